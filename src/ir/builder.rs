@@ -1,0 +1,4 @@
+//! The public way to make a function.
+
+/// Builds one function.
+pub struct Builder;

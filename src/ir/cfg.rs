@@ -1,0 +1,128 @@
+//! The control-flow graph of a function, with its dominator tree.
+
+use smallvec::SmallVec;
+
+use super::{Block, Function};
+
+const UNREACHED: u32 = u32::MAX;
+
+#[derive(Clone)]
+struct Node {
+    predecessors: SmallVec<[Block; 4]>,
+    /// The position in reverse postorder.
+    rank: u32,
+    dominator: Block,
+    /// The block's subtree of the dominator tree, as a range of preorder numbers.
+    first: u32,
+    size: u32,
+}
+
+/// A snapshot of the blocks that the entry reaches.
+pub(crate) struct Cfg {
+    order: Vec<Block>,
+    nodes: Vec<Node>,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Cfg {
+        let blank = Node { predecessors: SmallVec::new(), rank: UNREACHED, dominator: Block::NONE, first: 0, size: 1 };
+        let count = function.block_count();
+        let mut cfg = Cfg { order: Vec::with_capacity(count), nodes: vec![blank; count] };
+        cfg.order_blocks(function);
+        cfg.find_dominators();
+        cfg.number_tree();
+        cfg
+    }
+
+    /// The reachable blocks in reverse postorder, where a branch's first target tends to follow it.
+    pub fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    pub fn rank(&self, block: Block) -> u32 {
+        self.nodes[block.index()].rank
+    }
+
+    pub fn reaches(&self, block: Block) -> bool {
+        self.rank(block) != UNREACHED
+    }
+
+    /// The distinct reachable predecessors, in reverse postorder.
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        &self.nodes[block.index()].predecessors
+    }
+
+    pub fn immediate_dominator(&self, block: Block) -> Block {
+        self.nodes[block.index()].dominator
+    }
+
+    /// Whether every path to `block` passes `dominator`. Both must be reachable.
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        let (above, below) = (&self.nodes[dominator.index()], &self.nodes[block.index()]);
+        below.first.wrapping_sub(above.first) < above.size
+    }
+
+    fn order_blocks(&mut self, function: &Function) {
+        let mut stack: SmallVec<[(Block, &[Block]); 32]> = SmallVec::new();
+        stack.push((Block::ENTRY, function.successors(Block::ENTRY)));
+        self.nodes[0].rank = 0;
+        while let Some((block, left)) = stack.last_mut() {
+            let Some((&next, rest)) = left.split_last() else {
+                self.order.push(*block);
+                stack.pop();
+                continue;
+            };
+            *left = rest;
+            if !self.reaches(next) {
+                self.nodes[next.index()].rank = 0;
+                stack.push((next, function.successors(next)));
+            }
+        }
+        self.order.reverse();
+        for (rank, &block) in self.order.iter().enumerate() {
+            self.nodes[block.index()].rank = rank as u32;
+            for successor in function.successors(block) {
+                let predecessors = &mut self.nodes[successor.index()].predecessors;
+                if predecessors.last() != Some(&block) {
+                    predecessors.push(block);
+                }
+            }
+        }
+    }
+
+    /// Meets the dominators of each block's predecessors. One round is exact for a reducible graph,
+    /// and a second confirms it.
+    fn find_dominators(&mut self) {
+        self.nodes[0].dominator = Block::ENTRY;
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &block in &self.order[1..] {
+                let known = self.predecessors(block).iter().rev().copied();
+                let known = known.filter(|&from| self.immediate_dominator(from) != Block::NONE);
+                let dominator = known.reduce(|a, b| self.meet(a, b)).unwrap_or(Block::ENTRY);
+                changed |= std::mem::replace(&mut self.nodes[block.index()].dominator, dominator) != dominator;
+            }
+        }
+    }
+
+    fn meet(&self, mut a: Block, mut b: Block) -> Block {
+        while a != b {
+            let later = if self.rank(a) > self.rank(b) { &mut a } else { &mut b };
+            *later = self.immediate_dominator(*later);
+        }
+        a
+    }
+
+    fn number_tree(&mut self) {
+        // Backwards, each block learns its offset within its parent's subtree; forwards, its number.
+        for block in self.order[1..].iter().rev() {
+            let Node { dominator, size, .. } = self.nodes[block.index()];
+            self.nodes[block.index()].first = self.nodes[dominator.index()].size;
+            self.nodes[dominator.index()].size += size;
+        }
+        for block in &self.order[1..] {
+            let dominator = self.nodes[block.index()].dominator;
+            self.nodes[block.index()].first += self.nodes[dominator.index()].first;
+        }
+    }
+}

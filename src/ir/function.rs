@@ -1,0 +1,430 @@
+//! The body of a function: dense tables of values and blocks, cheap to clone.
+
+use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Effects, Extension, Flags, Op, Signature, Type, sign_extend};
+
+/// A parameter, a constant or the result of an instruction, in one function.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Value(pub(crate) u32);
+
+/// A basic block of one function.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Block(pub(crate) u32);
+
+impl Value {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Block {
+    pub(crate) const ENTRY: Block = Block(0);
+    /// Where leaves and unplaced instructions lie.
+    pub(crate) const NONE: Block = Block(u32::MAX);
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The entry of a shuffle mask that leaves its lane poison.
+pub(crate) const POISON_LANE: u64 = u64::MAX;
+
+/// A run of entries in one of a function's pools.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub(crate) struct Span {
+    start: u32,
+    len: u32,
+}
+
+impl Span {
+    fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+
+    fn store<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Span {
+        let start = pool.len() as u32;
+        pool.extend(items);
+        Span { start, len: pool.len() as u32 - start }
+    }
+
+    /// Adds an entry, first moving the run to the pool's end unless it is there.
+    fn push<T: Copy>(&mut self, pool: &mut Vec<T>, item: T) {
+        if self.range().end != pool.len() {
+            let start = pool.len() as u32;
+            pool.extend_from_within(self.range());
+            self.start = start;
+        }
+        pool.push(item);
+        self.len += 1;
+    }
+}
+
+/// How a value is made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub block: Block,
+    args: Span,
+    targets: Span,
+}
+
+/// A block's name. Names need not be unique; printers make them so.
+#[derive(Clone, Debug)]
+pub(crate) enum Label {
+    Unnamed,
+    Generated(&'static str),
+    Given(Arc<str>),
+}
+
+impl Label {
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Label::Unnamed => None,
+            Label::Generated(text) => Some(text),
+            Label::Given(text) => Some(text),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BlockData {
+    pub label: Label,
+    /// Phis, other instructions, one terminator. Empty once the block is removed.
+    pub insts: SmallVec<[Value; 12]>,
+    /// Whether the block is expected to run rarely.
+    pub cold: bool,
+}
+
+/// What a call needs beyond its operands.
+#[derive(Clone, Debug)]
+pub(crate) struct CallSite {
+    /// All that the callee's declaration and the call itself promise.
+    pub effects: Effects,
+    /// How each argument is extended.
+    pub extensions: SmallVec<[Extension; 8]>,
+    /// The number of fixed parameters, if the callee is variadic.
+    pub variadic: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    insts: Vec<Inst>,
+    blocks: Vec<BlockData>,
+    operands: Vec<Value>,
+    targets: Vec<Block>,
+    words: Vec<u64>,
+    leaves: FxHashMap<(Op, Type), Value>,
+    names: Arc<FxHashMap<Value, Box<str>>>,
+    pub calls: Vec<CallSite>,
+}
+
+impl Function {
+    /// A function with no blocks. Parameter `i` is `Value(i)`.
+    pub fn new(signature: &Signature) -> Function {
+        let mut function = Function {
+            insts: Vec::new(),
+            blocks: Vec::new(),
+            operands: Vec::new(),
+            targets: Vec::new(),
+            words: Vec::new(),
+            leaves: FxHashMap::default(),
+            names: Arc::default(),
+            calls: Vec::new(),
+        };
+        for (index, param) in signature.params.iter().enumerate() {
+            function.create(Op::Param(index as u32), param.ty, Flags::NONE, &[], &[]);
+        }
+        function
+    }
+
+    /// A copy with room for what vectorizing adds.
+    pub fn working_copy(&self) -> Function {
+        fn roomy<T: Clone>(items: &[T], room: usize) -> Vec<T> {
+            let mut copy = Vec::with_capacity(items.len() + room);
+            copy.extend_from_slice(items);
+            copy
+        }
+        let mut leaves = FxHashMap::with_capacity_and_hasher(self.leaves.len() + 40, Default::default());
+        leaves.extend(&self.leaves);
+        Function {
+            insts: roomy(&self.insts, 256),
+            blocks: roomy(&self.blocks, 20),
+            operands: roomy(&self.operands, 512),
+            targets: roomy(&self.targets, 128),
+            words: self.words.clone(),
+            leaves,
+            names: self.names.clone(),
+            calls: self.calls.clone(),
+        }
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// The number of block handles, removed blocks included.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// All block handles, removed blocks included.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
+        (0..self.blocks.len() as u32).map(Block)
+    }
+
+    pub fn add_block(&mut self, label: Label) -> Block {
+        self.blocks.push(BlockData { label, insts: SmallVec::new(), cold: false });
+        Block(self.blocks.len() as u32 - 1)
+    }
+
+    /// Makes an instruction that lies in no block yet.
+    pub fn create(&mut self, op: Op, ty: Type, flags: Flags, args: &[Value], targets: &[Block]) -> Value {
+        let args = Span::store(&mut self.operands, args.iter().copied());
+        let targets = Span::store(&mut self.targets, targets.iter().copied());
+        self.insts.push(Inst { op, ty, flags, block: Block::NONE, args, targets });
+        Value(self.insts.len() as u32 - 1)
+    }
+
+    /// Places an instruction at the very end of a block.
+    pub fn append(&mut self, block: Block, value: Value) {
+        self[value].block = block;
+        self[block].insts.push(value);
+    }
+
+    /// Places an instruction where its kind belongs: a phi after the last phi, anything else
+    /// before the terminator, or at the end if there is none yet.
+    pub fn place(&mut self, block: Block, value: Value) {
+        let position = if self[value].op == Op::Phi {
+            self.first_non_phi(block)
+        } else {
+            self[block].insts.len() - usize::from(self.terminator(block).is_some())
+        };
+        self[value].block = block;
+        self[block].insts.insert(position, value);
+    }
+
+    pub fn first_non_phi(&self, block: Block) -> usize {
+        self[block].insts.iter().take_while(|&&value| self[value].op == Op::Phi).count()
+    }
+
+    pub fn phis(&self, block: Block) -> &[Value] {
+        &self[block].insts[..self.first_non_phi(block)]
+    }
+
+    pub fn terminator(&self, block: Block) -> Option<Value> {
+        self[block].insts.last().copied().filter(|&last| self[last].op.is_terminator())
+    }
+
+    /// The targets of the block's terminator; one block may occur several times.
+    pub fn successors(&self, block: Block) -> &[Block] {
+        self.terminator(block).map_or(&[], |last| self.targets(last))
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self[value].ty
+    }
+
+    pub fn args(&self, value: Value) -> &[Value] {
+        &self.operands[self[value].args.range()]
+    }
+
+    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        let range = self[value].args.range();
+        &mut self.operands[range]
+    }
+
+    pub fn set_args(&mut self, value: Value, args: &[Value]) {
+        self[value].args = Span::store(&mut self.operands, args.iter().copied());
+    }
+
+    /// A terminator's successors, or the predecessors that a phi's operands come from.
+    pub fn targets(&self, value: Value) -> &[Block] {
+        &self.targets[self[value].targets.range()]
+    }
+
+    pub fn targets_mut(&mut self, value: Value) -> &mut [Block] {
+        let range = self[value].targets.range();
+        &mut self.targets[range]
+    }
+
+    pub fn set_targets(&mut self, value: Value, targets: &[Block]) {
+        self[value].targets = Span::store(&mut self.targets, targets.iter().copied());
+    }
+
+    /// The value that `phi` takes when control comes from `from`.
+    pub fn incoming(&self, phi: Value, from: Block) -> Option<Value> {
+        self.targets(phi).iter().position(|&block| block == from).map(|at| self.args(phi)[at])
+    }
+
+    pub fn add_incoming(&mut self, phi: Value, value: Value, from: Block) {
+        let inst = &mut self.insts[phi.index()];
+        inst.args.push(&mut self.operands, value);
+        inst.targets.push(&mut self.targets, from);
+    }
+
+    /// Forgets, and returns, the value that `phi` takes when control comes from `from`.
+    pub fn remove_incoming(&mut self, phi: Value, from: Block) -> Option<Value> {
+        let at = self.targets(phi).iter().position(|&block| block == from)?;
+        let value = self.args(phi)[at];
+        self.args_mut(phi)[at..].rotate_left(1);
+        self.targets_mut(phi)[at..].rotate_left(1);
+        self[phi].args.len -= 1;
+        self[phi].targets.len -= 1;
+        Some(value)
+    }
+
+    /// Makes the terminator of `block` lead to `new` wherever it led to `old`.
+    pub fn redirect(&mut self, block: Block, old: Block, new: Block) {
+        if let Some(last) = self.terminator(block) {
+            self.retarget(last, old, new);
+        }
+    }
+
+    /// Tells the phis of `block` that what came from `old` now comes from `new`.
+    pub fn rename_predecessor(&mut self, block: Block, old: Block, new: Block) {
+        for position in 0..self.first_non_phi(block) {
+            self.retarget(self[block].insts[position], old, new);
+        }
+    }
+
+    fn retarget(&mut self, value: Value, old: Block, new: Block) {
+        self.targets_mut(value).iter_mut().filter(|target| **target == old).for_each(|target| *target = new);
+    }
+
+    /// Puts a new block on the edge between two blocks.
+    pub fn split_edge(&mut self, from: Block, to: Block, label: &'static str) -> Block {
+        let between = self.add_block(Label::Generated(label));
+        let jump = self.create(Op::Jump, Type::VOID, Flags::NONE, &[], &[to]);
+        self.append(between, jump);
+        self.redirect(from, to, between);
+        self.rename_predecessor(to, from, between);
+        between
+    }
+
+    /// The one value that stands for this constant or address.
+    pub fn leaf(&mut self, op: Op, ty: Type) -> Value {
+        let next = Value(self.insts.len() as u32);
+        let value = *self.leaves.entry((op, ty)).or_insert(next);
+        if value == next { self.create(op, ty, Flags::NONE, &[], &[]) } else { value }
+    }
+
+    /// The low bits of `bits` in every lane of `ty`.
+    pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
+        let bits = bits & ty.ones();
+        let op = match u64::try_from(bits) {
+            Ok(word) => Op::Const(word),
+            Err(_) => Op::Literal(self.store_words([bits as u64, (bits >> 64) as u64])),
+        };
+        self.leaf(op, ty)
+    }
+
+    pub fn int(&mut self, ty: Type, number: i64) -> Value {
+        self.constant(ty, number as u128)
+    }
+
+    pub fn poison(&mut self, ty: Type) -> Value {
+        self.leaf(Op::Poison, ty)
+    }
+
+    /// A vector with the low bits of each word in a lane.
+    pub fn vector_constant(&mut self, ty: Type, lanes: impl IntoIterator<Item = u64>) -> Value {
+        let span = self.store_words(lanes.into_iter().map(|lane| lane & ty.ones() as u64));
+        match *self.words(span) {
+            [first, ref rest @ ..] if rest.iter().all(|&lane| lane == first) => self.leaf(Op::Const(first), ty),
+            _ => self.create(Op::Literal(span), ty, Flags::NONE, &[], &[]),
+        }
+    }
+
+    /// Keeps the words of a literal or a shuffle mask.
+    pub fn store_words(&mut self, words: impl IntoIterator<Item = u64>) -> Span {
+        Span::store(&mut self.words, words)
+    }
+
+    pub fn words(&self, span: Span) -> &[u64] {
+        &self.words[span.range()]
+    }
+
+    /// The bits of a constant that is the same in every lane.
+    pub fn as_constant(&self, value: Value) -> Option<u128> {
+        match self[value].op {
+            Op::Const(word) => Some(word.into()),
+            Op::Literal(span) if !self.ty(value).is_vector() => {
+                Some(u128::from(self.words(span)[0]) | u128::from(self.words(span)[1]) << 64)
+            }
+            _ => None,
+        }
+    }
+
+    /// Such a constant as a signed number, if it fits.
+    pub fn as_int(&self, value: Value) -> Option<i64> {
+        let bits = self.as_constant(value).filter(|_| !self.ty(value).is_pair())?;
+        sign_extend(bits, self.ty(value).bits()).try_into().ok()
+    }
+
+    /// The operands of `value`, if `op` makes it.
+    pub fn made_by<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
+        if self[value].op == op { self.args(value).try_into().ok() } else { None }
+    }
+
+    pub fn name(&self, value: Value) -> Option<&str> {
+        self.names.get(&value).map(|name| &**name)
+    }
+
+    pub fn set_name(&mut self, value: Value, name: &str) {
+        Arc::make_mut(&mut self.names).insert(value, name.into());
+    }
+
+    /// Whether running `op` where the program would not have does no harm.
+    pub fn is_speculatable(&self, op: Op, args: &[Value]) -> bool {
+        match op {
+            Op::UDiv | Op::URem => self.as_constant(args[1]).is_some_and(|divisor| divisor != 0),
+            Op::SDiv | Op::SRem => self.as_int(args[1]).is_some_and(|divisor| divisor != 0 && divisor != -1),
+            Op::Call(site) => self.calls[site as usize].effects.speculatable,
+            _ => op.is_pure(),
+        }
+    }
+
+    /// Whether the instruction must stay even if nothing uses its result.
+    pub fn has_effect(&self, value: Value) -> bool {
+        match self[value].op {
+            Op::Load(access) => access.volatile,
+            Op::MaskedLoad(_) | Op::Gather(_) | Op::Alloca { .. } | Op::Phi => false,
+            Op::Call(site) => self.calls[site as usize].effects.is_observable(),
+            op => !op.is_pure(),
+        }
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value.index()]
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block.index()]
+    }
+}

@@ -1,0 +1,97 @@
+//! What each idiom means in plain operations.
+//!
+//! The printer writes these definitions as portable LLVM IR, and a back end falls back on them
+//! where it has no instruction for the idiom.
+
+use smallvec::SmallVec;
+
+use super::{Cursor, DotKind, Function, Op, POISON_LANE, Type, Value};
+
+/// A copy of `function` in which every operation has a direct LLVM spelling.
+pub(crate) fn without_idioms(function: &Function) -> Function {
+    let mut plain = function.clone();
+    plain.expand_all(define);
+    plain
+}
+
+/// Writes the definition of `value` if it is an idiom.
+pub(crate) fn define(cursor: &mut Cursor<'_>, value: Value) -> Option<Value> {
+    let (op, ty) = (cursor.function[value].op, cursor.ty(value));
+    let args: SmallVec<[Value; 4]> = cursor.function.args(value).into();
+    let bits = ty.bits();
+    Some(match op {
+        Op::SMulHigh | Op::UMulHigh => {
+            let extend = if op == Op::SMulHigh { Op::SExt } else { Op::ZExt };
+            let [a, b] = [0, 1].map(|i| cursor.resize(extend, args[i], 2 * bits));
+            let product = cursor.binary(Op::Mul, a, b);
+            let high = cursor.with_constant(Op::LShr, product, bits.into());
+            cursor.cast(Op::Trunc, high, ty)
+        }
+        Op::Average => {
+            let either = cursor.binary(Op::Or, args[0], args[1]);
+            let differing = cursor.binary(Op::Xor, args[0], args[1]);
+            let half = cursor.with_constant(Op::LShr, differing, 1);
+            cursor.binary(Op::Sub, either, half)
+        }
+        Op::AbsDiff => {
+            let [high, low] = [Op::UMax, Op::UMin].map(|op| cursor.binary(op, args[0], args[1]));
+            cursor.binary(Op::Sub, high, low)
+        }
+        Op::PackSigned | Op::PackUnsigned => {
+            let (low, high) = if op == Op::PackSigned { (!(ty.ones() >> 1), ty.ones() >> 1) } else { (0, ty.ones()) };
+            let raised = cursor.with_constant(Op::SMax, args[0], low);
+            let clamped = cursor.with_constant(Op::SMin, raised, high);
+            cursor.cast(Op::Trunc, clamped, ty)
+        }
+        Op::Dot(kind) => {
+            let a = cursor.resize(if kind == DotKind::Bytes { Op::ZExt } else { Op::SExt }, args[1], 32);
+            let b = cursor.resize(Op::SExt, args[2], 32);
+            let products = cursor.binary(Op::Mul, a, b);
+            let sums = sum_groups(cursor, products, kind.group());
+            cursor.binary(Op::Add, args[0], sums)
+        }
+        Op::SumAbsDiff => {
+            let distances = cursor.binary(Op::AbsDiff, args[0], args[1]);
+            let wide = cursor.resize(Op::ZExt, distances, 16);
+            let sums = sum_groups(cursor, wide, 8);
+            cursor.resize(Op::ZExt, sums, 64)
+        }
+        Op::Splat => {
+            let blank = cursor.function.poison(ty);
+            let first = cursor.insert_lane(blank, args[0], 0);
+            cursor.shuffle(&[first, blank], (0..ty.lanes()).map(|_| 0))
+        }
+        Op::Shuffle(mask) if args.len() != 2 => {
+            let mask: Vec<u64> = cursor.function.words(mask).into();
+            shuffle_in_pairs(cursor, &args, &mask)
+        }
+        _ => return None,
+    })
+}
+
+/// Adds up each run of `group` neighbouring lanes.
+fn sum_groups(cursor: &mut Cursor<'_>, vector: Value, group: u32) -> Value {
+    let (count, group) = (u64::from(cursor.ty(vector).lanes() / group), u64::from(group));
+    let mut sums = cursor.shuffle(&[vector], (0..count).map(|lane| lane * group));
+    for member in 1..group {
+        let next = cursor.shuffle(&[vector], (0..count).map(|lane| lane * group + member));
+        sums = cursor.binary(Op::Add, sums, next);
+    }
+    sums
+}
+
+/// Takes what each pair of sources contributes, and blends the contributions.
+fn shuffle_in_pairs(cursor: &mut Cursor<'_>, sources: &[Value], mask: &[u64]) -> Value {
+    let source_type: Type = cursor.ty(sources[0]);
+    let (width, count) = (2 * u64::from(source_type.lanes()), mask.len() as u64);
+    let blank = cursor.function.poison(source_type);
+    let mut result = None;
+    for (index, pair) in (0..).zip(sources.chunks(2)) {
+        let is_here = |lane: u64| lane / width == index;
+        let picks = mask.iter().map(|&lane| if is_here(lane) { lane % width } else { POISON_LANE });
+        let share = cursor.shuffle(&[pair[0], pair.get(1).copied().unwrap_or(blank)], picks);
+        let blend = (0..).zip(mask).map(|(at, &lane)| if is_here(lane) { count + at } else { at });
+        result = Some(result.map_or(share, |earlier| cursor.shuffle(&[earlier, share], blend)));
+    }
+    result.unwrap_or(blank)
+}

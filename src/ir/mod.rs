@@ -1,0 +1,31 @@
+//! One SSA IR for scalar and vector code.
+//!
+//! A [`Module`] holds functions and data. Make a function with a [`Builder`], or read a whole
+//! module from LLVM IR text with [`crate::text::parse`].
+
+mod builder;
+mod cfg;
+mod cursor;
+mod flags;
+mod function;
+pub(crate) mod idiom;
+mod module;
+mod op;
+mod types;
+mod verify;
+
+pub use builder::Builder;
+pub use flags::Flags;
+pub use function::{Block, Value};
+pub use module::{Effects, Extension, Module, Param, Signature, Symbol};
+pub use op::{FloatPredicate, IntPredicate};
+pub use types::Type;
+pub use verify::VerifyError;
+
+pub(crate) use cfg::Cfg;
+pub(crate) use cursor::Cursor;
+pub(crate) use function::{CallSite, Function, Label, POISON_LANE, Span};
+pub(crate) use module::{AliasTag, Data, Definition, Item, Linkage};
+pub(crate) use op::{Access, DotKind, MathFn, Op, Overflow, ReduceOp};
+pub(crate) use types::{low_bits, sign_extend};
+pub(crate) use verify::{verify_function, verify_module};

@@ -1,0 +1,238 @@
+//! Modules: named functions and data, and what is known about them.
+
+use indexmap::IndexMap;
+use smallvec::SmallVec;
+
+use super::{Function, Type};
+
+/// A function or a datum of one [`Module`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Symbol(pub(crate) u32);
+
+/// How an integer narrower than 32 bits fills its register in a call.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[non_exhaustive]
+pub enum Extension {
+    /// The upper bits are undefined.
+    #[default]
+    None,
+    /// `signext`.
+    Sign,
+    /// `zeroext`.
+    Zero,
+}
+
+/// A parameter or a result: a type with its attributes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Param {
+    pub(crate) ty: Type,
+    pub(crate) noalias: bool,
+    pub(crate) extension: Extension,
+}
+
+impl Param {
+    /// A pointer like C's `restrict`: what is written through it is reached in no other way
+    /// during the call, and what is read through it is not written in another way.
+    pub const NOALIAS: Param = Param { ty: Type::PTR, noalias: true, extension: Extension::None };
+
+    /// A narrow integer that is extended in its register.
+    pub fn extended(ty: Type, extension: Extension) -> Param {
+        Param { ty, noalias: false, extension }
+    }
+
+    /// The parameter's type.
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+}
+
+impl From<Type> for Param {
+    fn from(ty: Type) -> Param {
+        Param::extended(ty, Extension::None)
+    }
+}
+
+/// The parameters and the result of a function, in the C calling convention.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Signature {
+    pub(crate) params: Vec<Param>,
+    pub(crate) result: Param,
+    /// Only a declaration may be variadic.
+    pub(crate) variadic: bool,
+}
+
+impl Signature {
+    /// Use [`Type::VOID`] for a function that returns nothing.
+    pub fn new<P: Into<Param>>(params: impl IntoIterator<Item = P>, result: impl Into<Param>) -> Signature {
+        Signature { params: params.into_iter().map(Into::into).collect(), result: result.into(), variadic: false }
+    }
+
+    /// The parameters, in order.
+    pub fn params(&self) -> &[Param] {
+        &self.params
+    }
+
+    /// The result.
+    pub fn result(&self) -> Param {
+        self.result
+    }
+}
+
+/// What a call may do.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Effects {
+    /// It may read memory that the program can reach.
+    pub(crate) reads: bool,
+    /// It may write memory that the program can reach.
+    pub(crate) writes: bool,
+    /// The memory that it reads and writes is reached through its pointer arguments alone.
+    pub(crate) arguments_only: bool,
+    /// It may change state that the program cannot reach, such as a log.
+    pub(crate) hidden_state: bool,
+    /// It always returns, and never unwinds.
+    pub(crate) returns: bool,
+    /// It may run where the program would not have called it.
+    pub(crate) speculatable: bool,
+}
+
+impl Effects {
+    /// It may read and write any memory, and may not return.
+    pub const UNKNOWN: Effects = Effects {
+        reads: true,
+        writes: true,
+        arguments_only: false,
+        hidden_state: true,
+        returns: false,
+        speculatable: false,
+    };
+    /// It returns, and may read memory but writes none.
+    pub const READ_ONLY: Effects = Effects { writes: false, hidden_state: false, returns: true, ..Effects::UNKNOWN };
+    /// It returns, and its result depends on its arguments alone.
+    pub const PURE: Effects = Effects { reads: false, ..Effects::READ_ONLY };
+    /// It is pure, and harmless with any arguments.
+    pub const SPECULATABLE: Effects = Effects { speculatable: true, ..Effects::PURE };
+
+    /// Whether leaving the call out could be noticed.
+    pub(crate) fn is_observable(self) -> bool {
+        self.writes || self.hidden_state || !self.returns
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Linkage {
+    /// `internal` or `private`.
+    Local,
+    Global,
+    /// `weak`, `linkonce`, `common`, `available_externally` and their kin.
+    Weak,
+}
+
+/// A global variable or a constant table.
+#[derive(Clone, Debug)]
+pub(crate) struct Data {
+    pub size: u64,
+    /// The first bytes, the rest being zero; `None` if the datum is defined elsewhere.
+    pub bytes: Option<Vec<u8>>,
+    /// `(offset, symbol, addend)` for each pointer in the bytes.
+    pub pointers: Vec<(u64, Symbol, i64)>,
+    pub align_log2: u8,
+    pub constant: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Definition {
+    Function { signature: Signature, effects: Effects, body: Option<Box<Function>> },
+    Data(Data),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub linkage: Linkage,
+    pub definition: Definition,
+}
+
+impl Item {
+    pub fn is_defined(&self) -> bool {
+        matches!(
+            self.definition,
+            Definition::Function { body: Some(_), .. } | Definition::Data(Data { bytes: Some(_), .. })
+        )
+    }
+}
+
+/// What `!tbaa`, `!alias.scope` and `!noalias` say about an access.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+pub(crate) struct AliasTag {
+    /// The accessed type and its ancestors, root first. Empty if unknown.
+    pub type_path: SmallVec<[u32; 4]>,
+    /// `(domain, scope)` for each scope that the access is in.
+    pub scopes: SmallVec<[(u32, u32); 2]>,
+    /// The scopes whose accesses it does not alias.
+    pub disjoint_from: SmallVec<[u32; 4]>,
+}
+
+/// A set of functions and data that are compiled together.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub(crate) items: IndexMap<String, Item>,
+    /// Entry 0 says nothing.
+    pub(crate) alias_tags: Vec<AliasTag>,
+}
+
+impl Default for Module {
+    fn default() -> Module {
+        Module::new()
+    }
+}
+
+impl Module {
+    /// An empty module.
+    pub fn new() -> Module {
+        Module { items: IndexMap::new(), alias_tags: vec![AliasTag::default()] }
+    }
+
+    /// The function or datum of this name.
+    pub fn symbol(&self, name: &str) -> Option<Symbol> {
+        self.items.get_index_of(name).map(|index| Symbol(index as u32))
+    }
+
+    /// The signature of the function of this name.
+    pub fn signature(&self, name: &str) -> Option<&Signature> {
+        match &self.items.get(name)?.definition {
+            Definition::Function { signature, .. } => Some(signature),
+            Definition::Data(_) => None,
+        }
+    }
+
+    /// The names of the functions that have a body, in order.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.functions().map(|(symbol, ..)| self.name(symbol))
+    }
+
+    pub(crate) fn name(&self, symbol: Symbol) -> &str {
+        self.items.get_index(symbol.0 as usize).map_or("", |(name, _)| name)
+    }
+
+    pub(crate) fn item(&self, symbol: Symbol) -> &Item {
+        &self.items[symbol.0 as usize]
+    }
+
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = (Symbol, &Item)> {
+        self.items.values().enumerate().map(|(index, item)| (Symbol(index as u32), item))
+    }
+
+    /// The functions that have a body.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = (Symbol, &Signature, &Function)> {
+        self.symbols().filter_map(|(symbol, item)| match &item.definition {
+            Definition::Function { signature, body: Some(body), .. } => Some((symbol, signature, &**body)),
+            _ => None,
+        })
+    }
+
+    /// Gives a declared function its body, or another one.
+    pub(crate) fn set_body(&mut self, symbol: Symbol, function: Function) {
+        if let Definition::Function { body, .. } = &mut self.items[symbol.0 as usize].definition {
+            *body = Some(Box::new(function));
+        }
+    }
+}

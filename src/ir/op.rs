@@ -1,0 +1,538 @@
+//! The operations. Unless its comment says otherwise, each means what its namesake in LLVM means.
+
+use super::{Flags, Span, Symbol, Type};
+
+/// Declares an enum together with the word that LLVM IR uses for each variant.
+macro_rules! keywords {
+    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        $vis enum $name { $($(#[$doc])* $variant,)* }
+
+        impl $name {
+            pub(crate) const ALL: &'static [$name] = &[$($name::$variant),*];
+
+            pub(crate) fn keyword(self) -> &'static str {
+                match self { $($name::$variant => $word,)* }
+            }
+
+            pub(crate) fn from_keyword(word: &str) -> Option<$name> {
+                $name::ALL.iter().copied().find(|it| it.keyword() == word)
+            }
+        }
+    };
+}
+
+keywords! {
+    /// How two integers or pointers are compared.
+    #[non_exhaustive]
+    pub enum IntPredicate {
+        /// Equal.
+        Eq = "eq",
+        /// Not equal.
+        Ne = "ne",
+        /// Less, as unsigned numbers.
+        Ult = "ult",
+        /// Less or equal, as unsigned numbers.
+        Ule = "ule",
+        /// Greater, as unsigned numbers.
+        Ugt = "ugt",
+        /// Greater or equal, as unsigned numbers.
+        Uge = "uge",
+        /// Less, as signed numbers.
+        Slt = "slt",
+        /// Less or equal, as signed numbers.
+        Sle = "sle",
+        /// Greater, as signed numbers.
+        Sgt = "sgt",
+        /// Greater or equal, as signed numbers.
+        Sge = "sge",
+    }
+}
+
+impl IntPredicate {
+    /// The predicate that holds exactly when this one does not.
+    pub(crate) fn inverted(self) -> IntPredicate {
+        use IntPredicate::*;
+        [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
+    }
+
+    /// The same test with its operands exchanged.
+    pub(crate) fn swapped(self) -> IntPredicate {
+        use IntPredicate::*;
+        [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][self as usize]
+    }
+
+    /// The same relation between unsigned numbers.
+    pub(crate) fn unsigned(self) -> IntPredicate {
+        if self.is_signed() { IntPredicate::ALL[self as usize - 4] } else { self }
+    }
+
+    pub(crate) fn is_signed(self) -> bool {
+        self as u8 >= IntPredicate::Slt as u8
+    }
+
+    pub(crate) fn is_equality(self) -> bool {
+        matches!(self, IntPredicate::Eq | IntPredicate::Ne)
+    }
+
+    /// Compares two zero-extended values of type `ty`.
+    pub(crate) fn holds(self, ty: Type, left: u128, right: u128) -> bool {
+        let bias = if self.is_signed() { ty.sign_bit() } else { 0 };
+        let order = (left ^ bias).cmp(&(right ^ bias));
+        match self.unsigned() {
+            IntPredicate::Eq => order.is_eq(),
+            IntPredicate::Ne => order.is_ne(),
+            IntPredicate::Ult => order.is_lt(),
+            IntPredicate::Ule => order.is_le(),
+            IntPredicate::Ugt => order.is_gt(),
+            _ => order.is_ge(),
+        }
+    }
+}
+
+keywords! {
+    /// How two floats are compared. With a NaN, an `O` test fails and a `U` test holds.
+    // A variant's number is the set of outcomes that it accepts: 1 equal, 2 greater, 4 less, 8 unordered.
+    #[non_exhaustive]
+    pub enum FloatPredicate {
+        /// Never.
+        False = "false",
+        /// Equal.
+        Oeq = "oeq",
+        /// Greater.
+        Ogt = "ogt",
+        /// Greater or equal.
+        Oge = "oge",
+        /// Less.
+        Olt = "olt",
+        /// Less or equal.
+        Ole = "ole",
+        /// Less or greater.
+        One = "one",
+        /// Neither is a NaN.
+        Ord = "ord",
+        /// Either is a NaN.
+        Uno = "uno",
+        /// Equal or unordered.
+        Ueq = "ueq",
+        /// Greater or unordered.
+        Ugt = "ugt",
+        /// Not less.
+        Uge = "uge",
+        /// Less or unordered.
+        Ult = "ult",
+        /// Not greater.
+        Ule = "ule",
+        /// Not equal.
+        Une = "une",
+        /// Always.
+        True = "true",
+    }
+}
+
+impl FloatPredicate {
+    pub(crate) fn inverted(self) -> FloatPredicate {
+        FloatPredicate::ALL[self as usize ^ 15]
+    }
+
+    pub(crate) fn swapped(self) -> FloatPredicate {
+        let set = self as usize;
+        FloatPredicate::ALL[set & 9 | (set & 2) << 1 | (set & 4) >> 1]
+    }
+
+    pub(crate) fn holds(self, left: f64, right: f64) -> bool {
+        let outcome = left.partial_cmp(&right).map_or(8, |order| [4, 1, 2][(order as i8 + 1) as usize]);
+        self as u8 & outcome != 0
+    }
+}
+
+keywords! {
+    /// A function of the C math library that has no effect. The keyword is both the name of its
+    /// `double` form and, after `llvm.`, that of its intrinsic.
+    pub(crate) enum MathFn {
+        Exp = "exp", Exp2 = "exp2", Exp10 = "exp10", Log = "log", Log2 = "log2", Log10 = "log10",
+        Sin = "sin", Cos = "cos", Tan = "tan", Asin = "asin", Acos = "acos", Atan = "atan",
+        Sinh = "sinh", Cosh = "cosh", Tanh = "tanh", Pow = "pow", Atan2 = "atan2",
+    }
+}
+
+impl MathFn {
+    pub(crate) fn arity(self) -> usize {
+        if matches!(self, MathFn::Pow | MathFn::Atan2) { 2 } else { 1 }
+    }
+}
+
+keywords! {
+    /// An operation whose overflow is tested, as in `llvm.KEYWORD.with.overflow`.
+    pub(crate) enum Overflow {
+        SAdd = "sadd", UAdd = "uadd", SSub = "ssub", USub = "usub", SMul = "smul", UMul = "umul",
+    }
+}
+
+impl Overflow {
+    /// The operation that gives the wrapped result.
+    pub(crate) fn op(self) -> Op {
+        [Op::Add, Op::Sub, Op::Mul][self as usize / 2]
+    }
+}
+
+keywords! {
+    /// An associative operation, as in `llvm.vector.reduce.KEYWORD`.
+    pub(crate) enum ReduceOp {
+        Add = "add", Mul = "mul", And = "and", Or = "or", Xor = "xor",
+        SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax",
+        FAdd = "fadd", FMul = "fmul", MinNum = "fmin", MaxNum = "fmax", Minimum = "fminimum", Maximum = "fmaximum",
+    }
+}
+
+impl ReduceOp {
+    /// The operation that combines two lanes.
+    pub(crate) fn op(self) -> Op {
+        use Op::*;
+        [Add, Mul, And, Or, Xor, SMin, SMax, UMin, UMax, FAdd, FMul, MinNum, MaxNum, Minimum, Maximum][self as usize]
+    }
+
+    pub(crate) fn of(op: Op) -> Option<ReduceOp> {
+        ReduceOp::ALL.iter().copied().find(|kind| kind.op() == op)
+    }
+
+    /// Whether the order of the operands changes the result. [`Op::Reduce`] then takes a start value too.
+    pub(crate) fn rounds(self) -> bool {
+        matches!(self, ReduceOp::FAdd | ReduceOp::FMul)
+    }
+
+    /// Whether combining a value with itself gives it back.
+    pub(crate) fn is_idempotent(self) -> bool {
+        !matches!(self, ReduceOp::Add | ReduceOp::Mul | ReduceOp::Xor | ReduceOp::FAdd | ReduceOp::FMul)
+    }
+
+    /// The bits of the operand that changes nothing, and that `flags` do not make poison.
+    pub(crate) fn identity(self, ty: Type, flags: Flags) -> u128 {
+        let infinity = ty.float_bits(f64::INFINITY);
+        let largest = if flags.contains(Flags::NINF) { infinity - 1 } else { infinity };
+        match self {
+            ReduceOp::Add | ReduceOp::Or | ReduceOp::Xor | ReduceOp::UMax => 0,
+            ReduceOp::Mul => 1,
+            ReduceOp::And | ReduceOp::UMin => ty.ones(),
+            ReduceOp::SMin => ty.ones() >> 1,
+            ReduceOp::SMax | ReduceOp::FAdd => ty.sign_bit(),
+            ReduceOp::FMul => ty.float_bits(1.0),
+            ReduceOp::MinNum | ReduceOp::MaxNum if !flags.contains(Flags::NNAN) => ty.float_bits(f64::NAN),
+            ReduceOp::MinNum | ReduceOp::Minimum => largest,
+            ReduceOp::MaxNum | ReduceOp::Maximum => largest | ty.sign_bit(),
+        }
+    }
+}
+
+/// What [`Op::Dot`] multiplies.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum DotKind {
+    /// Two neighbouring signed 16-bit lanes of each factor.
+    Words,
+    /// Four neighbouring bytes of each factor: unsigned in the first, signed in the second.
+    Bytes,
+}
+
+impl DotKind {
+    /// How many products go into one 32-bit sum.
+    pub(crate) fn group(self) -> u32 {
+        if self == DotKind::Words { 2 } else { 4 }
+    }
+}
+
+/// What is known about a memory access.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub(crate) struct Access {
+    pub align_log2: u8,
+    pub volatile: bool,
+    /// An index into the module's alias tags; tag 0 says nothing.
+    pub tag: u16,
+}
+
+/// An operation. Those from `Add` to `Gep` work lane by lane, on scalars and vectors alike.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Op {
+    // Leaves, which lie in no block.
+    Param(u32),
+    /// These bits, zero-extended, in every lane. Of a pair only zero exists.
+    Const(u64),
+    /// A word for each lane of a vector, or the low and high words of a wide integer.
+    Literal(Span),
+    Poison,
+    /// Any value, but not poison.
+    Undef,
+    Address(Symbol),
+
+    Add,
+    Sub,
+    Mul,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    Shl,
+    LShr,
+    AShr,
+    And,
+    Or,
+    Xor,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    SAddSat,
+    UAddSat,
+    SSubSat,
+    USubSat,
+    /// The most negative number gives itself.
+    Abs,
+    Ctpop,
+    /// Zero gives the width.
+    Ctlz,
+    /// Zero gives the width.
+    Cttz,
+    Bswap,
+    BitReverse,
+    Fshl,
+    Fshr,
+    SCmp,
+    UCmp,
+    /// The second field of `llvm.*.with.overflow`.
+    Overflows(Overflow),
+    /// Idiom: the high half of the signed product.
+    SMulHigh,
+    /// Idiom: the high half of the unsigned product.
+    UMulHigh,
+    /// Idiom: `(a + b + 1) >> 1` of unsigned numbers, without overflow.
+    Average,
+    /// Idiom: the distance between two unsigned numbers.
+    AbsDiff,
+
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FRem,
+    FNeg,
+    FAbs,
+    Sqrt,
+    CopySign,
+    MinNum,
+    MaxNum,
+    Minimum,
+    Maximum,
+    Floor,
+    Ceil,
+    /// `llvm.trunc`.
+    FTrunc,
+    /// Halves go away from zero.
+    Round,
+    /// Also `llvm.rint` and `llvm.nearbyint`.
+    RoundEven,
+    Fma,
+    FMulAdd,
+    Math(MathFn),
+
+    Trunc,
+    ZExt,
+    SExt,
+    FpTrunc,
+    FpExt,
+    FpToSi,
+    FpToUi,
+    FpToSiSat,
+    FpToUiSat,
+    SiToFp,
+    UiToFp,
+    PtrToInt,
+    IntToPtr,
+    /// Idiom: clamps a signed number to the narrower signed range, and truncates.
+    PackSigned,
+    /// Idiom: clamps a signed number to the narrower unsigned range, and truncates.
+    PackUnsigned,
+    /// Works lane by lane only if the lane counts agree.
+    Bitcast,
+    Freeze,
+
+    ICmp(IntPredicate),
+    FCmp(FloatPredicate),
+    /// The condition may be a scalar when the rest are vectors.
+    Select,
+    /// `(base, index)`: the base plus the sign-extended index times this many bytes.
+    /// Either operand may be a scalar when the other is a vector.
+    Gep(u64),
+
+    /// Idiom: a scalar in every lane.
+    Splat,
+    /// Picks lanes from its operands laid end to end. With other than two operands it is an idiom.
+    Shuffle(Span),
+    /// `(vector, index)`.
+    ExtractLane,
+    /// `(vector, scalar, index)`.
+    InsertLane,
+    /// `(vector)`, or `(start, vector)` if the operation rounds: then in order, unless `reassoc` is set.
+    Reduce(ReduceOp),
+    /// `(base, count)`, both `i64`: lane `i` is set if `base + i < count`, without overflow.
+    LaneMask,
+    /// Idiom, `(sums, a, b)`: adds to each 32-bit sum the products of its group of lanes.
+    Dot(DotKind),
+    /// Idiom: each 64-bit lane is the sum of the distances between eight pairs of unsigned bytes.
+    SumAbsDiff,
+    ExtractValue(u8),
+    /// `(pair, field)`.
+    InsertValue(u8),
+
+    /// `(address)`.
+    Load(Access),
+    /// `(address, value)`.
+    Store(Access),
+    /// `(address, mask, passthrough)`.
+    MaskedLoad(Access),
+    /// `(address, value, mask)`.
+    MaskedStore(Access),
+    /// `(addresses, mask, passthrough)`.
+    Gather(Access),
+    /// `(addresses, value, mask)`, from the first lane to the last.
+    Scatter(Access),
+    /// Stack memory of a fixed size; only in the entry block.
+    Alloca {
+        bytes: u32,
+        align_log2: u8,
+    },
+    /// `(address, byte, length)`.
+    MemSet,
+    /// `(to, from, length)`.
+    MemCpy,
+    /// `(to, from, length)`.
+    MemMove,
+    /// `(callee, arguments...)`, with an index into the function's call sites.
+    Call(u32),
+    /// A `noalias` scope begins anew here. It generates nothing.
+    DeclareScope(u32),
+
+    /// One operand for each distinct predecessor; the targets say which.
+    Phi,
+
+    Jump,
+    /// `(condition)`, with targets `[then, else]`.
+    Branch,
+    /// `(value, cases...)`, with targets `[default, cases...]`.
+    Switch,
+    Return,
+    Unreachable,
+}
+
+/// Gives each operation that needs no payload its name.
+macro_rules! names {
+    ($($table:ident: $($op:ident $name:literal)*;)*) => {
+        impl Op {
+            $(pub(crate) const $table: &'static [(Op, &'static str)] = &[$((Op::$op, $name)),*];)*
+        }
+    };
+}
+
+names! {
+    BINARY_INSTRUCTIONS:
+        Add "add" Sub "sub" Mul "mul" UDiv "udiv" SDiv "sdiv" URem "urem" SRem "srem" Shl "shl" LShr "lshr"
+        AShr "ashr" And "and" Or "or" Xor "xor" FAdd "fadd" FSub "fsub" FMul "fmul" FDiv "fdiv" FRem "frem";
+    CAST_INSTRUCTIONS:
+        Trunc "trunc" ZExt "zext" SExt "sext" FpTrunc "fptrunc" FpExt "fpext" FpToSi "fptosi" FpToUi "fptoui"
+        SiToFp "sitofp" UiToFp "uitofp" PtrToInt "ptrtoint" IntToPtr "inttoptr" Bitcast "bitcast";
+    INTRINSICS:
+        SMin "smin" SMax "smax" UMin "umin" UMax "umax" SAddSat "sadd.sat" UAddSat "uadd.sat" SSubSat "ssub.sat"
+        USubSat "usub.sat" Abs "abs" Ctpop "ctpop" Ctlz "ctlz" Cttz "cttz" Bswap "bswap" BitReverse "bitreverse"
+        Fshl "fshl" Fshr "fshr" SCmp "scmp" UCmp "ucmp" FAbs "fabs" Sqrt "sqrt" CopySign "copysign" MinNum "minnum"
+        MaxNum "maxnum" Minimum "minimum" Maximum "maximum" Floor "floor" Ceil "ceil" FTrunc "trunc" Round "round"
+        RoundEven "roundeven" Fma "fma" FMulAdd "fmuladd" FpToSiSat "fptosi.sat" FpToUiSat "fptoui.sat"
+        LaneMask "get.active.lane.mask" MemSet "memset" MemCpy "memcpy" MemMove "memmove";
+    OTHERS:
+        SMulHigh "smulhigh" UMulHigh "umulhigh" Average "average" AbsDiff "absdiff" PackSigned "packsigned"
+        PackUnsigned "packunsigned" Splat "splat" SumAbsDiff "sumabsdiff" FNeg "fneg" Freeze "freeze"
+        Select "select" ExtractLane "extractelement" InsertLane "insertelement" Phi "phi" Jump "br" Branch "br"
+        Switch "switch" Return "ret" Unreachable "unreachable";
+}
+
+impl Op {
+    /// A short name, for messages and plans.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Op::ICmp(_) => "icmp",
+            Op::FCmp(_) => "fcmp",
+            Op::Overflows(_) => "overflows",
+            Op::Math(function) => function.keyword(),
+            Op::Gep(_) => "getelementptr",
+            Op::Shuffle(_) => "shufflevector",
+            Op::Reduce(_) => "reduce",
+            Op::Dot(_) => "dot",
+            Op::ExtractValue(_) => "extractvalue",
+            Op::InsertValue(_) => "insertvalue",
+            Op::Load(_) => "load",
+            Op::Store(_) => "store",
+            Op::MaskedLoad(_) => "masked.load",
+            Op::MaskedStore(_) => "masked.store",
+            Op::Gather(_) => "masked.gather",
+            Op::Scatter(_) => "masked.scatter",
+            Op::Alloca { .. } => "alloca",
+            Op::Call(_) => "call",
+            Op::DeclareScope(_) => "noalias.scope.decl",
+            _ => [Op::BINARY_INSTRUCTIONS, Op::CAST_INSTRUCTIONS, Op::INTRINSICS, Op::OTHERS]
+                .into_iter()
+                .flatten()
+                .find(|(op, _)| *op == self)
+                .map_or("constant", |(_, name)| name),
+        }
+    }
+
+    /// Whether this is a parameter or a constant, which lies in no block.
+    pub(crate) fn is_leaf(self) -> bool {
+        matches!(self, Op::Param(_) | Op::Const(_) | Op::Literal(_) | Op::Poison | Op::Undef | Op::Address(_))
+    }
+
+    pub(crate) fn is_terminator(self) -> bool {
+        matches!(self, Op::Jump | Op::Branch | Op::Switch | Op::Return | Op::Unreachable)
+    }
+
+    pub(crate) fn is_division(self) -> bool {
+        matches!(self, Op::UDiv | Op::SDiv | Op::URem | Op::SRem)
+    }
+
+    /// Whether the first two operands may be exchanged.
+    pub(crate) fn commutes(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax | SAddSat | UAddSat)
+            || matches!(self, SMulHigh | UMulHigh | Average | AbsDiff | FAdd | FMul | MinNum | MaxNum | Fma | FMulAdd)
+    }
+
+    /// Whether the result depends on the operands alone. A division is pure, though it may trap.
+    pub(crate) fn is_pure(self) -> bool {
+        use Op::*;
+        let special = matches!(self, Alloca { .. } | MemSet | MemCpy | MemMove | Call(_) | DeclareScope(_) | Phi);
+        !(special || self.access().is_some() || self.is_terminator())
+    }
+
+    /// What is known about the access, if this is a load or store of any kind.
+    pub(crate) fn access(self) -> Option<Access> {
+        use Op::*;
+        match self {
+            Load(it) | Store(it) | MaskedLoad(it) | MaskedStore(it) | Gather(it) | Scatter(it) => Some(it),
+            _ => None,
+        }
+    }
+
+    /// The flags that mean something on this operation, given its result type.
+    pub(crate) fn allowed_flags(self, ty: Type) -> Flags {
+        match self {
+            Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc => Flags::NUW | Flags::NSW,
+            Op::UDiv | Op::SDiv | Op::LShr | Op::AShr => Flags::EXACT,
+            Op::Or => Flags::DISJOINT,
+            Op::ZExt | Op::UiToFp => Flags::NNEG,
+            Op::Gep(_) => Flags::INBOUNDS,
+            Op::FCmp(_) => Flags::FAST,
+            Op::SiToFp | Op::Bitcast | Op::Freeze | Op::Splat | Op::Shuffle(_) => Flags::NONE,
+            Op::ExtractLane | Op::InsertLane | Op::ExtractValue(_) => Flags::NONE,
+            _ if ty.is_float() && self.access().is_none() && !self.is_leaf() => Flags::FAST,
+            _ => Flags::NONE,
+        }
+    }
+}

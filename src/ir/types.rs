@@ -1,0 +1,214 @@
+//! The types of values.
+
+use std::fmt;
+
+const VOID: u8 = 0;
+const F32: u8 = 129;
+const F64: u8 = 130;
+const PTR: u8 = 131;
+/// Stands for a type that cannot be represented; the verifier rejects it.
+const INVALID: u8 = 255;
+
+/// The type of a value: nothing, a scalar, a vector of scalars, or a pair.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type {
+    /// An integer's width from 1 to 128, or one of the codes above.
+    element: u8,
+    /// A pair's second element, else `VOID`. Both fields of a pair have the same lane count.
+    second: u8,
+    /// Zero for a scalar.
+    lanes: u16,
+}
+
+impl Type {
+    /// No value.
+    pub const VOID: Type = Type::scalar(VOID);
+    /// A condition.
+    pub const I1: Type = Type::int(1);
+    /// An 8-bit integer.
+    pub const I8: Type = Type::int(8);
+    /// A 16-bit integer.
+    pub const I16: Type = Type::int(16);
+    /// A 32-bit integer.
+    pub const I32: Type = Type::int(32);
+    /// A 64-bit integer.
+    pub const I64: Type = Type::int(64);
+    /// A 128-bit integer.
+    pub const I128: Type = Type::int(128);
+    /// An IEEE single.
+    pub const F32: Type = Type::scalar(F32);
+    /// An IEEE double.
+    pub const F64: Type = Type::scalar(F64);
+    /// A 64-bit address.
+    pub const PTR: Type = Type::scalar(PTR);
+
+    pub(crate) const MAX_LANES: u32 = 1024;
+    pub(crate) const INVALID: Type = Type::scalar(INVALID);
+
+    const fn scalar(element: u8) -> Type {
+        Type { element, second: VOID, lanes: 0 }
+    }
+
+    /// An integer of 1 to 128 bits. A function that uses any other width is rejected.
+    pub const fn int(bits: u32) -> Type {
+        if bits >= 1 && bits <= 128 { Type::scalar(bits as u8) } else { Type::INVALID }
+    }
+
+    /// A vector of 1 to 1024 scalars. A function that uses any other vector is rejected.
+    pub fn vector(element: Type, lanes: u32) -> Type {
+        if element.is_scalar() && (1..=Type::MAX_LANES).contains(&lanes) {
+            Type { lanes: lanes as u16, ..element }
+        } else {
+            Type::INVALID
+        }
+    }
+
+    /// Two scalars, or two vectors of one length. A function that uses any other pair is rejected.
+    pub fn pair(first: Type, second: Type) -> Type {
+        if first.element().is_scalar() && second.element().is_scalar() && first.lanes == second.lanes {
+            Type { second: second.element, ..first }
+        } else {
+            Type::INVALID
+        }
+    }
+
+    /// The type of one lane; a scalar is its own element.
+    pub fn element(self) -> Type {
+        Type { lanes: 0, ..self }
+    }
+
+    /// The number of lanes; a scalar has one.
+    pub fn lanes(self) -> u32 {
+        u32::from(self.lanes.max(1))
+    }
+
+    /// The width of one lane in bits.
+    pub fn bits(self) -> u32 {
+        match self.element {
+            F32 => 32,
+            F64 | PTR => 64,
+            INVALID => 0,
+            bits => u32::from(bits),
+        }
+    }
+
+    /// Whether this is a vector.
+    pub fn is_vector(self) -> bool {
+        self.lanes != 0 && !self.is_pair()
+    }
+
+    /// Whether this is an integer or a vector of integers.
+    pub fn is_int(self) -> bool {
+        (1..=128).contains(&self.element) && !self.is_pair()
+    }
+
+    /// Whether this is a float or a vector of floats.
+    pub fn is_float(self) -> bool {
+        matches!(self.element, F32 | F64) && !self.is_pair()
+    }
+
+    /// Whether this is a pointer or a vector of pointers.
+    pub fn is_ptr(self) -> bool {
+        self.element == PTR && !self.is_pair()
+    }
+
+    pub(crate) fn is_pair(self) -> bool {
+        self.second != VOID
+    }
+
+    pub(crate) fn is_scalar(self) -> bool {
+        self.lanes == 0 && !self.is_pair() && (1..=PTR).contains(&self.element)
+    }
+
+    /// Whether this is `i1` or a vector of it.
+    pub(crate) fn is_bool(self) -> bool {
+        self.element == 1 && !self.is_pair()
+    }
+
+    /// Whether vectors of this element exist: odd and wide integers are scalar only.
+    pub(crate) fn fits_a_lane(self) -> bool {
+        matches!(self.element, 1 | 8 | 16 | 32 | 64 | F32 | F64 | PTR) && !self.is_pair()
+    }
+
+    /// Field 0 or 1 of a pair.
+    pub(crate) fn field(self, index: u8) -> Type {
+        Type { element: if index == 0 { self.element } else { self.second }, second: VOID, lanes: self.lanes }
+    }
+
+    /// The same shape with another element.
+    pub(crate) fn with_element(self, element: Type) -> Type {
+        Type { lanes: self.lanes, ..element }
+    }
+
+    /// The same shape with integer lanes of this width.
+    pub(crate) fn with_bits(self, bits: u32) -> Type {
+        self.with_element(Type::int(bits))
+    }
+
+    /// The integer type of the same shape and size.
+    pub(crate) fn as_int(self) -> Type {
+        self.with_bits(self.bits())
+    }
+
+    /// The type of a comparison of two such values.
+    pub(crate) fn as_bool(self) -> Type {
+        self.with_element(Type::I1)
+    }
+
+    /// This element in `lanes` lanes, where one lane is a scalar.
+    pub(crate) fn widened(self, lanes: u32) -> Type {
+        Type { lanes: if lanes == 1 { 0 } else { lanes as u16 }, ..self }
+    }
+
+    /// The bytes that a load or store of a scalar or vector touches.
+    pub(crate) fn bytes(self) -> u32 {
+        (self.bits() * self.lanes()).div_ceil(8)
+    }
+
+    /// All the bits of one lane.
+    pub(crate) fn ones(self) -> u128 {
+        low_bits(self.bits())
+    }
+
+    /// The top bit of one lane.
+    pub(crate) fn sign_bit(self) -> u128 {
+        1 << (self.bits() - 1)
+    }
+
+    /// The bits of `value` in this float type.
+    pub(crate) fn float_bits(self, value: f64) -> u128 {
+        if self.element == F32 { (value as f32).to_bits().into() } else { value.to_bits().into() }
+    }
+}
+
+/// A mask of the `bits` lowest bits.
+pub(crate) fn low_bits(bits: u32) -> u128 {
+    u128::MAX.checked_shr(128 - bits).unwrap_or(0)
+}
+
+/// Reads the `bits` lowest bits of `value` as a signed number.
+pub(crate) fn sign_extend(value: u128, bits: u32) -> i128 {
+    (value << (128 - bits)) as i128 >> (128 - bits)
+}
+
+/// Writes the type as LLVM does.
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.element {
+            _ if self.is_pair() => write!(out, "{{ {}, {} }}", self.field(0), self.field(1)),
+            _ if self.is_vector() => write!(out, "<{} x {}>", self.lanes, self.element()),
+            VOID => out.write_str("void"),
+            F32 => out.write_str("float"),
+            F64 => out.write_str("double"),
+            PTR => out.write_str("ptr"),
+            INVALID => out.write_str("<invalid type>"),
+            bits => write!(out, "i{bits}"),
+        }
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}

@@ -1,0 +1,4 @@
+//! A loop vectorizer to embed.
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+
+pub mod ir;
