@@ -1,4 +1,8 @@
 //! A loop vectorizer to embed.
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+mod analysis;
+
 pub mod ir;
+
+mod target;

@@ -39,6 +39,11 @@ impl Cfg {
         &self.order
     }
 
+    /// The number of block handles when the snapshot was taken.
+    pub fn block_count(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn rank(&self, block: Block) -> u32 {
         self.nodes[block.index()].rank
     }

@@ -101,6 +101,19 @@ pub(crate) struct BlockData {
     pub insts: SmallVec<[Value; 12]>,
     /// Whether the block is expected to run rarely.
     pub cold: bool,
+    /// What the front end says about the loop that this block heads.
+    pub hints: LoopHints,
+}
+
+/// The contents of `!llvm.loop`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(crate) struct LoopHints {
+    pub vf: Option<u32>,
+    pub uf: Option<u32>,
+    /// Whether to vectorize whatever it costs, or never.
+    pub enable: Option<bool>,
+    /// No iteration touches memory that another writes.
+    pub independent: bool,
 }
 
 /// What a call needs beyond its operands.
@@ -181,7 +194,7 @@ impl Function {
     }
 
     pub fn add_block(&mut self, label: Label) -> Block {
-        self.blocks.push(BlockData { label, insts: SmallVec::new(), cold: false });
+        self.blocks.push(BlockData { label, insts: SmallVec::new(), cold: false, hints: LoopHints::default() });
         Block(self.blocks.len() as u32 - 1)
     }
 
@@ -396,7 +409,7 @@ impl Function {
     pub fn has_effect(&self, value: Value) -> bool {
         match self[value].op {
             Op::Load(access) => access.volatile,
-            Op::MaskedLoad(_) | Op::Gather(_) | Op::Alloca { .. } | Op::Phi => false,
+            Op::MaskedLoad(_) | Op::Gather(_) | Op::ExpandLoad(_) | Op::Alloca { .. } | Op::Phi => false,
             Op::Call(site) => self.calls[site as usize].effects.is_observable(),
             op => !op.is_pure(),
         }

@@ -24,7 +24,7 @@ pub use verify::VerifyError;
 
 pub(crate) use cfg::Cfg;
 pub(crate) use cursor::Cursor;
-pub(crate) use function::{CallSite, Function, Label, POISON_LANE, Span};
+pub(crate) use function::{CallSite, Function, Label, LoopHints, POISON_LANE, Span};
 pub(crate) use module::{AliasTag, Data, Definition, Item, Linkage};
 pub(crate) use op::{Access, DotKind, MathFn, Op, Overflow, ReduceOp};
 pub(crate) use types::{low_bits, sign_extend};

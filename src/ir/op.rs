@@ -246,6 +246,8 @@ impl DotKind {
 pub(crate) struct Access {
     pub align_log2: u8,
     pub volatile: bool,
+    /// The memory holds the same value whenever the function can read it: `!invariant.load`.
+    pub invariant: bool,
     /// An index into the module's alias tags; tag 0 says nothing.
     pub tag: u16,
 }
@@ -383,7 +385,8 @@ pub(crate) enum Op {
     /// `(pair, field)`.
     InsertValue(u8),
 
-    /// `(address)`.
+    /// `(address)`. A volatile load of a vector reads ahead: it may pass the end of its object
+    /// within a 4096-byte page that holds a readable byte, and gets any value there, but not poison.
     Load(Access),
     /// `(address, value)`.
     Store(Access),
@@ -395,6 +398,10 @@ pub(crate) enum Op {
     Gather(Access),
     /// `(addresses, value, mask)`, from the first lane to the last.
     Scatter(Access),
+    /// `(address, mask, passthrough)`: fills the enabled lanes from consecutive elements.
+    ExpandLoad(Access),
+    /// `(address, value, mask)`: writes the enabled lanes to consecutive elements.
+    CompressStore(Access),
     /// Stack memory of a fixed size; only in the entry block.
     Alloca {
         bytes: u32,
@@ -473,6 +480,8 @@ impl Op {
             Op::MaskedStore(_) => "masked.store",
             Op::Gather(_) => "masked.gather",
             Op::Scatter(_) => "masked.scatter",
+            Op::ExpandLoad(_) => "masked.expandload",
+            Op::CompressStore(_) => "masked.compressstore",
             Op::Alloca { .. } => "alloca",
             Op::Call(_) => "call",
             Op::DeclareScope(_) => "noalias.scope.decl",
@@ -516,6 +525,7 @@ impl Op {
         use Op::*;
         match self {
             Load(it) | Store(it) | MaskedLoad(it) | MaskedStore(it) | Gather(it) | Scatter(it) => Some(it),
+            ExpandLoad(it) | CompressStore(it) => Some(it),
             _ => None,
         }
     }

@@ -243,8 +243,12 @@ impl Verifier<'_> {
             (InsertValue(field), &[pair, new]) => ty.is_pair() && field < 2 && pair == ty && new == ty.field(field),
             (Load(_), &[Type::PTR]) => !void && !(ty.is_pair() && ty.lanes() > 1),
             (Store(_), &[Type::PTR, stored]) => void && !(stored.is_pair() && stored.lanes() > 1),
-            (MaskedLoad(_), &[Type::PTR, mask, other]) => in_memory(ty) && mask == ty.as_bool() && other == ty,
-            (MaskedStore(_), &[Type::PTR, stored, mask]) => void && in_memory(stored) && mask == stored.as_bool(),
+            (MaskedLoad(_) | ExpandLoad(_), &[Type::PTR, mask, other]) => {
+                in_memory(ty) && mask == ty.as_bool() && other == ty
+            }
+            (MaskedStore(_) | CompressStore(_), &[Type::PTR, stored, mask]) => {
+                void && in_memory(stored) && mask == stored.as_bool()
+            }
             (Gather(_), &[addresses, mask, other]) => {
                 in_memory(ty) && addresses == ty.with_element(Type::PTR) && mask == ty.as_bool() && other == ty
             }

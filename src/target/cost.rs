@@ -1,0 +1,82 @@
+//! Costs, as the time that work keeps each part of a core busy.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Mul};
+
+/// A part of a core that can limit a loop.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Unit {
+    /// The front end, which every operation passes.
+    Issue,
+    Load,
+    Store,
+    /// The vector pipes together.
+    Vector,
+    Shuffle,
+    Multiply,
+    Divide,
+    /// Moves between vector or mask registers and general ones.
+    Transfer,
+}
+
+/// The cycles that some work takes on each [`Unit`], and from its inputs to its result.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub(crate) struct Cost {
+    busy: [f32; 8],
+    latency: f32,
+}
+
+impl Cost {
+    pub const FREE: Cost = Cost { busy: [0.0; 8], latency: 0.0 };
+
+    /// This cost with `cycles` more on one unit.
+    pub const fn on(mut self, unit: Unit, cycles: f32) -> Cost {
+        self.busy[unit as usize] += cycles;
+        self
+    }
+
+    pub const fn with_latency(self, latency: f32) -> Cost {
+        Cost { latency, ..self }
+    }
+
+    pub fn latency(self) -> f32 {
+        self.latency
+    }
+
+    pub fn busy(self, unit: Unit) -> f32 {
+        self.busy[unit as usize]
+    }
+
+    /// The cycles between repetitions that do not wait for each other: those of the busiest unit.
+    pub fn throughput(self) -> f32 {
+        self.busy.into_iter().fold(0.0, |most, cycles| if cycles > most { cycles } else { most })
+    }
+}
+
+/// One piece of work after the other.
+impl Add for Cost {
+    type Output = Cost;
+    fn add(self, other: Cost) -> Cost {
+        Cost { busy: std::array::from_fn(|i| self.busy[i] + other.busy[i]), latency: self.latency + other.latency }
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Cost) {
+        *self = *self + other;
+    }
+}
+
+/// Independent copies of the work: the latency stays.
+impl Mul<f32> for Cost {
+    type Output = Cost;
+    fn mul(self, copies: f32) -> Cost {
+        Cost { busy: self.busy.map(|cycles| cycles * copies), ..self }
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Cost>>(costs: I) -> Cost {
+        costs.fold(Cost::FREE, Cost::add)
+    }
+}

@@ -1,0 +1,54 @@
+//! What the planner may ask of a machine: its registers, what it can mask, and what things cost.
+
+mod cost;
+
+pub(crate) use cost::{Cost, Unit};
+
+use crate::ir::{Op, Type};
+
+/// What is known about an operation's second operand, such as a shift count or a divisor.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Operand {
+    Varying,
+    /// The same in every lane and every iteration.
+    Invariant,
+    /// These bits in every lane.
+    Constant(u64),
+}
+
+/// A movement of lanes that a plan makes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Permutation {
+    Reverse,
+    /// A window into two vectors laid end to end.
+    Splice,
+    /// One lane in every lane.
+    Broadcast,
+    /// Every n-th lane of n vectors.
+    Deinterleave(u32),
+    /// One of the n vectors that hold the lanes of n others in turn.
+    Interleave(u32),
+}
+
+/// A machine that vector code is planned for. Any type may be asked about, however wide.
+pub(crate) trait Machine {
+    /// The width of the widest vector register.
+    fn vector_bits(&self) -> u32;
+
+    /// The number of vector registers.
+    fn vector_registers(&self) -> u32;
+
+    /// Whether masks have registers of their own, so that a masked operation costs no more than a plain one.
+    fn has_mask_registers(&self) -> bool;
+
+    /// Whether a masked, gathering, scattering, compressing or expanding access to `data` has a
+    /// vector form. The plan works lane by lane where it has none.
+    fn supports(&self, access: Op, data: Type) -> bool;
+
+    /// The cost of one scalar or vector operation. `operand` is the type of the first operand, except
+    /// that it is the data's for a memory access or a select.
+    fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost;
+
+    /// The cost of making one vector of type `ty` by moving lanes.
+    fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost;
+}
