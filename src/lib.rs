@@ -5,4 +5,6 @@ mod analysis;
 
 pub mod ir;
 
+mod opt;
+
 mod target;

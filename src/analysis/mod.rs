@@ -1,5 +1,9 @@
 //! Facts about a function. Nothing here changes it.
 
+mod alias;
+mod linear;
 mod loops;
 
+pub(crate) use alias::{Aliases, Location, roots};
+pub(crate) use linear::Linear;
 pub(crate) use loops::{LoopId, Loops};

@@ -1,0 +1,31 @@
+//! Removes the instructions that no effect depends on.
+
+use crate::ir::{Block, Function};
+
+pub(super) fn remove(function: &mut Function) {
+    let mut live = vec![false; function.value_count()];
+    let mut pending = Vec::with_capacity(64);
+    for block in function.blocks() {
+        for &value in function[block].insts.iter().filter(|&&value| function.has_effect(value)) {
+            live[value.index()] = true;
+            pending.push(value);
+        }
+    }
+    while let Some(user) = pending.pop() {
+        for &value in function.args(user) {
+            if !std::mem::replace(&mut live[value.index()], true) {
+                pending.push(value);
+            }
+        }
+    }
+    for block in function.blocks() {
+        let mut insts = std::mem::take(&mut function[block].insts);
+        insts.retain(|&mut value| {
+            if !live[value.index()] {
+                function[value].block = Block::NONE;
+            }
+            live[value.index()]
+        });
+        function[block].insts = insts;
+    }
+}

@@ -1,0 +1,49 @@
+//! Gives each loop a preheader, which leads only to its header, and a single latch.
+
+use smallvec::SmallVec;
+
+use crate::analysis::Loops;
+use crate::ir::{Block, Cfg, Cursor, Function, Label, Value};
+
+/// Returns fresh analyses of the result.
+pub(super) fn canonicalize(function: &mut Function) -> (Cfg, Loops) {
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(&cfg);
+    for id in loops.all() {
+        let header = loops.header(id);
+        let (latches, entries): (SmallVec<[Block; 4]>, SmallVec<[Block; 4]>) =
+            cfg.predecessors(header).iter().copied().partition(|&from| loops.contains(id, from));
+        if entries.len() > 1 || function.successors(entries[0]).len() > 1 {
+            funnel(function, &entries, header, "preheader");
+        }
+        if latches.len() > 1 {
+            funnel(function, &latches, header, "latch");
+        }
+    }
+    if function.block_count() == cfg.block_count() {
+        return (cfg, loops);
+    }
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(&cfg);
+    (cfg, loops)
+}
+
+/// Makes the edges from `sources` to `target` meet in a new block.
+fn funnel(function: &mut Function, sources: &[Block], target: Block, label: &'static str) {
+    if let [source] = *sources {
+        let block = function.split_edge(source, target, label);
+        function[block].cold = function[target].cold;
+        return;
+    }
+    let block = function.add_block(Label::Generated(label));
+    function[block].cold = function[target].cold;
+    for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(target)) {
+        let incoming: SmallVec<[(Value, Block); 4]> =
+            sources.iter().filter_map(|&from| Some((function.remove_incoming(phi, from)?, from))).collect();
+        let ty = function.ty(phi);
+        let merged = Cursor::new(function, block).phi(ty, &incoming);
+        function.add_incoming(phi, merged, block);
+    }
+    Cursor::new(function, block).jump(target);
+    sources.iter().for_each(|&from| function.redirect(from, target, block));
+}

@@ -1,0 +1,102 @@
+//! Turns each switch into a tree of comparisons.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Block, Cursor, Function, IntPredicate, Label, Op, Value};
+
+/// The most ranges that are tested one after the other.
+const CHAIN: usize = 4;
+
+/// Consecutive case values with one target.
+#[derive(Clone, Copy)]
+struct Range {
+    first: u128,
+    last: u128,
+    target: Block,
+}
+
+pub(super) fn lower(function: &mut Function) {
+    for block in function.blocks() {
+        if let Some(switch) = function.terminator(block).filter(|&last| function[last].op == Op::Switch) {
+            lower_one(function, block, switch);
+        }
+    }
+}
+
+fn lower_one(function: &mut Function, block: Block, switch: Value) {
+    let (tested, default) = (function.args(switch)[0], function.targets(switch)[0]);
+    let ranges = ranges(function, switch);
+    let mut targets = function.targets(switch).to_vec();
+    targets.sort_unstable();
+    targets.dedup();
+    let first_new = function.block_count();
+    let mut pending = vec![(block, &ranges[..])];
+    while let Some((at, ranges)) = pending.pop() {
+        let mut cursor = Cursor::new(function, at);
+        match ranges {
+            [] => cursor.jump(default),
+            [range] => {
+                let hit = test(&mut cursor, tested, range);
+                cursor.branch(hit, range.target, default);
+            }
+            [range, rest @ ..] if ranges.len() <= CHAIN => {
+                let (hit, miss) = (test(&mut cursor, tested, range), block_like(cursor.function, block));
+                cursor.branch(hit, range.target, miss);
+                pending.push((miss, rest));
+            }
+            _ => {
+                let (low, high) = ranges.split_at(ranges.len() / 2);
+                let below = cursor.compare_constant(IntPredicate::Ult, tested, high[0].first);
+                let halves = [low, high].map(|half| (block_like(cursor.function, block), half));
+                cursor.branch(below, halves[0].0, halves[1].0);
+                pending.extend(halves);
+            }
+        }
+    }
+    let mut sources: Vec<SmallVec<[Block; 2]>> = vec![SmallVec::new(); targets.len()];
+    for from in std::iter::once(block).chain((first_new..function.block_count()).map(|index| Block(index as u32))) {
+        for at in function.successors(from).iter().filter_map(|to| targets.binary_search(to).ok()) {
+            sources[at].push(from);
+        }
+    }
+    for (&target, sources) in targets.iter().zip(sources) {
+        for phi in function.phis(target).to_vec() {
+            let Some(value) = function.remove_incoming(phi, block) else { continue };
+            sources.iter().for_each(|&from| function.add_incoming(phi, value, from));
+        }
+    }
+}
+
+/// The cases that do not lead to the default, in order.
+fn ranges(function: &Function, switch: Value) -> Vec<Range> {
+    let (cases, targets) = (&function.args(switch)[1..], function.targets(switch));
+    let mut ranges: Vec<Range> = cases
+        .iter()
+        .zip(&targets[1..])
+        .filter(|(_, target)| **target != targets[0])
+        .filter_map(|(&case, &target)| function.as_constant(case).map(|first| Range { first, last: first, target }))
+        .collect();
+    ranges.sort_unstable_by_key(|range| range.first);
+    ranges.dedup_by(|next, range| {
+        let joins = next.target == range.target && next.first - 1 == range.last;
+        if joins {
+            range.last = next.last;
+        }
+        joins
+    });
+    ranges
+}
+
+fn test(cursor: &mut Cursor<'_>, tested: Value, range: &Range) -> Value {
+    if range.first == range.last {
+        return cursor.compare_constant(IntPredicate::Eq, tested, range.first);
+    }
+    let offset = cursor.with_constant(Op::Sub, tested, range.first);
+    cursor.compare_constant(IntPredicate::Ule, offset, range.last - range.first)
+}
+
+fn block_like(function: &mut Function, original: Block) -> Block {
+    let block = function.add_block(Label::Generated("switch"));
+    function[block].cold = function[original].cold;
+    block
+}
