@@ -8,3 +8,7 @@ pub mod ir;
 mod opt;
 
 mod target;
+
+mod x86;
+
+pub use x86::{Target, TwoAddress, UnknownTarget};

@@ -1,0 +1,91 @@
+//! What the back end makes of a function.
+
+use std::ops::AddAssign;
+
+use crate::ir::Symbol;
+
+/// The alignment that [`Code::bytes`] needs.
+pub(crate) const CODE_ALIGNMENT: usize = 64;
+
+/// Position-independent machine code, entered at its first byte.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub(crate) struct Code {
+    /// The instructions, then the constant pool.
+    pub bytes: Vec<u8>,
+    /// Where the instructions end.
+    pub text_len: usize,
+    /// In order of offset.
+    pub relocations: Vec<Relocation>,
+    pub counters: Counters,
+}
+
+/// Something outside the function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Reference {
+    Symbol(Symbol),
+    /// A function of the C library or the compiler's run-time library, such as `memcpy` or `__divti3`.
+    Routine(&'static str),
+}
+
+/// Four bytes at `offset` that must become `destination + addend - (the address of those bytes)`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Relocation {
+    pub offset: u32,
+    pub kind: RelocationKind,
+    pub reference: Reference,
+    pub addend: i64,
+}
+
+/// What a relocation's destination is.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum RelocationKind {
+    /// The symbol itself, which is local to the module: `R_X86_64_PC32`.
+    Direct,
+    /// The function, or a stub that jumps to it: `R_X86_64_PLT32`.
+    Call,
+    /// A cell that holds the symbol's address: `R_X86_64_GOTPCREL`.
+    Got,
+}
+
+macro_rules! counters {
+    ($($field:ident $name:literal,)*) => {
+        /// How often the machine passes did each thing.
+        #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+        pub(crate) struct Counters { $(pub $field: u32,)* }
+
+        impl Counters {
+            /// Each counter with its name.
+            pub fn named(&self) -> impl Iterator<Item = (&'static str, u32)> + use<> {
+                [$(($name, self.$field)),*].into_iter()
+            }
+        }
+
+        impl AddAssign for Counters {
+            fn add_assign(&mut self, other: Counters) {
+                $(self.$field += other.$field;)*
+            }
+        }
+    };
+}
+
+counters! {
+    loads_folded "loads folded",
+    predicated "instructions predicated",
+    tied "two-address: tied operands",
+    undefined "two-address: undefined sources renamed",
+    commuted "two-address: commuted",
+    commuted_aggressively "two-address: commuted for nearby copies",
+    converted "two-address: converted to three addresses",
+    sunk "two-address: sunk after converting",
+    moved_down "two-address: rescheduled down",
+    moved_up "two-address: rescheduled up",
+    unfolded "two-address: loads unfolded",
+    copies_inserted "two-address: copies inserted",
+    subregister_copies "two-address: subregister copies",
+    spills "spills",
+    reloads "reloads",
+    reloads_folded "reloads folded",
+    rematerialized "constants rematerialized",
+    copies "copies remaining",
+    instructions "instructions",
+}

@@ -1,0 +1,285 @@
+//! Machine instructions, in three-address form. The opcode's row says what each operand is.
+
+use super::{Class, Condition, Reg, RegSet, Width, set_bits};
+use crate::x86::Target;
+use crate::x86::table::{Field, Opcode, Row, Trait};
+
+/// What an address is relative to, besides its registers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Anchor {
+    None,
+    /// An entry of the constant pool. Like the next two, it is relative to `rip` and allows no register.
+    Constant(u32),
+    /// One of the function's references.
+    Symbol(u32),
+    /// The cell that holds a reference's address.
+    Got(u32),
+    /// A stack object. Like the next two, it allows an index but no base.
+    Stack(u32),
+    /// The arguments that the function gets on the stack.
+    Incoming,
+    /// The arguments that it passes on the stack.
+    Outgoing,
+}
+
+/// A memory operand without its registers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Memory {
+    pub anchor: Anchor,
+    pub displacement: i32,
+    /// 1, 2, 4 or 8.
+    pub scale: u8,
+    /// The alignment that is proved.
+    pub align_log2: u8,
+    pub volatile: bool,
+    /// One element is read, and goes to every lane.
+    pub broadcast: bool,
+}
+
+impl Memory {
+    /// Whether the memory is always readable and never changes.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.anchor, Anchor::Constant(_) | Anchor::Got(_))
+    }
+}
+
+/// A memory operand: `anchor + base + index * scale + displacement`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Address {
+    pub base: Reg,
+    /// A vector register in a gather or scatter.
+    pub index: Reg,
+    pub memory: Memory,
+}
+
+impl Address {
+    pub const fn at(anchor: Anchor) -> Address {
+        let memory = Memory { anchor, displacement: 0, scale: 1, align_log2: 0, volatile: false, broadcast: false };
+        Address { base: Reg::NONE, index: Reg::NONE, memory }
+    }
+
+    pub const fn based(base: Reg) -> Address {
+        Address { base, ..Address::at(Anchor::None) }
+    }
+
+    pub const fn indexed(self, index: Reg, scale: u8) -> Address {
+        Address { index, memory: Memory { scale, ..self.memory }, ..self }
+    }
+
+    /// This address plus `bytes`, with the alignment that remains.
+    pub fn offset(mut self, bytes: i32) -> Address {
+        self.memory.displacement = self.memory.displacement.wrapping_add(bytes);
+        self.memory.align_log2 = self.memory.align_log2.min(bytes.trailing_zeros() as u8);
+        self
+    }
+
+    pub const fn aligned(self, align_log2: u8) -> Address {
+        Address { memory: Memory { align_log2, ..self.memory }, ..self }
+    }
+
+    pub const fn volatile(self, volatile: bool) -> Address {
+        Address { memory: Memory { volatile, ..self.memory }, ..self }
+    }
+
+    pub const fn broadcast(self) -> Address {
+        Address { memory: Memory { broadcast: true, ..self.memory }, ..self }
+    }
+}
+
+/// The places in [`Inst::regs`]: the definitions, the predicate, then the other inputs.
+pub(crate) mod slot {
+    pub const RESULT: usize = 0;
+    /// The high half or the remainder in `rdx`, or the mask that a gather or scatter spoils.
+    pub const SECOND_RESULT: usize = 1;
+    pub const PREDICATE: usize = 2;
+    /// The first of three.
+    pub const SOURCE: usize = 3;
+    /// What the lanes that the predicate disables receive.
+    pub const PASSTHROUGH: usize = 6;
+    pub const BASE: usize = 7;
+    pub const INDEX: usize = 8;
+    pub const COUNT: usize = 9;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Inst {
+    pub op: Opcode,
+    pub width: Width,
+    /// The lanes that the predicate disables are cleared.
+    pub zeroing: bool,
+    /// A bit for each input slot whose virtual register is read for the last time. Exact during the two-address pass.
+    pub kills: u16,
+    pub regs: [Reg; slot::COUNT],
+    /// It stands in for the operand that the row puts in [`Field::Rm`], whose register is then absent.
+    pub memory: Option<Memory>,
+    /// An immediate, a condition, an FMA form, a phi's list of inputs, or the registers of an entry, call or return.
+    pub imm: i64,
+}
+
+impl Inst {
+    /// An instruction on registers, with no result yet.
+    #[inline]
+    pub fn new(op: Opcode, width: Width, sources: &[Reg]) -> Inst {
+        let mut regs = [Reg::NONE; slot::COUNT];
+        for (reg, &source) in regs[slot::SOURCE..slot::PASSTHROUGH].iter_mut().zip(sources) {
+            *reg = source;
+        }
+        Inst { op, width, zeroing: false, kills: 0, regs, memory: None, imm: 0 }
+    }
+
+    /// An instruction with a memory operand; `sources` are the others, in order.
+    #[inline]
+    pub fn with_memory(op: Opcode, width: Width, sources: &[Reg], address: Address) -> Inst {
+        let mut inst = Inst::new(op, width, &[]);
+        let places = (slot::SOURCE..slot::PASSTHROUGH).filter(|&place| Some(place) != op.row().memory_slot());
+        places.zip(sources).for_each(|(place, &source)| inst.regs[place] = source);
+        inst.set_address(address);
+        inst
+    }
+
+    /// A copy of the low `width` bytes, which leaves the rest undefined.
+    pub fn copy(width: Width, to: Reg, from: Reg) -> Inst {
+        Inst::new(Opcode::Copy, width, &[from]).defining(to)
+    }
+
+    pub fn defining(mut self, result: Reg) -> Inst {
+        self.regs[slot::RESULT] = result;
+        self
+    }
+
+    pub fn imm(self, imm: i64) -> Inst {
+        Inst { imm, ..self }
+    }
+
+    pub fn condition(self, condition: Condition) -> Inst {
+        self.imm(condition as i64)
+    }
+
+    /// Under a predicate, for an instruction that needs no pass-through value: a store, a scatter, a
+    /// compare, a blend, or one that accumulates into its first source and keeps that.
+    pub fn masked(mut self, predicate: Reg) -> Inst {
+        self.regs[slot::PREDICATE] = predicate;
+        self
+    }
+
+    pub fn merging(mut self, predicate: Reg, passthrough: Reg) -> Inst {
+        self.regs[slot::PASSTHROUGH] = passthrough;
+        self.masked(predicate)
+    }
+
+    pub fn zeroing(self, predicate: Reg) -> Inst {
+        Inst { zeroing: true, ..self.masked(predicate) }
+    }
+
+    pub fn row(&self) -> &'static Row {
+        self.op.row()
+    }
+
+    pub fn result(&self) -> Reg {
+        self.regs[slot::RESULT]
+    }
+
+    pub fn source(&self, index: usize) -> Reg {
+        self.regs[slot::SOURCE + index]
+    }
+
+    pub fn predicate(&self) -> Reg {
+        self.regs[slot::PREDICATE]
+    }
+
+    /// The slots that hold a virtual register, one bit for each.
+    #[inline]
+    pub fn virtual_slots(&self) -> u64 {
+        self.regs.iter().enumerate().fold(0, |bits, (place, reg)| bits | u32::from(reg.is_virtual()) << place).into()
+    }
+
+    /// The virtual registers that it reads, with their slots.
+    #[inline]
+    pub fn inputs(&self) -> impl Iterator<Item = (usize, Reg)> + '_ {
+        set_bits(self.virtual_slots() & !3).map(|place| (place, self.regs[place]))
+    }
+
+    /// The virtual registers that it writes.
+    #[inline]
+    pub fn results(&self) -> impl Iterator<Item = Reg> + use<> {
+        [self.regs[slot::RESULT], self.regs[slot::SECOND_RESULT]].into_iter().filter(|reg| reg.is_virtual())
+    }
+
+    pub fn reads(&self, reg: Reg) -> bool {
+        self.regs[slot::PREDICATE..].contains(&reg)
+    }
+
+    pub fn writes(&self, reg: Reg) -> bool {
+        self.regs[..slot::PREDICATE].contains(&reg)
+    }
+
+    /// The physical registers that it reads without naming them.
+    pub fn implicit_inputs(&self) -> RegSet {
+        if matches!(self.op, Opcode::Call | Opcode::CallIndirect | Opcode::Ret) { self.imm as RegSet } else { 0 }
+    }
+
+    pub fn is_call(&self) -> bool {
+        matches!(self.op, Opcode::Call | Opcode::CallIndirect)
+    }
+
+    pub fn address(&self) -> Option<Address> {
+        self.memory.map(|memory| Address { base: self.regs[slot::BASE], index: self.regs[slot::INDEX], memory })
+    }
+
+    pub fn set_address(&mut self, address: Address) {
+        (self.regs[slot::BASE], self.regs[slot::INDEX]) = (address.base, address.index);
+        self.memory = Some(address.memory);
+    }
+
+    /// The bytes that its memory operand covers.
+    pub fn memory_bytes(&self) -> u32 {
+        match self.memory {
+            Some(Memory { broadcast: true, .. }) => self.row().broadcast.into(),
+            _ => self.row().memory.bytes(self.width),
+        }
+    }
+
+    /// Whether it reads memory that can change.
+    pub fn loads(&self) -> bool {
+        self.memory.is_some_and(|memory| !memory.is_constant() && self.op != Opcode::Lea && !self.is_store())
+    }
+
+    pub fn is_store(&self) -> bool {
+        self.memory.is_some() && (self.row().fields[0] == Field::Rm || self.row().is(Trait::Updates))
+    }
+
+    /// Whether it must stay even if nothing uses its result, and no load may pass it.
+    pub fn has_effect(&self) -> bool {
+        self.row().is(Trait::Effect) || self.is_store() || self.memory.is_some_and(|memory| memory.volatile)
+    }
+
+    /// The class of the register in a slot. Not for pseudo instructions, which take any class.
+    pub fn class_of(&self, place: usize) -> Class {
+        let row = self.row();
+        match place {
+            slot::RESULT | slot::PASSTHROUGH => row.classes[0],
+            slot::SECOND_RESULT if !row.is(Trait::VectorIndex) => Class::General,
+            slot::SECOND_RESULT if !self.predicate().is_some() => Class::Vector,
+            slot::SECOND_RESULT | slot::PREDICATE => Class::Mask,
+            slot::INDEX if row.is(Trait::VectorIndex) => Class::Vector,
+            slot::BASE | slot::INDEX => Class::General,
+            _ => row.classes[place - slot::SOURCE + 1],
+        }
+    }
+
+    /// The input that must share the result's register.
+    #[inline]
+    pub fn tied_slot(&self, target: Target) -> Option<usize> {
+        if self.regs[slot::PASSTHROUGH].is_some() {
+            Some(slot::PASSTHROUGH)
+        } else {
+            self.row().ties_first_source(target).then_some(slot::SOURCE)
+        }
+    }
+
+    /// The mask that a gather or scatter spoils, which must share the second result's register.
+    pub fn spoiled_slot(&self) -> Option<usize> {
+        let place = if self.predicate().is_some() { slot::PREDICATE } else { slot::SOURCE + 1 };
+        self.row().is(Trait::VectorIndex).then_some(place)
+    }
+}

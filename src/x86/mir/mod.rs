@@ -1,0 +1,228 @@
+//! The machine IR: x86 instructions on virtual registers.
+//!
+//! Selection leaves it in SSA form, under these rules:
+//! - [`Function::order`] is a reverse postorder that keeps each loop together, and nothing leads to its first block.
+//! - The flags and physical registers never live from one block to the next.
+//! - A register may be read at any width. All of a general or mask register is kept, but the bytes
+//!   of a vector register beyond [`Function::width`] are undefined.
+
+mod abi;
+mod builder;
+mod inst;
+mod print;
+mod reg;
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+pub(crate) use abi::{CALLER_SAVED, Callee, Passed};
+pub(crate) use builder::Builder;
+pub(crate) use inst::{Address, Anchor, Inst, Memory, slot};
+pub(crate) use reg::{Class, Condition, Reg, RegSet, Width, members, set_bits};
+
+use super::table::Opcode;
+use super::{Reference, Target};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct InstId(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct BlockId(pub u32);
+
+impl InstId {
+    pub const NONE: InstId = InstId(u32::MAX);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl BlockId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Where control goes after a block's last instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Exit {
+    /// The block ends in a return or a trap.
+    None,
+    Jump(BlockId),
+    /// To the first block if the flags meet the condition, else to the second.
+    Branch(Condition, [BlockId; 2]),
+}
+
+impl Exit {
+    pub fn targets(&self) -> &[BlockId] {
+        match self {
+            Exit::None => &[],
+            Exit::Jump(target) => std::slice::from_ref(target),
+            Exit::Branch(_, targets) => targets,
+        }
+    }
+
+    pub fn targets_mut(&mut self) -> &mut [BlockId] {
+        match self {
+            Exit::None => &mut [],
+            Exit::Jump(target) => std::slice::from_mut(target),
+            Exit::Branch(_, targets) => targets,
+        }
+    }
+
+    pub fn reads_flags(&self) -> bool {
+        matches!(self, Exit::Branch(..))
+    }
+}
+
+pub(crate) type InstList = SmallVec<[InstId; 20]>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    /// Phis first.
+    pub insts: InstList,
+    pub exit: Exit,
+    /// Whether the block is expected to run rarely.
+    pub cold: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StackObject {
+    pub bytes: u32,
+    pub align_log2: u8,
+}
+
+/// Up to 64 bytes of the constant pool, aligned to their size rounded up to a power of two.
+pub(crate) type Constant = SmallVec<[u8; 64]>;
+
+/// A phi's value for each distinct predecessor.
+pub(crate) type PhiInputs = SmallVec<[(BlockId, Reg); 3]>;
+
+#[derive(Clone)]
+pub(crate) struct Function {
+    pub target: Target,
+    /// Every instruction ever made; the blocks list those that count.
+    pub insts: Vec<Inst>,
+    pub blocks: Vec<Block>,
+    pub order: Vec<BlockId>,
+    /// The class and the width of each register, the physical ones included.
+    registers: Vec<(Class, Width)>,
+    pub phi_inputs: Vec<PhiInputs>,
+    pub constants: Vec<Constant>,
+    pub references: Vec<Reference>,
+    pub stack: Vec<StackObject>,
+    /// The room for arguments that calls pass on the stack, and its alignment.
+    pub outgoing: StackObject,
+}
+
+impl Function {
+    fn new(target: Target, expected_insts: usize) -> Function {
+        let mut registers = Vec::with_capacity(Reg::FIRST_VIRTUAL as usize + expected_insts);
+        registers.extend((0..Reg::FIRST_VIRTUAL).map(|index| (Reg(index).class(), Width::B8)));
+        Function {
+            target,
+            insts: Vec::with_capacity(expected_insts),
+            blocks: Vec::with_capacity(32),
+            order: Vec::with_capacity(32),
+            registers,
+            phi_inputs: Vec::new(),
+            constants: Vec::new(),
+            references: Vec::new(),
+            stack: Vec::new(),
+            outgoing: StackObject { bytes: 0, align_log2: 4 },
+        }
+    }
+
+    /// A new virtual register. The width matters only for a vector.
+    #[inline]
+    pub fn new_reg(&mut self, class: Class, width: Width) -> Reg {
+        self.registers.push((class, if class == Class::Vector { width.max(Width::B16) } else { Width::B8 }));
+        Reg(self.registers.len() as u32 - 1)
+    }
+
+    /// A new virtual register of the same class and width.
+    pub fn new_reg_like(&mut self, reg: Reg) -> Reg {
+        self.new_reg(self.class(reg), self.width(reg))
+    }
+
+    /// The size of tables that [`Reg::index`] indexes.
+    pub fn reg_count(&self) -> usize {
+        self.registers.len()
+    }
+
+    pub fn class(&self, reg: Reg) -> Class {
+        self.registers[reg.index()].0
+    }
+
+    /// The bytes of a virtual register that copies and spills keep.
+    pub fn width(&self, reg: Reg) -> Width {
+        self.registers[reg.index()].1
+    }
+
+    /// Keeps at least `width` bytes of a vector, such as the zeros above a narrower VEX result.
+    pub fn widen(&mut self, reg: Reg, width: Width) {
+        self.registers[reg.index()].1 = self.width(reg).max(width);
+    }
+
+    /// A block that is not in the order yet.
+    pub fn new_block(&mut self, cold: bool) -> BlockId {
+        self.blocks.push(Block { insts: InstList::new(), exit: Exit::None, cold });
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    /// An instruction that is in no block yet.
+    #[inline]
+    pub fn create(&mut self, inst: Inst) -> InstId {
+        self.insts.push(inst);
+        InstId(self.insts.len() as u32 - 1)
+    }
+
+    pub fn new_stack_object(&mut self, bytes: u32, align_log2: u8) -> Address {
+        self.stack.push(StackObject { bytes, align_log2 });
+        Address::at(Anchor::Stack(self.stack.len() as u32 - 1)).aligned(align_log2)
+    }
+
+    pub fn first_non_phi(&self, block: BlockId) -> usize {
+        self[block].insts.iter().take_while(|&&id| self[id].op == Opcode::Phi).count()
+    }
+
+    /// The position at which code can join the end of a block without parting a compare from its
+    /// branch, if that code leaves alone the registers for which `conflicts` holds.
+    pub fn before_compare(&self, block: BlockId, conflicts: impl Fn(&Inst) -> bool) -> usize {
+        let Block { insts, exit, .. } = &self[block];
+        let compare = insts.last().map(|&id| &self[id]).filter(|last| last.row().writes_flags() && !last.is_call());
+        insts.len() - usize::from(exit.reads_flags() && compare.is_some_and(|last| !conflicts(last)))
+    }
+
+    /// The instructions of all blocks, in order.
+    pub fn all_insts(&self) -> impl Iterator<Item = &Inst> {
+        self.order.iter().flat_map(|&block| &self[block].insts).map(|&id| &self[id])
+    }
+}
+
+impl Index<InstId> for Function {
+    type Output = Inst;
+    fn index(&self, id: InstId) -> &Inst {
+        &self.insts[id.index()]
+    }
+}
+
+impl IndexMut<InstId> for Function {
+    fn index_mut(&mut self, id: InstId) -> &mut Inst {
+        &mut self.insts[id.index()]
+    }
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+    fn index(&self, id: BlockId) -> &Block {
+        &self.blocks[id.index()]
+    }
+}
+
+impl IndexMut<BlockId> for Function {
+    fn index_mut(&mut self, id: BlockId) -> &mut Block {
+        &mut self.blocks[id.index()]
+    }
+}

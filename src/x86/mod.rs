@@ -1,0 +1,68 @@
+//! The x86-64 back end.
+//!
+//! ```text
+//! vector IR ─▶ legalize ─▶ select ─▶ predicate ─▶ fold ─▶ phis ─▶ two-address ─▶ allocate ─▶ frame ─▶ encode
+//! ```
+
+mod code;
+mod mir;
+mod table;
+mod target;
+
+use std::fmt;
+
+pub(crate) use code::{CODE_ALIGNMENT, Code, Counters, Reference, Relocation, RelocationKind};
+pub(crate) use target::{Feature, Tuning};
+pub use target::{Target, UnknownTarget};
+
+use crate::ir::{Function, Module, Signature, Symbol};
+
+/// How hard the back end tries to avoid a copy before an instruction that overwrites a source.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[non_exhaustive]
+pub enum TwoAddress {
+    /// It commutes, converts to three-address forms, unfolds loads and reorders instructions.
+    #[default]
+    Full,
+    /// The same without reordering.
+    NoReschedule,
+    /// It only inserts copies.
+    Plain,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub target: Target,
+    pub two_address: TwoAddress,
+    /// Whether to check the machine IR after each pass.
+    pub verify: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+pub(crate) enum Error {
+    /// The input has this, which is valid but beyond the back end.
+    #[error("the x86-64 back end does not support {0}")]
+    Unsupported(String),
+    /// A fault in the back end.
+    #[error("internal error after the pass `{pass}`: {message}")]
+    Internal { pass: &'static str, message: String },
+}
+
+/// Called as each pass ends, with its name and, if it leaves machine IR, that. Checks count as the pass `verify`.
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&dyn fmt::Display>);
+
+/// Compiles one function of a module.
+pub(crate) fn compile(
+    _module: &Module,
+    _signature: &Signature,
+    _function: Function,
+    _settings: &Settings,
+    _observer: Observer<'_>,
+) -> Result<Code, Error> {
+    Err(Error::Unsupported("anything before instruction selection exists".into()))
+}
+
+/// A whole module as text for the GNU assembler, given the code of each function that has a body.
+pub(crate) fn assembly(_module: &Module, _functions: &[(Symbol, Code)]) -> Result<String, Error> {
+    Err(Error::Unsupported("anything before instruction selection exists".into()))
+}
