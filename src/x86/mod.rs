@@ -5,6 +5,8 @@
 //! ```
 
 mod code;
+mod cost;
+mod legalize;
 mod mir;
 mod table;
 mod target;
@@ -12,6 +14,7 @@ mod target;
 use std::fmt;
 
 pub(crate) use code::{CODE_ALIGNMENT, Code, Counters, Reference, Relocation, RelocationKind};
+pub(crate) use cost::Costs;
 pub(crate) use target::{Feature, Tuning};
 pub use target::{Target, UnknownTarget};
 

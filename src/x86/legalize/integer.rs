@@ -1,0 +1,132 @@
+//! Comparisons, extremes, overflow tests and saturating arithmetic.
+
+use super::{Site, Term, container, wide};
+use crate::ir::{IntPredicate, Op, Overflow};
+use crate::x86::Feature;
+
+pub(super) fn expand<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    use IntPredicate::*;
+    let (a, b) = (site.args[0], site.args[site.args.len() - 1]);
+    let is_vector = a.ty.is_vector();
+    let has_extremes = is_vector && (a.bits() < 64 || site.has(Feature::V4));
+    let has_saturation = is_vector && a.bits() <= 16;
+    Some(match site.op {
+        Op::ICmp(predicate) if is_vector && !site.has(Feature::V4) => return unsigned_compare(predicate, a, b),
+        Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs if has_extremes => return None,
+        Op::SMin => a.compare(Slt, b).select(a, b),
+        Op::SMax => a.compare(Sgt, b).select(a, b),
+        Op::UMin => a.compare(Ult, b).select(a, b),
+        Op::UMax => a.compare(Ugt, b).select(a, b),
+        Op::Abs => {
+            let negated = -a;
+            a.is_negative().select(negated, a)
+        }
+        Op::SAddSat | Op::SSubSat | Op::UAddSat | Op::USubSat | Op::Average if has_saturation => return None,
+        Op::UAddSat if has_extremes => a.binary(Op::UMin, !b) + b,
+        Op::USubSat if has_extremes => a.binary(Op::UMax, b) - b,
+        Op::UAddSat => {
+            let sum = a + b;
+            sum.compare(Uge, a).select(sum, u128::MAX)
+        }
+        Op::USubSat => {
+            let difference = a - b;
+            a.compare(Uge, b).select(difference, 0)
+        }
+        Op::SAddSat | Op::SSubSat => {
+            let kind = if site.op == Op::SAddSat { Overflow::SAdd } else { Overflow::SSub };
+            let (limit, wrapped) = (a.sign() ^ (a.ty.ones() >> 1), a.binary(kind.op(), b));
+            overflows(kind, a, b).select(limit, wrapped)
+        }
+        Op::Average | Op::AbsDiff => site.definition(),
+        Op::Overflows(kind) => return overflow_test(kind, a, b),
+        _ => return None,
+    })
+}
+
+/// Arithmetic on one bit is logic.
+pub(super) fn on_booleans<'w>(site: &Site<'w>) -> Term<'w> {
+    use {IntPredicate::*, Op::*, Overflow::*};
+    let (a, b) = (site.args[0], site.args[1.min(site.args.len() - 1)]);
+    match site.op {
+        Add | Sub | AbsDiff | ICmp(Ne) => a ^ b,
+        Mul | UMin | SMax | Overflows(UAdd | SAdd | SMul) => a & b,
+        UMax | SMin | UAddSat | SAddSat | Average => a | b,
+        USubSat | SSubSat | ICmp(Ugt | Slt) => a & !b,
+        Overflows(USub | SSub) | ICmp(Ult | Sgt) => !a & b,
+        ICmp(Eq) => !(a ^ b),
+        ICmp(Ule | Sge) => !a | b,
+        ICmp(Uge | Sle) => a | !b,
+        URem | SRem | UMulHigh | SMulHigh | Overflows(UMul) => a.constant(0),
+        Ctlz | Cttz => !a,
+        Fshr => b,
+        _ => a,
+    }
+}
+
+pub(super) fn three_way<'w>(site: &Site<'w>) -> Term<'w> {
+    let greater = if site.op == Op::SCmp { IntPredicate::Sgt } else { IntPredicate::Ugt };
+    let holds = |predicate| site.args[0].compare(predicate, site.args[1]).zext(site.ty.bits());
+    holds(greater) - holds(greater.swapped())
+}
+
+pub(super) fn overflows<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>) -> Term<'w> {
+    a.writer.emit(Op::Overflows(kind), a.ty.as_bool(), &[a, b])
+}
+
+/// Before AVX-512, vectors compare as signed numbers only.
+fn unsigned_compare<'w>(predicate: IntPredicate, a: Term<'w>, b: Term<'w>) -> Option<Term<'w>> {
+    use IntPredicate::*;
+    let signed = match predicate {
+        Ult => Slt,
+        Ule => Sle,
+        Ugt => Sgt,
+        Uge => Sge,
+        _ => return None,
+    };
+    let (a, b) = (a.as_bits(), b.as_bits());
+    let bias = a.ty.sign_bit();
+    Some(match (predicate, b.as_constant()) {
+        _ if a.unsigned_bits().max(b.unsigned_bits()) < a.bits() => a.compare(signed, b),
+        (Ult | Ugt, Some(_)) => biased(a).compare(signed, b ^ bias),
+        _ if a.bits() == 64 => biased(a).compare(signed, biased(b)),
+        (Ule | Ugt, _) => a.binary(Op::UMin, b).compare(if predicate == Ule { Eq } else { Ne }, a),
+        _ => a.binary(Op::UMax, b).compare(if predicate == Uge { Eq } else { Ne }, a),
+    })
+}
+
+/// Flips the sign bit, within the constant of a range test if there is one.
+fn biased(term: Term<'_>) -> Term<'_> {
+    let bias = term.ty.sign_bit();
+    if term.made_by() == Op::Add && term.arg(1).as_constant().is_some() {
+        term.arg(0) + (term.arg(1) ^ bias)
+    } else {
+        term ^ bias
+    }
+}
+
+fn overflow_test<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>) -> Option<Term<'w>> {
+    let (bits, is_product) = (a.bits(), kind.op() == Op::Mul);
+    let room = if is_product { container(bits) } else { bits.next_power_of_two().max(8) };
+    if !a.ty.is_vector() && bits < room {
+        // At the top of a wider number, the operation overflows exactly when it did.
+        let raised = |term: Term<'w>| term.zext(room) << (room - bits);
+        return Some(overflows(
+            kind,
+            raised(a),
+            if is_product { b.resize(kind == Overflow::SMul, room) } else { raised(b) },
+        ));
+    }
+    Some(match kind {
+        _ if !a.ty.is_vector() && bits <= 64 => return None,
+        Overflow::UAdd => (a + b).compare(IntPredicate::Ult, a),
+        Overflow::USub => a.compare(IntPredicate::Ult, b),
+        Overflow::SAdd => {
+            let sum = a + b;
+            ((sum ^ a) & (sum ^ b)).is_negative()
+        }
+        Overflow::SSub => ((a ^ b) & (a ^ (a - b))).is_negative(),
+        _ if bits > 64 => wide::product_overflows(kind == Overflow::SMul, a, b),
+        Overflow::UMul => a.binary(Op::UMulHigh, b).compare(IntPredicate::Ne, 0),
+        Overflow::SMul => a.binary(Op::SMulHigh, b).compare(IntPredicate::Ne, (a * b).sign()),
+    })
+}

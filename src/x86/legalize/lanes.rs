@@ -1,0 +1,152 @@
+//! Operations across lanes, on masks, and on pairs.
+
+use super::memory::{self, Slot};
+use super::{Site, Term};
+use crate::ir::{Flags, IntPredicate, Op, ReduceOp, Type};
+
+/// The most lanes of a mask that selection moves to or from a general register.
+const WORD: u32 = 64;
+
+pub(super) fn select<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    let (condition, then, otherwise) = (site.args[0], site.args[1], site.args[2]);
+    Some(match (condition.as_constant(), then.as_constant(), otherwise.as_constant()) {
+        (Some(holds), ..) => site.args[2 - holds as usize],
+        _ if site.ty.is_pair() => (0..2).fold(site.writer.poison(site.ty), |pair, field| {
+            let of = |arm| site.writer.emit(Op::ExtractValue(field), site.ty.field(field), &[arm]);
+            site.writer.emit(Op::InsertValue(field), site.ty, &[pair, condition.select(of(then), of(otherwise))])
+        }),
+        _ if site.ty.is_vector() && !condition.ty.is_vector() => condition.splat(site.ty).select(then, otherwise),
+        _ if !site.ty.is_bool() => return None,
+        (_, _, Some(0)) => condition & then,
+        (_, _, Some(_)) => !condition | then,
+        (_, Some(0), _) => !condition & otherwise,
+        (_, Some(_), _) => condition | otherwise,
+        _ if site.ty.is_vector() => condition & then | !condition & otherwise,
+        _ => return None,
+    })
+}
+
+/// The field of a pair, if it has just been put there.
+pub(super) fn field(pair: Term<'_>, field: u8) -> Option<Term<'_>> {
+    let inserted = |pair: &Term<'_>| matches!(pair.made_by(), Op::InsertValue(_));
+    std::iter::successors(Some(pair).filter(inserted), |pair| Some(pair.arg(0)).filter(inserted))
+        .take(2)
+        .find(|pair| pair.made_by() == Op::InsertValue(field))
+        .map(|pair| pair.arg(1))
+}
+
+/// Leaves the accesses whose lane is a constant, except insertions into masks.
+pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
+    let (vector, index) = (site.args[0], site.args[site.args.len() - 1]);
+    let (lanes, is_mask) = (vector.lanes(), vector.ty.is_bool());
+    let known = index.as_constant();
+    Some(match site.op {
+        _ if known.is_some_and(|lane| lane >= lanes.into()) => site.writer.constant(site.ty, 0),
+        Op::ExtractLane if known.is_some() && (!is_mask || lanes <= WORD) => return None,
+        Op::ExtractLane if is_mask && lanes <= WORD => {
+            vector.bitcast(Type::int(lanes)).zext(WORD).binary(Op::LShr, index.zext(WORD)).trunc(1)
+        }
+        Op::ExtractLane if is_mask => site.repeat(Type::I8, &[vector.sext(8), index]).trunc(1),
+        Op::ExtractLane => {
+            let room = vector.take(0, lanes.next_power_of_two());
+            let copy = slot.reserve(site.writer, room.ty.bytes());
+            memory::store(copy, room);
+            memory::load(copy.index(index.zext(64) & u128::from(room.lanes() - 1), site.ty), site.ty)
+        }
+        _ if is_mask && lanes <= WORD => {
+            let (word, at) = (vector.bitcast(Type::int(lanes)).zext(WORD), index.zext(WORD));
+            let others = word & !word.constant(1).binary(Op::Shl, at);
+            (others | site.args[1].zext(WORD).binary(Op::Shl, at)).trunc(lanes).bitcast(site.ty)
+        }
+        _ if known.is_some() && !is_mask => return None,
+        _ => {
+            let numbers = numbered(site, vector.bits());
+            let is_there = numbers.compare(IntPredicate::Eq, index.zext(numbers.bits()).splat(site.ty));
+            is_there.select(site.args[1].splat(site.ty), vector)
+        }
+    })
+}
+
+/// Each lane's own number, in at least `bits`.
+fn numbered<'w>(site: &Site<'w>, bits: u32) -> Term<'w> {
+    let lanes = site.ty.lanes();
+    site.writer.literal(site.ty.with_bits(bits.max(if lanes > 128 { 16 } else { 8 })), 0..lanes.into())
+}
+
+/// Leaves masks of at most a word that start at zero.
+pub(super) fn lane_mask<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    let (base, count, lanes) = (site.args[0], site.args[1], site.ty.lanes());
+    if base.as_constant() != Some(0) {
+        return Some(site.repeat(site.ty, &[base.constant(0), count.binary(Op::USubSat, base)]));
+    }
+    if let Some(count) = count.as_constant() {
+        return Some(site.writer.literal(site.ty, (0..lanes).map(|lane| u64::from(u128::from(lane) < count))));
+    }
+    if lanes > WORD {
+        let count = count.binary(Op::UMin, u128::from(lanes)).trunc(16);
+        return Some(numbered(site, 16).compare(IntPredicate::Slt, count.splat(site.ty)));
+    }
+    (count.unsigned_bits() > 7).then(|| site.repeat(site.ty, &[base, count.binary(Op::UMin, u128::from(lanes))]))
+}
+
+/// Leaves masks to be cast only to and from integers of at most a word.
+pub(super) fn bitcast<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    let (a, ty) = (site.args[0], site.ty);
+    let is_mask = |ty: Type| ty.is_vector() && ty.is_bool();
+    let (bits, other) = (ty.bits() * ty.lanes(), if is_mask(ty) { a.ty } else { ty });
+    if a.ty == ty {
+        return Some(a);
+    }
+    if !is_mask(a.ty) && !is_mask(ty) || bits <= WORD && other == Type::int(bits) {
+        return None;
+    }
+    if bits <= WORD {
+        return Some(a.bitcast(Type::int(bits)).bitcast(ty));
+    }
+    let count = bits.div_ceil(WORD);
+    if is_mask(a.ty) {
+        let words =
+            site.writer.pack(Type::vector(Type::I64, count), |word| a.take(word * WORD, WORD).bitcast(Type::I64));
+        return Some(if ty.is_vector() { words.unview(ty) } else { words.bitcast(Type::I128).trunc(bits) });
+    }
+    let words = if a.ty.is_vector() { a.view(WORD) } else { a.zext(128).bitcast(Type::vector(Type::I64, 2)) };
+    let masks: Vec<_> = (0..count).map(|word| words.lane(word).bitcast(Type::vector(Type::I1, WORD)).value).collect();
+    Some(site.writer.write(|cursor| cursor.shuffle(&masks, 0..bits.into())))
+}
+
+pub(super) fn reduce<'w>(site: &Site<'w>, kind: ReduceOp) -> Term<'w> {
+    let mut vector = site.args[site.args.len() - 1];
+    let flags = site.flags & Flags::FAST;
+    let combine = |a: Term<'w>, b| site.writer.flagged(kind.op(), a.ty, flags, &[a, b]);
+    if kind.rounds() && !flags.contains(Flags::REASSOC) {
+        return (0..vector.lanes()).fold(site.args[0], |total, lane| combine(total, vector.lane(lane)));
+    }
+    if site.ty.is_bool() && vector.lanes() <= WORD {
+        return reduce_mask(kind, vector.bitcast(Type::int(vector.lanes())));
+    }
+    let identity = kind.identity(site.ty, flags);
+    if !vector.lanes().is_power_of_two() {
+        vector = vector.pad(vector.lanes().next_power_of_two(), identity);
+    }
+    while vector.lanes() > 1 {
+        if site.ty.is_bool() && vector.lanes() == WORD {
+            return reduce_mask(kind, vector.bitcast(Type::I64));
+        }
+        if kind == ReduceOp::Add && vector.ty == Type::vector(Type::I8, 8) {
+            let sum = site.writer.emit(Op::SumAbsDiff, Type::vector(Type::I64, 1), &[vector, vector.constant(0)]);
+            return sum.lane(0).trunc(8);
+        }
+        let half = vector.lanes() / 2;
+        vector = combine(vector.take(0, half), vector.take(half, half));
+    }
+    let has_start = kind.rounds() && site.args[0].as_constant() != Some(identity);
+    if has_start { combine(site.args[0], vector.lane(0)) } else { vector.lane(0) }
+}
+
+fn reduce_mask(kind: ReduceOp, word: Term<'_>) -> Term<'_> {
+    match kind {
+        ReduceOp::Add | ReduceOp::Xor => word.unary(Op::Ctpop).trunc(1),
+        ReduceOp::Or | ReduceOp::UMax | ReduceOp::SMin => word.compare(IntPredicate::Ne, 0),
+        _ => word.compare(IntPredicate::Eq, u128::MAX),
+    }
+}

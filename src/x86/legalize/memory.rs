@@ -1,0 +1,245 @@
+//! Memory accesses. What is left touches a power of two of bytes, or of lanes.
+//!
+//! Where a masked access has no instruction, each disabled lane goes to a stack slot instead, so
+//! that no branch is needed.
+
+use smallvec::SmallVec;
+
+use super::{Site, Term, Writer};
+use crate::ir::{Access, Block, Flags, Function, Op, Type, Value};
+use crate::x86::{Feature, Target};
+
+/// The most accesses that a `memset`, or either side of a `memcpy`, becomes.
+const INLINE_ACCESSES: u32 = 8;
+
+/// Stack memory that each expansion may use for its own duration.
+#[derive(Default)]
+pub(super) struct Slot {
+    address: Option<Value>,
+    bytes: u32,
+}
+
+impl Slot {
+    pub fn reserve<'w>(&mut self, writer: &'w Writer<'w>, bytes: u32) -> Term<'w> {
+        self.bytes = self.bytes.max(bytes);
+        let op = self.op();
+        writer.write(|cursor| {
+            *self.address.get_or_insert_with(|| cursor.function.create(op, Type::PTR, Flags::NONE, &[], &[]))
+        })
+    }
+
+    /// Allocates the slot, now that its size is known.
+    pub fn place(&self, function: &mut Function) {
+        if let Some(address) = self.address {
+            (function[address].op, function[address].block) = (self.op(), Block::ENTRY);
+            function[Block::ENTRY].insts.insert(0, address);
+        }
+    }
+
+    fn op(&self) -> Op {
+        Op::Alloca { bytes: self.bytes, align_log2: 4 }
+    }
+}
+
+/// Whether a masked, gathering, scattering, compressing or expanding access works on whole vectors.
+pub(crate) fn has_vector_form(target: Target, access: Op, data: Type) -> bool {
+    let is_wide = data.bits() >= 32;
+    match access {
+        Op::Scatter(_) => is_wide && target.has(Feature::V4),
+        Op::Gather(_) => is_wide && target.has(Feature::V3),
+        _ => target.has(Feature::V4) || is_wide && target.has(Feature::V3),
+    }
+}
+
+pub(super) fn load(address: Term<'_>, ty: Type) -> Term<'_> {
+    address.writer.emit(Op::Load(Access::default()), ty, &[address])
+}
+
+pub(super) fn store<'w>(address: Term<'w>, data: Term<'w>) -> Term<'w> {
+    address.writer.emit(Op::Store(Access::default()), Type::VOID, &[address, data])
+}
+
+pub(super) fn plain<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    let Some(access) = site.op.access() else { return fill_or_copy(site) };
+    let ty = site.args.get(1).map_or(site.ty, |data| data.ty);
+    let is_whole = if ty.is_vector() { !ty.is_bool() } else { ty.bits() % 8 == 0 };
+    if is_whole && !ty.is_pair() && ty.bytes().is_power_of_two() {
+        return None;
+    }
+    let parts = Parts { address: site.args[0], access: Access { align_log2: 0, ..access } };
+    Some(site.args.get(1).map_or_else(|| parts.load(ty), |&data| parts.store(data)))
+}
+
+/// An access of an awkward type, done as simpler ones.
+struct Parts<'w> {
+    address: Term<'w>,
+    access: Access,
+}
+
+impl<'w> Parts<'w> {
+    fn load(&self, ty: Type) -> Term<'w> {
+        let writer = self.address.writer;
+        let at = |offset, ty| writer.emit(Op::Load(self.access), ty, &[self.address.offset(offset)]);
+        let (bytes, head) = (ty.bytes(), ty.bytes().next_power_of_two() / 2);
+        if ty.is_pair() {
+            let first = writer.emit(Op::InsertValue(0), ty, &[writer.poison(ty), at(0, ty.field(0))]);
+            writer.emit(Op::InsertValue(1), ty, &[first, at(second_offset(ty), ty.field(1))])
+        } else if ty.is_vector() && ty.is_bool() {
+            at(0, storage(bytes)).bitcast(Type::vector(Type::I1, 8 * bytes)).take(0, ty.lanes())
+        } else if ty.is_vector() {
+            let lanes = |bytes| Type::vector(ty.element(), bytes / ty.element().bytes());
+            at(0, lanes(head)).concat(at(head, lanes(bytes - head)))
+        } else if bytes.is_power_of_two() {
+            at(0, Type::int(8 * bytes)).trunc(ty.bits())
+        } else {
+            let (low, high) = (at(0, Type::int(8 * head)), at(head, Type::int(8 * (bytes - head))));
+            (low.zext(16 * head) | high.zext(16 * head) << (8 * head)).trunc(ty.bits())
+        }
+    }
+
+    fn store(&self, data: Term<'w>) -> Term<'w> {
+        let (writer, ty) = (self.address.writer, data.ty);
+        let at = |offset, data| writer.emit(Op::Store(self.access), Type::VOID, &[self.address.offset(offset), data]);
+        let (bytes, head) = (ty.bytes(), ty.bytes().next_power_of_two() / 2);
+        if ty.is_pair() {
+            at(0, writer.emit(Op::ExtractValue(0), ty.field(0), &[data]));
+            at(second_offset(ty), writer.emit(Op::ExtractValue(1), ty.field(1), &[data]))
+        } else if ty.is_vector() && ty.is_bool() && ty.lanes() <= 64 {
+            at(0, data.bitcast(Type::int(ty.lanes())))
+        } else if ty.is_vector() && ty.is_bool() {
+            at(0, data.pad(8 * bytes, 0).bitcast(storage(bytes)))
+        } else if ty.is_vector() {
+            let lanes = head / ty.element().bytes();
+            at(0, data.take(0, lanes));
+            at(head, data.take(lanes, ty.lanes() - lanes))
+        } else if bytes.is_power_of_two() {
+            at(0, data.zext(8 * bytes))
+        } else {
+            at(0, data.trunc(8 * head));
+            at(head, (data >> (8 * head)).zext(8 * (bytes - head)))
+        }
+    }
+}
+
+/// A type that holds the bits of a mask.
+fn storage(bytes: u32) -> Type {
+    if bytes <= 8 { Type::int(8 * bytes) } else { Type::vector(Type::I8, bytes) }
+}
+
+/// Where a pair's second field lies.
+fn second_offset(pair: Type) -> u32 {
+    let [first, second] = [0, 1].map(|field| pair.field(field).bytes().next_power_of_two());
+    first.next_multiple_of(second)
+}
+
+/// Covers a short run of known length with equal accesses, of which the last may overlap.
+fn fill_or_copy<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    let (to, source) = (site.args[0], site.args[1]);
+    let widest = site.writer.target.vector_bytes().min(32);
+    let length = site.args[2].as_constant().filter(|&length| length <= u128::from(INLINE_ACCESSES * widest))? as u32;
+    if length == 0 {
+        return Some(site.writer.emit(Op::DeclareScope(0), Type::VOID, &[]));
+    }
+    let step = widest.min(1 << length.ilog2());
+    let ty = if step <= 8 { Type::int(8 * step) } else { Type::vector(Type::I8, step) };
+    let offsets = (0..length.div_ceil(step)).map(|index| (index * step).min(length - step));
+    let filler = (site.op == Op::MemSet).then(|| match source.as_constant() {
+        _ if ty.is_vector() => source.splat(ty),
+        Some(byte) => site.writer.constant(ty, byte * (ty.ones() / 0xff)),
+        None => source.zext(ty.bits()) * (ty.ones() / 0xff),
+    });
+    let data: SmallVec<[Term; 8]> =
+        offsets.clone().map(|offset| filler.unwrap_or_else(|| load(source.offset(offset), ty))).collect();
+    offsets.zip(data).fold(None, |_, (offset, data)| Some(store(to.offset(offset), data)))
+}
+
+pub(super) fn masked<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
+    let is_store = site.ty == Type::VOID;
+    let (mask, data) = if is_store { (site.args[2], site.args[1]) } else { (site.args[1], site.args[2]) };
+    let it = Masked { site, address: site.args[0], mask, data, is_store };
+    let (lanes, is_packed) = (data.lanes(), matches!(site.op, Op::CompressStore(_) | Op::ExpandLoad(_)));
+    if mask.as_constant() == Some(1) && !it.address.ty.is_vector() {
+        return Some(if is_store { store(it.address, data) } else { load(it.address, data.ty) });
+    }
+    if !has_vector_form(site.writer.target, site.op, data.ty) || lanes == 1 {
+        return Some(it.lane_by_lane(slot));
+    }
+    if !lanes.is_power_of_two() {
+        let room = lanes.next_power_of_two();
+        let address = if it.address.ty.is_vector() { it.address.take(0, room) } else { it.address };
+        let padded = it.repeat(address, mask.pad(room, 0), data.take(0, room));
+        return Some(if is_store { padded } else { padded.take(0, lanes) });
+    }
+    let moved_bits = if site.has(Feature::Vbmi2) { data.bits() } else { data.bits().max(32) };
+    (is_packed && lanes * moved_bits > 8 * site.writer.target.vector_bytes()).then(|| it.packed_in_halves())
+}
+
+struct Masked<'s, 'w> {
+    site: &'s Site<'w>,
+    address: Term<'w>,
+    mask: Term<'w>,
+    /// What is stored, or what the disabled lanes of a load give.
+    data: Term<'w>,
+    is_store: bool,
+}
+
+impl<'w> Masked<'_, 'w> {
+    fn repeat(&self, address: Term<'w>, mask: Term<'w>, data: Term<'w>) -> Term<'w> {
+        if self.is_store {
+            self.site.repeat(Type::VOID, &[address, data, mask])
+        } else {
+            self.site.repeat(data.ty, &[address, mask, data])
+        }
+    }
+
+    fn packed_in_halves(&self) -> Term<'w> {
+        let half = self.data.lanes() / 2;
+        let first_mask = self.mask.take(0, half);
+        let first = self.repeat(self.address, first_mask, self.data.take(0, half));
+        let word = half.min(64);
+        let next = (0..half / word).fold(self.address, |address, index| {
+            let bits = first_mask.take(index * word, word).bitcast(Type::int(word));
+            address.index(bits.zext(64).unary(Op::Ctpop), self.data.ty)
+        });
+        let second = self.repeat(next, self.mask.take(half, half), self.data.take(half, half));
+        if self.is_store { second } else { first.concat(second) }
+    }
+
+    fn lane_by_lane(&self, slot: &mut Slot) -> Term<'w> {
+        let (writer, ty) = (self.site.writer, self.data.ty);
+        let is_whole = self.mask.as_constant() == Some(1);
+        let mut next = self.address;
+        let mut address_of = |lane: u32| {
+            let enabled = self.mask.lane(lane);
+            let (address, offset) = match self.site.op {
+                Op::Gather(_) | Op::Scatter(_) => (lane_address(self.address, lane), 0),
+                Op::MaskedLoad(_) | Op::MaskedStore(_) => (self.address, lane * ty.element().bytes()),
+                _ => {
+                    let after = next.index(enabled.zext(64), ty);
+                    (std::mem::replace(&mut next, after), 0)
+                }
+            };
+            if is_whole { address } else { enabled.select(address, slot.reserve(writer, ty.bytes())) }.offset(offset)
+        };
+        if self.is_store {
+            return (0..ty.lanes()).fold(self.data, |_, lane| store(address_of(lane), self.data.lane(lane)));
+        }
+        let loaded = writer.pack(ty, |lane| load(address_of(lane), ty.element()));
+        let is_blank = matches!(self.data.made_by(), Op::Poison | Op::Undef);
+        if is_whole || is_blank { loaded } else { self.mask.select(loaded, self.data) }
+    }
+}
+
+/// One lane of a vector of addresses, computed from the narrowest vector that gives it.
+fn lane_address(addresses: Term<'_>, lane: u32) -> Term<'_> {
+    let op = addresses.made_by();
+    if !matches!(op, Op::Gep(_)) || addresses.arg(0).ty.is_vector() {
+        return addresses.lane(lane);
+    }
+    let index = addresses.arg(1);
+    let index = match index.made_by() {
+        extend @ (Op::SExt | Op::ZExt) => index.arg(0).lane(lane).cast(extend, index.ty.element()),
+        _ => index.lane(lane),
+    };
+    addresses.writer.emit(op, Type::PTR, &[addresses.arg(0), index])
+}

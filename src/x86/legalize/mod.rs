@@ -1,0 +1,162 @@
+//! Rewrites a verified function so that selection has a form for each of its operations.
+//!
+//! Each operation is native, expanded into simpler ones, done lane by lane, or left for selection
+//! to call a library. Types stay as they are: selection splits long vectors and wide integers.
+//! The result is meant for selection alone. It relies on x86 where the IR says poison: a junk lane
+//! spoils no other, and a conversion out of range gives the most negative number.
+
+mod bits;
+mod convert;
+mod divide;
+mod float;
+mod integer;
+mod lanes;
+mod memory;
+mod multiply;
+pub(super) mod range;
+mod term;
+mod wide;
+
+use smallvec::SmallVec;
+
+use self::term::{Term, Writer};
+use super::{Feature, Target};
+use crate::ir::{Cursor, Flags, Function, Op, Type, Value, idiom};
+
+pub(super) use self::memory::has_vector_form;
+
+/// Leaves only operations that selection handles on `target`.
+pub(crate) fn legalize(function: &mut Function, target: Target) {
+    let mut state = State::default();
+    function.expand_all(|cursor, value| {
+        thaw_operands(cursor.function, value);
+        if is_always_native(cursor.function, value) { None } else { expand(cursor, value, target, &mut state) }
+    });
+    state.slot.place(function);
+}
+
+/// What one expansion leaves for later ones.
+#[derive(Default)]
+struct State {
+    slot: memory::Slot,
+    quotients: divide::Quotients,
+}
+
+/// An instruction that is offered for expansion.
+struct Site<'w> {
+    writer: &'w Writer<'w>,
+    value: Value,
+    op: Op,
+    ty: Type,
+    flags: Flags,
+    args: SmallVec<[Term<'w>; 3]>,
+}
+
+/// A register holds no poison, so a `freeze` only hides its operand from the patterns.
+fn thaw_operands(function: &mut Function, value: Value) {
+    for index in 0..function.args(value).len() {
+        if let Some([frozen]) = function.made_by(function.args(value)[index], Op::Freeze) {
+            function.args_mut(value)[index] = frozen;
+        }
+    }
+}
+
+/// A shortcut for the bulk of all instructions.
+fn is_always_native(function: &Function, value: Value) -> bool {
+    use Op::*;
+    let ty = function.ty(value);
+    match function[value].op {
+        Phi | Jump | Branch | Return | And | Or | Xor | FAdd | FSub | FMul | FDiv | FCmp(_) | Splat | Shuffle(_) => {
+            true
+        }
+        Add | Sub => !ty.is_bool(),
+        Gep(_) => !ty.is_vector(),
+        _ => false,
+    }
+}
+
+fn expand(cursor: &mut Cursor<'_>, value: Value, target: Target, state: &mut State) -> Option<Value> {
+    use Op::*;
+    let inst = cursor.function[value];
+    let writer = &Writer::new(cursor.function, cursor.block, target);
+    let args = writer.read(|function| function.args(value).iter().map(|&arg| writer.term(arg)).collect());
+    let site = &Site { writer, value, op: inst.op, ty: inst.ty, flags: inst.flags, args };
+    let expansion = match site.op {
+        Load(_) | Store(_) | MemSet | MemCpy | MemMove => memory::plain(site),
+        MaskedLoad(_) | MaskedStore(_) | Gather(_) | Scatter(_) | ExpandLoad(_) | CompressStore(_) => {
+            memory::masked(site, &mut state.slot)
+        }
+        ExtractLane | InsertLane => lanes::access(site, &mut state.slot),
+        Reduce(kind) => Some(lanes::reduce(site, kind)),
+        Bitcast => lanes::bitcast(site),
+        LaneMask => lanes::lane_mask(site),
+        Select => lanes::select(site),
+        ExtractValue(field) => lanes::field(site.args[0], field),
+        Trunc | ZExt | SExt | PtrToInt | IntToPtr | PackSigned | PackUnsigned => convert::between_integers(site),
+        SiToFp | UiToFp => convert::to_float(site),
+        FpToSi | FpToUi => convert::to_integer(site),
+        FpToSiSat | FpToUiSat => Some(convert::saturating(site)),
+        FRem | Math(_) | Fma | FMulAdd | MinNum | MaxNum | Minimum | Maximum | Round => float::expand(site),
+        Dot(kind) => multiply::dot(site, kind),
+        SCmp | UCmp => Some(integer::three_way(site)),
+        Call(_) | Switch | Freeze | Gep(_) | InsertValue(_) | SumAbsDiff => None,
+        _ if site.args.first().is_none_or(|first| first.ty.is_float()) => None,
+        _ if site.args[0].ty.is_bool() => Some(integer::on_booleans(site)),
+        UDiv | SDiv | URem | SRem => divide::expand(site, &mut state.quotients),
+        Mul | UMulHigh | SMulHigh => multiply::expand(site),
+        Shl | LShr | AShr => bits::shift(site),
+        Fshl | Fshr => bits::funnel_shift(site),
+        Ctpop | Ctlz | Cttz | Bswap | BitReverse => bits::count_or_reverse(site),
+        _ => integer::expand(site),
+    };
+    expansion.map(|term| term.value)
+}
+
+impl<'w> Site<'w> {
+    fn has(&self, feature: Feature) -> bool {
+        self.writer.has(feature)
+    }
+
+    /// The same operation on other operands.
+    fn repeat(&self, ty: Type, args: &[Term<'w>]) -> Term<'w> {
+        self.writer.flagged(self.op, ty, self.flags & Flags::FAST, args)
+    }
+
+    /// What an idiom means in plain operations.
+    fn definition(&self) -> Term<'w> {
+        self.writer.write(|cursor| idiom::define(cursor, self.value).expect("the operation is an idiom"))
+    }
+
+    /// The operation on extended operands, truncated.
+    fn promoted(&self, signed: bool, bits: u32) -> Term<'w> {
+        let args: SmallVec<[Term; 3]> = self.args.iter().map(|arg| arg.resize(signed, bits)).collect();
+        self.repeat(self.ty.with_bits(bits), &args).trunc(self.ty.bits())
+    }
+
+    fn lane_by_lane(&self) -> Term<'w> {
+        self.writer.pack(self.ty, |lane| {
+            let args: SmallVec<[Term; 3]> = self.args.iter().map(|arg| arg.lane(lane)).collect();
+            self.repeat(self.ty.element(), &args)
+        })
+    }
+
+    /// The operation on a leading power of two of the lanes, and on the rest.
+    fn in_two_parts(&self) -> Term<'w> {
+        let head = self.ty.lanes().next_power_of_two() / 2;
+        let [first, rest] = [(0, head), (head, self.ty.lanes() - head)].map(|(start, count)| {
+            let args: SmallVec<[Term; 3]> = self.args.iter().map(|arg| arg.take(start, count)).collect();
+            self.repeat(Type::vector(self.ty.element(), count), &args)
+        });
+        first.concat(rest)
+    }
+
+    /// Whether no vector type could hold the result as bytes.
+    fn is_huge(&self) -> bool {
+        self.ty.bytes() > Type::MAX_LANES
+    }
+}
+
+/// The width of the register, or the pair of them, in which a scalar is computed.
+fn container(bits: u32) -> u32 {
+    bits.next_power_of_two().max(32)
+}

@@ -1,0 +1,108 @@
+//! Products, their high halves, and sums of them.
+
+use super::{Site, Term, wide};
+use crate::ir::{DotKind, Op, low_bits};
+use crate::x86::{Feature, Tuning};
+
+const LOW_HALF: u128 = 0xffff_ffff;
+
+pub(super) fn expand<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    let (mut a, mut b) = (site.args[0], site.args[1]);
+    if a.as_constant().is_some() {
+        (a, b) = (b, a);
+    }
+    let signed = site.op == Op::SMulHigh;
+    Some(match (site.op, site.ty.bits()) {
+        (Op::Mul, 128) => wide::multiply(a, b),
+        (Op::Mul, 65..) => site.promoted(false, 128),
+        (Op::Mul, _) if site.ty.is_vector() => return vector_product(a, b),
+        (Op::Mul, _) => return None,
+        (_, 64) if !site.ty.is_vector() => return None,
+        _ if !site.ty.is_vector() => site.definition(),
+        (_, 16) => return None,
+        _ if site.is_huge() => site.in_two_parts(),
+        (_, 64) => high_half_by_quarters(signed, a, b),
+        _ => high_half_of_pairs(signed, a, b),
+    })
+}
+
+pub(super) fn dot<'w>(site: &Site<'w>, kind: DotKind) -> Option<Term<'w>> {
+    // With small factors, the 16-bit sums of `pmaddubsw` cannot saturate.
+    if kind == DotKind::Words
+        || site.has(Feature::Vnni)
+        || site.has(Feature::AvxVnni)
+        || site.args[2].signed_bits() <= 7
+    {
+        return None;
+    }
+    let (a, b) = (site.args[1].view(16), site.args[2].view(16));
+    let add = |sums, a, b| site.writer.emit(Op::Dot(DotKind::Words), site.ty, &[sums, a, b]);
+    let even = add(site.args[0].constant(0), a & 0xff, (b << 8).ashr(8));
+    Some(site.args[0] + add(even, a >> 8, b.ashr(8)))
+}
+
+fn vector_product<'w>(a: Term<'w>, b: Term<'w>) -> Option<Term<'w>> {
+    let is_narrow = || a.unsigned_bits().max(b.unsigned_bits()) <= 32 || a.signed_bits().max(b.signed_bits()) <= 32;
+    let is_zen = a.writer.target.tuning() == Tuning::Zen;
+    let is_quick = match a.bits() {
+        8 => false,
+        16 => true,
+        32 => is_zen,
+        _ => is_narrow() || is_zen && a.has(Feature::V4),
+    };
+    if let Some(shifts) = b.as_constant().and_then(|factor| by_shifts(a, factor, is_quick)) {
+        return Some(shifts);
+    }
+    match a.bits() {
+        8 => {
+            let (a_words, b_words) = (a.view(16), b.view(16));
+            let (even, odd) = (a_words * b_words, (a_words & 0xff00) * (b_words >> 8));
+            Some(((even & 0xff) | odd).unview(a.ty))
+        }
+        64 if !a.has(Feature::V4) && !is_narrow() => {
+            let ([a_low, a_high], [b_low, b_high]) = (quarters(a), quarters(b));
+            Some(a_low * b_low + ((a_high * b_low + a_low * b_high) << 32))
+        }
+        _ => None,
+    }
+}
+
+/// One shift beats any multiplication, and a shift with an addition beats a slow one.
+fn by_shifts(a: Term<'_>, factor: u128, multiplies_quickly: bool) -> Option<Term<'_>> {
+    let times = |power: u128| (power.is_power_of_two() && power <= a.ty.ones()).then(|| a << power.ilog2());
+    if multiplies_quickly {
+        return times(factor);
+    }
+    let lowest = factor & factor.wrapping_neg();
+    times(factor)
+        .or_else(|| times(factor.wrapping_neg() & a.ty.ones()).map(|product| -product))
+        .or_else(|| Some(times(factor - lowest)? + times(lowest)?))
+        .or_else(|| Some(times(factor + lowest)? - times(lowest)?))
+}
+
+/// The low and the high 32 bits of each lane, in a form that selection knows to be narrow.
+fn quarters(term: Term<'_>) -> [Term<'_>; 2] {
+    if term.unsigned_bits() <= 32 { [term, term.constant(0)] } else { [term & LOW_HALF, term >> 32] }
+}
+
+fn high_half_by_quarters<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {
+    let ([a_low, a_high], [b_low, b_high]) = (quarters(a), quarters(b));
+    let first = a_high * b_low + ((a_low * b_low) >> 32);
+    let second = a_low * b_high + (first & LOW_HALF);
+    let high = a_high * b_high + (first >> 32) + (second >> 32);
+    if signed { high - (a.sign() & b) - (b.sign() & a) } else { high }
+}
+
+/// Multiplies the even and the odd lanes apart, each in the room of two.
+fn high_half_of_pairs<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {
+    let bits = a.bits();
+    let (a_pairs, b_pairs) = (a.view(2 * bits), b.view(2 * bits));
+    let even = |pairs: Term<'w>| if signed { (pairs << bits).ashr(bits) } else { pairs & low_bits(bits) };
+    let odd = |pairs: Term<'w>| if signed { pairs.ashr(bits) } else { pairs >> bits };
+    let (evens, odds) = (even(a_pairs) * even(b_pairs), odd(a_pairs) * odd(b_pairs));
+    if bits == 8 {
+        return (evens >> 8 | odds & 0xff00).unview(a.ty);
+    }
+    let (evens, odds) = (evens.view(bits), odds.view(bits));
+    evens.shuffle(odds, (0..a.lanes()).map(|lane| if lane % 2 == 0 { lane + 1 } else { evens.lanes() + lane }))
+}
