@@ -4,6 +4,7 @@
 mod analysis;
 
 pub mod ir;
+pub mod text;
 
 mod opt;
 

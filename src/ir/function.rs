@@ -72,6 +72,8 @@ pub(crate) struct Inst {
     pub ty: Type,
     pub flags: Flags,
     pub block: Block,
+    /// The line of the text that it was read from, or zero.
+    pub line: u32,
     args: Span,
     targets: Span,
 }
@@ -127,6 +129,14 @@ pub(crate) struct CallSite {
     pub variadic: Option<u32>,
 }
 
+/// What the front end said about some values. Copies of a function share it.
+#[derive(Clone, Debug, Default)]
+struct Notes {
+    names: FxHashMap<Value, Box<str>>,
+    source_lines: FxHashMap<u32, u32>,
+    readable_bytes: FxHashMap<Value, u64>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Function {
     insts: Vec<Inst>,
@@ -135,7 +145,7 @@ pub(crate) struct Function {
     targets: Vec<Block>,
     words: Vec<u64>,
     leaves: FxHashMap<(Op, Type), Value>,
-    names: Arc<FxHashMap<Value, Box<str>>>,
+    notes: Arc<Notes>,
     pub calls: Vec<CallSite>,
 }
 
@@ -149,7 +159,7 @@ impl Function {
             targets: Vec::new(),
             words: Vec::new(),
             leaves: FxHashMap::default(),
-            names: Arc::default(),
+            notes: Arc::default(),
             calls: Vec::new(),
         };
         for (index, param) in signature.params.iter().enumerate() {
@@ -174,7 +184,7 @@ impl Function {
             targets: roomy(&self.targets, 128),
             words: self.words.clone(),
             leaves,
-            names: self.names.clone(),
+            notes: self.notes.clone(),
             calls: self.calls.clone(),
         }
     }
@@ -202,7 +212,7 @@ impl Function {
     pub fn create(&mut self, op: Op, ty: Type, flags: Flags, args: &[Value], targets: &[Block]) -> Value {
         let args = Span::store(&mut self.operands, args.iter().copied());
         let targets = Span::store(&mut self.targets, targets.iter().copied());
-        self.insts.push(Inst { op, ty, flags, block: Block::NONE, args, targets });
+        self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, args, targets });
         Value(self.insts.len() as u32 - 1)
     }
 
@@ -388,11 +398,30 @@ impl Function {
     }
 
     pub fn name(&self, value: Value) -> Option<&str> {
-        self.names.get(&value).map(|name| &**name)
+        self.notes.names.get(&value).map(|name| &**name)
     }
 
     pub fn set_name(&mut self, value: Value, name: &str) {
-        Arc::make_mut(&mut self.names).insert(value, name.into());
+        Arc::make_mut(&mut self.notes).names.insert(value, name.into());
+    }
+
+    /// The line of the front end's source that debug info gives for an instruction.
+    pub fn source_line(&self, value: Value) -> Option<u32> {
+        self.notes.source_lines.get(&self[value].line).copied()
+    }
+
+    /// Notes the source line of all that comes from one line of the text.
+    pub fn set_source_line(&mut self, text_line: u32, source_line: u32) {
+        Arc::make_mut(&mut self.notes).source_lines.insert(text_line, source_line);
+    }
+
+    /// How many bytes can be read from a parameter or a loaded pointer without a fault.
+    pub fn readable_bytes(&self, pointer: Value) -> u64 {
+        self.notes.readable_bytes.get(&pointer).copied().unwrap_or(0)
+    }
+
+    pub fn set_readable_bytes(&mut self, pointer: Value, bytes: u64) {
+        Arc::make_mut(&mut self.notes).readable_bytes.insert(pointer, bytes);
     }
 
     /// Whether running `op` where the program would not have does no harm.
@@ -402,6 +431,17 @@ impl Function {
             Op::SDiv | Op::SRem => self.as_int(args[1]).is_some_and(|divisor| divisor != 0 && divisor != -1),
             Op::Call(site) => self.calls[site as usize].effects.speculatable,
             _ => op.is_pure(),
+        }
+    }
+
+    /// Whether the instruction may read or write memory, or state that the program cannot reach.
+    pub fn touches_memory(&self, value: Value) -> bool {
+        match self[value].op {
+            Op::Call(site) => {
+                let effects = self.calls[site as usize].effects;
+                effects.reads || effects.writes || effects.hidden_state
+            }
+            op => op.access().is_some() || matches!(op, Op::MemSet | Op::MemCpy | Op::MemMove),
         }
     }
 

@@ -20,6 +20,7 @@ pub(crate) fn define(cursor: &mut Cursor<'_>, value: Value) -> Option<Value> {
     let args: SmallVec<[Value; 4]> = cursor.function.args(value).into();
     let bits = ty.bits();
     Some(match op {
+        Op::SMulHigh | Op::UMulHigh if ty.is_vector() && bits == 64 => multiply_halves(cursor, op, args[0], args[1]),
         Op::SMulHigh | Op::UMulHigh => {
             let extend = if op == Op::SMulHigh { Op::SExt } else { Op::ZExt };
             let [a, b] = [0, 1].map(|i| cursor.resize(extend, args[i], 2 * bits));
@@ -67,6 +68,25 @@ pub(crate) fn define(cursor: &mut Cursor<'_>, value: Value) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// The high half of a 64-bit product from four 32-bit ones, since no vector has 128-bit lanes.
+fn multiply_halves(cursor: &mut Cursor<'_>, op: Op, a: Value, b: Value) -> Value {
+    let shift = if op == Op::SMulHigh { Op::AShr } else { Op::LShr };
+    let [a_low, b_low] = [a, b].map(|it| cursor.with_constant(Op::And, it, u32::MAX.into()));
+    let [a_high, b_high] = [a, b].map(|it| cursor.with_constant(shift, it, 32));
+    let multiply_add = |cursor: &mut Cursor<'_>, left, right, addend| {
+        let product = cursor.binary(Op::Mul, left, right);
+        cursor.binary(Op::Add, product, addend)
+    };
+    let lowest = cursor.binary(Op::Mul, a_low, b_low);
+    let carry = cursor.with_constant(Op::LShr, lowest, 32);
+    let first = multiply_add(cursor, a_high, b_low, carry);
+    let first_low = cursor.with_constant(Op::And, first, u32::MAX.into());
+    let second = multiply_add(cursor, a_low, b_high, first_low);
+    let [first_high, second_high] = [first, second].map(|it| cursor.with_constant(shift, it, 32));
+    let carries = cursor.binary(Op::Add, first_high, second_high);
+    multiply_add(cursor, a_high, b_high, carries)
 }
 
 /// Adds up each run of `group` neighbouring lanes.

@@ -11,6 +11,7 @@ mod function;
 pub(crate) mod idiom;
 mod module;
 mod op;
+mod spelling;
 mod types;
 mod verify;
 
@@ -27,5 +28,6 @@ pub(crate) use cursor::Cursor;
 pub(crate) use function::{CallSite, Function, Label, LoopHints, POISON_LANE, Span};
 pub(crate) use module::{AliasTag, Data, Definition, Item, Linkage};
 pub(crate) use op::{Access, DotKind, MathFn, Op, Overflow, ReduceOp};
+pub(crate) use spelling::{Escaped, Quoted, constant_text};
 pub(crate) use types::{low_bits, sign_extend};
 pub(crate) use verify::{verify_function, verify_module};

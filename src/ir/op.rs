@@ -521,7 +521,11 @@ impl Op {
     }
 
     /// What is known about the access, if this is a load or store of any kind.
-    pub(crate) fn access(self) -> Option<Access> {
+    pub(crate) fn access(mut self) -> Option<Access> {
+        self.access_mut().copied()
+    }
+
+    pub(crate) fn access_mut(&mut self) -> Option<&mut Access> {
         use Op::*;
         match self {
             Load(it) | Store(it) | MaskedLoad(it) | MaskedStore(it) | Gather(it) | Scatter(it) => Some(it),

@@ -126,12 +126,7 @@ impl Simplifier<'_> {
                 home = self.outermost_home(args, block);
             }
         }
-        if home == block {
-            self.function.append(block, value)
-        } else {
-            self.function.place(home, value)
-        }
-        None
+        if home == block { self.function.append(block, value) } else { self.function.place(home, value) }
     }
 
     fn outermost_home(&self, args: &[Value], mut home: Block) -> Block {

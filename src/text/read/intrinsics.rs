@@ -1,0 +1,170 @@
+//! Turns the call of an intrinsic into operations.
+
+use super::Result;
+use super::body::Body;
+use super::calls::Call;
+use super::instructions::find;
+use crate::ir::{
+    Access, Cursor, Definition, Effects, Flags, FloatPredicate, IntPredicate, Item, Linkage, MathFn, Op, Overflow,
+    ReduceOp, Signature, Symbol, Type, Value,
+};
+
+impl Body<'_, '_> {
+    /// `full_name` is what follows `llvm.`.
+    pub(super) fn intrinsic(&mut self, full_name: &str, call: Call) -> Result<Value> {
+        let (name, at) = (without_types(full_name), call.at);
+        let value = match (name, &*call.args) {
+            ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.abort(call)),
+            ("expect" | "expect.with.probability" | "arithmetic.fence", &[value, ..]) => Some(self.unchanged(value)),
+            _ => match name.strip_prefix("masked.") {
+                Some(kind) => self.masked_access(kind, &call),
+                None => direct(&mut self.cursor(), name, &call).or_else(|| expanded(&mut self.cursor(), name, &call)),
+            },
+        };
+        let what = format_args!("the intrinsic `llvm.{full_name}` with these operands");
+        value.map_or_else(|| self.reader.tokens.unsupported(at, what), Ok)
+    }
+
+    /// A trap becomes a call of the C library's `abort`.
+    fn abort(&mut self, call: Call) -> Value {
+        let signature = Signature::new::<Type>([], Type::VOID);
+        let definition = Definition::Function { signature, effects: Effects::UNKNOWN, body: None };
+        let entry = self.reader.module.items.entry("abort".into());
+        let callee = self.function.leaf(Op::Address(Symbol(entry.index() as u32)), Type::PTR);
+        entry.or_insert(Item { linkage: Linkage::Global, definition });
+        self.emit_call(callee, Call { args: Vec::new(), arg_attributes: Vec::new(), ..call }, Effects::UNKNOWN, None)
+    }
+
+    /// Before LLVM 22 the alignment is an operand; since then it is an attribute of the address.
+    fn masked_access(&mut self, kind: &str, call: &Call) -> Option<Value> {
+        let (op, address_at): (fn(Access) -> Op, usize) = match kind {
+            "load" => (Op::MaskedLoad, 0),
+            "gather" => (Op::Gather, 0),
+            "expandload" => (Op::ExpandLoad, 0),
+            "store" => (Op::MaskedStore, 1),
+            "scatter" => (Op::Scatter, 1),
+            "compressstore" => (Op::CompressStore, 1),
+            _ => return None,
+        };
+        let mut args = call.args.clone();
+        let mut align_log2 = call.arg_attributes.get(address_at)?.align_log2.unwrap_or(0);
+        if args.len() == 4 {
+            align_log2 = self.function.as_constant(args.remove(address_at + 1))?.max(1).trailing_zeros().min(31) as u8;
+        }
+        args.swap(0, address_at);
+        Some(self.append(op(Access { align_log2, ..Access::default() }), call.ty, Flags::NONE, &args, &[]))
+    }
+}
+
+/// Strips the likes of `.v4i32.p0`.
+fn without_types(mut name: &str) -> &str {
+    let is_type = |part: &str| matches!(part.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..]);
+    while let Some((rest, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
+        name = rest;
+    }
+    name
+}
+
+/// An intrinsic that is one of our operations.
+fn direct(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
+    let op = match name {
+        "rint" | "nearbyint" => Op::RoundEven,
+        _ => find(Op::INTRINSICS, name.strip_suffix(".inline").unwrap_or(name))
+            .or(MathFn::from_keyword(name).map(Op::Math))
+            .or(name.strip_prefix("vector.reduce.").and_then(ReduceOp::from_keyword).map(Op::Reduce))?,
+    };
+    let args = match (op, &*call.args) {
+        // The second operand only makes more results poison.
+        (Op::Abs | Op::Ctlz | Op::Cttz, &[value, _]) => vec![value],
+        (Op::MemSet | Op::MemCpy | Op::MemMove, &[ref args @ .., volatile]) => {
+            (cursor.function.as_constant(volatile) == Some(0)).then(|| args.to_vec())?
+        }
+        (Op::LaneMask, bounds) => bounds.iter().map(|&bound| cursor.cast(Op::ZExt, bound, Type::I64)).collect(),
+        (_, args) => args.to_vec(),
+    };
+    Some(cursor.flagged(op, call.ty, call.flags, &args))
+}
+
+/// An intrinsic that takes several of our operations.
+fn expanded(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
+    let ty = call.ty;
+    let first = call.args.first().map_or(ty, |&first| cursor.ty(first));
+    if ty == Type::VOID || first.is_pair() {
+        return None;
+    }
+    Some(match (name, &*call.args) {
+        (_, &[a, b]) if name.ends_with(".with.overflow") => {
+            let kind = Overflow::from_keyword(name.split('.').next()?)?;
+            let wrapped = cursor.binary(kind.op(), a, b);
+            let overflows = cursor.emit(Op::Overflows(kind), first.as_bool(), &[a, b]);
+            let blank = cursor.function.poison(ty);
+            let half = cursor.emit(Op::InsertValue(0), ty, &[blank, wrapped]);
+            cursor.emit(Op::InsertValue(1), ty, &[half, overflows])
+        }
+        _ if ty.is_pair() => return None,
+        ("lround" | "llround" | "lrint" | "llrint", &[value]) => {
+            let rounded = cursor.unary(if name.ends_with("round") { Op::Round } else { Op::RoundEven }, value);
+            cursor.emit(Op::FpToSiSat, ty, &[rounded])
+        }
+        ("minimumnum" | "maximumnum", &[a, b]) => {
+            let (ignoring_nan, ordering_zeros) =
+                if name == "minimumnum" { (Op::MinNum, Op::Minimum) } else { (Op::MaxNum, Op::Maximum) };
+            let result = cursor.flagged(ignoring_nan, ty, call.flags, &[a, b]);
+            if call.flags.contains(Flags::NSZ) {
+                return Some(result);
+            }
+            let (equal, tie) = (cursor.compare_floats(FloatPredicate::Oeq, a, b), cursor.binary(ordering_zeros, a, b));
+            cursor.select(equal, tie, result)
+        }
+        ("canonicalize", &[value]) => cursor.with_constant(Op::FMul, value, ty.float_bits(1.0)),
+        ("is.fpclass", &[value, classes]) if first.is_float() => {
+            let classes = cursor.function.as_constant(classes)?;
+            is_in_classes(cursor, value, classes)
+        }
+        ("ptrmask", &[pointer, mask]) => {
+            let address = cursor.as_bits(pointer);
+            let masked = cursor.binary(Op::And, address, mask);
+            let distance = cursor.binary(Op::Sub, masked, address);
+            cursor.emit(Op::Gep(1), ty, &[pointer, distance])
+        }
+        ("is.constant", _) => cursor.constant(ty, 0),
+        ("objectsize", &[_, wants_minimum, ..]) => cursor.int(ty, !cursor.function.as_int(wants_minimum)?),
+        ("stepvector", []) if ty.is_vector() && ty.is_int() => {
+            cursor.function.vector_constant(ty, 0..ty.lanes().into())
+        }
+        ("vector.reverse", &[vector]) => cursor.shuffle(&[vector], (0..ty.lanes().into()).rev()),
+        ("experimental.cttz.elts", &[mask, _]) if first.is_bool() && first.lanes() <= 64 => {
+            let bits = cursor.emit(Op::Bitcast, Type::int(first.lanes()), &[mask]);
+            let count = cursor.unary(Op::Cttz, bits);
+            cursor.resize(Op::ZExt, count, ty.bits())
+        }
+        _ => return None,
+    })
+}
+
+/// `llvm.is.fpclass`: each class is a range of bit patterns.
+fn is_in_classes(cursor: &mut Cursor<'_>, value: Value, classes: u128) -> Value {
+    let ty = cursor.ty(value);
+    let (sign, infinity) = (ty.sign_bit(), ty.float_bits(f64::INFINITY));
+    let normal = 1 << infinity.trailing_zeros();
+    // Where the magnitudes of zero, subnormals, normals, infinity, signalling NaNs and quiet NaNs start.
+    let starts = [0, 1, normal, infinity, infinity + 1, infinity | normal >> 1, sign];
+    let (positive, negative) = ([6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]);
+    let bits = cursor.as_bits(value);
+    let is_symmetric = positive.iter().zip(negative).all(|(a, b)| classes >> a & 1 == classes >> b & 1);
+    let tested = if is_symmetric { cursor.with_constant(Op::And, bits, sign - 1) } else { bits };
+    let mut ranges: Vec<(u128, u128)> = Vec::new();
+    for (base, class_bits) in [(0, positive), (sign, negative)].into_iter().take(if is_symmetric { 1 } else { 2 }) {
+        for (bounds, _) in starts.windows(2).zip(class_bits).filter(|(_, bit)| classes >> bit & 1 == 1) {
+            match ranges.last_mut() {
+                Some((_, last)) if *last + 1 == base + bounds[0] => *last = base + bounds[1] - 1,
+                _ => ranges.push((base + bounds[0], base + bounds[1] - 1)),
+            }
+        }
+    }
+    ranges.into_iter().fold(cursor.constant(ty.as_bool(), 0), |found, (first, last)| {
+        let offset = cursor.with_constant(Op::Sub, tested, first);
+        let inside = cursor.compare_constant(IntPredicate::Ule, offset, last - first);
+        cursor.binary(Op::Or, found, inside)
+    })
+}

@@ -1,0 +1,177 @@
+//! Reads a module. Anything at the top level may be used before it is defined, so a first pass
+//! only notes where each thing starts; types and metadata are then read when they are first used.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod facts;
+mod instructions;
+mod intrinsics;
+mod items;
+mod metadata;
+mod tokens;
+mod types;
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::ParseError;
+use crate::ir::{Module, Symbol};
+use attributes::Attributes;
+use tokens::{Kind, Position, Tokens};
+use types::Layout;
+
+type Result<T> = std::result::Result<T, ParseError>;
+
+const MAX_TEXT_BYTES: usize = 64 << 20;
+/// How deep types, constants and chains of metadata may nest.
+const MAX_NESTING: u32 = 64;
+/// The size of all data in a module.
+const MAX_DATA_BYTES: u64 = 256 << 20;
+/// The number of values in all functions of a module.
+const MAX_VALUES: usize = 4_000_000;
+
+struct Reader<'s> {
+    tokens: Tokens<'s>,
+    module: Module,
+    /// Where the body of each named type starts, and its layout once it is known.
+    named_types: FxHashMap<Cow<'s, str>, (Position, Option<Layout>)>,
+    groups: FxHashMap<&'s str, Attributes>,
+    metadata: metadata::Nodes<'s>,
+    /// What each global name stands for: a symbol and an offset.
+    addresses: FxHashMap<Cow<'s, str>, (Symbol, i64)>,
+    /// The attributes of each declared function.
+    declared: FxHashMap<Symbol, Attributes>,
+    nesting: u32,
+    data_bytes: u64,
+    values: usize,
+}
+
+pub(super) fn module(source: &[u8]) -> Result<Module> {
+    let mut reader = Reader {
+        tokens: Tokens::new(as_text(source)?),
+        module: Module::new(),
+        named_types: FxHashMap::default(),
+        groups: FxHashMap::default(),
+        metadata: metadata::Nodes::default(),
+        addresses: FxHashMap::default(),
+        declared: FxHashMap::default(),
+        nesting: 0,
+        data_bytes: 0,
+        values: 0,
+    };
+    let items = reader.outline()?;
+    reader.items(&items)?;
+    Ok(reader.module)
+}
+
+fn as_text(source: &[u8]) -> Result<&str> {
+    let fail = |line: usize, message: String| ParseError { line: line as u32, column: 1, message };
+    match source {
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            Err(fail(1, "this is LLVM bitcode, not text; convert it with `llvm-dis`".into()))
+        }
+        [0x7f, b'E', b'L', b'F', ..] => Err(fail(1, "this is an object file, not LLVM IR text".into())),
+        _ if source.len() > MAX_TEXT_BYTES => {
+            Err(fail(1, format!("the text is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20)))
+        }
+        _ => std::str::from_utf8(source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source)).map_err(|error| {
+            let line = source[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            fail(line, "this line is not UTF-8 text".into())
+        }),
+    }
+}
+
+impl Reader<'_> {
+    /// Passes over the whole text, and returns where each function, datum and alias starts.
+    fn outline(&mut self) -> Result<Vec<Position>> {
+        if !self.at_top_level() {
+            return self.tokens.fail("this is not LLVM IR; if it is C source, convert it with `clang -S -emit-llvm`");
+        }
+        let mut items = Vec::new();
+        while self.tokens.kind() != Kind::End {
+            let (start, kind) = (self.tokens.position, self.tokens.kind());
+            let is_new = match (kind, self.tokens.advance()) {
+                (Kind::Global, _) | (_, "define" | "declare") => {
+                    items.push(start);
+                    true
+                }
+                (Kind::Local, _) => {
+                    self.tokens.expect("=")?;
+                    self.tokens.expect("type")?;
+                    self.named_types.insert(self.tokens.name_at(start), (self.tokens.position, None)).is_none()
+                }
+                (Kind::Metadata, name) => self.metadata.define(name, start + 2),
+                (_, "attributes") => self.attribute_group()?,
+                (_, "target") => self.target().map(|()| true)?,
+                (_, "module") => return self.tokens.unsupported(start, "`module asm`"),
+                _ => true,
+            };
+            if !is_new {
+                return self.tokens.fail_at(start, format_args!("`{}` is defined twice", self.tokens.text_at(start)));
+            }
+            while !self.at_top_level() {
+                self.tokens.skip()?;
+            }
+        }
+        Ok(items)
+    }
+
+    /// Whether the next token starts a new thing at the top level.
+    fn at_top_level(&self) -> bool {
+        let next = self.tokens.text_at(self.tokens.position + 1);
+        match (self.tokens.kind(), self.tokens.peek()) {
+            (Kind::End, _) => true,
+            (Kind::Global | Kind::Local | Kind::Metadata, _) => next == "=",
+            (Kind::Word, "target") => next != "(",
+            (Kind::Word, "define" | "declare" | "attributes" | "source_filename" | "module") => true,
+            (Kind::Word, word) => word.starts_with('$') && (next == "=" || word == "$"),
+            _ => false,
+        }
+    }
+
+    fn target(&mut self) -> Result<()> {
+        let what = self.tokens.advance();
+        self.tokens.expect("=")?;
+        let at = self.tokens.take(Kind::String, "a string")?;
+        let text = self.tokens.name_at(at);
+        let mut parts = text.split('-');
+        let fits = match what {
+            _ if text.is_empty() => true,
+            "triple" => {
+                let is_foreign = |part: &str| ["windows", "mingw32", "uefi", "gnux32", "muslx32"].contains(&part);
+                matches!(parts.next(), Some("x86_64" | "amd64")) && !parts.any(is_foreign)
+            }
+            // Only x86 has the 80-bit float, and only x86-64 aligns it so.
+            _ => text.contains("f80:128") && !parts.any(|it| it == "E" || it == "m:w" || it.starts_with("p:32")),
+        };
+        let message = format_args!("the target {what} \"{text}\" is not supported: it must be x86-64 System V");
+        if fits { Ok(()) } else { self.tokens.fail_at(at, message) }
+    }
+
+    /// Runs `read` one level deeper.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting == MAX_NESTING {
+            return self.too_deep();
+        }
+        self.nesting += 1;
+        let result = read(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn too_deep<T>(&self) -> Result<T> {
+        self.tokens.fail(format_args!("types and constants may not nest deeper than {MAX_NESTING}"))
+    }
+
+    /// Reads items up to `close`, which it passes.
+    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while self.tokens.next_item(close, items.is_empty())? {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+}

@@ -1,0 +1,205 @@
+//! Reads types. Arrays and structs exist only here, as layouts of memory.
+
+use std::rc::Rc;
+
+use super::{Kind, MAX_NESTING, Reader, Result};
+use crate::ir::Type;
+
+/// Far beyond any address space, and small enough that sums of sizes do not overflow.
+const MAX_TYPE_BYTES: u64 = 1 << 60;
+
+const REFUSED: [&str; 9] =
+    ["half", "bfloat", "x86_fp80", "fp128", "ppc_fp128", "x86_mmx", "x86_amx", "token", "target"];
+
+#[derive(Clone)]
+pub(super) struct Layout {
+    pub size: u64,
+    pub align: u64,
+    depth: u32,
+    pub shape: Shape,
+}
+
+#[derive(Clone)]
+pub(super) enum Shape {
+    Plain(Type),
+    Array(u64, Rc<Layout>),
+    /// Each field with its offset.
+    Struct(Rc<[(u64, Layout)]>),
+}
+
+impl Layout {
+    pub fn plain(ty: Type) -> Layout {
+        let size = u64::from(ty.bytes()).next_power_of_two();
+        Layout { size, align: size, depth: 0, shape: Shape::Plain(ty) }
+    }
+
+    /// The layout of a value, which may be a pair.
+    pub fn of(ty: Type) -> Layout {
+        let fields = || vec![Layout::plain(ty.field(0)), Layout::plain(ty.field(1))];
+        if ty.is_pair() { Layout::structure(fields(), false) } else { Layout::plain(ty) }
+    }
+
+    fn array(count: u64, element: Layout) -> Layout {
+        let (size, align, depth) = (element.size.saturating_mul(count), element.align, element.depth + 1);
+        Layout { size, align, depth, shape: Shape::Array(count, Rc::new(element)) }
+    }
+
+    fn structure(fields: Vec<Layout>, is_packed: bool) -> Layout {
+        let (mut size, mut align, mut depth) = (0_u64, 1, 0);
+        let place = |field: Layout| {
+            let field_align = if is_packed { 1 } else { field.align };
+            let offset = size.next_multiple_of(field_align);
+            size = (offset + field.size).min(2 * MAX_TYPE_BYTES);
+            (align, depth) = (field_align.max(align), depth.max(field.depth + 1));
+            (offset, field)
+        };
+        let shape = Shape::Struct(fields.into_iter().map(place).collect());
+        Layout { size: size.next_multiple_of(align), align, depth, shape }
+    }
+
+    /// The number of fields, elements or lanes.
+    pub fn member_count(&self) -> u64 {
+        match &self.shape {
+            Shape::Plain(ty) => {
+                if ty.is_vector() {
+                    ty.lanes().into()
+                } else {
+                    0
+                }
+            }
+            Shape::Array(count, _) => *count,
+            Shape::Struct(fields) => fields.len() as u64,
+        }
+    }
+
+    /// The offset and the layout of a field, an element or a lane.
+    pub fn member(&self, index: u64) -> Option<(u64, Layout)> {
+        let element = match &self.shape {
+            Shape::Plain(ty) => Layout::plain(ty.is_vector().then(|| ty.element())?),
+            Shape::Array(_, element) => (**element).clone(),
+            Shape::Struct(fields) => return fields.get(usize::try_from(index).ok()?).cloned(),
+        };
+        Some((element.size.wrapping_mul(index), element))
+    }
+
+    /// The type of a value with this layout, if there is one.
+    pub fn value_type(&self) -> Option<Type> {
+        if let Shape::Plain(ty) = self.shape {
+            return Some(ty);
+        }
+        let ((_, first), (offset, second)) = (self.member(0)?, self.member(1)?);
+        let (Shape::Plain(a), Shape::Plain(b)) = (first.shape, second.shape) else { return None };
+        let is_natural = self.member_count() == 2 && offset == first.size.next_multiple_of(second.align);
+        Some(Type::pair(a, b)).filter(|pair| is_natural && pair.is_pair())
+    }
+}
+
+pub(super) fn starts_type(word: &str) -> bool {
+    matches!(word, "void" | "ptr" | "float" | "double" | "label" | "metadata")
+        || int_width(word).is_some()
+        || REFUSED.contains(&word)
+}
+
+fn int_width(word: &str) -> Option<u32> {
+    word.strip_prefix('i')?.parse().ok()
+}
+
+impl Reader<'_> {
+    /// The type of a value, or `void`.
+    pub(super) fn value_type(&mut self) -> Result<Type> {
+        let start = self.tokens.position;
+        match self.layout()?.value_type() {
+            Some(ty) => Ok(ty),
+            None => {
+                self.tokens.unsupported(start, "an aggregate value other than a pair of scalars or of like vectors")
+            }
+        }
+    }
+
+    pub(super) fn layout(&mut self) -> Result<Layout> {
+        let start = self.tokens.position;
+        let layout = match self.tokens.kind() {
+            Kind::Local => self.nested(Self::named_type)?,
+            Kind::Open => self.nested(Self::compound_type)?,
+            _ => Layout::plain(self.scalar_type()?),
+        };
+        match self.tokens.peek() {
+            "*" => self.tokens.unsupported(start, "a typed pointer, rather than `ptr`,"),
+            "addrspace" => self.tokens.unsupported(self.tokens.position, "`addrspace`"),
+            _ if layout.size > MAX_TYPE_BYTES => self.tokens.fail_at(start, "this type is too large"),
+            _ if layout.depth > MAX_NESTING => self.too_deep(),
+            _ => Ok(layout),
+        }
+    }
+
+    fn scalar_type(&mut self) -> Result<Type> {
+        let word = self.tokens.peek();
+        let ty = match (word, int_width(word)) {
+            (_, Some(bits @ 1..=128)) => Type::int(bits),
+            ("ptr", _) => Type::PTR,
+            ("float", _) => Type::F32,
+            ("double", _) => Type::F64,
+            ("void", _) => Type::VOID,
+            _ if starts_type(word) => {
+                return self.tokens.unsupported(self.tokens.position, format_args!("the type `{word}`"));
+            }
+            _ => return self.tokens.expected("a type"),
+        };
+        self.tokens.advance();
+        Ok(ty)
+    }
+
+    fn named_type(&mut self) -> Result<Layout> {
+        let at = self.tokens.position;
+        let name = self.tokens.name_at(at);
+        let layout = match self.named_types.get(&name) {
+            None => return self.tokens.fail(format_args!("the type `%{name}` is not defined")),
+            Some((_, Some(layout))) => layout.clone(),
+            Some(&(body, None)) => {
+                self.tokens.position = body;
+                let layout =
+                    if self.tokens.eat("opaque") { Layout::structure(Vec::new(), false) } else { self.layout()? };
+                self.named_types.insert(name, (body, Some(layout.clone())));
+                layout
+            }
+        };
+        self.tokens.position = at + 1;
+        Ok(layout)
+    }
+
+    fn compound_type(&mut self) -> Result<Layout> {
+        let start = self.tokens.position;
+        if self.tokens.eat("{") {
+            return Ok(Layout::structure(self.list("}", Self::layout)?, false));
+        }
+        if self.tokens.eat("[") {
+            let (count, element) = self.repeated_type("]")?;
+            return Ok(Layout::array(count, element));
+        }
+        if !self.tokens.eat("<") {
+            return self.tokens.expected("a type");
+        }
+        if self.tokens.eat("{") {
+            let fields = self.list("}", Self::layout)?;
+            return self.tokens.expect(">").map(|()| Layout::structure(fields, true));
+        }
+        if self.tokens.peek() == "vscale" {
+            return self.tokens.unsupported(start, "a `vscale` vector");
+        }
+        let (lanes, element) = self.repeated_type(">")?;
+        match element.value_type().filter(|ty| ty.is_scalar() && ty.fits_a_lane()) {
+            Some(ty) if (1..=Type::MAX_LANES.into()).contains(&lanes) => {
+                Ok(Layout::plain(Type::vector(ty, lanes as u32)))
+            }
+            Some(_) => self.tokens.fail_at(start, format_args!("a vector must have 1 to {} lanes", Type::MAX_LANES)),
+            None => self.tokens.unsupported(start, format_args!("a vector of `{}`", self.tokens.text_at(start + 3))),
+        }
+    }
+
+    fn repeated_type(&mut self, close: &str) -> Result<(u64, Layout)> {
+        let count = self.tokens.number()?;
+        self.tokens.expect("x")?;
+        let element = self.layout()?;
+        self.tokens.expect(close).map(|()| (count, element))
+    }
+}

@@ -1,0 +1,312 @@
+//! Prints the reachable blocks of a function, with idioms spelled out and every name unique.
+
+use std::fmt;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::metadata::Nodes;
+use super::{Writer, effects_text, extension_text, joined};
+use crate::ir::idiom::without_idioms;
+use crate::ir::{
+    Access, Block, Cfg, Effects, Function, LoopHints, Module, Op, POISON_LANE, Param, Quoted, Signature, Type, Value,
+    constant_text,
+};
+
+struct Body<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    cfg: &'a Cfg,
+    intrinsics: &'a mut IndexSet<String>,
+    metadata: &'a mut Nodes,
+    names: Names,
+    loop_nodes: FxHashMap<Block, String>,
+    /// Whether some loop's iterations are independent; one access group then holds every access.
+    has_parallel_loop: bool,
+}
+
+impl Writer<'_, '_, '_> {
+    /// Prints all that follows a function's name.
+    pub(super) fn body(&mut self, signature: &Signature, effects: Effects, function: &Function) -> fmt::Result {
+        let function = &without_idioms(function);
+        let cfg = &Cfg::new(function);
+        let mut body = Body {
+            module: self.module,
+            function,
+            cfg,
+            intrinsics: &mut self.intrinsics,
+            metadata: &mut self.metadata,
+            names: Names::new(function, cfg, signature.params.len()),
+            loop_nodes: FxHashMap::default(),
+            has_parallel_loop: cfg.order().iter().any(|&block| function[block].hints.independent),
+        };
+        let params = (0..).map(Value).zip(&signature.params).map(|(value, &param)| {
+            let readable = match function.readable_bytes(value) {
+                bytes @ 1.. if param.ty.is_ptr() => format!(" dereferenceable({bytes})"),
+                _ => String::new(),
+            };
+            format!("{}{readable} {}", param_text(param), body.value(value))
+        });
+        writeln!(self.out, "({}){} {{", joined(params), effects_text(effects))?;
+        for &block in cfg.order() {
+            let gap = if block == Block::ENTRY { "" } else { "\n" };
+            writeln!(self.out, "{gap}{}:", &body.names.blocks[block.index()][1..])?;
+            for &value in &function[block].insts {
+                if let Some(statement) = body.statement(value) {
+                    writeln!(self.out, "  {statement}")?;
+                }
+            }
+        }
+        writeln!(self.out, "}}")
+    }
+}
+
+pub(super) fn param_text(param: Param) -> String {
+    let noalias = if param.noalias { "noalias " } else { "" };
+    format!("{} {noalias}{}", param.ty, extension_text(param.extension)).trim_end().into()
+}
+
+/// The name of each value and block, with its sigil.
+struct Names {
+    values: Vec<String>,
+    blocks: Vec<String>,
+    taken: FxHashSet<String>,
+    /// The last suffix that each wanted name was given.
+    suffixes: FxHashMap<String, u32>,
+    next_number: u32,
+}
+
+impl Names {
+    fn new(function: &Function, cfg: &Cfg, params: usize) -> Names {
+        let mut names = Names {
+            values: vec![String::new(); function.value_count()],
+            blocks: vec![String::new(); function.block_count()],
+            taken: FxHashSet::default(),
+            suffixes: FxHashMap::default(),
+            next_number: 0,
+        };
+        for index in 0..params {
+            names.values[index] = names.unique(function.name(Value(index as u32)));
+        }
+        for &block in cfg.order() {
+            names.blocks[block.index()] = names.unique(function[block].label.text());
+            for &value in function[block].insts.iter().filter(|&&value| function.ty(value) != Type::VOID) {
+                names.values[value.index()] = names.unique(function.name(value));
+            }
+        }
+        names
+    }
+
+    /// Numbers must ascend, so a name that is one gives way to the next.
+    fn unique(&mut self, wanted: Option<&str>) -> String {
+        let Some(wanted) = wanted.filter(|it| !it.bytes().all(|byte| byte.is_ascii_digit()) && !it.contains('\0'))
+        else {
+            self.next_number += 1;
+            return format!("%{}", self.next_number - 1);
+        };
+        let mut name = wanted.to_string();
+        while !self.taken.insert(name.clone()) {
+            let suffix = self.suffixes.entry(wanted.into()).or_default();
+            *suffix += 1;
+            name = format!("{wanted}.{suffix}");
+        }
+        format!("%{}", Quoted(&name))
+    }
+}
+
+impl Body<'_> {
+    fn value(&self, value: Value) -> String {
+        match self.function[value].op {
+            Op::Param(_) => self.names.values[value.index()].clone(),
+            op if op.is_leaf() => constant_text(self.module, self.function, value),
+            _ => self.names.values[value.index()].clone(),
+        }
+    }
+
+    fn typed(&self, value: Value) -> String {
+        format!("{} {}", self.function.ty(value), self.value(value))
+    }
+
+    fn all_typed(&self, values: &[Value]) -> String {
+        joined(values.iter().map(|&value| self.typed(value)))
+    }
+
+    fn label(&self, block: Block) -> String {
+        format!("label {}", self.names.blocks[block.index()])
+    }
+
+    fn statement(&mut self, value: Value) -> Option<String> {
+        let (function, name) = (self.function, self.value(value));
+        Some(match function[value].op {
+            Op::DeclareScope(scope) => {
+                let list = self.metadata.scope_list([scope].into_iter())?;
+                self.intrinsics.insert("declare void @llvm.experimental.noalias.scope.decl(metadata)".into());
+                format!("call void @llvm.experimental.noalias.scope.decl(metadata {list})")
+            }
+            Op::Overflows(kind) => {
+                let (args, both) = (function.args(value), self.names.unique(Some("checked")));
+                let ty = function.ty(args[0]);
+                let (pair, intrinsic) = (Type::pair(ty, ty.as_bool()), format!("{}.with.overflow", kind.keyword()));
+                let callee = self.declare(&intrinsic, &[ty], pair, &[ty, ty]);
+                format!(
+                    "{both} = call {pair} {callee}({})\n  {name} = extractvalue {pair} {both}, 1",
+                    self.all_typed(args)
+                )
+            }
+            _ if function.ty(value) == Type::VOID => self.instruction(value) + &self.attachments(value),
+            _ => format!("{name} = {}{}", self.instruction(value), self.attachments(value)),
+        })
+    }
+
+    fn instruction(&mut self, value: Value) -> String {
+        let function = self.function;
+        let (op, ty, args, targets) =
+            (function[value].op, function.ty(value), function.args(value), function.targets(value));
+        let (name, flags) = (op.name(), function[value].flags & op.allowed_flags(ty));
+        let is_in = |table: &[(Op, &str)]| table.iter().any(|&(it, _)| it == op);
+        let both = || format!("{}, {}", self.typed(args[0]), self.value(args[1]));
+        let volatile = if op.access().is_some_and(|access| access.volatile) { " volatile" } else { "" };
+        let align = |log2: u8| format!("align {}", 1_u64 << log2);
+        match op {
+            _ if is_in(Op::BINARY_INSTRUCTIONS) => format!("{name}{flags} {}", both()),
+            _ if is_in(Op::CAST_INSTRUCTIONS) => format!("{name}{flags} {} to {ty}", self.typed(args[0])),
+            Op::ICmp(predicate) => format!("icmp {} {}", predicate.keyword(), both()),
+            Op::FCmp(predicate) => format!("fcmp{flags} {} {}", predicate.keyword(), both()),
+            Op::Gep(1) => format!("{name}{flags} i8, {}", self.all_typed(args)),
+            Op::Gep(scale) => format!("{name}{flags} [{scale} x i8], {}", self.all_typed(args)),
+            Op::Return if args.is_empty() => "ret void".into(),
+            Op::FNeg | Op::Freeze | Op::Select | Op::ExtractLane | Op::InsertLane | Op::Return => {
+                format!("{name}{flags} {}", self.all_typed(args))
+            }
+            Op::ExtractValue(field) | Op::InsertValue(field) => format!("{name} {}, {field}", self.all_typed(args)),
+            Op::Shuffle(mask) => format!("{name} {}, {}", self.all_typed(args), mask_text(function.words(mask))),
+            Op::Load(access) => format!("load{volatile} {ty}, {}, {}", self.typed(args[0]), align(access.align_log2)),
+            Op::Store(access) => {
+                format!("store{volatile} {}, {}", self.all_typed(&[args[1], args[0]]), align(access.align_log2))
+            }
+            Op::Alloca { bytes, align_log2 } => format!("alloca [{bytes} x i8], {}", align(align_log2)),
+            Op::Call(site) => format!("call{flags} {ty} {}", self.call(site, args)),
+            Op::Phi => format!("phi{flags} {ty} {}", self.incoming(value)),
+            Op::Jump => format!("br {}", self.label(targets[0])),
+            Op::Branch => format!("br {}, {}, {}", self.typed(args[0]), self.label(targets[0]), self.label(targets[1])),
+            Op::Switch => {
+                let case = |at: usize| format!("{}, {}", self.typed(args[at]), self.label(targets[at]));
+                let cases: String = (1..args.len()).map(|at| format!("    {}\n", case(at))).collect();
+                format!("switch {} [\n{cases}  ]", case(0))
+            }
+            Op::Unreachable => name.into(),
+            _ => match op.access() {
+                Some(access) => format!("call {ty} {}", self.masked_access(value, access)),
+                None => format!("call{flags} {ty} {}", self.intrinsic(op, ty, args)),
+            },
+        }
+    }
+
+    /// LLVM wants one entry for each edge, where we have one for each predecessor.
+    fn incoming(&self, phi: Value) -> String {
+        let function = self.function;
+        let entries = function.args(phi).iter().zip(function.targets(phi)).filter(|&(_, &from)| self.cfg.reaches(from));
+        joined(entries.flat_map(|(&value, &from)| {
+            let edges = function.successors(from).iter().filter(|&&to| to == function[phi].block).count();
+            vec![format!("[ {}, {} ]", self.value(value), self.names.blocks[from.index()]); edges]
+        }))
+    }
+
+    fn call(&self, site: u32, args: &[Value]) -> String {
+        let (site, passed) = (&self.function.calls[site as usize], &args[1..]);
+        let types = passed.iter().map(|&arg| self.function.ty(arg).to_string());
+        let variadic =
+            site.variadic.map(|fixed| format!("({}) ", joined(types.take(fixed as usize).chain(["...".into()]))));
+        let passed = passed.iter().enumerate().map(|(index, &arg)| {
+            let extension = extension_text(site.extensions.get(index).copied().unwrap_or_default());
+            format!("{} {extension}{}", self.function.ty(arg), self.value(arg))
+        });
+        // LLVM allows `speculatable` on a declaration alone.
+        let effects = effects_text(Effects { speculatable: false, ..site.effects });
+        format!("{}{}({}){effects}", variadic.unwrap_or_default(), self.value(args[0]), joined(passed))
+    }
+
+    fn intrinsic(&mut self, op: Op, ty: Type, args: &[Value]) -> String {
+        let mut types: Vec<Type> = args.iter().map(|&arg| self.function.ty(arg)).collect();
+        let last = types[types.len() - 1];
+        let overloads = match op {
+            Op::SCmp | Op::UCmp | Op::FpToSiSat | Op::FpToUiSat | Op::LaneMask => vec![ty, last],
+            Op::MemSet => vec![Type::PTR, last],
+            Op::MemCpy | Op::MemMove => types.clone(),
+            _ => vec![last],
+        };
+        let has_switch = matches!(op, Op::Abs | Op::Ctlz | Op::Cttz | Op::MemSet | Op::MemCpy | Op::MemMove);
+        types.extend(has_switch.then_some(Type::I1));
+        let name =
+            if let Op::Reduce(kind) = op { format!("vector.reduce.{}", kind.keyword()) } else { op.name().into() };
+        let callee = self.declare(&name, &overloads, ty, &types);
+        format!("{callee}({}{})", self.all_typed(args), if has_switch { ", i1 false" } else { "" })
+    }
+
+    fn masked_access(&mut self, value: Value, access: Access) -> String {
+        let function = self.function;
+        let (op, ty, args) = (function[value].op, function.ty(value), function.args(value));
+        let mut types: Vec<Type> = args.iter().map(|&arg| function.ty(arg)).collect();
+        let mut operands: Vec<String> = args.iter().map(|&arg| self.typed(arg)).collect();
+        operands[0] = format!("{} align {} {}", types[0], 1_u64 << access.align_log2, self.value(args[0]));
+        let overloads = [if ty == Type::VOID { types[1] } else { ty }, types[0]];
+        let overloads = &overloads[..if matches!(op, Op::ExpandLoad(_) | Op::CompressStore(_)) { 1 } else { 2 }];
+        if ty == Type::VOID {
+            types.swap(0, 1);
+            operands.swap(0, 1);
+        }
+        format!("{}({})", self.declare(op.name(), overloads, ty, &types), joined(operands))
+    }
+
+    /// Declares an intrinsic, and returns its full name.
+    fn declare(&mut self, name: &str, overloads: &[Type], result: Type, params: &[Type]) -> String {
+        let callee = overloads.iter().fold(format!("@llvm.{name}"), |name, &ty| format!("{name}.{}", mangled(ty)));
+        self.intrinsics.insert(format!("declare {result} {callee}({})", joined(params.iter().map(Type::to_string))));
+        callee
+    }
+
+    fn attachments(&mut self, value: Value) -> String {
+        let function = self.function;
+        let (op, block, targets) = (function[value].op, function[value].block, function.targets(value));
+        let mut text = String::new();
+        if let Some(access) = op.access() {
+            text = self.metadata.attachments(access, &self.module.alias_tags[usize::from(access.tag)]);
+        }
+        let mut attach = |name: &str, node: &str| text.extend([", !", name, " ", node]);
+        if let (Op::Load(_), Type::PTR, bytes @ 1..) = (op, function.ty(value), function.readable_bytes(value)) {
+            attach("dereferenceable", &self.metadata.tuple(&format!("i64 {bytes}")));
+        }
+        if matches!(op, Op::MaskedLoad(access) if access.volatile) {
+            attach("vplan.ahead", &self.metadata.tuple(""));
+        }
+        if self.has_parallel_loop && function.touches_memory(value) {
+            attach("llvm.access.group", &self.metadata.access_group());
+        }
+        if op == Op::Branch && function[targets[0]].cold != function[targets[1]].cold {
+            let weights = if function[targets[0]].cold { "i32 1, i32 2000" } else { "i32 2000, i32 1" };
+            attach("prof", &self.metadata.tuple(&format!("!\"branch_weights\", {weights}")));
+        }
+        let is_hinted = |&&to: &&Block| function[to].hints != LoopHints::default() && self.cfg.dominates(to, block);
+        if let Some(&header) = targets.iter().filter(|_| op.is_terminator()).find(is_hinted) {
+            let hints = function[header].hints;
+            attach("llvm.loop", self.loop_nodes.entry(header).or_insert_with(|| self.metadata.loop_node(hints)));
+        }
+        text
+    }
+}
+
+fn mask_text(mask: &[u64]) -> String {
+    let lane = |&lane: &u64| if lane == POISON_LANE { "i32 poison".into() } else { format!("i32 {lane}") };
+    let is_zero = mask.iter().all(|&lane| lane == 0);
+    let lanes = if is_zero { "zeroinitializer".into() } else { format!("<{}>", joined(mask.iter().map(lane))) };
+    format!("<{} x i32> {lanes}", mask.len())
+}
+
+/// A type as it stands in the name of an intrinsic.
+fn mangled(ty: Type) -> String {
+    let lanes = if ty.is_vector() { format!("v{}", ty.lanes()) } else { String::new() };
+    match ty.element() {
+        Type::PTR => format!("{lanes}p0"),
+        element => format!("{lanes}{}{}", if element.is_float() { 'f' } else { 'i' }, element.bits()),
+    }
+}
