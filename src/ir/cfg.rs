@@ -67,6 +67,13 @@ impl Cfg {
         below.first.wrapping_sub(above.first) < above.size
     }
 
+    /// The reachable blocks, each followed at once by all that it dominates.
+    pub fn dominator_order(&self) -> SmallVec<[Block; 32]> {
+        let mut order = SmallVec::from_elem(Block::NONE, self.order.len());
+        self.order.iter().for_each(|&block| order[self.nodes[block.index()].first as usize] = block);
+        order
+    }
+
     fn order_blocks(&mut self, function: &Function) {
         let mut stack: SmallVec<[(Block, &[Block]); 32]> = SmallVec::new();
         stack.push((Block::ENTRY, function.successors(Block::ENTRY)));

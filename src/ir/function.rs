@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Effects, Extension, Flags, Op, Signature, Type, sign_extend};
+use super::{Cfg, Effects, Extension, Flags, Op, Signature, Type, sign_extend};
 
 /// A parameter, a constant or the result of an instruction, in one function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -330,6 +330,25 @@ impl Function {
         self.redirect(from, to, between);
         self.rename_predecessor(to, from, between);
         between
+    }
+
+    /// Empties the blocks that the entry does not reach.
+    pub fn remove_unreachable(&mut self, cfg: &Cfg) {
+        for block in self.blocks().filter(|&block| !cfg.reaches(block)) {
+            for to in SmallVec::<[Block; 2]>::from_slice(self.successors(block)) {
+                self.remove_predecessor(to, block);
+            }
+            for value in std::mem::take(&mut self[block].insts) {
+                self[value].block = Block::NONE;
+            }
+        }
+    }
+
+    /// Tells the phis of `block` that nothing comes from `from` any more.
+    pub fn remove_predecessor(&mut self, block: Block, from: Block) {
+        for position in 0..self.first_non_phi(block) {
+            self.remove_incoming(self[block].insts[position], from);
+        }
     }
 
     /// The one value that stands for this constant or address.

@@ -11,11 +11,12 @@ mod function;
 pub(crate) mod idiom;
 mod module;
 mod op;
+mod promote;
 mod spelling;
 mod types;
 mod verify;
 
-pub use builder::Builder;
+pub use builder::{Builder, Variable};
 pub use flags::Flags;
 pub use function::{Block, Value};
 pub use module::{Effects, Extension, Module, Param, Signature, Symbol};

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use super::{Function, Type};
+use super::verify::is_value_type;
+use super::{Function, Type, VerifyError};
 
 /// A function or a datum of one [`Module`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -43,6 +44,10 @@ impl Param {
     /// The parameter's type.
     pub fn ty(&self) -> Type {
         self.ty
+    }
+
+    fn is_valid(&self) -> bool {
+        is_value_type(self.ty) && (self.extension == Extension::None || self.ty.is_int() && self.ty.is_scalar())
     }
 }
 
@@ -189,6 +194,69 @@ impl Module {
     /// An empty module.
     pub fn new() -> Module {
         Module { items: IndexMap::new(), alias_tags: vec![AliasTag::default()] }
+    }
+
+    /// Declares a function that the host binds by name, or that a [`Builder`](super::Builder) defines later.
+    /// Declaring it again in the same way gives the same symbol.
+    ///
+    /// # Errors
+    /// If the name is taken or reserved, or the signature has an unsupported type.
+    pub fn declare_function(
+        &mut self,
+        name: &str,
+        signature: Signature,
+        effects: Effects,
+    ) -> Result<Symbol, VerifyError> {
+        let result = Some(signature.result).filter(|result| result.ty != Type::VOID);
+        if let Some(param) = signature.params.iter().chain(&result).find(|param| !param.is_valid()) {
+            let cause =
+                format!("the signature has an unsupported type, or an attribute that does not suit {}", param.ty);
+            return Err(VerifyError::new(name, cause));
+        }
+        if signature.result.noalias {
+            return Err(VerifyError::new(name, "a result cannot be `noalias`".into()));
+        }
+        match self.items.get_full(name).map(|(index, _, item)| (index, &item.definition)) {
+            Some((index, Definition::Function { signature: old, effects: known, .. }))
+                if (old, *known) == (&signature, effects) =>
+            {
+                Ok(Symbol(index as u32))
+            }
+            _ => self.add(name, Linkage::Global, Definition::Function { signature, effects, body: None }),
+        }
+    }
+
+    /// Declares data that the host binds by name.
+    ///
+    /// # Errors
+    /// If the name is taken or reserved.
+    pub fn declare_data(&mut self, name: &str) -> Result<Symbol, VerifyError> {
+        let data = Data { size: 0, bytes: None, pointers: Vec::new(), align_log2: 0, constant: false };
+        self.add(name, Linkage::Global, Definition::Data(data))
+    }
+
+    /// Adds a read-only table, aligned for any scalar.
+    ///
+    /// # Errors
+    /// If the name is taken or reserved.
+    pub fn define_constant(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<Symbol, VerifyError> {
+        let bytes = bytes.into();
+        let data =
+            Data { size: bytes.len() as u64, bytes: Some(bytes), pointers: Vec::new(), align_log2: 4, constant: true };
+        self.add(name, Linkage::Local, Definition::Data(data))
+    }
+
+    fn add(&mut self, name: &str, linkage: Linkage, definition: Definition) -> Result<Symbol, VerifyError> {
+        if name.is_empty() || name.contains('\0') || name.starts_with("llvm.") {
+            return Err(VerifyError::new(
+                name,
+                "a name may not be empty, hold a zero byte or start with `llvm.`".into(),
+            ));
+        }
+        if self.items.contains_key(name) {
+            return Err(VerifyError::new(name, "the module already has something else of this name".into()));
+        }
+        Ok(Symbol(self.items.insert_full(name.into(), Item { linkage, definition }).0 as u32))
     }
 
     /// The function or datum of this name.

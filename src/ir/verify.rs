@@ -17,6 +17,11 @@ impl VerifyError {
     pub(crate) fn new(function: &str, cause: String) -> VerifyError {
         VerifyError { function: function.into(), place: String::new(), cause, value: None }
     }
+
+    /// Blames a call in the embedder's own source.
+    pub(super) fn at_call(function: &str, call: &std::panic::Location<'_>, cause: String) -> VerifyError {
+        VerifyError { place: format!(", at {call}"), ..VerifyError::new(function, cause) }
+    }
 }
 
 type Fault = (Option<Value>, String);
@@ -39,6 +44,16 @@ pub(crate) fn verify_function(
     })
 }
 
+/// Checks the types of one instruction alone.
+pub(super) fn check_types(
+    module: &Module,
+    signature: &Signature,
+    function: &Function,
+    value: Value,
+) -> Result<(), String> {
+    Verifier { module, signature, function }.check_types(value)
+}
+
 fn describe(function: &Function, value: Value) -> String {
     let op = function[value].op.name();
     match (function.name(value), function[value].block) {
@@ -52,7 +67,7 @@ fn describe_block(function: &Function, block: Block) -> String {
     function[block].label.text().map_or_else(|| format!("block {}", block.0), |label| format!("block %{label}"))
 }
 
-fn is_value_type(ty: Type) -> bool {
+pub(super) fn is_value_type(ty: Type) -> bool {
     let is_plain = |ty: Type| ty.element().is_scalar() && (!ty.is_vector() || ty.fits_a_lane());
     if ty.is_pair() { is_plain(ty.field(0)) && is_plain(ty.field(1)) } else { is_plain(ty) }
 }
@@ -276,7 +291,8 @@ impl Verifier<'_> {
 
     fn matches_callee(&self, callee: Value, passed: &[Type], result: Type) -> bool {
         let Op::Address(symbol) = self.function[callee].op else { return true };
-        let Definition::Function { signature, .. } = &self.module.item(symbol).definition else { return false };
+        let definition = self.module.items.get_index(symbol.0 as usize).map(|(_, item)| &item.definition);
+        let Some(Definition::Function { signature, .. }) = definition else { return false };
         let fixed = signature.params.len();
         signature.result.ty == result
             && (passed.len() == fixed || signature.variadic && passed.len() > fixed)

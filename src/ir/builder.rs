@@ -1,4 +1,0 @@
-//! The public way to make a function.
-
-/// Builds one function.
-pub struct Builder;
