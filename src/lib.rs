@@ -3,6 +3,8 @@
 
 mod analysis;
 
+pub mod interp;
+
 pub mod ir;
 pub mod text;
 

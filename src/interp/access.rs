@@ -1,0 +1,105 @@
+//! The operations that touch memory. A disabled lane touches nothing.
+
+use smallvec::SmallVec;
+
+use super::lanes::{Lane, Lanes};
+use super::memory::Byte;
+use super::pure::regroup;
+use super::{Fault, Memory};
+use crate::ir::{Access, Function, Op, Type, Value};
+
+impl Memory {
+    pub(super) fn execute(&mut self, function: &Function, value: Value, args: &[&Lanes]) -> Result<Lanes, Fault> {
+        let (op, ty) = (function[value].op, function.ty(value));
+        let stored = || function.ty(function.args(value)[1]);
+        match op {
+            Op::Load(access) => return self.load(aligned(args[0].at(0), access)?, ty, access),
+            Op::Store(access) => self.store(aligned(args[0].at(0), access)?, stored(), &args[1].0)?,
+            Op::MaskedLoad(access) | Op::Gather(access) | Op::ExpandLoad(access) => {
+                let mut result = args[2].clone();
+                for (lane, address) in enabled_lanes(op, ty, args[0], args[1])? {
+                    result.0[lane] = self.load(address, ty.element(), access)?.at(0);
+                }
+                return Ok(result);
+            }
+            Op::MaskedStore(_) | Op::Scatter(_) | Op::CompressStore(_) => {
+                for (lane, address) in enabled_lanes(op, stored(), args[0], args[2])? {
+                    self.store(address, stored().element(), &[args[1].at(lane)])?;
+                }
+            }
+            _ => self.fill_or_copy(op, args)?,
+        }
+        Ok(Lanes::default())
+    }
+
+    fn load(&self, address: u64, ty: Type, access: Access) -> Result<Lanes, Fault> {
+        if ty.is_pair() {
+            let mut pair = self.load(address, ty.field(0), access)?;
+            pair.0.extend(self.load(address + second_field_offset(ty), ty.field(1), access)?.0);
+            return Ok(pair);
+        }
+        let bytes: SmallVec<[Lane; 8]> = if access.volatile && ty.is_vector() {
+            let ahead = |offset: u32| self.byte_ahead(address.wrapping_add(offset.into())).map(|it| Some(it.into()));
+            (0..ty.bytes()).map(ahead).collect::<Result<_, _>>()?
+        } else {
+            self.bytes(address, ty.bytes().into())?.iter().map(|byte| byte.map(u128::from)).collect()
+        };
+        Ok(regroup(&bytes, 8, ty.bits()).take(ty.lanes() as usize).collect())
+    }
+
+    fn store(&mut self, address: u64, ty: Type, lanes: &[Lane]) -> Result<(), Fault> {
+        if ty.is_pair() {
+            self.store(address, ty.field(0), &lanes[..1])?;
+            return self.store(address + second_field_offset(ty), ty.field(1), &lanes[1..]);
+        }
+        let bytes = self.bytes_mut(address, ty.bytes().into())?;
+        bytes.iter_mut().zip(regroup(lanes, ty.bits(), 8)).for_each(|(old, new)| *old = new.map(|it| it as u8));
+        Ok(())
+    }
+
+    fn fill_or_copy(&mut self, op: Op, args: &[&Lanes]) -> Result<(), Fault> {
+        let length = u64::try_from(args[2].bits().ok_or(Fault::Poison)?).map_err(|_| Fault::OutOfBounds)?;
+        if length == 0 {
+            return Ok(());
+        }
+        let to = aligned(args[0].at(0), Access::default())?;
+        if op == Op::MemSet {
+            self.bytes_mut(to, length)?.fill(args[1].at(0).map(|byte| byte as u8));
+            return Ok(());
+        }
+        let from = aligned(args[1].at(0), Access::default())?;
+        if op == Op::MemCpy && from != to && from.abs_diff(to) < length {
+            return Err(Fault::Overlap);
+        }
+        let bytes: Vec<Byte> = self.bytes(from, length)?.into();
+        self.bytes_mut(to, length)?.copy_from_slice(&bytes);
+        Ok(())
+    }
+}
+
+/// Each enabled lane of a masked access, with its address.
+fn enabled_lanes(op: Op, ty: Type, addresses: &Lanes, mask: &Lanes) -> Result<Vec<(usize, u64)>, Fault> {
+    let (access, mut enabled) = (op.access().unwrap_or_default(), Vec::new());
+    for (lane, bit) in mask.0.iter().enumerate() {
+        if bit.ok_or(Fault::Poison)? != 0 {
+            let element = match op {
+                Op::Gather(_) | Op::Scatter(_) => 0,
+                Op::ExpandLoad(_) | Op::CompressStore(_) => enabled.len(),
+                _ => lane,
+            };
+            let offset = element as u64 * u64::from(ty.element().bytes());
+            enabled.push((lane, aligned(addresses.at(lane), access)?.wrapping_add(offset)));
+        }
+    }
+    Ok(enabled)
+}
+
+fn aligned(address: Lane, access: Access) -> Result<u64, Fault> {
+    let address = address.ok_or(Fault::Poison)? as u64;
+    if address.trailing_zeros() >= access.align_log2.into() { Ok(address) } else { Err(Fault::Misaligned) }
+}
+
+fn second_field_offset(pair: Type) -> u64 {
+    let [first, second] = [0, 1].map(|field| pair.field(field).bytes().next_power_of_two());
+    first.max(second).into()
+}
