@@ -12,13 +12,14 @@ impl Memory {
     pub(super) fn execute(&mut self, function: &Function, value: Value, args: &[&Lanes]) -> Result<Lanes, Fault> {
         let (op, ty) = (function[value].op, function.ty(value));
         let stored = || function.ty(function.args(value)[1]);
+        let reads_ahead = matches!(op, Op::Load(access) | Op::MaskedLoad(access) if access.volatile) && ty.is_vector();
         match op {
-            Op::Load(access) => return self.load(aligned(args[0].at(0), access)?, ty, access),
+            Op::Load(access) => return self.load(aligned(args[0].at(0), access)?, ty, reads_ahead),
             Op::Store(access) => self.store(aligned(args[0].at(0), access)?, stored(), &args[1].0)?,
-            Op::MaskedLoad(access) | Op::Gather(access) | Op::ExpandLoad(access) => {
+            Op::MaskedLoad(_) | Op::Gather(_) | Op::ExpandLoad(_) => {
                 let mut result = args[2].clone();
                 for (lane, address) in enabled_lanes(op, ty, args[0], args[1])? {
-                    result.0[lane] = self.load(address, ty.element(), access)?.at(0);
+                    result.0[lane] = self.load(address, ty.element(), reads_ahead)?.at(0);
                 }
                 return Ok(result);
             }
@@ -32,13 +33,13 @@ impl Memory {
         Ok(Lanes::default())
     }
 
-    fn load(&self, address: u64, ty: Type, access: Access) -> Result<Lanes, Fault> {
+    fn load(&self, address: u64, ty: Type, reads_ahead: bool) -> Result<Lanes, Fault> {
         if ty.is_pair() {
-            let mut pair = self.load(address, ty.field(0), access)?;
-            pair.0.extend(self.load(address + second_field_offset(ty), ty.field(1), access)?.0);
+            let mut pair = self.load(address, ty.field(0), false)?;
+            pair.0.extend(self.load(address + second_field_offset(ty), ty.field(1), false)?.0);
             return Ok(pair);
         }
-        let bytes: SmallVec<[Lane; 8]> = if access.volatile && ty.is_vector() {
+        let bytes: SmallVec<[Lane; 8]> = if reads_ahead {
             let ahead = |offset: u32| self.byte_ahead(address.wrapping_add(offset.into())).map(|it| Some(it.into()));
             (0..ty.bytes()).map(ahead).collect::<Result<_, _>>()?
         } else {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::lanes::{JUNK, Lanes};
 use super::{Fault, Interpreter, Trap, float, pure};
-use crate::ir::{Block, Definition, Function, Op, Symbol, Type, Value};
+use crate::ir::{Block, Definition, Flags, Function, Op, Symbol, Type, Value};
 
 const DEEPEST_STACK: usize = 4096;
 
@@ -73,6 +73,8 @@ impl<'m> Interpreter<'m> {
         let (function, value) = (frame.function, frame.current());
         let args: SmallVec<[&Lanes; 4]> = function.args(value).iter().map(|arg| &frame.values[arg.index()]).collect();
         let targets = function.targets(value);
+        let latitude = Flags::FAST.without(Flags::NNAN | Flags::NINF);
+        self.exact &= function[value].op != Op::FMulAdd && function[value].flags & latitude == Flags::NONE;
         Ok(match function[value].op {
             Op::Jump => Step::Go(targets[0]),
             Op::Branch => Step::Go(targets[usize::from(args[0].bits().ok_or(Fault::Poison)? == 0)]),

@@ -102,6 +102,7 @@ pub struct Interpreter<'m> {
     hosts: Vec<Option<Host<'m>>>,
     fuel: u64,
     fuse: bool,
+    exact: bool,
 }
 
 impl<'m> Interpreter<'m> {
@@ -118,7 +119,7 @@ impl<'m> Interpreter<'m> {
             });
         }
         let hosts = addresses.iter().map(|_| None).collect();
-        let mut interpreter = Interpreter { module, memory, addresses, hosts, fuel: 100_000_000, fuse: false };
+        let mut interpreter = Interpreter { module, memory, addresses, hosts, fuel: 100_000_000, fuse: false, exact: true };
         interpreter.initialize_data()?;
         Ok(interpreter)
     }
@@ -155,6 +156,12 @@ impl<'m> Interpreter<'m> {
     pub fn call(&mut self, name: &str, arguments: &[Lanes]) -> Result<Lanes, Trap> {
         let first = self.module.symbol(name).ok_or(Fault::NoSuchFunction).and_then(|it| self.enter(it, arguments));
         self.run(first.map_err(|fault| Trap { fault, place: format!("calling @{name}") })?)
+    }
+
+    /// Whether each float operation so far had one right result. If not, some flag or `llvm.fmuladd`
+    /// lets compiled code round differently.
+    pub fn is_exact(&self) -> bool {
+        self.exact
     }
 
     fn initialize_data(&mut self) -> Result<(), Trap> {
