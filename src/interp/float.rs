@@ -103,13 +103,16 @@ macro_rules! math_library {
             use crate::ir::MathFn::{self, *};
 
             #[cfg(target_os = "linux")]
-            // SAFETY: this is the function's C signature, and it accepts any number.
-            unsafe extern "C" {
-                safe fn $exp10(power: $float) -> $float;
+            fn power_of_ten(power: $float) -> $float {
+                unsafe extern "C" {
+                    fn $exp10(power: $float) -> $float;
+                }
+                // SAFETY: that is the function's C signature, and it accepts any number.
+                unsafe { $exp10(power) }
             }
 
             #[cfg(not(target_os = "linux"))]
-            fn $exp10(power: $float) -> $float {
+            fn power_of_ten(power: $float) -> $float {
                 <$float>::powf(10.0, power)
             }
 
@@ -117,7 +120,7 @@ macro_rules! math_library {
                 match function {
                     Exp => a.exp(),
                     Exp2 => a.exp2(),
-                    Exp10 => $exp10(a),
+                    Exp10 => power_of_ten(a),
                     Log => a.ln(),
                     Log2 => a.log2(),
                     Log10 => a.log10(),

@@ -119,7 +119,8 @@ impl<'m> Interpreter<'m> {
             });
         }
         let hosts = addresses.iter().map(|_| None).collect();
-        let mut interpreter = Interpreter { module, memory, addresses, hosts, fuel: 100_000_000, fuse: false, exact: true };
+        let mut interpreter =
+            Interpreter { module, memory, addresses, hosts, fuel: 100_000_000, fuse: false, exact: true };
         interpreter.initialize_data()?;
         Ok(interpreter)
     }
