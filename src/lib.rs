@@ -15,3 +15,10 @@ mod target;
 mod x86;
 
 pub use x86::{Target, TwoAddress, UnknownTarget};
+
+mod compiler;
+mod elf;
+mod jit;
+
+pub use compiler::{Compiled, Compiler, Error, Options, Vectorized};
+pub use jit::{Jit, JitError, JitFunction, NativeFn};

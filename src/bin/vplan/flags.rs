@@ -1,0 +1,108 @@
+//! The flags that the subcommands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use vplan::ir::Module;
+use vplan::{Options, Target, TwoAddress};
+
+use crate::{Failure, files};
+
+/// What to read.
+#[derive(Args)]
+pub struct Input {
+    /// A file of LLVM IR text, or - for standard input
+    #[arg(value_name = "IN.ll")]
+    path: PathBuf,
+    /// Take only this function, and what it refers to
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+}
+
+impl Input {
+    pub fn read(&self) -> Result<Module, Failure> {
+        let source = files::read(&self.path).map_err(|error| self.failure(error))?;
+        let module = vplan::text::parse_bytes(&source).map_err(|error| {
+            Failure::at(format_args!("{}:{}:{}", self.name(), error.line(), error.column()), error.message())
+        })?;
+        let Some(name) = &self.function else { return Ok(module) };
+        let missing = || self.failure(format_args!("no function @{name} is defined{}", list_functions(&module)));
+        module.extract(name).ok_or_else(missing)
+    }
+
+    pub fn name(&self) -> String {
+        if files::is_standard_stream(&self.path) { "<stdin>".into() } else { self.path.display().to_string() }
+    }
+
+    pub fn failure(&self, cause: impl std::fmt::Display) -> Failure {
+        Failure::at(self.name(), cause)
+    }
+}
+
+fn list_functions(module: &Module) -> String {
+    let names: Vec<&str> = module.function_names().collect();
+    match names.len() {
+        0 => String::new(),
+        1..=10 => format!("; the file defines {}", names.join(", ")),
+        count => format!("; the file defines {} and {} more", names[..10].join(", "), count - 10),
+    }
+}
+
+/// How to compile, apart from VF and UF.
+#[derive(Args)]
+pub struct Machine {
+    /// x86-64-v2, x86-64-v3, x86-64-v4 or native
+    #[arg(long, default_value = "native", value_name = "T")]
+    pub target: Target,
+    /// How hard to try to avoid register copies
+    #[arg(long, default_value = "full", value_name = "MODE")]
+    two_address: Effort,
+    /// Never load past an early exit
+    #[arg(long)]
+    no_read_ahead: bool,
+    /// Approximate exp, log and their kin even without the afn flag
+    #[arg(long)]
+    approximate_math: bool,
+    /// Check the result of each pass
+    #[arg(long)]
+    verify: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Effort {
+    Full,
+    NoReschedule,
+    Plain,
+}
+
+impl Machine {
+    pub fn options(&self) -> Options {
+        let two_address = match self.two_address {
+            Effort::Full => TwoAddress::Full,
+            Effort::NoReschedule => TwoAddress::NoReschedule,
+            Effort::Plain => TwoAddress::Plain,
+        };
+        let options = Options::new().target(self.target).two_address(two_address).verify(self.verify);
+        options.read_ahead(!self.no_read_ahead).approximate_math(self.approximate_math)
+    }
+}
+
+/// A forced VF and UF.
+#[derive(Args)]
+pub struct Pair {
+    /// Force the lanes in a vector: 1, 2, 4 ... 64
+    #[arg(long, value_name = "N")]
+    vf: Option<u32>,
+    /// Force the vectors in an iteration: 1 to 8
+    #[arg(long, value_name = "N")]
+    uf: Option<u32>,
+}
+
+impl Pair {
+    pub fn force(&self, options: Options) -> Result<Options, Failure> {
+        let options = self.vf.into_iter().fold(options, Options::vf);
+        let options = self.uf.into_iter().fold(options, Options::uf);
+        options.check().map_err(|error| Failure::Misuse(error.to_string()))?;
+        Ok(options)
+    }
+}

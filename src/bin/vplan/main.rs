@@ -1,0 +1,45 @@
+//! The `vplan` command, a thin client of the library. It exits with 1 on an error and 2 on misuse.
+
+mod compile;
+mod files;
+mod flags;
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+/// Vectorizes the loops of LLVM IR and compiles them for x86-64
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Compile a module, or stop at one of the stages on the way
+    Compile(compile::Arguments),
+}
+
+/// Why the command fails.
+enum Failure {
+    /// A message that starts with its place.
+    Error(String),
+    Misuse(String),
+}
+
+impl Failure {
+    fn at(place: impl Display, cause: impl Display) -> Failure {
+        Failure::Error(format!("{place}: error: {cause}"))
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Compile(arguments) => arguments.execute(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Error(message)) => {
+            files::note(&(message + "\n"));
+            ExitCode::FAILURE
+        }
+        Err(Failure::Misuse(message)) => Command::command().error(clap::error::ErrorKind::InvalidValue, message).exit(),
+    }
+}

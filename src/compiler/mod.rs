@@ -1,0 +1,186 @@
+//! Takes a module through all the stages.
+//!
+//! ```text
+//! module ─▶ prepare ─▶ vectorize ─▶ finish ─▶ x86 ─▶ JIT | ELF | assembly
+//!                                          └▶ vector IR
+//! ```
+
+mod error;
+mod extract;
+mod options;
+mod passes;
+
+use std::time::Duration;
+
+pub use error::Error;
+pub use options::Options;
+
+use crate::elf;
+use crate::ir::{Definition, Linkage, Module, Symbol};
+use crate::jit::{Bindings, Jit};
+use crate::x86::{self, Code, Counters, Reference};
+use error::contain;
+use passes::{Log, Session};
+
+/// Compiles modules. It keeps nothing from one to the next, and threads may share it.
+///
+/// ```
+/// use vplan::{Compiler, Options};
+///
+/// extern "C" fn twice(x: i32) -> i32 {
+///     2 * x
+/// }
+///
+/// let module = vplan::text::parse(
+///     "declare i32 @twice(i32)
+///      define i32 @f(i32 %x) {
+///        %y = call i32 @twice(i32 %x)
+///        ret i32 %y
+///      }",
+/// )?;
+/// let jit = Compiler::new(Options::new()).bind("twice", twice as *const ()).jit(&module)?;
+/// let f = jit.function::<unsafe extern "C" fn(i32) -> i32>("f")?;
+/// // SAFETY: `f` accepts any number, and `twice` is what the module declares.
+/// assert_eq!(unsafe { f(21) }, 42);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Compiler {
+    options: Options,
+    bindings: Bindings,
+}
+
+impl Compiler {
+    /// A compiler with no bindings.
+    pub fn new(options: Options) -> Compiler {
+        Compiler { options, bindings: Bindings::default() }
+    }
+
+    /// Tells the JIT the address of a function or datum that modules declare. The C math and memory
+    /// functions need no binding, though one overrides them.
+    pub fn bind<T>(&mut self, name: &str, address: *const T) -> &mut Compiler {
+        self.bindings.insert(name.into(), address.expose_provenance());
+        self
+    }
+
+    /// Stops at vector IR, for another back end to take.
+    pub fn vectorize(&self, module: &Module) -> Result<Vectorized, Error> {
+        contain(|| {
+            let mut session = Session::start(module, &self.options)?;
+            let mut output = module.clone();
+            for (symbol, signature, body) in module.functions() {
+                output.set_body(symbol, session.vectorize(symbol, signature, body)?);
+            }
+            Ok(Vectorized { module: output, log: session.log })
+        })
+    }
+
+    /// Makes machine code. An `internal` function that nothing refers to any longer gets none.
+    pub fn compile<'a>(&'a self, module: &'a Module) -> Result<Compiled<'a>, Error> {
+        contain(|| {
+            let mut session = Session::start(module, &self.options)?;
+            let (mut pending, mut seen) = (roots(module), vec![false; module.items.len()]);
+            let mut functions = Vec::new();
+            while let Some(symbol) = pending.pop() {
+                if let Definition::Function { signature, body: Some(body), .. } = &module.item(symbol).definition
+                    && !std::mem::replace(&mut seen[symbol.0 as usize], true)
+                {
+                    let function = session.vectorize(symbol, signature, body)?;
+                    let code = session.generate(symbol, signature, function)?;
+                    pending.extend(code.relocations.iter().filter_map(|relocation| match relocation.reference {
+                        Reference::Symbol(symbol) => Some(symbol),
+                        Reference::Routine(_) => None,
+                    }));
+                    functions.push((symbol, code));
+                }
+            }
+            Ok(Compiled { compiler: self, module, functions, log: session.log })
+        })
+    }
+
+    /// Makes machine code and loads it into this process.
+    pub fn jit(&self, module: &Module) -> Result<Jit, Error> {
+        self.compile(module)?.load()
+    }
+}
+
+/// The symbols that are reachable without running any code, the first one last.
+fn roots(module: &Module) -> Vec<Symbol> {
+    let exported = module.symbols().filter(|(_, item)| item.linkage != Linkage::Local).map(|(symbol, _)| symbol);
+    let in_tables = module.data().flat_map(|(_, data, _)| &data.pointers).map(|&(_, symbol, _)| symbol);
+    let mut roots: Vec<Symbol> = exported.chain(in_tables).collect();
+    roots.reverse();
+    roots
+}
+
+/// A module after vectorizing.
+#[derive(Clone, Debug)]
+pub struct Vectorized {
+    module: Module,
+    log: Log,
+}
+
+impl Vectorized {
+    /// The vector IR.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The time that each pass took, in order, if [`Options::time_passes`] is set.
+    pub fn timings(&self) -> &[(&'static str, Duration)] {
+        &self.log.timings
+    }
+}
+
+/// The machine code of a module.
+#[derive(Clone, Debug)]
+pub struct Compiled<'a> {
+    compiler: &'a Compiler,
+    module: &'a Module,
+    functions: Vec<(Symbol, Code)>,
+    log: Log,
+}
+
+impl Compiled<'_> {
+    /// Loads the code into this process, and links it to the compiler's bindings.
+    pub fn load(&self) -> Result<Jit, Error> {
+        let Compiler { options, bindings } = self.compiler;
+        contain(|| {
+            let jit = Jit::load(self.module, &self.functions, options.target, bindings)?;
+            if options.perf_map {
+                jit.write_perf_map()?;
+            }
+            Ok(jit)
+        })
+    }
+
+    /// A position-independent ELF object.
+    pub fn object(&self) -> Result<Vec<u8>, Error> {
+        if let Some(name) = self.module.items.keys().find(|name| name.contains('\0')) {
+            return Err(Error::Unsupported(format!("an ELF symbol cannot hold a zero byte, as {name:?} does")));
+        }
+        contain(|| elf::write(self.module, &self.functions).map_err(|error| Error::Internal(error.to_string())))
+    }
+
+    /// Text for the GNU assembler, in Intel syntax.
+    pub fn assembly(&self) -> Result<String, Error> {
+        contain(|| x86::assembly(self.module, &self.functions).map_err(|error| Error::from_back_end(error, "")))
+    }
+
+    /// The machine IR as the last pass leaves it, if [`Options::describe`] is set. Its form may change.
+    pub fn machine_ir(&self) -> Option<&str> {
+        self.log.machine_ir.as_deref()
+    }
+
+    /// How often the machine passes did each thing, over all functions. The names may change.
+    pub fn counters(&self) -> Vec<(&'static str, u32)> {
+        let mut total = Counters::default();
+        self.functions.iter().for_each(|(_, code)| total += code.counters);
+        total.named().collect()
+    }
+
+    /// The time that each pass took, in order, if [`Options::time_passes`] is set.
+    pub fn timings(&self) -> &[(&'static str, Duration)] {
+        &self.log.timings
+    }
+}

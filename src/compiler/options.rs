@@ -1,0 +1,116 @@
+//! What a user may choose about a compilation.
+
+use super::Error;
+use crate::x86::{Target, TwoAddress};
+
+/// The choices for a [`Compiler`](super::Compiler).
+///
+/// ```
+/// use vplan::{Options, Target};
+///
+/// let options = Options::new().target(Target::X86_64_V3).vf(8).uf(2);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    pub(super) target: Target,
+    pub(super) vf: Option<u32>,
+    pub(super) uf: Option<u32>,
+    pub(super) two_address: TwoAddress,
+    pub(super) read_ahead: bool,
+    pub(super) approximate_math: bool,
+    pub(super) verify: bool,
+    pub(super) describe: bool,
+    pub(super) time_passes: bool,
+    pub(super) perf_map: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options::new()
+    }
+}
+
+impl Options {
+    /// The largest number of lanes in a vector.
+    pub const MAX_VF: u32 = 64;
+    /// The largest number of vectors in one iteration.
+    pub const MAX_UF: u32 = 8;
+
+    /// The options for this processor, where the cost model picks VF and UF.
+    pub fn new() -> Options {
+        Options {
+            target: Target::native(),
+            vf: None,
+            uf: None,
+            two_address: TwoAddress::Full,
+            read_ahead: true,
+            approximate_math: false,
+            verify: false,
+            describe: false,
+            time_passes: false,
+            perf_map: false,
+        }
+    }
+
+    /// Sets the instructions that the code may use.
+    pub fn target(self, target: Target) -> Options {
+        Options { target, ..self }
+    }
+
+    /// Forces the number of lanes: a power of two up to 64, or else compiling is an error. It
+    /// overrides cost but never safety, so a loop may get fewer. VF 1 with UF 1 is scalar code.
+    pub fn vf(self, vf: u32) -> Options {
+        Options { vf: Some(vf), ..self }
+    }
+
+    /// Forces the number of vectors in one iteration: 1 to 8, or else compiling is an error.
+    pub fn uf(self, uf: u32) -> Options {
+        Options { uf: Some(uf), ..self }
+    }
+
+    /// Sets how hard the back end tries to avoid register copies.
+    pub fn two_address(self, two_address: TwoAddress) -> Options {
+        Options { two_address, ..self }
+    }
+
+    /// Sets whether a loop with an early exit may load past that exit, within a page that the
+    /// scalar loop touches. It is on at first; turn it off under a memory checker.
+    pub fn read_ahead(self, read_ahead: bool) -> Options {
+        Options { read_ahead, ..self }
+    }
+
+    /// Lets `exp`, `log` and their kin be approximated even where they lack the `afn` flag.
+    pub fn approximate_math(self, approximate_math: bool) -> Options {
+        Options { approximate_math, ..self }
+    }
+
+    /// Checks the result of each pass. The input is always checked.
+    pub fn verify(self, verify: bool) -> Options {
+        Options { verify, ..self }
+    }
+
+    /// Keeps what explains the result: each loop's plan, candidates and checks, and the machine IR.
+    pub fn describe(self, describe: bool) -> Options {
+        Options { describe, ..self }
+    }
+
+    /// Keeps the time that each pass takes.
+    pub fn time_passes(self, time_passes: bool) -> Options {
+        Options { time_passes, ..self }
+    }
+
+    /// Makes the JIT list its functions in `/tmp/perf-PID.map`, where `perf` looks for their names.
+    pub fn perf_map(self, perf_map: bool) -> Options {
+        Options { perf_map, ..self }
+    }
+
+    /// Says whether the forced VF and UF exist, as compiling does first.
+    pub fn check(&self) -> Result<(), Error> {
+        match (self.vf, self.uf) {
+            (Some(vf), _) if !vf.is_power_of_two() || vf > Options::MAX_VF => Err(Error::InvalidVf(vf)),
+            (_, Some(uf)) if !(1..=Options::MAX_UF).contains(&uf) => Err(Error::InvalidUf(uf)),
+            _ => Ok(()),
+        }
+    }
+}

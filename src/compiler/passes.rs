@@ -1,0 +1,103 @@
+//! The one list of passes, and the timing and verifying that all of them get.
+
+use std::fmt::Write;
+use std::time::{Duration, Instant};
+
+use super::{Error, Options};
+use crate::ir::{Function, Module, Signature, Symbol, verify_function, verify_module};
+use crate::opt;
+use crate::x86::{self, Code};
+
+/// Total data stays within reach of a 32-bit displacement, with room left for code.
+const MAX_DATA_BYTES: u64 = 1 << 30;
+
+type Pass = fn(&mut Session<'_>, &Signature, &mut Function);
+
+/// What happens to a function before the back end takes it.
+const PASSES: &[(&str, Pass)] = &[
+    ("prepare", |session, signature, function| opt::prepare(session.module, signature, function)),
+    //VECTORIZE
+    ("finish", |session, _, function| opt::finish(session.module, function)),
+];
+
+/// One compilation of one module.
+pub(super) struct Session<'a> {
+    module: &'a Module,
+    options: &'a Options,
+    /// When the last pass ended, if passes are timed.
+    clock: Option<Instant>,
+    pub log: Log,
+}
+
+/// What a compilation reports besides its code.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Log {
+    pub timings: Vec<(&'static str, Duration)>,
+    pub machine_ir: Option<String>,
+}
+
+impl<'a> Session<'a> {
+    /// Checks the options and the input.
+    pub fn start(module: &'a Module, options: &'a Options) -> Result<Session<'a>, Error> {
+        let mut session =
+            Session { module, options, clock: options.time_passes.then(Instant::now), log: Log::default() };
+        options.check()?;
+        verify_module(module)?;
+        check_limits(module)?;
+        session.lap("check input");
+        Ok(session)
+    }
+
+    pub fn vectorize(&mut self, symbol: Symbol, signature: &Signature, body: &Function) -> Result<Function, Error> {
+        let mut function = body.working_copy();
+        for &(name, pass) in PASSES {
+            pass(self, signature, &mut function);
+            self.lap(name);
+            if self.options.verify {
+                verify_function(self.module, self.module.name(symbol), signature, &function)
+                    .map_err(|error| Error::Internal(format!("after the pass `{name}`, {error}")))?;
+                self.lap("verify");
+            }
+        }
+        Ok(function)
+    }
+
+    pub fn generate(&mut self, symbol: Symbol, signature: &Signature, function: Function) -> Result<Code, Error> {
+        let (module, &Options { target, two_address, verify, describe, .. }) = (self.module, self.options);
+        let mut machine_ir = String::new();
+        let settings = x86::Settings { target, two_address, verify };
+        let code = x86::compile(module, signature, function, &settings, &mut |pass, state| {
+            self.lap(pass);
+            if let Some(state) = state.filter(|_| describe) {
+                machine_ir = state.to_string();
+                self.lap("describe");
+            }
+        });
+        if describe {
+            let log = self.log.machine_ir.get_or_insert_default();
+            writeln!(log, "function {:?}\n{machine_ir}", module.name(symbol)).expect("a string accepts any text");
+        }
+        code.map_err(|error| Error::from_back_end(error, &format!("in @{}: ", module.name(symbol))))
+    }
+
+    /// Charges the time since the last lap to a pass.
+    fn lap(&mut self, pass: &'static str) {
+        let Some(clock) = &mut self.clock else { return };
+        let before = std::mem::replace(clock, Instant::now());
+        match self.log.timings.iter_mut().find(|(name, _)| *name == pass) {
+            Some((_, total)) => *total += *clock - before,
+            None => self.log.timings.push((pass, *clock - before)),
+        }
+    }
+}
+
+fn check_limits(module: &Module) -> Result<(), Error> {
+    let mut total = 0_u64;
+    for (symbol, data, _) in module.data() {
+        total = total.saturating_add(data.size).saturating_add((1 << data.align_log2) - 1);
+        if total > MAX_DATA_BYTES {
+            return Err(Error::Unsupported(format!("with @{}, the module's data exceed 1 GiB", module.name(symbol))));
+        }
+    }
+    Ok(())
+}
