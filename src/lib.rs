@@ -12,6 +12,7 @@ mod opt;
 
 mod target;
 
+mod vectorize;
 mod x86;
 
 pub use x86::{Target, TwoAddress, UnknownTarget};

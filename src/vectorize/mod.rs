@@ -1,0 +1,3 @@
+//! Turns scalar loops into vector loops.
+
+mod math;
