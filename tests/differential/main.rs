@@ -1,0 +1,16 @@
+//! Holds compiled code against the interpreter.
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `VPLAN_SEED` | the seed of all choices; 0 by default |
+//! | `VPLAN_CASES` | how many loops to generate |
+//! | `VPLAN_ONLY` | runs only those cases of the operation sweep whose names contain this |
+//!
+//! A failing case is left in `target/tmp/differential`, with its flags and its input in a comment.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod arena;
+mod operations;
+mod oracle;
+mod trampoline;
+mod values;
