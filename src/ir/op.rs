@@ -385,7 +385,7 @@ pub(crate) enum Op {
     /// `(pair, field)`.
     InsertValue(u8),
 
-    /// `(address)`. A volatile load of a vector reads ahead: it may pass the end of its object
+    /// `(address)`. A volatile load, masked or not, may read ahead: it may pass the end of its object
     /// within a 4096-byte page that holds a readable byte, and gets any value there, but not poison.
     Load(Access),
     /// `(address, value)`.
