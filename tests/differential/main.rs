@@ -10,6 +10,7 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 mod arena;
+mod loops;
 mod operations;
 mod oracle;
 mod trampoline;
