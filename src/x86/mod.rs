@@ -8,6 +8,8 @@ mod code;
 mod cost;
 mod legalize;
 mod mir;
+mod select;
+mod shuffle;
 mod table;
 mod target;
 
@@ -56,12 +58,16 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&dyn fmt::
 
 /// Compiles one function of a module.
 pub(crate) fn compile(
-    _module: &Module,
-    _signature: &Signature,
-    _function: Function,
-    _settings: &Settings,
-    _observer: Observer<'_>,
+    module: &Module,
+    signature: &Signature,
+    mut function: Function,
+    settings: &Settings,
+    observer: Observer<'_>,
 ) -> Result<Code, Error> {
+    legalize::legalize(&mut function, settings.target);
+    observer("legalize", None);
+    let machine = select::select(module, signature, &function, settings.target)?;
+    observer("select", Some(&machine));
     Err(Error::Unsupported("anything before instruction selection exists".into()))
 }
 

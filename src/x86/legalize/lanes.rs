@@ -42,6 +42,10 @@ pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
     let known = index.as_constant();
     Some(match site.op {
         _ if known.is_some_and(|lane| lane >= lanes.into()) => site.writer.constant(site.ty, 0),
+        Op::ExtractLane if known.is_some() && vector.made_by() == Op::Splat => vector.arg(0),
+        Op::ExtractLane if known.is_some() && is_extension(vector) && !vector.arg(0).ty.is_bool() => {
+            site.repeat(vector.arg(0).ty.element(), &[vector.arg(0), index]).cast(vector.made_by(), site.ty)
+        }
         Op::ExtractLane if known.is_some() && (!is_mask || lanes <= WORD) => return None,
         Op::ExtractLane if is_mask && lanes <= WORD => {
             vector.bitcast(Type::int(lanes)).zext(WORD).binary(Op::LShr, index.zext(WORD)).trunc(1)
@@ -65,6 +69,39 @@ pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
             is_there.select(site.args[1].splat(site.ty), vector)
         }
     })
+}
+
+fn is_extension(term: Term<'_>) -> bool {
+    matches!(term.made_by(), Op::SExt | Op::ZExt)
+}
+
+/// Leaves the addresses that a gather can take: a scalar base, and indices of 32 or 64 bits times 1, 2, 4 or 8.
+pub(super) fn pointers<'w>(site: &Site<'w>, scale: u64) -> Option<Term<'w>> {
+    let (base, index) = (site.args[0], site.args[1]);
+    let gep = |scale, ty, base, index| site.writer.emit(Op::Gep(scale), ty, &[base, index]);
+    if let Op::Gep(inner) = base.made_by()
+        && base.ty.is_vector()
+        && !base.arg(0).ty.is_vector()
+        && (!index.ty.is_vector() || index.is_uniform())
+    {
+        let moved = gep(scale, Type::PTR, base.arg(0), if index.ty.is_vector() { index.lane(0) } else { index });
+        return Some(gep(inner, site.ty, moved, base.arg(1)));
+    }
+    if base.ty.is_vector() && !(base.is_uniform() && index.ty.is_vector()) {
+        let offset = index.sext(64) * u128::from(scale);
+        let offsets = if index.ty.is_vector() { offset } else { offset.splat(site.ty) };
+        return Some((base.as_bits() + offsets).cast(Op::IntToPtr, Type::PTR));
+    }
+    let shift = scale.trailing_zeros().min(3);
+    let factor = scale >> shift;
+    let is_narrow = index.signed_bits() + (64 - factor.saturating_sub(1).leading_zeros()) <= 32;
+    let indices = match is_narrow && (index.bits() <= 32 || is_extension(index)) {
+        true if index.bits() == 64 => index.arg(0).resize(index.made_by() == Op::SExt, 32),
+        true => index.sext(32),
+        false => index.sext(64),
+    } * u128::from(factor);
+    let is_changed = base.ty.is_vector() || indices.value != index.value || factor != 1;
+    is_changed.then(|| gep(1 << shift, site.ty, if base.ty.is_vector() { base.lane(0) } else { base }, indices))
 }
 
 /// Each lane's own number, in at least `bits`.

@@ -236,10 +236,5 @@ fn lane_address(addresses: Term<'_>, lane: u32) -> Term<'_> {
     if !matches!(op, Op::Gep(_)) || addresses.arg(0).ty.is_vector() {
         return addresses.lane(lane);
     }
-    let index = addresses.arg(1);
-    let index = match index.made_by() {
-        extend @ (Op::SExt | Op::ZExt) => index.arg(0).lane(lane).cast(extend, index.ty.element()),
-        _ => index.lane(lane),
-    };
-    addresses.writer.emit(op, Type::PTR, &[addresses.arg(0), index])
+    addresses.writer.emit(op, Type::PTR, &[addresses.arg(0), addresses.arg(1).lane(lane)])
 }

@@ -1,0 +1,199 @@
+//! Addressing modes. An address is taken apart into a sum of multiples; what does not change in the
+//! loop is added up before it, and the rest becomes the base, the index and the displacement.
+
+use smallvec::SmallVec;
+
+use super::Selector;
+use crate::ir::{Flags, Linkage, Op, Value};
+use crate::x86::Reference;
+use crate::x86::mir::{Address, Anchor, Inst, Reg, Width};
+use crate::x86::table::Opcode;
+
+/// How many instructions deep an address is taken apart.
+const DEPTH: u32 = 6;
+/// Leaves room for the offsets of pieces and stack objects, and for the distance to a symbol.
+const LARGEST_DISPLACEMENT: u64 = 1 << 24;
+
+/// Sign-extended values, each times a factor, and a constant.
+#[derive(Default)]
+struct Sum {
+    terms: SmallVec<[(Value, i64); 4]>,
+    displacement: i64,
+}
+
+type Scaled = (Reg, u8);
+
+impl Selector<'_> {
+    pub(super) fn allocate(&mut self, value: Value, bytes: u32, align_log2: u8) {
+        self.entries[value.index()].note = self.out.function.stack.len() as u32;
+        self.out.function.new_stack_object(bytes, align_log2);
+    }
+
+    /// The address of a symbol or a stack object, in a register.
+    pub(super) fn fixed_address(&mut self, value: Value) -> Reg {
+        let inst = match (self.anchor(value), self.op(value)) {
+            (Some(address), _) => Inst::with_memory(Opcode::Lea, Width::B8, &[], address),
+            (None, Op::Address(symbol)) => {
+                let cell = Anchor::Got(self.out.reference(Reference::Symbol(symbol)));
+                Inst::with_memory(Opcode::Mov, Width::B8, &[], Address::at(cell))
+            }
+            _ => unreachable!("a stack object is an anchor"),
+        };
+        self.hoisted(|this| this.once(inst))
+    }
+
+    fn anchor(&mut self, value: Value) -> Option<Address> {
+        match self.op(value) {
+            Op::Alloca { .. } => Some(Address::at(Anchor::Stack(self.entries[value.index()].note))),
+            Op::Address(symbol) if self.module.item(symbol).linkage == Linkage::Local => {
+                Some(Address::at(Anchor::Symbol(self.out.reference(Reference::Symbol(symbol)))))
+            }
+            _ => None,
+        }
+    }
+
+    /// The memory operand for a pointer.
+    pub(super) fn address(&mut self, pointer: Value) -> Address {
+        let mut sum = Sum::default();
+        self.add_term(&mut sum, pointer, 1, DEPTH);
+        self.assemble(sum)
+    }
+
+    /// The value of a scalar `getelementptr`.
+    pub(super) fn pointer(&mut self, gep: Value) -> Reg {
+        let mut sum = Sum::default();
+        self.add_operands(&mut sum, gep, 1, DEPTH);
+        let address = self.assemble(sum);
+        let (Address { base, index, memory }, displacement) = (address, address.memory.displacement);
+        match (base.is_some(), index.is_some(), displacement) {
+            (true, false, 0) => base,
+            (true, false, _) => self.inst_imm(Opcode::AddImm, Width::B8, &[base], displacement.into()),
+            (true, true, 0) if memory.scale == 1 => self.inst(Opcode::Add, Width::B8, &[base, index]),
+            _ => self.inst_at(Opcode::Lea, Width::B8, &[], address),
+        }
+    }
+
+    fn add_term(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {
+        if let Some(number) = self.function.as_int(value) {
+            sum.displacement = sum.displacement.wrapping_add(number.wrapping_mul(factor));
+        } else if depth > 0 && self.opens(sum, value, factor) {
+            self.add_operands(sum, value, factor, depth - 1);
+        } else if factor != 0 {
+            sum.terms.push((value, factor));
+        }
+    }
+
+    fn add_operands(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {
+        let [left, right] = [0, 1].map(|index| self.arg(value, index));
+        let right_factor = match self.op(value) {
+            Op::Gep(scale) => factor.wrapping_mul(scale as i64),
+            Op::Sub => factor.wrapping_neg(),
+            Op::Add | Op::Or => factor,
+            _ => return self.add_term(sum, left, factor.wrapping_mul(self.multiplier(value).unwrap_or(0)), depth),
+        };
+        self.add_term(sum, right, right_factor, depth);
+        self.add_term(sum, left, factor, depth);
+    }
+
+    /// The constant that a shift or a product multiplies by.
+    pub(super) fn multiplier(&self, value: Value) -> Option<i64> {
+        let constant = || self.function.as_int(self.arg(value, 1));
+        match self.op(value) {
+            Op::Mul => constant(),
+            Op::Shl => constant().filter(|count| (0..64).contains(count)).map(|count| 1 << count),
+            _ => None,
+        }
+    }
+
+    /// Whether a term is better replaced by its operands.
+    fn opens(&self, sum: &Sum, value: Value, factor: i64) -> bool {
+        let is_sum = match self.op(value) {
+            Op::Gep(_) | Op::Add | Op::Sub => true,
+            Op::Or if self.function[value].flags.contains(Flags::DISJOINT) => true,
+            Op::Shl | Op::Mul => false,
+            _ => return false,
+        };
+        if self.ty(value).bits() != 64 || !self.is_in_reach(value) {
+            return false;
+        }
+        let (left, right) = (self.arg(value, 0), self.arg(value, 1));
+        if !is_sum {
+            let product = self.multiplier(value).map(|multiplier| multiplier.wrapping_mul(factor));
+            return product.is_some_and(|it| matches!(it, 1 | 2 | 4 | 8) || !self.entries[value.index()].is_computed());
+        }
+        if self.function.as_constant(right).is_some() {
+            return true;
+        }
+        let is_alone = || sum.terms.iter().all(|&(term, _)| self.is_invariant(term));
+        let is_gep = matches!(self.op(value), Op::Gep(_));
+        !self.is_invariant(value) && is_alone() && (is_gep || self.is_invariant(left) || self.is_invariant(right))
+    }
+
+    fn assemble(&mut self, Sum { mut terms, displacement }: Sum) -> Address {
+        let is_near = displacement.unsigned_abs() < LARGEST_DISPLACEMENT;
+        if is_near && let Some(address) = self.anchored(&terms) {
+            return address.offset(displacement as i32);
+        }
+        let mut parts: SmallVec<[Scaled; 4]> = SmallVec::new();
+        let fits = terms.len() <= 2 && terms.iter().any(|term| term.1 == 1);
+        if !fits && terms.iter().any(|term| self.is_invariant(term.0)) {
+            let fixed: SmallVec<[_; 4]> = terms.iter().copied().filter(|term| self.is_invariant(term.0)).collect();
+            terms.retain(|term| !self.is_invariant(term.0));
+            let base = self.hoisted(|this| {
+                let parts = fixed.iter().map(|&(value, factor)| this.scaled(value, factor)).collect();
+                let address = this.combine(parts);
+                this.collapse(address)
+            });
+            parts.push((base, 1));
+        }
+        parts.extend(terms.into_iter().map(|(value, factor)| self.scaled(value, factor)));
+        if !is_near {
+            parts.push((self.integer(displacement as u64), 1));
+        }
+        self.combine(parts).offset(if is_near { displacement as i32 } else { 0 })
+    }
+
+    /// The address relative to a symbol or a stack object, where the encoding allows it.
+    fn anchored(&mut self, terms: &[(Value, i64)]) -> Option<Address> {
+        match *terms {
+            [(value, 1)] => self.anchor(value),
+            [(index, factor), (value, 1)] if matches!(self.op(value), Op::Alloca { .. }) => {
+                let (index, scale) = self.scaled(index, factor);
+                Some(self.anchor(value)?.indexed(index, scale))
+            }
+            _ => None,
+        }
+    }
+
+    /// Leaves as much of the factor to the scale as it can take.
+    fn scaled(&mut self, value: Value, factor: i64) -> Scaled {
+        let shift = factor.trailing_zeros().min(3);
+        let reg = if self.ty(value).bits() >= 64 { self.reg(value) } else { self.extended(value, true) };
+        if factor >> shift == 1 {
+            return (reg, 1 << shift);
+        }
+        (self.within(self.home_for(&[value]), |this| this.times(reg, Width::B8, factor >> shift)), 1 << shift)
+    }
+
+    /// Adds up parts until a base and an index are left.
+    fn combine(&mut self, mut parts: SmallVec<[Scaled; 4]>) -> Address {
+        let base = match parts.iter().rposition(|part| part.1 == 1) {
+            Some(position) => parts.remove(position).0,
+            None => match parts.pop() {
+                Some((index, scale)) => self.times(index, Width::B8, scale.into()),
+                None => self.integer(0),
+            },
+        };
+        parts.into_iter().fold(Address::based(base), |address, (index, scale)| {
+            Address::based(self.collapse(address)).indexed(index, scale)
+        })
+    }
+
+    /// An address in one register.
+    pub(super) fn collapse(&mut self, address: Address) -> Reg {
+        if address.base.is_some() && !address.index.is_some() && address.memory.displacement == 0 {
+            return address.base;
+        }
+        self.once(Inst::with_memory(Opcode::Lea, Width::B8, &[], address))
+    }
+}

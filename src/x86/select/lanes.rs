@@ -1,0 +1,214 @@
+//! Moves between scalars and lanes, and shuffles of whole vectors.
+
+use super::layout::general_width;
+use super::pattern::{Pattern, Want};
+use super::values::Form;
+use super::{Layout, Pieces, Selector};
+use crate::ir::{Op, POISON_LANE, Span, Type, Value};
+use crate::x86::Feature;
+use crate::x86::mir::{Address, Class, Inst, Reg, Width};
+use crate::x86::table::Opcode::{self, *};
+
+const BROADCAST: [Opcode; 4] = [Pbroadcastb, Pbroadcastw, Pbroadcastd, Pbroadcastq];
+pub(super) const INSERT: [Opcode; 4] = [Pinsrb, Pinsrw, Pinsrd, Pinsrq];
+pub(super) const EXTRACT: [Opcode; 4] = [Pextrb, Pextrw, Pextrd, Pextrq];
+
+impl Selector<'_> {
+    pub(super) fn lane_number(&self, index: Value) -> u32 {
+        self.function.as_constant(index).expect("legalizing leaves only constant lane numbers") as u32
+    }
+
+    pub(super) fn is_blank(&self, value: Value) -> bool {
+        matches!(self.op(value), Op::Poison | Op::Undef)
+    }
+
+    pub(super) fn bitcast(&mut self, value: Value) -> Pieces {
+        let source = self.arg(value, 0);
+        if self.is_mask(source) {
+            return Pieces::from_elem(self.mask_word(source), 1);
+        }
+        let is_general = |ty: Type| !ty.is_vector() && !ty.is_float();
+        let (from, to, pieces) = (self.ty(source), self.ty(value), self.pieces(source));
+        let width = general_width(to.bits() * to.lanes());
+        match (is_general(from), is_general(to)) {
+            (true, false) => {
+                let low = self.inst(MovdIn, width, &pieces[..1]);
+                let whole = pieces.get(1).map_or(low, |&high| self.inst_imm(Pinsrq, Width::B16, &[low, high], 1));
+                Pieces::from_elem(whole, 1)
+            }
+            (false, true) => {
+                let mut halves = Pieces::from_elem(self.inst(MovdOut, width, &pieces), 1);
+                halves.extend((to.bits() > 64).then(|| self.inst_imm(Pextrq, Width::B16, &pieces, 1)));
+                halves
+            }
+            _ => pieces,
+        }
+    }
+
+    pub(super) fn splat(&mut self, scalar: Value, ty: Type) -> Pieces {
+        let layout = self.layout(ty);
+        Pieces::from_elem(self.splat_scalar(scalar, layout), layout.count)
+    }
+
+    pub(super) fn splat_scalar(&mut self, scalar: Value, layout: Layout) -> Reg {
+        let is_float = self.ty(scalar).is_float();
+        if let Some(bits) = self.function.as_constant(scalar) {
+            return self.uniform(layout, bits as u64);
+        }
+        if self.has(Feature::V3)
+            && let Some(address) = self.take_load(scalar)
+        {
+            return self.inst_at(layout.pick(BROADCAST), layout.width, &[], address);
+        }
+        let (source, index) = match self.function.made_by(scalar, Op::ExtractLane) {
+            Some([vector, lane]) if self.is_in_reach(scalar) && !self.is_invariant(scalar) => {
+                let (room, lane) = (self.layout(self.ty(vector)).room(), self.lane_number(lane));
+                (self.pieces(vector)[(lane / room) as usize], lane % room)
+            }
+            _ if is_float => (self.reg(scalar), 0),
+            _ => {
+                let reg = self.reg(scalar);
+                return self.broadcast(reg, layout);
+            }
+        };
+        self.repeat_lane(source, index, layout, is_float)
+    }
+
+    /// A general register in every lane of a piece.
+    pub(super) fn broadcast(&mut self, reg: Reg, layout: Layout) -> Reg {
+        if self.has_masks() {
+            let op = layout.pick([PbroadcastbGeneral, PbroadcastwGeneral, PbroadcastdGeneral, PbroadcastqGeneral]);
+            return self.once(Inst::new(op, layout.width, &[reg]));
+        }
+        let first = self.once(Inst::new(MovdIn, general_width(8 * layout.lane_bytes), &[reg]));
+        self.repeat_lane(first, 0, layout, false)
+    }
+
+    fn repeat_lane(&mut self, source: Reg, index: u32, layout: Layout, is_float: bool) -> Reg {
+        let lanes = (0..layout.room()).map(|_| Want::lane(0, index));
+        self.permute(Pattern::new(&[source], layout.lane_bytes, lanes, is_float))
+    }
+
+    pub(super) fn shuffle(&mut self, value: Value, picks: Span) -> Pieces {
+        let (ty, args, picks) = (self.ty(value), self.args(value), self.function.words(picks));
+        let (from, to) = (self.layout(self.ty(args[0])), self.layout(ty));
+        let mut pieces = Pieces::new();
+        for &arg in args {
+            let is_zero = self.is_blank(arg) || self.function.as_constant(arg) == Some(0);
+            pieces.extend(if is_zero { Pieces::from_elem(Reg::NONE, from.count) } else { self.pieces(arg) });
+        }
+        let function = self.function;
+        let place = |pick: u64| (pick != POISON_LANE).then(|| (pick as u32 / from.lanes, pick as u32 % from.lanes));
+        let is_uniform = |source: u32| matches!(function[args[source as usize]].op, Op::Const(_) | Op::Splat);
+        // Any lane of a uniform source will do, so it gets the one that continues the others' run.
+        let varying =
+            (0..).zip(picks).find_map(|(lane, &pick)| Some((lane, place(pick).filter(|it| !is_uniform(it.0))?.1)));
+        let distance = varying.map_or(0, |(lane, index): (u32, u32)| index.wrapping_sub(lane));
+        self.rearrange(&pieces, from, to, ty.is_float(), |lane| {
+            let (source, index) = place(picks[lane as usize])?;
+            let index =
+                if is_uniform(source) { lane.wrapping_add(distance) % from.lanes.min(from.room()) } else { index };
+            let is_blank = matches!(function[args[source as usize]].op, Op::Poison | Op::Undef);
+            (!is_blank).then_some(source * from.count as u32 * from.room() + index)
+        })
+    }
+
+    /// The block of 16 bytes that holds a lane, and the lane's number within it.
+    pub(super) fn block_with(&mut self, vector: Value, lane: u32) -> (Reg, i64) {
+        let (layout, pieces) = (self.layout(self.ty(vector)), self.pieces(vector));
+        let offset = lane * layout.lane_bytes;
+        let (piece, within) = (pieces[(offset / layout.width.bytes()) as usize], offset % layout.width.bytes());
+        (self.lower_part(piece, within & !15, 16, self.ty(vector).is_float()), (offset % 16 / layout.lane_bytes).into())
+    }
+
+    pub(super) fn extract_lane(&mut self, value: Value) -> Reg {
+        let (ty, vector, lane) = (self.ty(value), self.arg(value, 0), self.lane_number(self.arg(value, 1)));
+        if let Some(address) = self.reload(vector) {
+            return self.load_scalar(ty, address.offset((lane * ty.bytes()) as i32));
+        }
+        let (block, index) = self.block_with(vector, lane);
+        if ty.is_float() {
+            return self.lower_part(block, index as u32 * ty.bytes(), ty.bytes(), true);
+        }
+        if index == 0 && ty.bits() >= 32 {
+            return self.inst(MovdOut, general_width(ty.bits()), &[block]);
+        }
+        let reg = self.inst_imm(self.layout(ty).pick(EXTRACT), Width::B16, &[block], index);
+        self.note_zero(reg, ty.bits())
+    }
+
+    /// Changes just the lane's block of 16 bytes. The blocks are joined once the vector is needed.
+    pub(super) fn insert_lane(&mut self, value: Value) {
+        let (ty, vector, scalar) = (self.ty(value), self.arg(value, 0), self.arg(value, 1));
+        let (lane, per_block) = (self.lane_number(self.arg(value, 2)), 128 / ty.bits());
+        let is_open =
+            !self.entries[vector.index()].is_computed() && self.is_in_reach(vector) && !self.is_invariant(vector);
+        let (origin, mut blocks) = match self.find_variant(vector, Form::Blocks).filter(|_| is_open) {
+            Some(blocks) => (Value(self.entries[vector.index()].note), blocks),
+            None => (vector, Pieces::from_elem(Reg::NONE, ty.bytes().div_ceil(16) as usize)),
+        };
+        let block = &mut blocks[(lane / per_block) as usize];
+        if !block.is_some() && !self.is_blank(origin) {
+            *block = self.block_with(origin, lane).0;
+        }
+        *block = self.insert_into_block(*block, scalar, (lane % per_block).into());
+        // Computing the origin now keeps chains of chains from nesting.
+        if !self.op(origin).is_leaf() {
+            self.pieces(origin);
+        }
+        self.entries[value.index()].note = origin.0;
+        self.add_variant(value, Form::Blocks, &blocks);
+    }
+
+    fn insert_into_block(&mut self, mut block: Reg, scalar: Value, index: i64) -> Reg {
+        let ty = self.ty(scalar);
+        let is_whole_word = ty.bits() >= 32;
+        let address: Option<Address> = self.take_load(scalar).filter(|_| block.is_some() || index > 0 || is_whole_word);
+        if !block.is_some() && index == 0 {
+            return match address {
+                Some(address) => self.load_low(ty.bytes(), address),
+                None if ty.is_float() => self.reg(scalar),
+                None => {
+                    let reg = self.reg(scalar);
+                    self.inst(MovdIn, general_width(ty.bits()), &[reg])
+                }
+            };
+        }
+        if !block.is_some() {
+            block = self.out.undefined(Class::Vector, Width::B16);
+        }
+        let (op, imm) = match (ty.is_float(), ty.bits(), address) {
+            (true, 32, _) => (Insertps, index << 4),
+            (true, _, Some(_)) => ([Movlps, Movhps][index as usize], 0),
+            (true, _, None) => ([Movsd, Unpcklpd][index as usize], 0),
+            (false, ..) => (self.layout(ty).pick(INSERT), index),
+        };
+        let inst = match address {
+            Some(address) => Inst::with_memory(op, Width::B16, &[block], address),
+            None => Inst::new(op, Width::B16, &[block, self.reg(scalar)]),
+        };
+        self.emit(inst.imm(imm))
+    }
+
+    /// The vector that a chain of insertions has made.
+    pub(super) fn join_blocks(&mut self, value: Value) -> Pieces {
+        let (ty, origin) = (self.ty(value), Value(self.entries[value.index()].note));
+        let (layout, blocks) =
+            (self.layout(ty), self.find_variant(value, Form::Blocks).expect("the insertion has been made"));
+        let olds = if self.is_blank(origin) { Pieces::from_elem(Reg::NONE, layout.count) } else { self.pieces(origin) };
+        let insert = if ty.is_float() { Insertf32x4 } else { Inserti32x4 };
+        let join = |(blocks, old): (&[Reg], Reg)| {
+            let is_all_new = !old.is_some() || blocks.iter().all(|block| block.is_some());
+            let changed = (0..).zip(blocks).filter(|(_, block)| block.is_some());
+            let joined = changed.fold(if is_all_new { Reg::NONE } else { old }, |piece, (index, &block)| {
+                let width = if is_all_new && index == 1 { Width::B32 } else { layout.width };
+                match piece {
+                    Reg::NONE if index == 0 => block,
+                    _ => self.inst_imm(insert, width, &[if piece.is_some() { piece } else { block }, block], index),
+                }
+            });
+            if joined.is_some() { joined } else { self.zero(layout.width) }
+        };
+        blocks.chunks(layout.width.bytes() as usize / 16).zip(olds).map(join).collect()
+    }
+}

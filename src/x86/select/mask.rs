@@ -1,0 +1,258 @@
+//! Makes masks from comparisons and other masks, and selects with them.
+
+use super::layout::default_lane_bits;
+use super::vector::{AND, AND_NOT, OR};
+use super::{Layout, Pieces, Selector};
+use crate::ir::{FloatPredicate, IntPredicate, Op, Value};
+use crate::x86::Feature;
+use crate::x86::mir::{Inst, Reg};
+use crate::x86::table::Opcode::{self, *};
+
+/// How many masks are visited in search of the comparison that a phi comes from.
+const SEARCH_BUDGET: usize = 12;
+/// The immediate of `cmpps` for each [`FloatPredicate`]. SSE has those below 8.
+const FLOAT_PREDICATES: [i64; 16] = [11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15];
+pub(super) const MOVE: [Opcode; 4] = [Movdqu8, Movdqu16, Movdqu32, Movdqu64];
+
+/// Mask registers, or vectors whose lanes are all ones or all zeros.
+pub(super) struct Mask {
+    pub pieces: Pieces,
+    pub lane_bits: u32,
+    /// The registers hold the complement, which most users can take as it is.
+    pub inverted: bool,
+}
+
+impl Selector<'_> {
+    pub(super) fn is_mask(&self, value: Value) -> bool {
+        self.ty(value).is_bool() && self.ty(value).is_vector()
+    }
+
+    pub(super) fn define_mask(&mut self, value: Value, mask: Mask) {
+        self.define(value, &mask.pieces);
+        let entry = &mut self.entries[value.index()];
+        (entry.lane_bits, entry.inverted) = (mask.lane_bits as u8, mask.inverted);
+    }
+
+    pub(super) fn compute_mask(&mut self, value: Value) -> Mask {
+        let args = self.args(value);
+        match self.op(value) {
+            Op::ICmp(predicate) if self.has_masks() => self.compare_into_masks(predicate, args[0], args[1]),
+            Op::ICmp(predicate) => self.compare_into_lanes(predicate, args[0], args[1]),
+            Op::FCmp(predicate) => self.compare_float_lanes(predicate, args[0], args[1]),
+            Op::And | Op::Or | Op::Xor => self.combine_masks(value),
+            Op::Freeze => self.mask(args[0], self.common_lane_bits(value)),
+            Op::Shuffle(picks) => self.shuffle_masks(value, picks),
+            _ => self.mask(value, self.wanted_lane_bits(value)),
+        }
+    }
+
+    /// The lane width of a mask that has one; a constant, for one, can be made at any.
+    pub(super) fn own_lane_bits(&self, mask: Value) -> Option<u32> {
+        let entry = &self.entries[mask.index()];
+        entry.is_computed().then_some(entry.lane_bits.into())
+    }
+
+    fn wanted_lane_bits(&self, mask: Value) -> u32 {
+        match self.entries[mask.index()].lane_bits {
+            0 => default_lane_bits(self.ty(mask)),
+            bits => bits.into(),
+        }
+    }
+
+    /// The width at which to combine masks: one of theirs, as near as possible to what the user wants.
+    pub(super) fn common_lane_bits(&self, value: Value) -> u32 {
+        let wanted = self.wanted_lane_bits(value);
+        let varying = self.args(value).iter().filter(|&&arg| !self.is_invariant(arg));
+        let widths = varying.filter_map(|&arg| self.own_lane_bits(arg));
+        widths.min_by_key(|bits| (bits.ilog2().abs_diff(wanted.ilog2()), *bits)).unwrap_or(wanted)
+    }
+
+    /// The width of a comparison that flows into the phi, if one is near.
+    pub(super) fn phi_lane_bits(&self, phi: Value) -> u32 {
+        let mut pending: smallvec::SmallVec<[Value; 16]> =
+            self.args(phi).iter().rev().take(SEARCH_BUDGET).copied().collect();
+        for visited in 0..SEARCH_BUDGET {
+            let Some(&mask) = pending.get(visited) else { break };
+            match self.op(mask) {
+                _ if self.entries[mask.index()].is_computed() => return self.entries[mask.index()].lane_bits.into(),
+                Op::ICmp(_) | Op::FCmp(_) => return self.ty(self.arg(mask, 0)).bits(),
+                Op::And | Op::Or | Op::Xor | Op::Freeze => pending.extend_from_slice(self.args(mask)),
+                _ => {}
+            }
+        }
+        self.wanted_lane_bits(phi)
+    }
+
+    fn compare_into_masks(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Mask {
+        let layout = self.layout(self.ty(left));
+        let anded = self.absorb(left, Op::And).filter(|_| self.function.as_constant(right) == Some(0));
+        let (opcodes, args, imm) = match (predicate, anded) {
+            (IntPredicate::Eq, Some(args)) => ([Ptestnmb, Ptestnmw, Ptestnmd, Ptestnmq], args, 0),
+            (IntPredicate::Ne, Some(args)) => ([Ptestmb, Ptestmw, Ptestmd, Ptestmq], args, 0),
+            _ => {
+                let is_signed = predicate.is_signed() || predicate.is_equality();
+                let opcodes = if is_signed { [Pcmpb, Pcmpw, Pcmpd, Pcmpq] } else { [Pcmpub, Pcmpuw, Pcmpud, Pcmpuq] };
+                (opcodes, [left, right], [0, 4, 1, 2, 6, 5][predicate.unsigned() as usize])
+            }
+        };
+        let pieces = self.lanewise(layout.pick(opcodes), layout, &args, imm);
+        self.compared(layout, pieces, false)
+    }
+
+    fn compare_into_lanes(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Mask {
+        use IntPredicate::*;
+        let layout = self.layout(self.ty(left));
+        let equal = layout.pick([Pcmpeqb, Pcmpeqw, Pcmpeqd, Pcmpeqq]);
+        let op = if predicate.is_equality() { equal } else { layout.pick([Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtq]) };
+        let args = if matches!(predicate, Slt | Sge) { [right, left] } else { [left, right] };
+        let pieces = self.lanewise(op, layout, &args, 0);
+        self.compared(layout, pieces, matches!(predicate, Ne | Sle | Sge))
+    }
+
+    /// Compares vectors, or scalars into the lowest lane.
+    pub(super) fn compare_float_lanes(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Mask {
+        use FloatPredicate::*;
+        let ty = self.ty(left);
+        let opcodes =
+            if self.has_masks() { [CmppsMask, CmppdMask, CmpssMask, CmpsdMask] } else { [Cmpps, Cmppd, Cmpss, Cmpsd] };
+        let (op, layout) = (opcodes[2 * usize::from(!ty.is_vector()) + usize::from(ty.bits() == 64)], self.layout(ty));
+        let is_legacy = !self.has(Feature::V3);
+        let mut compare = |predicate: FloatPredicate, args: [Value; 2]| {
+            self.lanewise(op, layout, &args, FLOAT_PREDICATES[predicate as usize])
+        };
+        let pieces = match predicate {
+            Ogt | Oge | Ult | Ule if is_legacy => compare(predicate.swapped(), [right, left]),
+            Ueq | One if is_legacy => {
+                let [equal, unordered] = [Oeq, Uno].map(|predicate| compare(predicate, [left, right]));
+                self.zip(Orps, layout.width, &equal, &unordered)
+            }
+            False | True if is_legacy => Pieces::from_elem(self.zero(layout.width), layout.count),
+            _ => compare(predicate, [left, right]),
+        };
+        self.compared(layout, pieces, is_legacy && matches!(predicate, One | True))
+    }
+
+    fn compared(&mut self, layout: Layout, pieces: Pieces, inverted: bool) -> Mask {
+        if self.has_masks() {
+            for &piece in &pieces {
+                self.note_zero(piece, layout.room());
+            }
+        }
+        Mask { pieces, lane_bits: 8 * layout.lane_bytes, inverted }
+    }
+
+    fn combine_masks(&mut self, value: Value) -> Mask {
+        let (op, bits) = (self.op(value), self.common_lane_bits(value));
+        let (left, right) = (self.arg(value, 0), self.arg(value, 1));
+        if op == Op::Xor && self.function.as_constant(right) == Some(1) {
+            return self.complement(left, bits);
+        }
+        let layout = self.mask_layout(self.ty(value), bits);
+        let (left, right) = (self.mask(left, bits), self.mask(right, bits));
+        let (width, [and, and_not, or, xor]) = if self.has_masks() {
+            (layout.mask_width(), [Kand, Kandn, Kor, Kxor])
+        } else {
+            (layout.width, [Pandd, Pandnd, Pord, Pxord])
+        };
+        // De Morgan's laws leave any inversion to the result.
+        let is_and = op == Op::And;
+        let (opcode, inverted) = match (left.inverted, right.inverted) {
+            (a, b) if op == Op::Xor => (xor, a != b),
+            (a, b) if a == b => (if is_and != a { and } else { or }, a),
+            _ => (and_not, !is_and),
+        };
+        let (first, second) = if opcode == and_not && left.inverted != is_and { (right, left) } else { (left, right) };
+        Mask { pieces: self.zip(opcode, width, &first.pieces, &second.pieces), lane_bits: bits, inverted }
+    }
+
+    fn complement(&mut self, mask: Value, lane_bits: u32) -> Mask {
+        // Where every predicate exists, the opposite comparison serves users that cannot invert.
+        if self.has_masks() && self.is_private(mask) && self.own_lane_bits(mask) == Some(lane_bits) {
+            match (self.op(mask), self.args(mask)) {
+                (Op::ICmp(predicate), &[left, right]) => {
+                    return self.compare_into_masks(predicate.inverted(), left, right);
+                }
+                (Op::FCmp(predicate), &[left, right]) => {
+                    return self.compare_float_lanes(predicate.inverted(), left, right);
+                }
+                _ => {}
+            }
+        }
+        let mask = self.mask(mask, lane_bits);
+        Mask { inverted: !mask.inverted, ..mask }
+    }
+
+    /// Selects between two vectors.
+    pub(super) fn blend(&mut self, select: Value) -> Pieces {
+        let (ty, condition) = (self.ty(select), self.arg(select, 0));
+        if let Some(extreme) = self.extreme(select) {
+            return extreme;
+        }
+        let layout = self.layout(ty);
+        let mut arms = [self.arg(select, 2), self.arg(select, 1)];
+        let constants = arms.map(|arm| self.function.as_constant(arm));
+        if constants.contains(&Some(0)) {
+            return self.keep_lanes(condition, arms[usize::from(constants[0] == Some(0))], constants[0] != Some(0));
+        }
+        let mask = self.signs(condition, ty.bits());
+        arms.rotate_left(mask.inverted.into());
+        let [otherwise, then] = arms.map(|arm| self.pieces(arm));
+        if !self.has_masks() && self.function.as_constant(arms[1]) == Some(ty.ones()) {
+            let whole = self.mask(condition, ty.bits());
+            if whole.inverted == mask.inverted {
+                return self.zip(layout.pick(OR), layout.width, &otherwise, &whole.pieces);
+            }
+        }
+        let blend =
+            |index: usize| self.blend_piece(layout, ty.is_float(), mask.pieces[index], [otherwise[index], then[index]]);
+        (0..layout.count).map(blend).collect()
+    }
+
+    /// The second source where the mask, or the sign of its lane, is set; else the first.
+    pub(super) fn blend_piece(
+        &mut self,
+        layout: Layout,
+        is_float: bool,
+        mask: Reg,
+        [otherwise, then]: [Reg; 2],
+    ) -> Reg {
+        if !self.has_masks() {
+            return self.inst(
+                layout.pick([Pblendvb, Pblendvb, Blendvps, Blendvpd]),
+                layout.width,
+                &[otherwise, then, mask],
+            );
+        }
+        let opcodes =
+            if is_float { [Blendmps, Blendmps, Blendmps, Blendmpd] } else { [Pblendmb, Pblendmw, Pblendmd, Pblendmq] };
+        self.emit(Inst::new(layout.pick(opcodes), layout.width, &[otherwise, then]).masked(mask))
+    }
+
+    /// Clears the lanes where the mask is clear, or those where it is set.
+    fn keep_lanes(&mut self, condition: Value, kept: Value, clears_set: bool) -> Pieces {
+        let (layout, pieces) = (self.layout(self.ty(kept)), self.pieces(kept));
+        let bits = 8 * layout.lane_bytes;
+        let mask = if clears_set { self.complement(condition, bits) } else { self.mask(condition, bits) };
+        self.apply_mask(layout, self.ty(kept).is_float(), &mask, &pieces)
+    }
+
+    /// Clears the lanes that a mask disables.
+    pub(super) fn apply_mask(&mut self, layout: Layout, is_float: bool, mask: &Mask, pieces: &[Reg]) -> Pieces {
+        if !self.has_masks() {
+            return self.zip(
+                layout.pick(if mask.inverted { AND_NOT } else { AND }),
+                layout.width,
+                &mask.pieces,
+                pieces,
+            );
+        }
+        let apply = |(&piece, &predicate): (&Reg, &Reg)| {
+            if mask.inverted {
+                let zero = self.zero(layout.width);
+                return self.blend_piece(layout, is_float, predicate, [piece, zero]);
+            }
+            self.emit(Inst::new(layout.pick(MOVE), layout.width, &[piece]).zeroing(predicate))
+        };
+        pieces.iter().zip(&mask.pieces).map(apply).collect()
+    }
+}

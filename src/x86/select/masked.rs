@@ -1,0 +1,245 @@
+//! Masked, gathering, scattering, compressing and expanding accesses that have a vector form.
+//! They have a power of two of lanes, and those that compress or expand fit one register.
+
+use super::mask::{MOVE, Mask};
+use super::memory::piece_at;
+use super::resize::{extension, truncation};
+use super::{Layout, Pieces, Selector};
+use crate::ir::{Op, Value};
+use crate::x86::Feature;
+use crate::x86::mir::{Address, Inst, Reg, Width};
+use crate::x86::table::Opcode::{self, *};
+
+const STORE: [Opcode; 4] = [Movdqu8Store, Movdqu16Store, Movdqu32Store, Movdqu64Store];
+/// The numbers of eight lanes, one in each byte, with the sign set so that they serve as a mask too.
+const LANE_NUMBERS: u64 = 0x8786_8584_8382_8180;
+
+/// The indices of a gather or scatter, in groups that one instruction takes.
+struct Indices {
+    base: Address,
+    pieces: Pieces,
+    layout: Layout,
+    scale: u8,
+    /// That of the wider of the indices and the data.
+    groups: Layout,
+}
+
+impl Selector<'_> {
+    pub(super) fn masked_load(&mut self, value: Value) -> Pieces {
+        let (op, ty) = (self.op(value), self.ty(value));
+        let (pointer, mask, other) = (self.arg(value, 0), self.arg(value, 1), self.arg(value, 2));
+        let layout = self.layout(ty);
+        if let Op::Gather(_) = op {
+            return self.gather(pointer, mask, other);
+        }
+        let address = self.address(pointer);
+        let is_blank = self.is_blank(other) || self.function.as_constant(other) == Some(0);
+        let others = (!is_blank).then(|| self.pieces(other));
+        let masks = self.clean_mask(mask, ty.bits());
+        let is_expanding = matches!(op, Op::ExpandLoad(_));
+        let has_expand = self.has_masks() && (ty.bits() >= 32 || self.has(Feature::Vbmi2));
+        if self.has_masks() && (!is_expanding || has_expand) {
+            let opcode = layout.pick(if is_expanding { [Pexpandb, Pexpandw, Pexpandd, Pexpandq] } else { MOVE });
+            let load = |index: usize| {
+                let inst = Inst::with_memory(opcode, layout.width, &[], piece_at(address, layout, index));
+                self.emit(
+                    others
+                        .as_ref()
+                        .map_or(inst.zeroing(masks[index]), |others| inst.merging(masks[index], others[index])),
+                )
+            };
+            return (0..layout.count).map(load).collect();
+        }
+        let loaded: Pieces = if is_expanding {
+            Pieces::from_elem(self.expand(address, mask, masks[0], layout), 1)
+        } else {
+            let opcode = if ty.bits() == 32 { Pmaskmovd } else { Pmaskmovq };
+            let load =
+                |index: usize| self.inst_at(opcode, layout.width, &[masks[index]], piece_at(address, layout, index));
+            (0..layout.count).map(load).collect()
+        };
+        match others {
+            Some(others) => (0..layout.count)
+                .map(|index| self.blend_piece(layout, false, masks[index], [others[index], loaded[index]]))
+                .collect(),
+            None if is_expanding && !self.has_masks() => {
+                self.apply_mask(layout, false, &Mask { pieces: masks, lane_bits: ty.bits(), inverted: false }, &loaded)
+            }
+            None => loaded,
+        }
+    }
+
+    pub(super) fn masked_store(&mut self, instruction: Value) {
+        let (pointer, data, mask) = (self.arg(instruction, 0), self.arg(instruction, 1), self.arg(instruction, 2));
+        match self.op(instruction) {
+            Op::Scatter(_) => self.scatter(pointer, data, mask),
+            Op::CompressStore(_) => self.compress(pointer, data, mask),
+            _ => {
+                let (address, layout) = (self.address(pointer), self.layout(self.ty(data)));
+                let (pieces, masks) = (self.pieces(data), self.clean_mask(mask, 8 * layout.lane_bytes));
+                for (index, (piece, mask)) in pieces.into_iter().zip(masks).enumerate() {
+                    self.store_under(mask, piece, layout, piece_at(address, layout, index));
+                }
+            }
+        }
+        self.epoch += 1;
+    }
+
+    fn store_under(&mut self, mask: Reg, piece: Reg, layout: Layout, address: Address) {
+        self.emit(if self.has_masks() {
+            Inst::with_memory(layout.pick(STORE), layout.width, &[piece], address).masked(mask)
+        } else {
+            let op = if layout.lane_bytes == 4 { PmaskmovdStore } else { PmaskmovqStore };
+            Inst::with_memory(op, layout.width, &[mask, piece], address)
+        });
+    }
+
+    /// Compresses in the register, since some processors are very slow to do it to memory.
+    fn compress(&mut self, pointer: Value, data: Value, mask: Value) {
+        let (address, layout, mut piece) = (self.address(pointer), self.layout(self.ty(data)), self.reg(data));
+        let enabled = self.clean_mask(mask, 8 * layout.lane_bytes)[0];
+        if !self.has_masks() {
+            let picks = self.lane_numbers(Pext, enabled, layout.width);
+            let packed = self.permute_doublewords(piece, picks, layout.width);
+            return self.store_under(picks, packed, Layout { lane_bytes: 4, ..layout }, address);
+        }
+        let is_widened = layout.lane_bytes < 4 && !self.has(Feature::Vbmi2);
+        let moved = if is_widened { Layout::new(self.target, layout.lanes, 32) } else { layout };
+        if is_widened {
+            piece = self.inst(extension(false, layout.lane_bytes, 4), moved.width, &[piece]);
+        }
+        // Merging spares the wait for the destination's old value that some processors have when zeroing.
+        let compress = Inst::new(moved.pick([Pcompressb, Pcompressw, Pcompressd, Pcompressq]), moved.width, &[piece]);
+        let mut packed = self.emit(compress.merging(enabled, piece));
+        if is_widened {
+            packed = self.inst(truncation(4, layout.lane_bytes), moved.width, &[packed]);
+        }
+        let leading = self.leading_lanes(mask);
+        self.store_under(leading, packed, layout, address);
+    }
+
+    /// Expands where no one instruction does. With mask registers the other lanes are zero.
+    fn expand(&mut self, address: Address, mask: Value, enabled: Reg, layout: Layout) -> Reg {
+        if !self.has_masks() {
+            let [leading, picks] = [Pext, Pdep].map(|op| self.lane_numbers(op, enabled, layout.width));
+            let packed = self.inst_at(Pmaskmovd, layout.width, &[leading], address);
+            return self.permute_doublewords(packed, picks, layout.width);
+        }
+        let (leading, wide) = (self.leading_lanes(mask), Layout::new(self.target, layout.lanes, 32).width);
+        let packed = self.emit(Inst::with_memory(layout.pick(MOVE), layout.width, &[], address).zeroing(leading));
+        let widened = self.inst(extension(false, layout.lane_bytes, 4), wide, &[packed]);
+        let expanded = self.emit(Inst::new(Pexpandd, wide, &[widened]).zeroing(enabled));
+        self.inst(truncation(4, layout.lane_bytes), wide, &[expanded])
+    }
+
+    /// A mask register with as many leading lanes set as the mask has in all.
+    fn leading_lanes(&mut self, mask: Value) -> Reg {
+        let (lanes, word) = (self.ty(mask).lanes(), self.mask_word(mask));
+        let word = self.extend(word, lanes, false);
+        let sources = [self.integer(u64::MAX), self.population(word, Width::B8)];
+        let leading = self.inst(Bzhi, Width::B8, &sources);
+        self.inst(KmovIn, Width::B8, &[leading])
+    }
+
+    /// Extracts the numbers of the enabled doublewords, or deposits consecutive numbers in them.
+    fn lane_numbers(&mut self, op: Opcode, enabled: Reg, width: Width) -> Reg {
+        let sources = [self.once(Inst::new(Movmskps, width, &[enabled])), self.integer(u64::MAX / 0xFF)];
+        let low_bits = self.once(Inst::new(Pdep, Width::B8, &sources));
+        let sources = [self.integer(LANE_NUMBERS), self.times(low_bits, Width::B8, 0xFF)];
+        let numbers = self.inst(op, Width::B8, &sources);
+        let bytes = self.inst(MovdIn, Width::B8, &[numbers]);
+        self.inst(Pmovsxbd, width, &[bytes])
+    }
+
+    fn permute_doublewords(&mut self, piece: Reg, picks: Reg, width: Width) -> Reg {
+        if width == Width::B16 {
+            self.inst(Permilps, width, &[piece, picks])
+        } else {
+            self.inst(Permd, width, &[picks, piece])
+        }
+    }
+
+    fn indices(&mut self, pointers: Value, data: Layout) -> Indices {
+        let (base, index, scale) = match self.op(pointers) {
+            Op::Gep(scale) => {
+                let address = self.address(self.arg(pointers, 0));
+                let is_plain = address.base.is_some() && !address.index.is_some();
+                (
+                    if is_plain { address } else { Address::based(self.reg(self.arg(pointers, 0))) },
+                    self.arg(pointers, 1),
+                    scale as u8,
+                )
+            }
+            _ => (Address::based(self.integer(0)), pointers, 1),
+        };
+        let layout = self.layout(self.ty(index));
+        let groups = if layout.lane_bytes > data.lane_bytes { layout } else { data };
+        Indices { base, pieces: self.pieces(index), layout, scale, groups }
+    }
+
+    /// The part of a vector that one group of a gather or scatter covers.
+    fn group_of(&mut self, pieces: &[Reg], layout: Layout, groups: Layout, index: usize) -> Reg {
+        let bytes = groups.room() * layout.lane_bytes;
+        self.slice(pieces, layout.width, index as u32 * bytes, bytes)
+    }
+
+    fn group_address(&mut self, indices: &Indices, index: usize) -> Address {
+        indices.base.indexed(self.group_of(&indices.pieces, indices.layout, indices.groups, index), indices.scale)
+    }
+
+    /// The mask of one group. The instruction spoils it, so a full one is made anew.
+    fn group_mask(&mut self, mask: Value, data: Layout, groups: Layout, index: usize) -> Reg {
+        let is_full = self.function.as_constant(mask) == Some(1) && !groups.has_junk();
+        match (self.has_masks(), is_full) {
+            (true, true) => self.inst(MaskOnes, Width::B8, &[]),
+            (true, false) => self.clean_mask(mask, 8 * groups.lane_bytes)[index],
+            (false, true) => self.inst(Ones, groups.width, &[]),
+            (false, false) => {
+                let pieces = self.clean_mask(mask, 8 * data.lane_bytes);
+                self.group_of(&pieces, data, groups, index)
+            }
+        }
+    }
+
+    fn gather(&mut self, pointers: Value, mask: Value, other: Value) -> Pieces {
+        let data = self.layout(self.ty(other));
+        let indices = self.indices(pointers, data);
+        let (groups, kind) = (indices.groups, indices.kind(data));
+        let is_blank = self.is_blank(other) || self.function.as_constant(mask) == Some(1);
+        let others = (!is_blank).then(|| self.pieces(other));
+        let gather = |index: usize| {
+            let (address, mask) = (self.group_address(&indices, index), self.group_mask(mask, data, groups, index));
+            let other = match &others {
+                Some(others) => self.group_of(others, data, groups, index),
+                None => self.fresh_pattern(0, groups.width),
+            };
+            self.emit(if self.has_masks() {
+                let op = [Pgatherdd, Pgatherdq, Pgatherqd, Pgatherqq][kind];
+                Inst::with_memory(op, groups.width, &[], address).merging(mask, other)
+            } else {
+                let op = [PgatherddVex, PgatherdqVex, PgatherqdVex, PgatherqqVex][kind];
+                Inst::with_memory(op, groups.width, &[other, mask], address)
+            })
+        };
+        let parts: Pieces = (0..groups.count).map(gather).collect();
+        if groups == data { parts } else { self.concat(&parts, groups.width.bytes() / 2, data, false) }
+    }
+
+    fn scatter(&mut self, pointers: Value, value: Value, mask: Value) {
+        let (data, pieces) = (self.layout(self.ty(value)), self.pieces(value));
+        let indices = self.indices(pointers, data);
+        let (op, groups) = ([Pscatterdd, Pscatterdq, Pscatterqd, Pscatterqq][indices.kind(data)], indices.groups);
+        for index in 0..groups.count {
+            let (address, mask) = (self.group_address(&indices, index), self.group_mask(mask, data, groups, index));
+            let part = self.group_of(&pieces, data, groups, index);
+            self.emit(Inst::with_memory(op, groups.width, &[part], address).masked(mask));
+        }
+    }
+}
+
+impl Indices {
+    /// By the size of an index and then by that of the data: 4 and 4, 4 and 8, 8 and 4, 8 and 8.
+    fn kind(&self, data: Layout) -> usize {
+        2 * usize::from(self.layout.lane_bytes == 8) + usize::from(data.lane_bytes == 8)
+    }
+}

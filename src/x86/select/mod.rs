@@ -1,0 +1,316 @@
+//! Turns legalized IR into machine instructions in SSA form.
+//!
+//! Blocks are selected in order, and code is only ever added at the end of a block. The branches
+//! come last, from the last block to the first, so that until then anything can still be added to a
+//! dominator: a constant or an invariant to a loop's preheader, or a deferred value to its own block.
+//! An instruction that its user turns out to absorb is left for the removal of dead code.
+
+mod address;
+mod call;
+mod constant;
+mod flags;
+mod float;
+mod lanes;
+mod layout;
+mod mask;
+mod mask_forms;
+mod masked;
+mod memory;
+mod pattern;
+mod permute;
+mod resize;
+mod scalar;
+mod survey;
+mod values;
+mod vector;
+
+use rustc_hash::FxHashMap;
+
+use self::layout::{Layout, Pieces};
+use self::values::{Entry, Key, Known, Variant};
+use super::mir::{self, BlockId, Builder, Exit, Inst, Reg, Width};
+use super::table::Opcode;
+use super::{Error, Feature, Target};
+use crate::analysis::{LoopId, Loops};
+use crate::ir::{Block, Cfg, Function, Module, Op, Signature, Type, Value};
+
+struct Selector<'a> {
+    module: &'a Module,
+    signature: &'a Signature,
+    function: &'a Function,
+    target: Target,
+    cfg: &'a Cfg,
+    loops: &'a Loops,
+    out: Builder,
+    places: Vec<Place>,
+    /// The block that code is added to.
+    block: Block,
+    entries: Vec<Entry>,
+    /// The registers of the values that have several.
+    runs: Vec<Reg>,
+    variants: Vec<Variant>,
+    /// What is known about each general and mask register.
+    known: Vec<Known>,
+    shared: FxHashMap<Key, Reg>,
+    /// Changes with each block, and whenever memory may change.
+    epoch: u32,
+    phi_inputs: Vec<PhiInput>,
+    /// Where a result goes that does not fit the result registers.
+    result_address: Reg,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    id: BlockId,
+    around: Option<LoopId>,
+    /// Where the block's invariant work goes: before its innermost loop, or else the block itself.
+    preheader: Block,
+}
+
+#[derive(Clone, Copy)]
+struct PhiInput {
+    from: Block,
+    phi: Value,
+    value: Value,
+    /// The machine phi of the first piece; the others follow it.
+    handle: usize,
+}
+
+/// Selects the instructions of a function that has been legalized for `target`.
+pub(crate) fn select(
+    module: &Module,
+    signature: &Signature,
+    function: &Function,
+    target: Target,
+) -> Result<mir::Function, Error> {
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(&cfg);
+    let expected = function.value_count() + 32;
+    let mut selector = Selector {
+        module,
+        signature,
+        function,
+        target,
+        cfg: &cfg,
+        loops: &loops,
+        out: Builder::new(target, expected),
+        places: vec![Place { id: BlockId(0), around: None, preheader: Block::ENTRY }; function.block_count()],
+        block: Block::ENTRY,
+        entries: survey::survey(function, loops.order()),
+        runs: Vec::new(),
+        variants: Vec::with_capacity(32),
+        known: Vec::with_capacity(expected + Reg::FIRST_VIRTUAL as usize),
+        shared: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+        epoch: 0,
+        phi_inputs: Vec::with_capacity(64),
+        result_address: Reg::NONE,
+    };
+    selector.lay_out_blocks();
+    selector.select_bodies();
+    selector.select_exits()?;
+    Ok(selector.out.finish())
+}
+
+impl<'a> Selector<'a> {
+    fn lay_out_blocks(&mut self) {
+        for &block in self.loops.order() {
+            let (id, around) = (self.out.function.new_block(self.function[block].cold), self.loops.around(block));
+            self.out.start(id);
+            let preheader = around.filter(|_| !self.function[block].cold).and_then(|around| {
+                let before = self.cfg.immediate_dominator(self.loops.header(around));
+                (self.loops.around(before) == self.loops.parent(around)).then_some(before)
+            });
+            self.places[block.index()] = Place { id, around, preheader: preheader.unwrap_or(block) };
+        }
+    }
+
+    fn select_bodies(&mut self) {
+        self.enter(Block::ENTRY);
+        self.parameters();
+        for &block in self.loops.order() {
+            self.enter(block);
+            self.epoch += 1;
+            let insts = &self.function[block].insts;
+            for &value in &insts[..insts.len() - 1] {
+                if self.entries[value.index()].uses > 0 {
+                    self.place(value);
+                }
+            }
+        }
+        self.epoch += 1;
+    }
+
+    fn select_exits(&mut self) -> Result<(), Error> {
+        let mut inputs = std::mem::take(&mut self.phi_inputs);
+        inputs.sort_unstable_by_key(|input| (self.place_of(input.from).id.0, !input.handle));
+        for &block in self.loops.order().iter().rev() {
+            self.enter(block);
+            while let Some(input) = inputs.pop_if(|input| input.from == block) {
+                self.feed_phi(input);
+            }
+            let exit = self.exit(self.function[block].insts[self.function[block].insts.len() - 1])?;
+            self.out.end(exit);
+        }
+        Ok(())
+    }
+
+    fn exit(&mut self, terminator: Value) -> Result<Exit, Error> {
+        let id = |block: Block| self.place_of(block).id;
+        Ok(match (self.op(terminator), self.function.targets(terminator)) {
+            (Op::Jump, &[to]) => Exit::Jump(id(to)),
+            (Op::Branch, &[then, otherwise]) if then == otherwise => Exit::Jump(id(then)),
+            (Op::Branch, &[then, otherwise]) => {
+                let targets = [id(then), id(otherwise)];
+                Exit::Branch(self.test(self.arg(terminator, 0)), targets)
+            }
+            (Op::Return, _) => {
+                self.ret(self.args(terminator).first().copied());
+                Exit::None
+            }
+            (Op::Unreachable, _) => {
+                self.emit(Inst::new(Opcode::Ud2, Width::B8, &[]));
+                Exit::None
+            }
+            _ => return Err(Error::Unsupported("a `switch` that has not been lowered to branches".into())),
+        })
+    }
+
+    /// Selects an instruction now, here or before the loop, or defers it until it is needed.
+    fn place(&mut self, value: Value) {
+        let op = self.op(value);
+        let is_movable = op.is_pure() && !op.is_division();
+        let home = if is_movable { self.home_for(self.args(value)) } else { self.block };
+        self.entries[value.index()].home = home;
+        match op {
+            Op::Phi => self.phi(value),
+            Op::Alloca { bytes, align_log2 } => self.allocate(value, bytes, align_log2),
+            Op::DeclareScope(_) => {}
+            Op::InsertLane => self.within(home, |this| this.insert_lane(value)),
+            _ if is_movable && self.defer(value) => {}
+            _ => self.within(home, |this| this.compute(value)),
+        }
+    }
+
+    /// Emits an instruction's code at the current place, and records its registers.
+    fn compute(&mut self, value: Value) {
+        use Op::*;
+        let (op, ty) = (self.op(value), self.ty(value));
+        if let Some(name) = self.routine(value) {
+            return self.call_routine(value, name);
+        }
+        let pieces = match op {
+            Load(access) => self.load(value, access),
+            Store(access) => return self.store(value, access),
+            MaskedLoad(_) | Gather(_) | ExpandLoad(_) => self.masked_load(value),
+            MaskedStore(_) | Scatter(_) | CompressStore(_) => return self.masked_store(value),
+            Call(site) => return self.call(value, site),
+            ExtractValue(field) => return self.extract_field(value, field),
+            InsertValue(field) => self.insert_field(value, field),
+            _ if ty.is_vector() && ty.is_bool() => {
+                let mask = self.compute_mask(value);
+                return self.define_mask(value, mask);
+            }
+            Freeze | PtrToInt | IntToPtr => self.pieces(self.arg(value, 0)),
+            Bitcast => self.bitcast(value),
+            Splat => self.splat(self.arg(value, 0), ty),
+            Shuffle(picks) => self.shuffle(value, picks),
+            ExtractLane if !ty.is_bool() => Pieces::from_elem(self.extract_lane(value), 1),
+            InsertLane => self.join_blocks(value),
+            SiToFp | UiToFp | FpToSi | FpToUi | FpExt | FpTrunc => self.convert(value),
+            Select if ty.is_vector() => self.blend(value),
+            _ if ty.is_float() => self.float(value),
+            _ if ty.is_vector() => self.vector(value),
+            _ if ty.bits() > 64 => Pieces::from_slice(&self.wide(value)),
+            _ => {
+                let reg = self.scalar(value);
+                return self.define(value, &[reg]);
+            }
+        };
+        self.define(value, &pieces);
+    }
+
+    fn phi(&mut self, phi: Value) {
+        let ty = self.ty(phi);
+        let is_mask = ty.is_vector() && ty.is_bool();
+        let bits = if is_mask { self.phi_lane_bits(phi) } else { 0 };
+        let shapes = if is_mask { self.mask_shapes(ty, bits) } else { self.shapes(ty) };
+        let regs: Pieces = shapes.iter().map(|&(class, width)| self.out.function.new_reg(class, width)).collect();
+        let (id, handle) = (self.out.block, self.out.function.phi_inputs.len());
+        for &reg in &regs {
+            self.out.phi(id, reg);
+        }
+        self.define(phi, &regs);
+        self.entries[phi.index()].lane_bits = bits as u8;
+        for (&value, &from) in self.args(phi).iter().zip(self.function.targets(phi)) {
+            if self.cfg.reaches(from) {
+                self.phi_inputs.push(PhiInput { from, phi, value, handle });
+            }
+        }
+    }
+
+    fn feed_phi(&mut self, PhiInput { phi, value, handle, .. }: PhiInput) {
+        let bits = u32::from(self.entries[phi.index()].lane_bits);
+        let pieces = match self.op(value) {
+            Op::Poison | Op::Undef => {
+                let like = self.defined(phi);
+                let shapes = like.iter().map(|&reg| (self.out.function.class(reg), self.out.function.width(reg)));
+                let shapes: layout::Shapes = shapes.collect();
+                shapes.into_iter().map(|(class, width)| self.out.undefined(class, width)).collect()
+            }
+            _ if bits != 0 => self.plain_mask(value, bits),
+            // A constant of its own can share the phi's register.
+            Op::Const(_) | Op::Literal(_) => self.fresh_constant(value),
+            _ => self.pieces(value),
+        };
+        for (index, reg) in pieces.into_iter().enumerate() {
+            self.out.add_phi_input(handle + index, self.out.block, reg);
+        }
+    }
+
+    fn enter(&mut self, block: Block) {
+        self.block = block;
+        self.out.block = self.place_of(block).id;
+    }
+
+    /// Adds code to the end of this block or of a dominator.
+    fn within<T>(&mut self, block: Block, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let current = self.block;
+        self.enter(block);
+        let result = emit(self);
+        self.enter(current);
+        result
+    }
+
+    fn place_of(&self, block: Block) -> Place {
+        self.places[block.index()]
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        self.target.has(feature)
+    }
+
+    /// Whether masks live in mask registers.
+    fn has_masks(&self) -> bool {
+        self.has(Feature::V4)
+    }
+
+    fn op(&self, value: Value) -> Op {
+        self.function[value].op
+    }
+
+    fn ty(&self, value: Value) -> Type {
+        self.function.ty(value)
+    }
+
+    fn args(&self, value: Value) -> &'a [Value] {
+        self.function.args(value)
+    }
+
+    fn arg(&self, value: Value, index: usize) -> Value {
+        self.args(value)[index]
+    }
+
+    fn layout(&self, ty: Type) -> Layout {
+        Layout::new(self.target, ty.lanes(), ty.bits())
+    }
+}

@@ -1,0 +1,236 @@
+//! What one register of a shuffle's result must hold, and the search for an instruction with an
+//! immediate that gives it. The decoder is the judge of what each instruction does.
+
+use smallvec::SmallVec;
+
+use crate::x86::Target;
+use crate::x86::mir::{Inst, Reg, Width};
+use crate::x86::shuffle::{Pick, pick};
+use crate::x86::table::Opcode::{self, *};
+use crate::x86::table::{Field, Immediate};
+
+/// What a lane must hold.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Want {
+    Any,
+    Zero,
+    Lane { source: u8, index: u8 },
+}
+
+impl Want {
+    pub fn lane(source: u32, index: u32) -> Want {
+        Want::Lane { source: source as u8, index: index as u8 }
+    }
+
+    pub fn place(self) -> Option<(u32, u32)> {
+        match self {
+            Want::Lane { source, index } => Some((source.into(), index.into())),
+            _ => None,
+        }
+    }
+
+    /// The lane of twice the size that two neighbours make.
+    fn joined(self, next: Want) -> Option<Want> {
+        match (self, next) {
+            (Want::Any, Want::Any) => Some(Want::Any),
+            (Want::Any | Want::Zero, Want::Any | Want::Zero) => Some(Want::Zero),
+            (Want::Lane { source, index }, _) if index % 2 == 0 => [Want::Any, Want::Lane { source, index: index + 1 }]
+                .contains(&next)
+                .then_some(Want::Lane { source, index: index / 2 }),
+            (Want::Any, Want::Lane { source, index }) if index % 2 == 1 => {
+                Some(Want::Lane { source, index: index / 2 })
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Pattern {
+    /// Distinct, and each of them used.
+    pub sources: SmallVec<[Reg; 4]>,
+    /// The bytes of a lane: as many as possible, up to 16.
+    pub unit: u32,
+    /// Wide enough for the result and for the lanes that it takes.
+    pub width: Width,
+    pub lanes: SmallVec<[Want; 64]>,
+    pub is_float: bool,
+}
+
+/// The bits of an immediate that govern each lane, or else the immediates to try.
+#[derive(Clone, Copy)]
+enum Search {
+    /// Fields of this many bits; the function gives the field of a lane.
+    Fields(u32, fn(u32) -> u32),
+    /// The multiples of the first number below the second.
+    Each(u32, u32),
+}
+
+const NONE: Search = Search::Each(1, 1);
+const BY_LANE: Search = Search::Fields(1, |lane| lane % 8);
+const BY_FOURS: Search = Search::Fields(2, |lane| lane % 4);
+
+/// The cheapest first: the form for integers, the one for floats, and how to find the immediate.
+const CANDIDATES: &[(Opcode, Opcode, Search)] = &[
+    (Pblendd, Blendps, BY_LANE),
+    (Pblendw, Pblendw, BY_LANE),
+    (Pshufd, PermilpsImm, BY_FOURS),
+    (Pshufd, Pshufd, BY_FOURS),
+    (Pshuflw, Pshuflw, BY_FOURS),
+    (Pshufhw, Pshufhw, BY_FOURS),
+    (Pslldq, Pslldq, Search::Each(1, 16)),
+    (Psrldq, Psrldq, Search::Each(1, 16)),
+    (Punpcklqdq, Unpcklpd, NONE),
+    (Punpckhqdq, Unpckhpd, NONE),
+    (Punpckldq, Unpcklps, NONE),
+    (Punpckhdq, Unpckhps, NONE),
+    (Punpcklwd, Punpcklwd, NONE),
+    (Punpckhwd, Punpckhwd, NONE),
+    (Punpcklbw, Punpcklbw, NONE),
+    (Punpckhbw, Punpckhbw, NONE),
+    (Shufps, Shufps, BY_FOURS),
+    (Shufpd, Shufpd, BY_LANE),
+    (Palignr, Palignr, Search::Each(1, 16)),
+    (Insertps, Insertps, Search::Each(16, 256)),
+];
+
+/// Those that cross blocks of 16 bytes.
+const CROSSING_CANDIDATES: &[(Opcode, Opcode, Search)] = &[
+    (Inserti32x4, Insertf32x4, Search::Each(1, 4)),
+    (Inserti64x4, Insertf64x4, Search::Each(1, 2)),
+    (Perm2i128, Perm2f128, Search::Fields(4, |lane| lane / 4)),
+    (PermqImm, PermpdImm, BY_FOURS),
+    (Shufi64x2, Shuff64x2, Search::Fields(2, |lane| lane / 2)),
+    (Alignd, Alignd, Search::Each(1, 16)),
+];
+
+/// Stands for a register of zeros among an instruction's sources.
+const ZEROS: u8 = u8::MAX;
+
+impl Pattern {
+    /// `lanes` of `unit` bytes each, which refer to `sources` by position. Further lanes may hold anything.
+    pub fn new(sources: &[Reg], unit: u32, lanes: impl Iterator<Item = Want>, is_float: bool) -> Pattern {
+        let mut it = Pattern { sources: SmallVec::new(), unit, width: Width::B16, lanes: SmallVec::new(), is_float };
+        let mut extent = 0;
+        for (position, mut want) in (1..).zip(lanes) {
+            if let Want::Lane { source, index } = &mut want {
+                let reg = sources[usize::from(*source)];
+                let known = it.sources.iter().position(|&other| other == reg);
+                *source = known.unwrap_or(it.sources.len()) as u8;
+                it.sources.extend(known.is_none().then_some(reg));
+                extent = extent.max(u32::from(*index) + 1);
+            }
+            if want != Want::Any {
+                extent = extent.max(position);
+            }
+            it.lanes.push(want);
+        }
+        it.width = Width::holding((extent * unit).max(16));
+        it.lanes.resize((it.width.bytes() / unit) as usize, Want::Any);
+        while it.unit < 16 && it.lanes.chunks_exact(2).all(|pair| pair[0].joined(pair[1]).is_some()) {
+            it.lanes = it.lanes.chunks_exact(2).filter_map(|pair| pair[0].joined(pair[1])).collect();
+            it.unit *= 2;
+        }
+        it
+    }
+
+    /// Another pattern with lanes of the same size.
+    pub fn with(&self, sources: &[Reg], lanes: impl Iterator<Item = Want>) -> Pattern {
+        Pattern::new(sources, self.unit, lanes, self.is_float)
+    }
+
+    /// `(position, source, index)` for each lane that comes from a source.
+    pub fn taken(&self) -> impl Iterator<Item = (u32, u32, u32)> + Clone + '_ {
+        (0..)
+            .zip(&self.lanes)
+            .filter_map(|(position, want)| want.place().map(|(source, index)| (position, source, index)))
+    }
+
+    pub fn has_zeros(&self) -> bool {
+        self.lanes.contains(&Want::Zero)
+    }
+
+    /// The number of lanes in 16 bytes.
+    pub fn per_block(&self) -> u32 {
+        16 >> self.unit.trailing_zeros()
+    }
+
+    pub fn crosses_blocks(&self) -> bool {
+        self.taken().any(|(position, _, index)| position ^ index >= self.per_block())
+    }
+
+    /// A lane of the pattern as seen with lanes of `unit` bytes, which is at most its own.
+    #[inline]
+    pub fn at(&self, unit: u32, lane: u32) -> Want {
+        let shift = self.unit.trailing_zeros() - unit.trailing_zeros();
+        match self.lanes[(lane >> shift) as usize] {
+            Want::Lane { source, index } => {
+                Want::Lane { source, index: index << shift | (lane & ((1 << shift) - 1)) as u8 }
+            }
+            other => other,
+        }
+    }
+
+    /// One instruction that gives the pattern. An absent source stands for a register of zeros.
+    pub fn find_instruction(&self, target: Target) -> Option<Inst> {
+        let bindings: &[[u8; 2]] = match (self.sources.len(), self.has_zeros()) {
+            (1, false) => &[[0, 0]],
+            (1, true) => &[[0, ZEROS], [ZEROS, 0]],
+            (2, _) => &[[0, 1], [1, 0]],
+            _ => return None,
+        };
+        let candidates = if self.crosses_blocks() { CROSSING_CANDIDATES } else { CANDIDATES };
+        candidates.iter().find_map(|&(for_integers, for_floats, search)| {
+            let op = if self.is_float { for_floats } else { for_integers };
+            let row = op.row();
+            let is_unary = row.fields[2] == Field::Absent;
+            if u32::from(row.element) > self.unit
+                || is_unary && self.sources.len() > 1
+                || !row.exists(self.width, target)
+            {
+                return None;
+            }
+            bindings[..if is_unary { 1 } else { bindings.len() }].iter().find_map(|&binding| {
+                let imm = self.find_immediate(op, binding, search)?;
+                let sources = binding.map(|source| self.sources.get(usize::from(source)).copied().unwrap_or(Reg::NONE));
+                let inst = Inst::new(op, self.width, &sources[..2 - usize::from(is_unary)]);
+                Some(if row.immediate == Immediate::None { inst } else { inst.imm(imm.into()) })
+            })
+        })
+    }
+
+    fn find_immediate(&self, op: Opcode, binding: [u8; 2], search: Search) -> Option<u8> {
+        let unit = u32::from(op.row().element);
+        let mut lanes = 0..self.width.bytes() >> unit.trailing_zeros();
+        let gives = |imm: u32, lane: u32| match (self.at(unit, lane), pick(op, self.width, imm as u8, lane)) {
+            (Want::Any, _) | (Want::Zero, Some(Pick::Zero)) => true,
+            (Want::Zero, Some(Pick::Lane { source, .. })) => binding[usize::from(source)] == ZEROS,
+            (want, Some(Pick::Lane { source, index })) => {
+                want == Want::Lane { source: binding[usize::from(source)], index }
+            }
+            _ => false,
+        };
+        match search {
+            Search::Each(step, end) => {
+                // A lane that comes from a source rules out the most.
+                let telling = self.taken().next()?.0 * (self.unit / unit);
+                let mut immediates = (0..end).step_by(step as usize);
+                immediates
+                    .find(|&imm| gives(imm, telling) && lanes.clone().all(|lane| gives(imm, lane)))
+                    .map(|imm| imm as u8)
+            }
+            Search::Fields(bits, field_of) => {
+                let (mut imm, mut settled) = (0, 0);
+                for lane in lanes.clone().filter(|&lane| self.at(unit, lane) != Want::Any) {
+                    let shift = field_of(lane) * bits;
+                    let is_free = settled >> shift & 1 == 0;
+                    let options = if is_free { 1 << bits } else { 1 };
+                    imm = (0..options).map(|field| imm | field << shift).find(|&imm| gives(imm, lane))?;
+                    // A lane that no immediate changes, such as one in the other half for `pshuflw`, settles nothing.
+                    settled |= u32::from(!gives(imm ^ 1 << shift, lane) || bits == 4) << shift;
+                }
+                lanes.all(|lane| gives(imm, lane)).then_some(imm as u8)
+            }
+        }
+    }
+}

@@ -1,0 +1,311 @@
+//! Finds the registers of a value, making them if need be, and keeps work from being repeated.
+
+use super::{Pieces, Selector};
+use crate::ir::{Block, Flags, Op, Value};
+use crate::x86::mir::{Address, Anchor, Class, Inst, Reg, Width, slot};
+use crate::x86::table::Opcode;
+
+/// The longest chain of deferred values, which bounds the recursion that computes them.
+const DEFERRED_DEPTH: u8 = 6;
+/// How many of a value's latest variants are searched.
+const VARIANTS_SEARCHED: usize = 8;
+const NO_VARIANT: u32 = u32::MAX;
+
+/// No register, one register itself, or a run of [`Selector::runs`].
+#[derive(Clone, Copy)]
+struct Run {
+    start: u32,
+    len: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub uses: u32,
+    /// The block that has, or will have, the value's code.
+    pub home: Block,
+    regs: Run,
+    latest_variant: u32,
+    /// The epoch of a load, the object of an `alloca`, or the vector that a chain of insertions starts from.
+    pub note: u32,
+    /// A mask's lane width; until it is computed, the one that its first user wants, or zero.
+    pub lane_bits: u8,
+    /// Whether a mask's registers hold its complement.
+    pub inverted: bool,
+    depth: u8,
+}
+
+impl Entry {
+    pub const BLANK: Entry = Entry {
+        uses: 0,
+        home: Block::ENTRY,
+        regs: Run { start: 0, len: 0 },
+        latest_variant: NO_VARIANT,
+        note: 0,
+        lane_bits: 0,
+        inverted: false,
+        depth: 0,
+    };
+
+    pub fn is_computed(&self) -> bool {
+        self.regs.len != 0
+    }
+}
+
+/// Another way to hold a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Extended {
+        signed: bool,
+    },
+    /// A mask at another lane width, inverted if the value's own registers are.
+    Lanes(u8),
+    /// A mask that is not inverted.
+    PlainLanes(u8),
+    /// A mask in a general register.
+    Word,
+    /// The count of a shift of all lanes.
+    Count,
+    /// The 16-byte blocks that a chain of insertions has changed.
+    Blocks,
+}
+
+pub(super) struct Variant {
+    form: Form,
+    block: Block,
+    regs: Run,
+    earlier: u32,
+}
+
+/// A register is the zero extension of its low `zero` bits, and the sign extension of its low `sign` bits.
+#[derive(Clone, Copy)]
+pub(super) struct Known {
+    pub zero: u8,
+    pub sign: u8,
+}
+
+const UNKNOWN: Known = Known { zero: 64, sign: 64 };
+
+/// An instruction that computes from at most two registers and a number, and the block that has it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key([u64; 3]);
+
+impl Key {
+    pub fn new(block: Block, op: Opcode, width: Width, [a, b]: [Reg; 2], number: u64) -> Key {
+        Key([u64::from(block.0) << 32 | (op as u64) << 8 | width as u64, u64::from(a.0) << 32 | u64::from(b.0), number])
+    }
+}
+
+impl Selector<'_> {
+    /// The register of a scalar, or the first of several.
+    #[inline]
+    pub(super) fn reg(&mut self, value: Value) -> Reg {
+        match self.entries[value.index()].regs {
+            Run { start, len: 1 } => Reg(start),
+            _ => self.pieces(value)[0],
+        }
+    }
+
+    /// The registers of anything but a mask.
+    pub(super) fn pieces(&mut self, value: Value) -> Pieces {
+        if !self.entries[value.index()].is_computed() {
+            match self.op(value) {
+                Op::Address(_) | Op::Alloca { .. } => return Pieces::from_elem(self.fixed_address(value), 1),
+                Op::Bitcast if self.is_mask(self.arg(value, 0)) => {
+                    return Pieces::from_elem(self.mask_word(self.arg(value, 0)), 1);
+                }
+                op if op.is_leaf() => return self.constant(value),
+                _ => self.within(self.entries[value.index()].home, |this| this.compute(value)),
+            }
+        }
+        self.defined(value)
+    }
+
+    pub(super) fn defined(&self, value: Value) -> Pieces {
+        self.read_run(self.entries[value.index()].regs)
+    }
+
+    pub(super) fn define(&mut self, value: Value, regs: &[Reg]) {
+        let regs = self.store_run(regs);
+        let entry = &mut self.entries[value.index()];
+        (entry.regs, entry.depth) = (regs, 0);
+    }
+
+    fn store_run(&mut self, regs: &[Reg]) -> Run {
+        if let [reg] = regs {
+            return Run { start: reg.0, len: 1 };
+        }
+        self.runs.extend_from_slice(regs);
+        Run { start: (self.runs.len() - regs.len()) as u32, len: regs.len() as u32 }
+    }
+
+    fn read_run(&self, Run { start, len }: Run) -> Pieces {
+        if len == 1 {
+            Pieces::from_buf_and_len([Reg(start); 4], 1)
+        } else {
+            Pieces::from_slice(&self.runs[start as usize..(start + len) as usize])
+        }
+    }
+
+    /// Decides whether to put off an instruction that its users may well absorb.
+    pub(super) fn defer(&mut self, value: Value) -> bool {
+        let (op, ty, args) = (self.op(value), self.ty(value), self.args(value));
+        let is_absorbed = match op {
+            Op::Gep(_) | Op::LaneMask => true,
+            Op::Splat => ty.is_bool(),
+            Op::Bitcast => self.is_mask(value) || self.is_mask(args[0]),
+            _ if ty.is_vector() => false,
+            Op::ICmp(_) | Op::FCmp(_) | Op::Overflows(_) => true,
+            Op::ExtractLane | Op::Xor | Op::Trunc => ty.is_bool(),
+            Op::Add | Op::Sub | Op::Shl | Op::Mul | Op::And => args.iter().any(|&arg| self.is_fixed(arg)),
+            Op::Or => self.function[value].flags.contains(Flags::DISJOINT) && self.is_fixed(args[1]),
+            _ => false,
+        };
+        if !is_absorbed {
+            return false;
+        }
+        let depth = 1 + args.iter().map(|arg| self.entries[arg.index()].depth).max().unwrap_or(0);
+        self.entries[value.index()].depth = depth;
+        depth <= DEFERRED_DEPTH
+    }
+
+    /// Whether the value stays the same throughout the innermost loop around the current block.
+    pub(super) fn is_invariant(&self, value: Value) -> bool {
+        let home = self.entries[value.index()].home;
+        home != self.block && self.place_of(self.block).around.is_some_and(|around| !self.loops.contains(around, home))
+    }
+
+    fn is_fixed(&self, value: Value) -> bool {
+        matches!(self.op(value), Op::Const(_)) || self.is_invariant(value)
+    }
+
+    /// Whether using an instruction's operands here, in its stead, keeps none of them alive past their loop.
+    pub(super) fn is_in_reach(&self, value: Value) -> bool {
+        let home = self.entries[value.index()].home;
+        home == self.block || self.place_of(home).around.is_none_or(|around| self.loops.contains(around, self.block))
+    }
+
+    /// The operands of `value`, if `op` makes it in this block for just one user.
+    pub(super) fn absorb<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
+        self.function.made_by(value, op).filter(|_| self.is_private(value))
+    }
+
+    pub(super) fn is_private(&self, value: Value) -> bool {
+        let entry = &self.entries[value.index()];
+        entry.uses == 1 && entry.home == self.block
+    }
+
+    /// The block for work that depends on these values alone.
+    pub(super) fn home_for(&self, values: &[Value]) -> Block {
+        let preheader = self.place_of(self.block).preheader;
+        if preheader != self.block && values.iter().all(|&value| self.is_invariant(value)) {
+            preheader
+        } else {
+            self.block
+        }
+    }
+
+    /// A form of a value that a dominator has, or else that `make` makes now.
+    pub(super) fn variant(&mut self, value: Value, form: Form, make: impl FnOnce(&mut Self) -> Pieces) -> Pieces {
+        self.find_variant(value, form).unwrap_or_else(|| {
+            self.within(self.home_for(&[value]), |this| {
+                let pieces = make(this);
+                this.add_variant(value, form, &pieces);
+                pieces
+            })
+        })
+    }
+
+    pub(super) fn find_variant(&self, value: Value, form: Form) -> Option<Pieces> {
+        let at = |index: u32| self.variants.get(index as usize);
+        std::iter::successors(at(self.entries[value.index()].latest_variant), |variant| at(variant.earlier))
+            .take(VARIANTS_SEARCHED)
+            .find(|variant| variant.form == form && self.cfg.dominates(variant.block, self.block))
+            .map(|variant| self.read_run(variant.regs))
+    }
+
+    pub(super) fn add_variant(&mut self, value: Value, form: Form, regs: &[Reg]) {
+        let (regs, index) = (self.store_run(regs), self.variants.len() as u32);
+        let earlier = std::mem::replace(&mut self.entries[value.index()].latest_variant, index);
+        self.variants.push(Variant { form, block: self.block, regs, earlier });
+    }
+
+    /// Emits an instruction, unless this block has it already. It reads at most two registers, and
+    /// no memory that can change.
+    pub(super) fn once(&mut self, inst: Inst) -> Reg {
+        let (regs, number) = match inst.memory {
+            None => ([inst.source(0), inst.source(1)], inst.imm as u64),
+            Some(memory) => {
+                let anchor = match memory.anchor {
+                    Anchor::Constant(index) => index << 3 | 1,
+                    Anchor::Symbol(index) => index << 3 | 2,
+                    Anchor::Got(index) => index << 3 | 3,
+                    Anchor::Stack(index) => index << 3 | 4,
+                    _ => 0,
+                };
+                let number =
+                    u64::from(anchor) << 36 | u64::from(memory.scale) << 32 | u64::from(memory.displacement as u32);
+                ([inst.regs[slot::BASE], inst.regs[slot::INDEX]], number)
+            }
+        };
+        self.share(Key::new(self.block, inst.op, inst.width, regs, number), |this| this.emit(inst))
+    }
+
+    pub(super) fn share(&mut self, key: Key, make: impl FnOnce(&mut Self) -> Reg) -> Reg {
+        self.shared.get(&key).copied().unwrap_or_else(|| {
+            let reg = make(self);
+            self.shared.insert(key, reg);
+            reg
+        })
+    }
+
+    /// Emits at the end of the preheader, if there is one.
+    pub(super) fn hoisted<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(self.place_of(self.block).preheader, emit)
+    }
+
+    #[inline]
+    pub(super) fn emit(&mut self, inst: Inst) -> Reg {
+        let result = self.out.emit(inst);
+        if inst.width == Width::B4 && result.is_some() && inst.row().classes[0] == Class::General {
+            self.note_zero(result, 32);
+        }
+        result
+    }
+
+    pub(super) fn inst(&mut self, op: Opcode, width: Width, sources: &[Reg]) -> Reg {
+        self.emit(Inst::new(op, width, sources))
+    }
+
+    pub(super) fn inst_imm(&mut self, op: Opcode, width: Width, sources: &[Reg], imm: i64) -> Reg {
+        self.emit(Inst::new(op, width, sources).imm(imm))
+    }
+
+    pub(super) fn inst_at(&mut self, op: Opcode, width: Width, sources: &[Reg], address: Address) -> Reg {
+        self.emit(Inst::with_memory(op, width, sources, address))
+    }
+
+    pub(super) fn known(&self, reg: Reg) -> Known {
+        self.known.get(reg.index()).copied().unwrap_or(UNKNOWN)
+    }
+
+    /// Records that the register is zero above its low `bits`.
+    pub(super) fn note_zero(&mut self, reg: Reg, bits: u32) -> Reg {
+        let known = self.known_mut(reg);
+        known.zero = known.zero.min(bits as u8);
+        known.sign = known.sign.min(known.zero + 1);
+        reg
+    }
+
+    pub(super) fn note_sign(&mut self, reg: Reg, bits: u32) -> Reg {
+        let known = self.known_mut(reg);
+        known.sign = known.sign.min(bits as u8);
+        reg
+    }
+
+    fn known_mut(&mut self, reg: Reg) -> &mut Known {
+        if reg.index() >= self.known.len() {
+            self.known.resize(reg.index() + 64, UNKNOWN);
+        }
+        &mut self.known[reg.index()]
+    }
+}
