@@ -232,8 +232,12 @@ impl Case {
     }
 
     /// `None` is poison, as are the lanes that the inputs do not fill.
+    /// The clean-up runs first, as it does in the compiler: it must keep each rounding.
     fn run(self, inputs: &[Option<[f64; 2]>]) -> Vec<Option<f64>> {
-        let (module, lanes) = (self.module(), self.lanes as usize);
+        let (mut module, lanes) = (self.module(), self.lanes as usize);
+        let mut function = module.functions().next().unwrap().2.clone();
+        crate::opt::finish(&module, &mut function);
+        module.set_body(Symbol(0), function);
         let mut interpreter = Interpreter::new(&module).unwrap();
         let call = |chunk: &[Option<[f64; 2]>]| {
             let lane = |lane: usize, at: usize| chunk.get(lane).copied().flatten().map(|input| self.bits(input[at]));
