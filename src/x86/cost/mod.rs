@@ -1,8 +1,32 @@
 //! What operations cost, for the planner.
+//!
+//! An operation is priced by selecting it in a small loop and adding up its instructions, so a price
+//! cannot drift from the code. Each thread remembers the prices that it has worked out.
 
+mod cores;
+mod probe;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use self::probe::Query;
 use super::{Feature, Target, legalize};
-use crate::ir::{Op, Type};
+use crate::ir::{Access, Op, Type};
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
+
+/// The most prices that a thread remembers; constants make their number unbounded.
+const REMEMBERED: usize = 4096;
+
+/// A call, with its caller-saved registers and a small callee.
+const CALL: Cost = Cost::FREE.on(Unit::Issue, 6.0).with_latency(20.0);
+const ONE_INSTRUCTION: Cost = Cost::FREE.on(Unit::Issue, 0.2).with_latency(1.0);
+
+thread_local! {
+    static PRICES: RefCell<FxHashMap<(Target, Query), Cost>> = RefCell::default();
+}
 
 /// The planner's view of a [`Target`].
 #[derive(Clone, Copy, Debug)]
@@ -15,8 +39,32 @@ impl Costs {
         Costs { target }
     }
 
-    fn pieces(&self, ty: Type) -> f32 {
-        ty.bytes().div_ceil(self.target.vector_bytes()).max(1) as f32
+    fn price(&self, query: Query) -> Cost {
+        PRICES.with_borrow_mut(|prices| {
+            if prices.len() == REMEMBERED {
+                prices.clear();
+            }
+            *prices.entry((self.target, query)).or_insert_with(|| probe::price(self.target, query))
+        })
+    }
+
+    /// How many times the narrowest of these vectors fills a register, if it does so evenly.
+    fn repeats(&self, types: [Type; 2]) -> u32 {
+        let data = types.into_iter().filter(|ty| ty.is_vector() && !ty.is_bool());
+        let bytes = data.map(Type::bytes).min().filter(|bytes| bytes.is_power_of_two());
+        bytes.map_or(1, |bytes| (bytes / self.target.vector_bytes()).max(1))
+    }
+
+    /// One lane's share of taking a vector apart, or of putting one together.
+    fn lane_cost(&self, op: Op, vector: Type) -> Cost {
+        if vector.is_bool() {
+            return ONE_INSTRUCTION * if op == Op::ExtractLane { 1.0 } else { 4.0 };
+        }
+        let block = Type::vector(vector.element(), 128 / vector.bits());
+        let result = if op == Op::ExtractLane { vector.element() } else { block };
+        let within = self.price(Query::Operation(op, result, block, Operand::Constant(1)));
+        let crosses = vector.bytes().min(self.target.vector_bytes()) > 16;
+        within + Cost::FREE.on(Unit::Issue, 0.2).on(Unit::Shuffle, 1.0) * (f32::from(crosses) / block.lanes() as f32)
     }
 }
 
@@ -38,27 +86,43 @@ impl Machine for Costs {
     }
 
     fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost {
-        let on = |unit, cycles, latency| Cost::FREE.on(Unit::Issue, 0.2).on(unit, cycles).with_latency(latency);
-        let one = match op {
-            Op::Gather(_) | Op::Scatter(_) => return on(Unit::Load, 2.0, 20.0) * operand.lanes() as f32,
-            Op::Call(_) | Op::Math(_) | Op::FRem => return on(Unit::Issue, 10.0, 30.0) * result.lanes() as f32,
-            Op::Load(_) | Op::MaskedLoad(_) | Op::ExpandLoad(_) => on(Unit::Load, 0.5, 6.0),
-            Op::Store(_) | Op::MaskedStore(_) | Op::CompressStore(_) => on(Unit::Store, 1.0, 1.0),
-            Op::ExtractLane | Op::InsertLane => return on(Unit::Transfer, 1.0, 4.0),
-            _ if op.is_division() && matches!(second, Operand::Constant(_)) => on(Unit::Vector, 2.5, 8.0),
-            Op::FDiv | Op::Sqrt | Op::UDiv | Op::SDiv | Op::URem | Op::SRem => on(Unit::Divide, 5.0, 13.0),
-            _ if result.is_float() || op == Op::Mul => on(Unit::Vector, 0.5, 4.0),
-            _ if result.is_vector() => on(Unit::Vector, 0.33, 1.0),
-            _ => on(Unit::Issue, 0.0, 1.0),
+        use Op::*;
+        let plain = Access::default();
+        let op = match op {
+            Load(_) => Load(plain),
+            Store(_) => Store(plain),
+            MaskedLoad(_) => MaskedLoad(plain),
+            MaskedStore(_) => MaskedStore(plain),
+            Gather(_) => Gather(plain),
+            Scatter(_) => Scatter(plain),
+            ExpandLoad(_) => ExpandLoad(plain),
+            CompressStore(_) => CompressStore(plain),
+            Gep(_) if result.is_vector() => return self.cost(Add, result.as_int(), result.as_int(), second),
+            Gep(_) | Phi | Freeze | Jump | Unreachable | Alloca { .. } | DeclareScope(_) => return Cost::FREE,
+            ExtractValue(_) | InsertValue(_) => return Cost::FREE,
+            Branch | Switch | Return => return ONE_INSTRUCTION,
+            Call(_) | MemSet | MemCpy | MemMove => return CALL,
+            Shuffle(_) => return self.permutation_cost(Permutation::Reverse, result),
+            ExtractLane | InsertLane if operand.is_vector() => return self.lane_cost(op, operand),
+            _ if op.is_leaf() => return Cost::FREE,
+            _ => op,
         };
-        one * self.pieces(result).max(self.pieces(operand))
+        // Only these are selected differently for different constants.
+        let second = match second {
+            _ if op.is_division() || op == Mul => second,
+            Operand::Constant(_) => Operand::Constant(3),
+            Operand::Invariant if matches!(op, Shl | LShr | AShr | Fshl | Fshr | ICmp(_)) => second,
+            _ => Operand::Varying,
+        };
+        let repeats = if matches!(op, Reduce(_) | Splat) { 1 } else { self.repeats([result, operand]) };
+        let [result, operand] =
+            [result, operand].map(|ty| if ty.lanes() > 1 { ty.widened(ty.lanes() / repeats) } else { ty });
+        self.price(Query::Operation(op, result, operand, second)) * repeats as f32
     }
 
     fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost {
-        let steps = match permutation {
-            Permutation::Deinterleave(count) | Permutation::Interleave(count) => count as f32,
-            _ => 1.0,
-        };
-        Cost::FREE.on(Unit::Issue, 0.2).on(Unit::Shuffle, 1.0).with_latency(3.0) * (steps * self.pieces(ty))
+        let repeats = self.repeats([ty; 2]);
+        let one = self.price(Query::Permutation(permutation, Type::vector(ty.element(), ty.lanes() / repeats)));
+        if permutation == Permutation::Broadcast { one } else { one * repeats as f32 }
     }
 }
