@@ -19,6 +19,13 @@ pub(crate) struct Code {
     pub counters: Counters,
 }
 
+impl Code {
+    /// Where the constant pool starts, if there is one.
+    pub fn pool_start(&self) -> usize {
+        self.text_len.next_multiple_of(CODE_ALIGNMENT)
+    }
+}
+
 /// Something outside the function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Reference {

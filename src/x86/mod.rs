@@ -1,26 +1,38 @@
 //! The x86-64 back end.
 //!
 //! ```text
-//! vector IR ─▶ legalize ─▶ select ─▶ predicate ─▶ fold ─▶ phis ─▶ two-address ─▶ allocate ─▶ frame ─▶ encode
+//! vector IR ─▶ legalize ─▶ select ─▶ peephole ─▶ phis ─▶ two-address ─▶ allocate ─▶ frame ─▶ encode
 //! ```
 
+mod allocate;
+mod assembly;
 mod code;
 mod cost;
+mod encode;
+mod frame;
+mod layout;
 mod legalize;
+mod lower;
 mod mir;
+mod passes;
+mod peephole;
+mod phis;
 mod select;
 mod shuffle;
 mod table;
 mod target;
+mod two_address;
+mod verify;
 
 use std::fmt;
 
+pub(crate) use assembly::assembly;
 pub(crate) use code::{CODE_ALIGNMENT, Code, Counters, Reference, Relocation, RelocationKind};
 pub(crate) use cost::Costs;
 pub(crate) use target::{Feature, Tuning};
 pub use target::{Target, UnknownTarget};
 
-use crate::ir::{Function, Module, Signature, Symbol};
+use crate::ir::{Function, Module, Signature};
 
 /// How hard the back end tries to avoid a copy before an instruction that overwrites a source.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -68,10 +80,5 @@ pub(crate) fn compile(
     observer("legalize", None);
     let machine = select::select(module, signature, &function, settings.target)?;
     observer("select", Some(&machine));
-    Err(Error::Unsupported("anything before instruction selection exists".into()))
-}
-
-/// A whole module as text for the GNU assembler, given the code of each function that has a body.
-pub(crate) fn assembly(_module: &Module, _functions: &[(Symbol, Code)]) -> Result<String, Error> {
-    Err(Error::Unsupported("anything before instruction selection exists".into()))
+    passes::run(machine, settings, observer)
 }

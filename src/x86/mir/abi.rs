@@ -41,17 +41,6 @@ struct Place {
     offset: u32,
 }
 
-impl Place {
-    /// The opcodes that load it from the stack and store it there.
-    fn moves(self) -> (Opcode, Opcode) {
-        match (self.class, self.width) {
-            (Class::General, _) => (Opcode::Mov, Opcode::MovStore),
-            (_, Width::B16 | Width::B32 | Width::B64) => (Opcode::Movups, Opcode::MovupsStore),
-            _ => (Opcode::MovsdLoad, Opcode::MovsdStore),
-        }
-    }
-}
-
 struct Places(SmallVec<[Place; 8]>);
 
 impl Places {
@@ -149,7 +138,7 @@ impl Builder {
         }
         for (place, &reg) in places.0.iter().zip(&regs).filter(|(place, _)| !place.reg.is_some()) {
             let address = Address::at(Anchor::Incoming).offset(place.offset as i32);
-            self.push(Inst::with_memory(place.moves().0, place.width, &[], address).defining(reg));
+            self.push(Inst::load(place.class, place.width, address).defining(reg));
         }
         regs
     }
@@ -157,7 +146,7 @@ impl Builder {
     fn send(&mut self, places: &Places, values: &[Reg]) {
         for (place, &value) in places.0.iter().zip(values).filter(|(place, _)| !place.reg.is_some()) {
             let address = Address::at(Anchor::Outgoing).offset(place.offset as i32);
-            self.push(Inst::with_memory(place.moves().1, place.width, &[value], address));
+            self.push(Inst::store(place.class, place.width, address, value));
             let outgoing = &mut self.function.outgoing;
             outgoing.bytes = outgoing.bytes.max(place.offset + place.width.bytes());
             outgoing.align_log2 = outgoing.align_log2.max(place.width as u8);

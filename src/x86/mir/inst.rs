@@ -1,8 +1,8 @@
 //! Machine instructions, in three-address form. The opcode's row says what each operand is.
 
-use super::{Class, Condition, Reg, RegSet, Width, set_bits};
+use super::{CALLER_SAVED, Class, Condition, Reg, RegSet, Width, set_bits};
 use crate::x86::Target;
-use crate::x86::table::{Field, Opcode, Row, Trait};
+use crate::x86::table::{Encoding, Field, Opcode, Row, Trait};
 
 /// What an address is relative to, besides its registers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -163,7 +163,9 @@ impl Inst {
     }
 
     pub fn merging(mut self, predicate: Reg, passthrough: Reg) -> Inst {
-        self.regs[slot::PASSTHROUGH] = passthrough;
+        if self.row().fields[1] != Field::Tied || self.source(0) != passthrough {
+            self.regs[slot::PASSTHROUGH] = passthrough;
+        }
         self.masked(predicate)
     }
 
@@ -218,6 +220,19 @@ impl Inst {
         if matches!(self.op, Opcode::Call | Opcode::CallIndirect | Opcode::Ret) { self.imm as RegSet } else { 0 }
     }
 
+    pub fn physical_inputs(&self) -> RegSet {
+        physical(&self.regs[slot::PREDICATE..]) | self.implicit_inputs()
+    }
+
+    /// The physical registers that it writes or spoils.
+    pub fn physical_results(&self) -> RegSet {
+        match self.op {
+            Opcode::Entry => self.imm as RegSet,
+            Opcode::Call | Opcode::CallIndirect => CALLER_SAVED,
+            _ => physical(&self.regs[..slot::PREDICATE]),
+        }
+    }
+
     pub fn is_call(&self) -> bool {
         matches!(self.op, Opcode::Call | Opcode::CallIndirect)
     }
@@ -267,6 +282,48 @@ impl Inst {
         }
     }
 
+    /// The shortest encoding that can express it on the target.
+    #[inline]
+    pub fn encoding(&self, target: Target) -> Option<Encoding> {
+        let row = self.row();
+        let shifts_memory = row.fields[0] == Field::Vvvv && row.classes[0] == Class::Vector;
+        let needs_evex = self.width == Width::B64
+            || self.predicate().is_some()
+            || self.memory.is_some_and(|memory| memory.broadcast || shifts_memory)
+            || self.regs.iter().fold(false, |any, reg| any | reg.needs_evex());
+        if !needs_evex && row.has(Encoding::Legacy, target) {
+            Some(Encoding::Legacy)
+        } else if !needs_evex && row.has(Encoding::Vex, target) {
+            Some(Encoding::Vex)
+        } else {
+            row.has(Encoding::Evex, target).then_some(Encoding::Evex)
+        }
+    }
+
+    /// Whether it makes the same value wherever it stands, and touches nothing else.
+    pub fn is_constant(&self) -> bool {
+        use Opcode::*;
+        match self.memory {
+            None => matches!(self.op, MovImm | Zero | Ones | MaskZero | MaskOnes | Undefined),
+            Some(memory) => {
+                (memory.is_constant() || memory.anchor == Anchor::Incoming || self.op == Lea)
+                    && self.result().is_some()
+                    && self.regs[1..].iter().all(|reg| !reg.is_some())
+                    && !self.row().writes_flags()
+            }
+        }
+    }
+
+    /// Whether it reads this virtual register for the last time.
+    pub fn kills(&self, reg: Reg) -> bool {
+        set_bits(self.kills.into()).any(|place| self.regs[place] == reg)
+    }
+
+    pub fn set_kills(&mut self, reg: Reg, kills: bool) {
+        let places = (slot::PREDICATE..slot::COUNT).fold(0, |bits, at| bits | u16::from(self.regs[at] == reg) << at);
+        self.kills = if kills { self.kills | places } else { self.kills & !places };
+    }
+
     /// The input that must share the result's register.
     #[inline]
     pub fn tied_slot(&self, target: Target) -> Option<usize> {
@@ -282,4 +339,8 @@ impl Inst {
         let place = if self.predicate().is_some() { slot::PREDICATE } else { slot::SOURCE + 1 };
         self.row().is(Trait::VectorIndex).then_some(place)
     }
+}
+
+fn physical(regs: &[Reg]) -> RegSet {
+    regs.iter().filter(|reg| reg.is_physical()).fold(0, |set, reg| set | reg.bit())
 }

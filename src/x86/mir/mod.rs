@@ -8,7 +8,11 @@
 
 mod abi;
 mod builder;
+mod commute;
+mod flow;
 mod inst;
+mod liveness;
+mod loads;
 mod print;
 mod reg;
 
@@ -18,7 +22,9 @@ use smallvec::SmallVec;
 
 pub(crate) use abi::{CALLER_SAVED, Callee, Passed};
 pub(crate) use builder::Builder;
+pub(crate) use flow::{Flow, Loop};
 pub(crate) use inst::{Address, Anchor, Inst, Memory, slot};
+pub(crate) use liveness::Liveness;
 pub(crate) use reg::{Class, Condition, Reg, RegSet, Width, members, set_bits};
 
 use super::table::Opcode;
@@ -85,6 +91,10 @@ pub(crate) struct Block {
     pub exit: Exit,
     /// Whether the block is expected to run rarely.
     pub cold: bool,
+    /// The innermost loop around it, as an index into [`Function::loops`].
+    pub around: u32,
+    /// Whether it only holds the moves that belong on an edge.
+    pub on_edge: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,6 +116,8 @@ pub(crate) struct Function {
     pub insts: Vec<Inst>,
     pub blocks: Vec<Block>,
     pub order: Vec<BlockId>,
+    /// Entry 0 stands for the whole function. [`Function::find_loops`] adds the rest.
+    pub loops: SmallVec<[Loop; 6]>,
     /// The class and the width of each register, the physical ones included.
     registers: Vec<(Class, Width)>,
     pub phi_inputs: Vec<PhiInputs>,
@@ -125,6 +137,7 @@ impl Function {
             insts: Vec::with_capacity(expected_insts),
             blocks: Vec::with_capacity(32),
             order: Vec::with_capacity(32),
+            loops: SmallVec::from_elem(Loop { parent: 0, depth: 0, is_innermost: false }, 1),
             registers,
             phi_inputs: Vec::new(),
             constants: Vec::new(),
@@ -167,7 +180,7 @@ impl Function {
 
     /// A block that is not in the order yet.
     pub fn new_block(&mut self, cold: bool) -> BlockId {
-        self.blocks.push(Block { insts: InstList::new(), exit: Exit::None, cold });
+        self.blocks.push(Block { insts: InstList::new(), exit: Exit::None, cold, around: 0, on_edge: false });
         BlockId(self.blocks.len() as u32 - 1)
     }
 
@@ -181,6 +194,11 @@ impl Function {
     pub fn new_stack_object(&mut self, bytes: u32, align_log2: u8) -> Address {
         self.stack.push(StackObject { bytes, align_log2 });
         Address::at(Anchor::Stack(self.stack.len() as u32 - 1)).aligned(align_log2)
+    }
+
+    /// Whether the frame needs more alignment than the stack pointer has, so that `rbp` must remember that.
+    pub fn needs_frame_pointer(&self) -> bool {
+        self.stack.iter().chain([&self.outgoing]).any(|object| object.align_log2 > 4)
     }
 
     pub fn first_non_phi(&self, block: BlockId) -> usize {

@@ -82,6 +82,11 @@ impl Reg {
         self.0 < Reg::NONE.0
     }
 
+    /// Whether this is one of the upper 16 vector registers.
+    pub const fn needs_evex(self) -> bool {
+        self.0.wrapping_sub(Reg::vector(16).0) < 16
+    }
+
     /// The class of a physical register.
     pub const fn class(self) -> Class {
         match self.0 {

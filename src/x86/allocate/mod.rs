@@ -1,0 +1,104 @@
+//! Register allocation. It needs two-address code, and leaves physical registers and stack objects.
+//!
+//! Copies are coalesced, and then each live range takes the first register that is free throughout
+//! it, in order of their starts. Only when none is free does the rest come into play: the range
+//! evicts lighter ones, or is split in stages, into a piece for each loop that uses it, then for each
+//! run of a block, then for each instruction. Between its pieces a value lives on the stack, or
+//! nowhere if it is a constant. Copies that become needless stay, for the checker to see.
+
+mod check;
+mod evict;
+mod occupancy;
+mod ranges;
+mod rewrite;
+mod split;
+
+pub(super) use check::check;
+
+use self::occupancy::Occupancy;
+use self::ranges::Ranges;
+use self::split::Pressure;
+use super::Counters;
+use super::mir::{CALLER_SAVED, Class, Function, Liveness, Reg, RegSet, members};
+
+struct Allocator<'a> {
+    function: &'a mut Function,
+    liveness: &'a Liveness,
+    counters: &'a mut Counters,
+    ranges: Ranges,
+    occupancy: Occupancy,
+    /// The registers that may be handed out.
+    available: RegSet,
+    used: RegSet,
+}
+
+/// Returns the registers that it has handed out.
+pub(super) fn run(function: &mut Function, liveness: &Liveness, counters: &mut Counters) -> Result<RegSet, String> {
+    let (mut ranges, occupancy) = Ranges::new(function, liveness);
+    ranges.coalesce(function);
+    let available = !Reg::RSP.bit();
+    let mut allocator = Allocator { function, liveness, counters, ranges, occupancy, available, used: 0 };
+    let mut pressure = None;
+    // Wide spills need an aligned frame, which takes `rbp`, so the general registers come last.
+    allocator.assign_all(false, &mut pressure)?;
+    if allocator.function.needs_frame_pointer() {
+        allocator.available &= !Reg::RBP.bit();
+    }
+    allocator.assign_all(true, &mut pressure)?;
+    allocator.rewrite(pressure.as_deref());
+    Ok(allocator.used)
+}
+
+impl Allocator<'_> {
+    /// Gives a register to each range of the general class, or to each of the others.
+    fn assign_all(&mut self, general: bool, pressure: &mut Option<Box<Pressure>>) -> Result<(), String> {
+        for index in (0..self.ranges.definitions.len()).rev() {
+            let reg = self.ranges.leader(self.ranges.definitions[index]);
+            if (self.function.class(reg) == Class::General) != general
+                || std::mem::replace(&mut self.ranges[reg].seen, true)
+            {
+                continue;
+            }
+            if let Some(pressure) = pressure {
+                self.assign_pieces(pressure, self.ranges[reg].start())?;
+                if !self.assign_free(reg) {
+                    self.make_room(pressure, reg)?;
+                }
+                pressure.owners.insert(reg, &self.ranges[reg]);
+            } else if !self.assign_free(reg) {
+                let pressure = pressure.insert(Box::new(Pressure::new(self)));
+                self.make_room(pressure, reg)?;
+                pressure.owners.insert(reg, &self.ranges[reg]);
+            }
+        }
+        pressure.as_mut().map_or(Ok(()), |pressure| self.assign_pieces(pressure, u32::MAX))
+    }
+
+    /// Gives a register to each waiting piece that starts by `position`.
+    fn assign_pieces(&mut self, pressure: &mut Pressure, position: u32) -> Result<(), String> {
+        while let Some(piece) = pressure.next_piece(position) {
+            if !self.assign_free(piece) {
+                self.make_room(pressure, piece)?;
+            }
+            pressure.owners.insert(piece, &self.ranges[piece]);
+        }
+        Ok(())
+    }
+
+    /// Prefers the register that a copy suggests, and then those that need no saving.
+    #[inline]
+    fn assign_free(&mut self, reg: Reg) -> bool {
+        let range = &self.ranges[reg];
+        let allowed = range.allowed & self.available;
+        let free = [range.hint.bit(), CALLER_SAVED, !CALLER_SAVED]
+            .into_iter()
+            .find_map(|set| members(allowed & set).find(|&physical| self.occupancy.is_free(physical, &range.segments)));
+        free.inspect(|&physical| self.assign(reg, physical)).is_some()
+    }
+
+    fn assign(&mut self, reg: Reg, physical: Reg) {
+        self.occupancy.occupy(physical, &self.ranges[reg].segments);
+        self.ranges[reg].assigned = physical;
+        self.used |= physical.bit();
+    }
+}

@@ -1,0 +1,45 @@
+//! For each physical register, a bit for each position at which it is taken.
+
+use super::ranges::Segment;
+use crate::x86::mir::Reg;
+
+#[derive(Clone)]
+pub(super) struct Occupancy {
+    /// For each 64 positions, a word for each register.
+    rows: Vec<[u64; 56]>,
+}
+
+/// The rows that a segment touches, each with the bits that it covers.
+#[inline]
+fn words(Segment { start, end }: Segment) -> impl Iterator<Item = (usize, u64)> {
+    let (first, last) = (start / 64, (end - 1) / 64);
+    (first..last + 1).map(move |row| {
+        let from_start = if row == first { u64::MAX << (start % 64) } else { u64::MAX };
+        let to_end = if row == last { u64::MAX >> (63 - (end - 1) % 64) } else { u64::MAX };
+        (row as usize, from_start & to_end)
+    })
+}
+
+impl Occupancy {
+    pub fn new(positions: u32) -> Occupancy {
+        Occupancy { rows: vec![[0; 56]; positions as usize / 64 + 1] }
+    }
+
+    #[inline]
+    pub fn is_free(&self, reg: Reg, segments: &[Segment]) -> bool {
+        segments.iter().all(|&segment| words(segment).all(|(row, bits)| self.rows[row][reg.index()] & bits == 0))
+    }
+
+    #[inline]
+    pub fn occupy(&mut self, reg: Reg, segments: &[Segment]) {
+        for &segment in segments {
+            words(segment).for_each(|(row, bits)| self.rows[row][reg.index()] |= bits);
+        }
+    }
+
+    pub fn vacate(&mut self, reg: Reg, segments: &[Segment]) {
+        for &segment in segments {
+            words(segment).for_each(|(row, bits)| self.rows[row][reg.index()] &= !bits);
+        }
+    }
+}

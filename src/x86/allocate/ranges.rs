@@ -1,0 +1,256 @@
+//! Live ranges, and the coalescing of those that a copy joins.
+//!
+//! The instructions are numbered in order, with one more number for the end of each block.
+//! Number `n` reads at position `2n` and writes at `2n + 1`.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use super::occupancy::Occupancy;
+use crate::x86::Feature;
+use crate::x86::mir::{Class, Function, Inst, Liveness, Reg, RegSet, members};
+use crate::x86::table::{Encoding, Opcode, Trait};
+
+const GENERAL: RegSet = 0xFFFF;
+const MASKS: RegSet = 0xFF * Reg::mask(0).bit();
+const LOW_VECTORS: RegSet = 0xFFFF * Reg::XMM0.bit();
+const HIGH_VECTORS: RegSet = LOW_VECTORS << 16;
+
+/// The positions from `start` up to, but without, `end`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) struct Segment {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// In order, and apart.
+pub(super) type Segments = SmallVec<[Segment; 3]>;
+
+#[derive(Clone)]
+pub(super) struct Range {
+    pub segments: Segments,
+    pub allowed: RegSet,
+    /// A physical register that it is copied from or to.
+    pub hint: Reg,
+    pub assigned: Reg,
+    /// The range that it was merged into, or itself.
+    leader: Reg,
+    /// Whether it has had its turn.
+    pub seen: bool,
+}
+
+impl Range {
+    pub fn new(reg: Reg, segments: Segments, allowed: RegSet, hint: Reg) -> Range {
+        Range { segments, allowed, hint, assigned: Reg::NONE, leader: reg, seen: false }
+    }
+
+    pub fn start(&self) -> u32 {
+        self.segments[0].start
+    }
+
+    pub fn end(&self) -> u32 {
+        self.segments[self.segments.len() - 1].end
+    }
+
+    /// The segments that end after a position.
+    pub fn after(&self, position: u32) -> &[Segment] {
+        &self.segments[self.segments.partition_point(|segment| segment.end <= position)..]
+    }
+
+    pub fn covers(&self, position: u32) -> bool {
+        self.after(position).first().is_some_and(|segment| segment.start <= position)
+    }
+
+    fn overlaps(&self, other: Segment) -> bool {
+        self.after(other.start).first().is_some_and(|segment| segment.start < other.end)
+    }
+
+    /// Adds a segment that overlaps none, and joins it to its neighbours.
+    fn insert(&mut self, new: Segment) {
+        let at = self.segments.len() - self.after(new.start).len();
+        let joins_previous = at > 0 && self.segments[at - 1].end == new.start;
+        let joins_next = self.segments.get(at).is_some_and(|next| next.start == new.end);
+        match (joins_previous, joins_next) {
+            (true, true) => self.segments[at - 1].end = self.segments.remove(at).end,
+            (true, false) => self.segments[at - 1].end = new.end,
+            (false, true) => self.segments[at].start = new.start,
+            (false, false) => self.segments.insert(at, new),
+        }
+    }
+
+    /// Adds a segment while they are still being found, last first.
+    #[inline]
+    fn prepend(&mut self, start: u32, end: u32) {
+        match self.segments.last_mut() {
+            Some(next) if next.start == end => next.start = start,
+            _ => self.segments.push(Segment { start, end }),
+        }
+    }
+}
+
+pub(super) struct Ranges {
+    /// By register, and then for the pieces that splitting makes.
+    pub all: Vec<Range>,
+    /// What each instruction defines, last first.
+    pub definitions: Vec<Reg>,
+    /// The first position of each block by rank, and then the end of the last.
+    pub block_starts: Vec<u32>,
+    /// The copies between virtual registers, last first, each with its block's heat.
+    copies: Vec<(u32, Reg, Reg)>,
+}
+
+/// The registers that an instruction's own operands may be in.
+pub(super) fn allowed_in(inst: &Inst, function: &Function) -> RegSet {
+    if inst.row().has(Encoding::Evex, function.target) { RegSet::MAX } else { !HIGH_VECTORS }
+}
+
+pub(super) fn class_members(class: Class, function: &Function) -> RegSet {
+    match class {
+        Class::General => GENERAL,
+        Class::Mask => MASKS,
+        Class::Vector if function.target.has(Feature::V4) => LOW_VECTORS | HIGH_VECTORS,
+        Class::Vector => LOW_VECTORS,
+    }
+}
+
+/// The state of the walk from the last instruction to the first.
+struct Walk {
+    ranges: Ranges,
+    fixed: Occupancy,
+    /// For each register that is live, the position where its segment ends; else zero.
+    ends: Vec<u32>,
+}
+
+impl Ranges {
+    /// Also returns the positions at which instructions need particular registers.
+    pub fn new(function: &Function, liveness: &Liveness) -> (Ranges, Occupancy) {
+        let mut block_starts = Vec::with_capacity(function.order.len() + 1);
+        let mut position = 0;
+        for &block in &function.order {
+            block_starts.push(position);
+            position += 2 * (function[block].insts.len() as u32 + 1);
+        }
+        block_starts.push(position);
+        let blank = |reg| Range::new(reg, Segments::new(), class_members(function.class(reg), function), Reg::NONE);
+        let all = (0..function.reg_count() as u32).map(Reg).map(blank).collect();
+        let (definitions, copies) =
+            (Vec::with_capacity(position as usize / 2), Vec::with_capacity(position as usize / 4));
+        let ranges = Ranges { all, definitions, block_starts, copies };
+        let mut walk = Walk { ranges, fixed: Occupancy::new(position), ends: vec![0; function.reg_count()] };
+        for (rank, &block) in function.order.iter().enumerate().rev() {
+            liveness.step_back_into(rank, |reg, is_live| match is_live {
+                true => walk.ends[reg.index()] = position,
+                false => walk.ranges[reg].prepend(position, std::mem::take(&mut walk.ends[reg.index()])),
+            });
+            position -= 2;
+            let heat = function.heat(block);
+            for &id in function[block].insts.iter().rev() {
+                position -= 2;
+                walk.step(function, &function[id], position, heat);
+            }
+        }
+        walk.ranges.all.iter_mut().for_each(|range| range.segments.reverse());
+        (walk.ranges, walk.fixed)
+    }
+
+    /// Merges the two sides of each copy unless they overlap, the hottest copies first.
+    pub fn coalesce(&mut self, function: &mut Function) {
+        let mut copies = std::mem::take(&mut self.copies);
+        copies.sort_by_key(|&(heat, ..)| heat);
+        for &(_, to, from) in copies.iter().rev() {
+            let (mut kept, mut merged) = (self.compress(from), self.compress(to));
+            if self[kept].segments.len() < self[merged].segments.len() {
+                std::mem::swap(&mut kept, &mut merged);
+            }
+            if kept == merged || self[merged].segments.iter().any(|&segment| self[kept].overlaps(segment)) {
+                continue;
+            }
+            let Range { allowed, hint, .. } = self[merged];
+            let segments = std::mem::take(&mut self[merged].segments);
+            let range = &mut self[kept];
+            segments.iter().for_each(|&segment| range.insert(segment));
+            range.allowed &= allowed;
+            range.hint = if range.hint.is_some() { range.hint } else { hint };
+            self[merged].leader = kept;
+            function.widen(kept, function.width(merged));
+        }
+        for &(_, to, from) in &copies {
+            self.compress(to);
+            self.compress(from);
+        }
+    }
+
+    fn compress(&mut self, mut reg: Reg) -> Reg {
+        let mut leader = reg;
+        while self[leader].leader != leader {
+            leader = self[leader].leader;
+        }
+        while reg != leader {
+            reg = std::mem::replace(&mut self[reg].leader, leader);
+        }
+        leader
+    }
+
+    /// The register that stands for all those that were merged with this one.
+    #[inline]
+    pub fn leader(&self, reg: Reg) -> Reg {
+        self[reg].leader
+    }
+
+    /// The rank of the block that holds a position.
+    pub fn block_at(&self, position: u32) -> usize {
+        self.block_starts.partition_point(|&start| start <= position) - 1
+    }
+}
+
+impl Walk {
+    #[inline]
+    fn step(&mut self, function: &Function, inst: &Inst, position: u32, heat: u32) {
+        let allowed = allowed_in(inst, function);
+        for reg in inst.results() {
+            let end = std::mem::take(&mut self.ends[reg.index()]).max(position + 2);
+            self.ranges[reg].prepend(position + 1, end);
+            self.ranges[reg].allowed &= allowed;
+            self.ranges.definitions.push(reg);
+        }
+        for (_, reg) in inst.inputs() {
+            self.ends[reg.index()] = self.ends[reg.index()].max(position + 1);
+            self.ranges[reg].allowed &= allowed;
+        }
+        self.ranges[inst.predicate()].allowed &= !Reg::mask(0).bit();
+        let (to, from) = (inst.result(), inst.source(0));
+        if inst.op == Opcode::Copy && to.is_virtual() && from.is_virtual() {
+            self.ranges.copies.push((heat, to, from));
+        } else if inst.row().is(Trait::Effect) || inst.regs.iter().fold(false, |any, reg| any | reg.is_physical()) {
+            self.step_physical(inst, position);
+        }
+    }
+
+    fn step_physical(&mut self, inst: &Inst, position: u32) {
+        for reg in members(inst.physical_results()) {
+            let end = std::mem::take(&mut self.ends[reg.index()]).max(position + 2);
+            self.fixed.occupy(reg, &[Segment { start: position + 1, end }]);
+        }
+        for reg in members(inst.physical_inputs()) {
+            self.ends[reg.index()] = self.ends[reg.index()].max(position + 1);
+        }
+        if inst.op == Opcode::Copy {
+            let (to, from) = (inst.result(), inst.source(0));
+            self.ranges[to.max(from)].hint = to.min(from);
+        }
+    }
+}
+
+impl Index<Reg> for Ranges {
+    type Output = Range;
+    fn index(&self, reg: Reg) -> &Range {
+        &self.all[reg.index()]
+    }
+}
+
+impl IndexMut<Reg> for Ranges {
+    fn index_mut(&mut self, reg: Reg) -> &mut Range {
+        &mut self.all[reg.index()]
+    }
+}

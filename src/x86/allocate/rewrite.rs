@@ -1,0 +1,142 @@
+//! Writes the chosen registers into the instructions, and adds the loads and stores between pieces.
+
+use super::Allocator;
+use super::split::{Home, Piece, Pressure, Stage, region_of};
+use crate::x86::mir::{BlockId, Exit, Inst, InstId, InstList, Reg, set_bits};
+use crate::x86::table::Opcode;
+
+/// Loads and stores that have no block yet. In each place, the stores come before the loads.
+#[derive(Default)]
+struct Moves {
+    /// A load goes before the instruction that reads at its position, and a store after the one that writes there.
+    inline: Vec<(u32, InstId)>,
+    /// By the ranks of the edge's ends, and whether it is a load.
+    on_edges: Vec<((usize, usize, bool), InstId)>,
+}
+
+impl Allocator<'_> {
+    pub(super) fn rewrite(&mut self, pressure: Option<&Pressure>) {
+        let mut moves = Moves::default();
+        if let Some(pressure) = pressure {
+            for (piece, reg) in pressure.pieces.iter().zip((0..).map(Reg)).skip(self.function.reg_count()) {
+                if let Some(home) = pressure.home(piece.value).filter(|_| self.ranges[reg].assigned.is_some()) {
+                    self.rewrite_piece(pressure, piece, reg, home, &mut moves);
+                }
+            }
+        }
+        for block in &self.function.order {
+            for id in &self.function.blocks[block.index()].insts {
+                let inst = &mut self.function.insts[id.index()];
+                for place in set_bits(inst.virtual_slots()) {
+                    inst.regs[place] = self.ranges[self.ranges.leader(inst.regs[place])].assigned;
+                }
+                // What is left without a register is a constant that is made elsewhere, or a copy of a value to itself.
+                if pressure.is_some() && !inst.result().is_some() && is_leftover(inst) {
+                    *inst = Inst::new(Opcode::Undefined, inst.width, &[]);
+                }
+            }
+        }
+        if pressure.is_some() {
+            self.insert_inline(moves.inline);
+            self.insert_on_edges(moves.on_edges);
+        }
+    }
+
+    fn rewrite_piece(&mut self, pressure: &Pressure, piece: &Piece, reg: Reg, home: &Home, moves: &mut Moves) {
+        let (mentions, physical) = (&pressure.mentions[piece.mentions.clone()], self.ranges[reg].assigned);
+        for mention in mentions {
+            let inst = &mut self.function[mention.inst];
+            for place in set_bits(inst.virtual_slots()) {
+                if self.ranges.leader(inst.regs[place]) == piece.value {
+                    inst.regs[place] = physical;
+                }
+            }
+        }
+        let last_write = mentions.iter().rfind(|mention| mention.writes);
+        if let Stage::Region(region) = piece.stage {
+            for (from, to, enters) in self.crossings(reg, piece.value, region) {
+                let inst = if enters {
+                    Some(self.reload(home, physical))
+                } else {
+                    last_write.and(self.spill(home, piece.value, physical))
+                };
+                self.counters.spills += u32::from(!enters && inst.is_some());
+                moves.on_edges.extend(inst.map(|inst| ((from, to, enters), self.function.create(inst))));
+            }
+            return;
+        }
+        if mentions[0].reads {
+            let reload = self.reload(home, physical);
+            moves.inline.push((mentions[0].position, self.function.create(reload)));
+        }
+        if let Some(write) = last_write
+            && self.ranges[piece.value].covers(mentions[mentions.len() - 1].position + 2)
+            && let Some(spill) = self.spill(home, piece.value, physical)
+        {
+            moves.inline.push((write.position + 1, self.function.create(spill)));
+            self.counters.spills += 1;
+        }
+    }
+
+    /// The edges on which a value enters or leaves the region of one of its pieces.
+    fn crossings(&self, piece: Reg, value: Reg, region: u32) -> Vec<(usize, usize, bool)> {
+        let (function, flow, starts) = (&*self.function, &self.liveness.flow, &self.ranges.block_starts);
+        let outside = |rank: &usize| region_of(function, function.order[*rank]) != region;
+        let mut crossings = Vec::new();
+        for segment in &self.ranges[piece].segments {
+            for rank in self.ranges.block_at(segment.start)..=self.ranges.block_at(segment.end - 1) {
+                if segment.start <= starts[rank] {
+                    crossings.extend(flow.predecessors(rank).filter(outside).map(|from| (from, rank, true)));
+                }
+                if segment.end >= starts[rank + 1] {
+                    let targets = function[function.order[rank]].exit.targets().iter().map(|&to| flow.rank(to));
+                    let needing = targets.filter(outside).filter(|&to| self.ranges[value].covers(starts[to]));
+                    crossings.extend(needing.map(|to| (rank, to, false)));
+                }
+            }
+        }
+        crossings
+    }
+
+    fn insert_inline(&mut self, mut moves: Vec<(u32, InstId)>) {
+        moves.sort_unstable_by_key(|&(position, id)| (position, id.0));
+        let mut moves = moves.into_iter().peekable();
+        while let Some(&(position, _)) = moves.peek() {
+            let rank = self.ranges.block_at(position);
+            let (block, start) = (self.function.order[rank], self.ranges.block_starts[rank]);
+            let old = std::mem::take(&mut self.function[block].insts);
+            let mut new = InstList::with_capacity(old.len() + 8);
+            for (id, position) in old.into_iter().map(Some).chain([None]).zip((start..).step_by(2)) {
+                new.extend(std::iter::from_fn(|| moves.next_if(|&(at, _)| at <= position)).map(|(_, id)| id));
+                new.extend(id);
+            }
+            self.function[block].insts = new;
+        }
+    }
+
+    fn insert_on_edges(&mut self, mut moves: Vec<((usize, usize, bool), InstId)>) {
+        moves.sort_unstable_by_key(|&(place, id)| (place, id.0));
+        let first_new = self.function.blocks.len();
+        for edge in moves.chunk_by(|(a, _), (b, _)| (a.0, a.1) == (b.0, b.1)) {
+            let (from, to, _) = edge[0].0;
+            let (block, at_start) = self.place_on_edge(from, to);
+            let insts = &mut self.function[block].insts;
+            insts.insert_many(if at_start { 0 } else { insts.len() }, edge.iter().map(|&(_, id)| id));
+        }
+        self.function.place_edge_blocks(first_new);
+    }
+
+    /// A block whose start, or else whose end, is passed exactly when an edge is.
+    fn place_on_edge(&mut self, from: usize, to: usize) -> (BlockId, bool) {
+        let (source, target) = (self.function.order[from], self.function.order[to]);
+        match self.function[source].exit {
+            Exit::Jump(_) => (source, false),
+            _ if self.liveness.flow.predecessors(to).len() == 1 => (target, true),
+            _ => (self.function.split_edge(source, target), true),
+        }
+    }
+}
+
+fn is_leftover(inst: &Inst) -> bool {
+    inst.op == Opcode::Copy || !inst.is_store() && inst.defining(Reg::RAX).is_constant()
+}

@@ -1,0 +1,93 @@
+//! Prints the instructions of one function.
+
+use std::collections::BTreeSet;
+
+use iced_x86::{
+    CpuidFeature, Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions, Mnemonic,
+};
+
+use super::Printer;
+use crate::x86::{CODE_ALIGNMENT, Code, Relocation, RelocationKind};
+
+fn formatter() -> IntelFormatter {
+    let mut formatter = IntelFormatter::new();
+    let options = formatter.options_mut();
+    options.set_number_base(iced_x86::NumberBase::Decimal);
+    options.set_signed_immediate_operands(true);
+    options.set_space_after_operand_separator(true);
+    options.set_space_between_memory_add_operators(true);
+    options.set_memory_size_options(MemorySizeOptions::Always);
+    options.set_rip_relative_addresses(true);
+    formatter
+}
+
+impl Printer<'_> {
+    /// Each label starts with `label`.
+    pub(super) fn instructions(&mut self, code: &Code, label: &str) {
+        let insts: Vec<Instruction> =
+            Decoder::new(64, &code.bytes[..code.text_len], DecoderOptions::NONE).into_iter().collect();
+        let is_jump = |inst: &Instruction| inst.is_jcc_short_or_near() || inst.is_jmp_short_or_near();
+        let targets: BTreeSet<u64> =
+            insts.iter().filter(|inst| is_jump(inst)).map(Instruction::near_branch_target).collect();
+        let (mut formatter, mut relocations) = (formatter(), code.relocations.iter().peekable());
+        for inst in &insts {
+            let mut text = String::new();
+            if targets.contains(&inst.ip()) {
+                self.line(format_args!("{label}{}:", inst.ip()));
+            }
+            if inst.mnemonic() == Mnemonic::Nop {
+                if targets.contains(&inst.next_ip()) {
+                    let alignment = inst.next_ip().trailing_zeros().min(CODE_ALIGNMENT.ilog2());
+                    self.line(format_args!("\t.p2align {alignment}"));
+                }
+                continue;
+            }
+            if is_jump(inst) {
+                formatter.format_mnemonic(inst, &mut text);
+                self.line(format_args!("\t{text} {label}{}", inst.near_branch_target()));
+                continue;
+            }
+            // Without this the assembler picks the EVEX encoding, which is another extension's.
+            text += if inst.cpuid_features().contains(&CpuidFeature::AVX_VNNI) { "{vex} " } else { "" };
+            formatter.format(inst, &mut text);
+            if let Some(relocation) = relocations.next_if(|it| u64::from(it.offset) < inst.next_ip()) {
+                self.relocated(&text, relocation, inst.next_ip() as i64 - i64::from(relocation.offset));
+                continue;
+            }
+            if inst.is_ip_rel_memory_operand() {
+                let offset = inst.ip_rel_memory_address() as i64 - code.pool_start() as i64;
+                text = with_address(&text, &format!("rip + {label}pool{offset:+}"));
+            }
+            self.line(format_args!("\t{text}"));
+        }
+    }
+
+    /// Prints an instruction that ends `tail` bytes after the start of its relocation.
+    fn relocated(&mut self, text: &str, relocation: &Relocation, tail: i64) {
+        let (name, addend) = (self.names.of_reference(relocation.reference), relocation.addend);
+        let (suffix, kind) = match relocation.kind {
+            RelocationKind::Direct => ("", "PC32"),
+            RelocationKind::Call => ("@PLT", "PLT32"),
+            RelocationKind::Got => ("@GOTPCREL", "GOTPCREL"),
+        };
+        let offset = if addend + tail == 0 { String::new() } else { format!("{:+}", addend + tail) };
+        let text = match (relocation.kind, name.is_plain) {
+            (RelocationKind::Call, true) => format!("call {}{suffix}", name.text),
+            (RelocationKind::Call, false) => "call . + 5".into(),
+            (_, true) => with_address(text, &format!("rip + {}{suffix}{offset}", name.text)),
+            (_, false) => with_address(text, "rip"),
+        };
+        self.line(format_args!("\t{text}"));
+        if !name.is_plain {
+            let directive = format!(".reloc . - {tail}, R_X86_64_{kind}, {}{addend:+}", name.text);
+            self.line(format_args!("\t.att_syntax\n\t{directive}\n\t.intel_syntax noprefix"));
+        }
+    }
+}
+
+/// Replaces what stands between the brackets.
+fn with_address(text: &str, address: &str) -> String {
+    let (before, after) =
+        text.split_once('[').zip(text.split_once(']')).map_or((text, ""), |(open, close)| (open.0, close.1));
+    format!("{before}[{address}]{after}")
+}

@@ -1,0 +1,242 @@
+//! Makes the bytes of a function whose blocks are in their final order: the instructions, the
+//! shortest jumps that reach, padding before hot loops, and the constants that are used.
+
+mod inst;
+
+use smallvec::SmallVec;
+
+pub(super) use self::inst::encode;
+use super::mir::{Anchor, BlockId, Condition, Exit, Function};
+use super::table::{Opcode, Trait};
+use super::{CODE_ALIGNMENT, Code, Counters, Relocation, RelocationKind};
+
+const LINE: u32 = CODE_ALIGNMENT as u32;
+const TRAP: u8 = 0xCC;
+/// After this many rounds of lengthening jumps, all become long.
+const ROUNDS: usize = 8;
+
+const NOPS: [&[u8]; 10] = [
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0F, 0x1F, 0x00],
+    &[0x0F, 0x1F, 0x40, 0x00],
+    &[0x0F, 0x1F, 0x44, 0x00, 0x00],
+    &[0x66, 0x0F, 0x1F, 0x44, 0x00, 0x00],
+    &[0x0F, 0x1F, 0x80, 0x00, 0x00, 0x00, 0x00],
+    &[0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+    &[0x66, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+    &[0x66, 0x2E, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+];
+
+#[derive(Clone, Copy)]
+struct Jump {
+    condition: Option<Condition>,
+    /// A rank.
+    target: u32,
+    is_long: bool,
+}
+
+impl Jump {
+    fn len(self) -> u32 {
+        if self.is_long { 5 + u32::from(self.condition.is_some()) } else { 2 }
+    }
+}
+
+/// A block on its way into the code.
+struct Chunk {
+    /// Its part of the instructions' bytes.
+    body: std::ops::Range<usize>,
+    jumps: SmallVec<[Jump; 3]>,
+    /// If it heads a hot innermost loop, the rank after that loop's last block.
+    loop_end: Option<usize>,
+    offset: u32,
+}
+
+impl Chunk {
+    fn len(&self) -> u32 {
+        self.body.len() as u32 + self.jumps.iter().map(|jump| jump.len()).sum::<u32>()
+    }
+}
+
+/// Four bytes that await the distance to an anchor.
+struct Fixup {
+    rank: usize,
+    /// From the start of the block.
+    offset: u32,
+    anchor: Anchor,
+    is_call: bool,
+    addend: i64,
+}
+
+pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, String> {
+    let ranks = function.ranks();
+    let mut bodies = Vec::with_capacity(function.insts.len() * 6 + 32);
+    let (mut chunks, mut fixups) = (Vec::with_capacity(function.order.len()), Vec::new());
+    for (rank, &block) in function.order.iter().enumerate() {
+        let start = bodies.len();
+        for inst in function[block].insts.iter().map(|&id| &function[id]).filter(|it| !it.row().is(Trait::Pseudo)) {
+            let encoded = encode(inst, function.target).ok_or_else(|| format!("`{inst}` has no encoding"))?;
+            let at = bodies.len();
+            if let Some((field, memory)) = encoded.relative.zip(inst.memory) {
+                let (offset, addend) =
+                    ((at - start + field) as u32, i64::from(memory.displacement) - (encoded.len - field) as i64);
+                fixups.push(Fixup { rank, offset, anchor: memory.anchor, is_call: inst.op == Opcode::Call, addend });
+            }
+            bodies.extend_from_slice(&encoded.bytes[..16]);
+            bodies.truncate(at + encoded.len);
+            counters.instructions += 1;
+        }
+        let jumps = jumps(function[block].exit, rank as u32 + 1, &ranks);
+        counters.instructions += jumps.len() as u32;
+        chunks.push(Chunk { body: start..bodies.len(), jumps, loop_end: None, offset: 0 });
+    }
+    mark_hot_loops(function, &mut chunks);
+    let text_len = relax(&mut chunks);
+    let mut bytes = Vec::with_capacity(text_len as usize + 64 * (function.constants.len() + 1));
+    chunks.iter().for_each(|chunk| write_chunk(chunk, &chunks, &bodies, &mut bytes));
+    let mut code = Code { text_len: bytes.len(), bytes, relocations: Vec::new(), counters };
+    apply_fixups(function, &chunks, &fixups, &mut code);
+    Ok(code)
+}
+
+/// The jumps that end a block, given the rank of the next one.
+fn jumps(exit: Exit, next: u32, ranks: &[u32]) -> SmallVec<[Jump; 3]> {
+    let rank = |block: BlockId| ranks[block.index()];
+    let mut jumps = SmallVec::new();
+    let mut add = |condition, target| jumps.push(Jump { condition, target, is_long: false });
+    let otherwise = match exit {
+        Exit::None => next,
+        Exit::Jump(target) => rank(target),
+        Exit::Branch(condition, targets) => {
+            let [yes, no] = targets.map(rank);
+            // The conditional jump takes the edge that does not fall through, or else the one that goes back.
+            let invert = yes == next || no != next && no < yes;
+            let (condition, yes, no) = if invert { (condition.inverted(), no, yes) } else { (condition, yes, no) };
+            match condition {
+                Condition::NotEqualOrParity => {
+                    add(Some(Condition::NotEqual), yes);
+                    add(Some(Condition::Parity), yes);
+                }
+                Condition::EqualAndNoParity => {
+                    add(Some(Condition::Parity), no);
+                    add(Some(Condition::Equal), yes);
+                }
+                _ => add(Some(condition), yes),
+            }
+            no
+        }
+    };
+    if otherwise != next {
+        add(None, otherwise);
+    }
+    jumps
+}
+
+fn mark_hot_loops(function: &Function, chunks: &mut [Chunk]) {
+    let mut rank = 0;
+    for run in function.order.chunk_by(|&a, &b| function[a].around == function[b].around) {
+        let (first, end) = (&function[run[0]], rank + run.len());
+        let closes = |chunk: &Chunk| chunk.jumps.iter().any(|jump| jump.target as usize == rank);
+        if function.loops[first.around as usize].is_innermost && !first.cold && chunks[rank..end].iter().any(closes) {
+            chunks[rank].loop_end = Some(end);
+        }
+        rank = end;
+    }
+}
+
+/// Gives each block its offset and each jump its length, and returns the length of the whole.
+fn relax(chunks: &mut [Chunk]) -> u32 {
+    for round in 1.. {
+        let mut end = 0;
+        for rank in 0..chunks.len() {
+            let looping = chunks[rank].loop_end.map(|last| chunks[rank..last].iter().map(Chunk::len).sum());
+            chunks[rank].offset = looping.map_or(end, |len| loop_start(end, len));
+            end = chunks[rank].offset + chunks[rank].len();
+        }
+        let mut grew = false;
+        for rank in 0..chunks.len() {
+            let mut after = chunks[rank].offset + chunks[rank].body.len() as u32;
+            for index in 0..chunks[rank].jumps.len() {
+                let jump = chunks[rank].jumps[index];
+                after += jump.len();
+                let reaches = i8::try_from(chunks[jump.target as usize].offset.wrapping_sub(after) as i32).is_ok();
+                if !jump.is_long && (!reaches || round == ROUNDS) {
+                    (chunks[rank].jumps[index].is_long, grew) = (true, true);
+                }
+            }
+        }
+        if !grew {
+            return end;
+        }
+    }
+    unreachable!("once every jump is long, none grows")
+}
+
+/// Where a loop should start so as to touch few cache lines. The longer it is, the less padding that is worth.
+fn loop_start(earliest: u32, len: u32) -> u32 {
+    let saves_a_line = |start: u32| (start % LINE + len).div_ceil(LINE) > len.div_ceil(LINE);
+    let (line, aligned) = (earliest.next_multiple_of(LINE), earliest.next_multiple_of(16));
+    if saves_a_line(earliest) && (len <= 2 * LINE || line - earliest < LINE / 2) {
+        line
+    } else if saves_a_line(aligned) && !saves_a_line(earliest) {
+        earliest
+    } else {
+        aligned
+    }
+}
+
+fn write_chunk(chunk: &Chunk, chunks: &[Chunk], bodies: &[u8], bytes: &mut Vec<u8>) {
+    while bytes.len() < chunk.offset as usize {
+        bytes.extend_from_slice(NOPS[(chunk.offset as usize - bytes.len()).min(NOPS.len()) - 1]);
+    }
+    bytes.extend_from_slice(&bodies[chunk.body.clone()]);
+    for jump in &chunk.jumps {
+        let distance = chunks[jump.target as usize].offset.wrapping_sub(bytes.len() as u32 + jump.len()).to_le_bytes();
+        match (jump.condition, jump.is_long) {
+            (None, false) => bytes.extend([0xEB, distance[0]]),
+            (Some(condition), false) => bytes.extend([0x70 + condition as u8, distance[0]]),
+            (None, true) => bytes.push(0xE9),
+            (Some(condition), true) => bytes.extend([0x0F, 0x80 + condition as u8]),
+        }
+        if jump.is_long {
+            bytes.extend(distance);
+        }
+    }
+}
+
+fn apply_fixups(function: &Function, chunks: &[Chunk], fixups: &[Fixup], code: &mut Code) {
+    let constants = append_pool(function, fixups, &mut code.bytes);
+    for &Fixup { rank, offset, anchor, is_call, addend } in fixups {
+        let offset = chunks[rank].offset + offset;
+        let (kind, index) = match anchor {
+            Anchor::Constant(index) => {
+                let distance = i64::from(constants[index as usize]) + addend - i64::from(offset);
+                code.bytes[offset as usize..][..4].copy_from_slice(&(distance as i32).to_le_bytes());
+                continue;
+            }
+            Anchor::Got(index) => (RelocationKind::Got, index),
+            Anchor::Symbol(index) => (if is_call { RelocationKind::Call } else { RelocationKind::Direct }, index),
+            _ => unreachable!("the frame has replaced every other anchor"),
+        };
+        code.relocations.push(Relocation { offset, kind, reference: function.references[index as usize], addend });
+    }
+}
+
+/// Appends the constants in use, the largest first so that all are aligned, and returns their offsets.
+fn append_pool(function: &Function, fixups: &[Fixup], bytes: &mut Vec<u8>) -> Vec<u32> {
+    let index = |fixup: &Fixup| if let Anchor::Constant(index) = fixup.anchor { Some(index as usize) } else { None };
+    let mut used: SmallVec<[usize; 16]> = fixups.iter().filter_map(index).collect();
+    used.sort_unstable_by_key(|&index| (std::cmp::Reverse(function.constants[index].len()), index));
+    used.dedup();
+    if !used.is_empty() {
+        bytes.resize(bytes.len().next_multiple_of(CODE_ALIGNMENT), TRAP);
+    }
+    let mut offsets = vec![0; function.constants.len()];
+    for index in used {
+        let constant = &function.constants[index];
+        offsets[index] = bytes.len() as u32;
+        bytes.extend_from_slice(constant);
+        bytes.resize(offsets[index] as usize + constant.len().next_power_of_two(), 0);
+    }
+    offsets
+}

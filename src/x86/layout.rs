@@ -1,0 +1,91 @@
+//! Settles the order of the blocks in memory. It needs the final instructions.
+//!
+//! Empty blocks vanish, cold ones go last, and a loop's closing moves go before its head, so that
+//! each iteration takes one jump.
+
+use super::mir::{BlockId, Exit, Function};
+use super::table::Trait;
+
+/// The most instructions that a returning block may have, to be copied in place of a jump to it.
+const SHORT_RETURN: usize = 4;
+
+pub(super) fn run(function: &mut Function) {
+    skip_empty_blocks(function);
+    let order = std::mem::take(&mut function.order);
+    let (mut line, mut aside, mut cold) = (Vec::with_capacity(order.len()), Vec::new(), Vec::new());
+    for (rank, &block) in order.iter().enumerate() {
+        if function[block].cold && rank != 0 { cold.push(block) } else { line.push(block) }
+    }
+    let mut closing = vec![None; function.blocks.len()];
+    let mut placed = vec![false; function.blocks.len()];
+    for (position, &block) in line.iter().enumerate() {
+        placed[block.index()] = true;
+        let Exit::Jump(target) = function[block].exit else { continue };
+        let next = line[position + 1..].first().filter(|&&next| next != target);
+        let skipped = position.checked_sub(1).is_some_and(|before| {
+            let targets = function[line[before]].exit.targets();
+            targets.contains(&block) && next.is_some_and(|next| targets.contains(next))
+        });
+        if skipped && placed[target.index()] && target != block && closing[target.index()].is_none() {
+            closing[target.index()] = Some(block);
+            placed[block.index()] = false;
+        } else if skipped && function[block].on_edge {
+            aside.push(block);
+            placed[block.index()] = false;
+        }
+    }
+    let line = line.into_iter().filter(|block| placed[block.index()]);
+    function.order = line.flat_map(|block| closing[block.index()].into_iter().chain([block])).collect();
+    function.order.extend(aside.into_iter().chain(cold));
+    copy_short_returns(function);
+}
+
+fn skip_empty_blocks(function: &mut Function) {
+    let mut destinations: Vec<BlockId> = (0..function.blocks.len() as u32).map(BlockId).collect();
+    let is_empty = |block: BlockId| function[block].insts.iter().all(|&id| function[id].row().is(Trait::Pseudo));
+    for &block in function.order[1..].iter().rev() {
+        if let Exit::Jump(target) = function[block].exit
+            && is_empty(block)
+        {
+            destinations[block.index()] = resolve(&mut destinations, target);
+        }
+    }
+    function.order.retain(|&block| destinations[block.index()] == block);
+    for block in &function.order {
+        let exit = &mut function.blocks[block.index()].exit;
+        exit.targets_mut().iter_mut().for_each(|target| *target = resolve(&mut destinations, *target));
+        if let Exit::Branch(_, [yes, no]) = *exit
+            && yes == no
+        {
+            *exit = Exit::Jump(yes);
+        }
+    }
+}
+
+/// Follows a chain of empty blocks to its end, and shortens it.
+fn resolve(destinations: &mut [BlockId], mut block: BlockId) -> BlockId {
+    while destinations[block.index()] != block {
+        destinations[block.index()] = destinations[destinations[block.index()].index()];
+        block = destinations[block.index()];
+    }
+    block
+}
+
+fn copy_short_returns(function: &mut Function) {
+    let mut reached = vec![false; function.blocks.len()];
+    reached[function.order[0].index()] = true;
+    for rank in 0..function.order.len() {
+        let block = function.order[rank];
+        if let Exit::Jump(target) = function[block].exit
+            && function.order.get(rank + 1) != Some(&target)
+            && function[target].exit == Exit::None
+            && function[target].insts.len() <= SHORT_RETURN
+        {
+            let ending = function[target].insts.clone();
+            function[block].insts.extend(ending);
+            function[block].exit = Exit::None;
+        }
+        function[block].exit.targets().iter().for_each(|target| reached[target.index()] = true);
+    }
+    function.order.retain(|block| reached[block.index()]);
+}

@@ -1,0 +1,103 @@
+//! Turns pseudo instructions into real ones, and clears the vector registers' upper halves where
+//! control leaves the function. It needs physical registers.
+
+use super::mir::{BlockId, Class, Function, Inst, InstId, Reg, Width};
+use super::table::{Opcode, Trait};
+use super::{Counters, Feature};
+
+pub(super) fn run(function: &mut Function, counters: &mut Counters) {
+    let mut dirtying = Vec::with_capacity(function.order.len());
+    for rank in 0..function.order.len() {
+        let block = function.order[rank];
+        if lower_block(function, block, counters) {
+            dirtying.push(block);
+        }
+    }
+    clear_upper_halves(function, dirtying);
+}
+
+/// Returns whether the block works on wide vectors after its last call.
+fn lower_block(function: &mut Function, block: BlockId, counters: &mut Counters) -> bool {
+    let (Function { insts, blocks, .. }, mut dirties, mut called) = (function, false, false);
+    let block = &mut blocks[block.index()];
+    let (list, mut flags_live) = (block.insts.as_mut_slice(), block.exit.reads_flags());
+    let mut first_kept = list.len();
+    for position in (0..list.len()).rev() {
+        let inst = &mut insts[list[position].index()];
+        let (row, is_wide) = (inst.row(), inst.width > Width::B16);
+        dirties |= is_wide && !called;
+        called |= inst.is_call();
+        if row.is(Trait::Pseudo) || inst.op == Opcode::MovImm {
+            counters.copies += u32::from(inst.op == Opcode::Copy && inst.result() != inst.source(0));
+            match real_form(inst, flags_live) {
+                Some(real) => *inst = real,
+                // It makes no code, but still shows that the upper halves are in use.
+                None if is_wide => {}
+                None => continue,
+            }
+        }
+        flags_live = row.reads_flags() || flags_live && !row.writes_flags();
+        first_kept -= 1;
+        list[first_kept] = list[position];
+    }
+    block.insts.drain(..first_kept);
+    dirties
+}
+
+fn real_form(inst: &Inst, flags_live: bool) -> Option<Inst> {
+    use Opcode::*;
+    let (result, source, vector) = (inst.result(), inst.source(0), inst.width.max(Width::B16));
+    let real = match (inst.op, result.class()) {
+        (Copy, _) if result == source => return None,
+        (Copy, Class::General) => Inst::new(Mov, inst.width.clamp(Width::B4, Width::B8), &[source]),
+        (Copy, Class::Vector) => Inst::new(Movaps, vector, &[source]),
+        (Copy, Class::Mask) => Inst::new(Kmov, Width::B8, &[source]),
+        (MovImm, _) if inst.imm == 0 && !flags_live => Inst::new(Xor, Width::B4, &[result; 2]),
+        (MovImm, _) => *inst,
+        (Zero, _) => Inst::new(Pxord, Width::B16, &[result; 2]),
+        (Ones, _) if vector == Width::B64 || result.needs_evex() => {
+            Inst::new(Pternlogd, vector, &[result; 3]).imm(0xFF)
+        }
+        (Ones, _) => Inst::new(Pcmpeqd, vector, &[result; 2]),
+        // `k0` is seldom written, so reading it seldom waits.
+        (MaskZero, _) => Inst::new(Kxor, Width::B2, &[Reg::mask(0); 2]),
+        (MaskOnes, _) => Inst::new(Kxnor, inst.width.min(Width::B8), &[Reg::mask(0); 2]),
+        _ => return None,
+    };
+    Some(real.defining(result))
+}
+
+/// Puts `vzeroupper` before each call and return that wide work can reach, unless it passes wide vectors.
+fn clear_upper_halves(function: &mut Function, mut ending_dirty: Vec<BlockId>) {
+    if !function.target.has(Feature::V3) {
+        return;
+    }
+    let mut starts_dirty = vec![false; function.blocks.len()];
+    let calls = |block: BlockId| function[block].insts.iter().any(|&id| function[id].is_call());
+    while let Some(block) = ending_dirty.pop() {
+        for &next in function[block].exit.targets() {
+            if !std::mem::replace(&mut starts_dirty[next.index()], true) && !calls(next) {
+                ending_dirty.push(next);
+            }
+        }
+    }
+    let clear = function.create(Inst::new(Opcode::Vzeroupper, Width::B4, &[]));
+    let mut rewritten: Vec<InstId> = Vec::new();
+    for block in &function.order {
+        let (list, mut dirty) = (&mut function.blocks[block.index()].insts, starts_dirty[block.index()]);
+        let leaves = |inst: &Inst| inst.is_call() || inst.op == Opcode::Ret;
+        if !list.iter().any(|id| leaves(&function.insts[id.index()])) {
+            continue;
+        }
+        for id in list.drain(..) {
+            let inst = &function.insts[id.index()];
+            if inst.width > Width::B16 {
+                dirty = true;
+            } else if leaves(inst) && std::mem::take(&mut dirty) {
+                rewritten.push(clear);
+            }
+            rewritten.push(id);
+        }
+        list.extend(rewritten.drain(..));
+    }
+}

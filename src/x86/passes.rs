@@ -1,0 +1,65 @@
+//! The machine passes, in order: from selected instructions to bytes.
+
+use super::mir::{Function, Liveness};
+use super::verify::{Stage, verify};
+use super::{
+    Code, Counters, Error, Observer, Settings, allocate, encode, frame, layout, lower, peephole, phis, two_address,
+};
+
+pub(super) fn run(mut function: Function, settings: &Settings, observer: Observer<'_>) -> Result<Code, Error> {
+    let (function, mut counters) = (&mut function, Counters::default());
+    let mut watch = Watch { observer, verify: settings.verify };
+    watch.check("select", || verify(function, Stage::Ssa))?;
+
+    peephole::run(function, &mut counters);
+    watch.after("peephole", function, Stage::Ssa)?;
+
+    function.find_loops();
+    phis::eliminate(function);
+    watch.after("phis", function, Stage::NoPhis)?;
+
+    let liveness = Liveness::new(function).map_err(internal("liveness"))?;
+    (watch.observer)("liveness", None);
+
+    two_address::run(function, &liveness, settings.two_address, &mut counters);
+    watch.after("two-address", function, Stage::Tied)?;
+
+    let virtual_form = settings.verify.then(|| function.clone());
+    let used = allocate::run(function, &liveness, &mut counters).map_err(internal("allocate"))?;
+    watch.after("allocate", function, Stage::Allocated)?;
+    watch.check("allocate", || virtual_form.map_or(Ok(()), |before| allocate::check(&before, function)))?;
+
+    lower::run(function, &mut counters);
+    frame::run(function, used)?;
+    layout::run(function);
+    watch.after("frame", function, Stage::Allocated)?;
+
+    let code = encode::run(function, counters).map_err(internal("encode"))?;
+    (watch.observer)("encode", None);
+    Ok(code)
+}
+
+fn internal(pass: &'static str) -> impl Fn(String) -> Error {
+    move |message| Error::Internal { pass, message }
+}
+
+/// Reports each pass, and checks its work on request.
+struct Watch<'a> {
+    observer: Observer<'a>,
+    verify: bool,
+}
+
+impl Watch<'_> {
+    fn after(&mut self, pass: &'static str, function: &Function, stage: Stage) -> Result<(), Error> {
+        (self.observer)(pass, Some(function));
+        self.check(pass, || verify(function, stage))
+    }
+
+    fn check(&mut self, pass: &'static str, check: impl FnOnce() -> Result<(), String>) -> Result<(), Error> {
+        if self.verify {
+            check().map_err(internal(pass))?;
+            (self.observer)("verify", None);
+        }
+        Ok(())
+    }
+}

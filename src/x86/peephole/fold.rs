@@ -1,0 +1,67 @@
+//! Folds loads into the instructions that use them, and a load, an operation and a store into one.
+
+use super::{FlagUse, Peephole};
+use crate::x86::mir::{Address, Inst, InstId, Width, slot};
+use crate::x86::table::Opcode;
+
+impl Peephole<'_> {
+    pub(super) fn fold(&mut self, id: InstId) {
+        let inst = &self.function[id];
+        if inst.op == Opcode::MovStore {
+            if let Some(update) = self.update_in_memory(inst) {
+                self.replace(id, update);
+                self.counters.loads_folded += 1;
+            }
+        } else if inst.memory.is_none()
+            && inst.row().memory_slot().is_some()
+            && let Some((load, folded)) = (slot::SOURCE..slot::PASSTHROUGH).rev().find_map(|at| self.folded(inst, at))
+        {
+            self.replace(id, folded);
+            // The access now happens here, so the load can go.
+            self.function[load].memory.iter_mut().for_each(|memory| memory.volatile = false);
+            self.counters.loads_folded += 1;
+        }
+    }
+
+    #[inline]
+    fn folded(&self, user: &Inst, place: usize) -> Option<(InstId, Inst)> {
+        let load = self.absorbable(user.regs[place])?;
+        // A volatile load of a vector reads ahead, and may move. Any other stays exactly as it is.
+        if load.memory?.volatile && load.memory_bytes() < Width::B16.bytes() {
+            return None;
+        }
+        let folded = user.with_load_folded(place, load, false, self.function.target)?;
+        Some((self.values[user.regs[place].index()].definition, folded))
+    }
+
+    /// Turns the store of `[address] op value` into `op [address], value`.
+    fn update_in_memory(&self, store: &Inst) -> Option<Inst> {
+        use Opcode::*;
+        const UPDATES: [(Opcode, Opcode); 10] = [
+            (Add, AddStore),
+            (Sub, SubStore),
+            (And, AndStore),
+            (Or, OrStore),
+            (Xor, XorStore),
+            (AddImm, AddImmStore),
+            (SubImm, SubImmStore),
+            (AndImm, AndImmStore),
+            (OrImm, OrImmStore),
+            (XorImm, XorImmStore),
+        ];
+        let address = store.address().filter(|address| !address.memory.volatile && self.flags == FlagUse::Dead)?;
+        let operation = self.absorbable(store.source(0)).filter(|it| it.width >= store.width && it.memory.is_none())?;
+        let (_, update) = UPDATES.into_iter().find(|&(op, _)| op == operation.op)?;
+        let same_place = |other: Address| other.aligned(0) == address.aligned(0);
+        let reads_it = |inst: &Inst| {
+            self.absorbable(inst.source(0)).is_some_and(|load| {
+                load.is_plain_load()
+                    && load.memory_bytes() >= store.width.bytes()
+                    && load.address().is_some_and(same_place)
+            })
+        };
+        let operation =
+            [Some(*operation), operation.commuted(0, 1, self.function.target)].into_iter().flatten().find(reads_it)?;
+        Some(Inst::with_memory(update, store.width, &[operation.source(1)], address).imm(operation.imm))
+    }
+}

@@ -1,0 +1,244 @@
+//! Rewrites `a = op b, c` to `a = op a, c` wherever the instruction ties its result to a source.
+//!
+//! It needs code without phis. It leaves `a = copy b` before each such instruction, and first tries
+//! to make `b` die there, since allocation then merges `a` with `b` and the copy costs nothing.
+//! What is live across edges does not change, and kill flags are exact after every step.
+
+mod convert;
+mod reschedule;
+
+use super::mir::{BlockId, Class, Function, Inst, InstId, Liveness, Reg, Width, set_bits, slot};
+use super::table::{Opcode, Trait};
+use super::{Counters, TwoAddress};
+
+/// The registers that nearby copies and ties lead from and to: phis and physical registers.
+#[derive(Clone, Copy)]
+struct Affinity {
+    origin: Reg,
+    destination: Reg,
+}
+
+struct Pass<'a> {
+    function: &'a mut Function,
+    counters: &'a mut Counters,
+    mode: TwoAddress,
+    affinities: Vec<Affinity>,
+    /// The finished instructions of the block.
+    done: Vec<InstId>,
+    /// Those after the current one, the next being last.
+    ahead: Vec<InstId>,
+    exit_reads_flags: bool,
+}
+
+pub(super) fn run(function: &mut Function, liveness: &Liveness, mode: TwoAddress, counters: &mut Counters) {
+    let affinities = vec![Affinity { origin: Reg::NONE, destination: Reg::NONE }; function.reg_count()];
+    let (done, ahead) = (Vec::with_capacity(128), Vec::with_capacity(128));
+    let mut pass = Pass { function, counters, mode, affinities, done, ahead, exit_reads_flags: false };
+    pass.mark_kills(liveness);
+    for rank in 0..pass.function.order.len() {
+        pass.rewrite_block(pass.function.order[rank]);
+    }
+}
+
+impl Pass<'_> {
+    /// Sets the kill flags and the destinations, and drops constants that no longer have a use.
+    fn mark_kills(&mut self, liveness: &Liveness) {
+        let Function { insts, blocks, order, target, .. } = &mut *self.function;
+        let mut live = vec![false; self.affinities.len()];
+        for (rank, block) in order.iter().enumerate().rev() {
+            liveness.step_back_into(rank, |reg, is_live| live[reg.index()] = is_live);
+            let (list, mut any_dead) = (&mut blocks[block.index()].insts, false);
+            for id in list.iter_mut().rev() {
+                let inst = &mut insts[id.index()];
+                let result = inst.result();
+                if result.is_virtual() && !live[result.index()] && inst.is_constant() {
+                    (*id, any_dead) = (InstId::NONE, true);
+                    continue;
+                }
+                inst.regs[..slot::PREDICATE].iter().for_each(|reg| live[reg.index()] = false);
+                inst.kills =
+                    inst.inputs().fold(0, |kills, (place, reg)| kills | u16::from(!live[reg.index()]) << place);
+                let destination = match self.affinities[result.index()].destination {
+                    Reg::NONE if inst.op == Opcode::Copy => result,
+                    known if inst.op == Opcode::Copy || inst.tied_slot(*target).is_some() => known,
+                    _ => Reg::NONE,
+                };
+                for place in set_bits(inst.kills.into()) {
+                    live[inst.regs[place].index()] = true;
+                    if destination.is_some() && (slot::SOURCE..slot::BASE).contains(&place) {
+                        self.affinities[inst.regs[place].index()].destination = destination;
+                    }
+                }
+                // What a copy defines, a phi above all, is where its chain of ties starts.
+                if inst.op == Opcode::Copy || inst.is_constant() && self.affinities[result.index()].origin.is_some() {
+                    let from = inst.source(0);
+                    self.affinities[result.index()].origin = if from.is_physical() { from } else { result };
+                }
+            }
+            if any_dead {
+                list.retain(|id| *id != InstId::NONE);
+            }
+        }
+    }
+
+    fn rewrite_block(&mut self, block: BlockId) {
+        let is_tied = |inst: &Inst| inst.tied_slot(self.function.target).is_some() || inst.row().is(Trait::VectorIndex);
+        let insts = &self.function[block].insts;
+        let Some(first) = insts.iter().position(|&id| is_tied(&self.function[id])) else { return };
+        self.done.extend_from_slice(&insts[..first]);
+        self.ahead.extend(insts[first..].iter().rev());
+        self.exit_reads_flags = self.function[block].exit.reads_flags();
+        while let Some(id) = self.ahead.pop() {
+            if let Some(place) = self.function[id].spoiled_slot() {
+                self.insert_copy(id, place, slot::SECOND_RESULT);
+            }
+            match self.function[id].tied_slot(self.function.target) {
+                Some(place) => self.tie(id, place),
+                None => self.done.push(id),
+            }
+        }
+        let insts = &mut self.function[block].insts;
+        insts.clear();
+        insts.extend_from_slice(&self.done);
+        self.done.clear();
+    }
+
+    /// Puts the instruction among the finished ones, or back among those ahead.
+    fn tie(&mut self, id: InstId, place: usize) {
+        if self.rename_undefined(id, place) {
+            self.counters.tied += 1;
+            return self.done.push(id);
+        }
+        if self.mode != TwoAddress::Plain && self.function[id].spoiled_slot().is_none() && self.avoid_copy(id, place) {
+            return;
+        }
+        self.counters.tied += 1;
+        self.insert_copy(id, place, slot::RESULT);
+        self.done.push(id);
+    }
+
+    /// Tries each way to make the copy free or needless. Returns whether the instruction has gone ahead again.
+    fn avoid_copy(&mut self, id: InstId, place: usize) -> bool {
+        if place == slot::SOURCE {
+            self.commute(id);
+        }
+        let inst = &self.function[id];
+        if inst.kills >> place & 1 != 0 {
+            let [from, to] = [self.affinity(inst.regs[place]).origin, self.affinity(inst.result()).destination];
+            return from.is_physical() && to.is_physical() && from != to && self.convert(id);
+        }
+        let reorders = self.mode == TwoAddress::Full;
+        if reorders && self.move_down(id, place) || self.convert(id) {
+            return true;
+        }
+        if !(reorders && self.move_last_use_up(id, place)) && place == slot::SOURCE {
+            self.unfold_load(id);
+        }
+        false
+    }
+
+    fn affinity(&self, reg: Reg) -> Affinity {
+        self.affinities.get(reg.index()).copied().unwrap_or(Affinity { origin: Reg::NONE, destination: Reg::NONE })
+    }
+
+    /// An undefined source may as well be the result's register.
+    fn rename_undefined(&mut self, id: InstId, place: usize) -> bool {
+        let (source, result) = (self.function[id].regs[place], self.function[id].result());
+        let recent = self
+            .done
+            .iter()
+            .rev()
+            .take(2)
+            .find(|&&other| self.function[other].writes(source) || self.function[other].reads(source));
+        let Some(&definition) = recent.filter(|&&other| self.function[other].op == Opcode::Undefined) else {
+            return false;
+        };
+        let inst = &self.function[id];
+        if !inst.kills(source) || inst.inputs().filter(|&(_, reg)| reg == source).count() > 1 {
+            return false;
+        }
+        self.function[definition].regs[slot::RESULT] = result;
+        self.function[id].regs[place] = result;
+        self.counters.undefined += 1;
+        true
+    }
+
+    /// Ties the source that dies here, or among several, the one that nearby copies favour.
+    fn commute(&mut self, id: InstId) {
+        let inst = &self.function[id];
+        let destination = self.affinity(inst.result()).destination;
+        let merit = |index: usize| match self.affinity(inst.source(index)).origin {
+            _ if inst.kills >> (slot::SOURCE + index) & 1 == 0 => 0,
+            Reg::NONE => 2,
+            origin if origin == destination => 3,
+            // It has a register of its own to return to.
+            _ => 1,
+        };
+        let (first, mut best, mut choice) = (merit(0), merit(0), None);
+        for index in 1..3 {
+            if merit(index) > best
+                && let Some(commuted) = inst.commuted(0, index, self.function.target)
+            {
+                (best, choice) = (merit(index), Some(commuted));
+            }
+        }
+        if let Some(commuted) = choice {
+            self.function[id] = commuted;
+            *(if first == 0 { &mut self.counters.commuted } else { &mut self.counters.commuted_aggressively }) += 1;
+        }
+    }
+
+    /// Turns `a = op b, [m]` into `t = load [m]; a = op t, b`, which needs no copy.
+    fn unfold_load(&mut self, id: InstId) {
+        let mut inst = self.function[id];
+        let Some((mut load, place)) = inst.unfolded_load().zip(inst.row().memory_slot()) else { return };
+        let address_kills = inst.kills & (1 << slot::BASE | 1 << slot::INDEX);
+        let loaded = Reg(self.function.reg_count() as u32);
+        (inst.memory, inst.regs[slot::BASE], inst.regs[slot::INDEX], inst.regs[place]) =
+            (None, Reg::NONE, Reg::NONE, loaded);
+        inst.kills = inst.kills & !address_kills | 1 << place;
+        let Some(commuted) = inst.commuted(0, place - slot::SOURCE, self.function.target) else { return };
+        load.regs[slot::RESULT] = self.function.new_reg(load.class_of(slot::RESULT), load.width);
+        load.kills = address_kills;
+        commuted.inputs().for_each(|(_, reg)| load.set_kills(reg, false));
+        self.function[id] = commuted;
+        self.done.push(self.function.create(load));
+        self.counters.unfolded += 1;
+    }
+
+    /// Copies the input at `place` to the result at `result_place`, and has the instruction read that instead.
+    fn insert_copy(&mut self, id: InstId, place: usize, result_place: usize) {
+        let mut inst = self.function[id];
+        let (source, result) = (inst.regs[place], inst.regs[result_place]);
+        let (dies, whole) = (inst.kills >> place & 1 != 0, self.function.width(source));
+        inst.regs[place] = result;
+        // A gather's destination, mask and indices must all differ.
+        if dies && !inst.row().is(Trait::VectorIndex) && inst.reads(source) {
+            self.function.widen(result, whole);
+            inst.regs.iter_mut().filter(|reg| **reg == source).for_each(|reg| *reg = result);
+        }
+        let is_only_use = inst.inputs().filter(|&(_, reg)| reg == result).count() == 1;
+        let width = match self.function.class(result) {
+            Class::General if is_only_use => inst.width.max(Width::B4),
+            _ => whole.min(self.function.width(result)),
+        };
+        let mut copy = Inst::copy(width, result, source);
+        copy.kills = u16::from(dies && !inst.reads(source)) << slot::SOURCE;
+        inst.kills |= 1 << place;
+        if dies {
+            self.affinities[result.index()].origin = self.affinity(source).origin;
+        }
+        self.function[id] = inst;
+        self.done.push(self.function.create(copy));
+        self.counters.copies_inserted += 1;
+        self.counters.subregister_copies += u32::from(width < whole);
+    }
+
+    /// Whether something reads the flags as they are before the instructions `ahead[..count]`.
+    fn flags_live_before(&self, count: usize) -> bool {
+        let mut rows = self.ahead[..count].iter().rev().map(|&id| self.function[id].row());
+        // A reader follows its writer closely, but nothing says so: beyond the limit, assume one.
+        let touching = rows.by_ref().take(64).find(|row| row.reads_flags() || row.writes_flags());
+        touching.map_or_else(|| self.exit_reads_flags || rows.next().is_some(), |row| row.reads_flags())
+    }
+}
