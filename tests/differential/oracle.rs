@@ -9,7 +9,7 @@ use vplan::ir::{Module, Type};
 use vplan::{Compiler, Jit, Options, Target, TwoAddress};
 
 use crate::arena::{Arena, Placement, Spot};
-use crate::trampoline::{Call, hostile};
+use crate::trampoline::{Call, compiling, hostile};
 use crate::values::{float_value, ones, signed, size};
 
 /// The functions that a test may call. `opaque` is pure, `record` logs its calls, `bump` adds 1 to `*p`.
@@ -88,7 +88,12 @@ impl Config {
         Config { target, pair: None, two_address: TwoAddress::Full, read_ahead: true }
     }
 
-    pub fn compiler(self) -> Compiler {
+    /// Compiles the module that `source` spells.
+    pub fn apply<T>(self, source: &str, stage: impl FnOnce(&Compiler) -> Result<T, vplan::Error>) -> Result<T, String> {
+        compiling(&format!("; {self}\n{source}"), || stage(&self.compiler())).map_err(|error| error.to_string())
+    }
+
+    fn compiler(self) -> Compiler {
         let options = Options::new().target(self.target).two_address(self.two_address).read_ahead(self.read_ahead);
         let options = self.pair.map_or(options.clone(), |(vf, uf)| options.vf(vf).uf(uf));
         let mut compiler = Compiler::new(options.verify(true));

@@ -18,6 +18,8 @@ static LEVEL: AtomicU8 = AtomicU8::new(0);
 
 thread_local! {
     static RUNNING: Cell<*mut Call> = const { Cell::new(std::ptr::null_mut()) };
+    /// The case that is being compiled, and the seconds that it has left.
+    static COMPILING: Cell<Option<(*const str, u32)>> = const { Cell::new(None) };
     static WATCHDOG: Watchdog = Watchdog::start();
 }
 
@@ -191,6 +193,15 @@ macro_rules! hostile {
 }
 pub(crate) use hostile;
 
+/// Runs the compiler. If that hangs, it prints the case and ends the process.
+pub fn compiling<T>(case: &str, work: impl FnOnce() -> T) -> T {
+    WATCHDOG.with(|_| ());
+    COMPILING.set(Some((case, 10)));
+    let result = work();
+    COMPILING.set(None);
+    result
+}
+
 /// Interrupts its thread after each second of that thread's own processor time.
 struct Watchdog(libc::timer_t);
 
@@ -234,10 +245,18 @@ fn install_handlers() {
 }
 
 extern "C" fn on_signal(signal: i32, _: *mut libc::siginfo_t, context: *mut libc::ucontext_t) {
-    // SAFETY: `RUNNING` is null or points to the call that this thread is in, and the kernel's context is live.
+    // SAFETY: `RUNNING` and `COMPILING` point to what this thread is in the middle of, and the context is live.
     unsafe {
         match RUNNING.get().as_mut() {
-            None if signal == libc::SIGVTALRM => {}
+            None if signal == libc::SIGVTALRM => match COMPILING.get() {
+                Some((case, 0)) => {
+                    for text in ["\nthe compiler does not end on this:\n", &*case] {
+                        libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len());
+                    }
+                    libc::_exit(1);
+                }
+                other => COMPILING.set(other.map(|(case, left)| (case, left - 1))),
+            },
             // The instruction faults again, and ends the process.
             None => drop(libc::signal(signal, libc::SIG_DFL)),
             Some(call) if signal == libc::SIGVTALRM && call.ticks == 0 => call.ticks = 1,

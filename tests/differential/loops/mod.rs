@@ -72,10 +72,11 @@ impl Case {
     /// Says whether a loop was vectorized.
     fn check(&self) -> Result<bool, Failure> {
         let (source, shape, writer) = self.write();
-        let (scalar, compiler) = (parse(&source).map_err(blame("generator"))?, self.config.compiler());
-        let vectorized = compiler.vectorize(&scalar).map_err(blame("vectorizer"))?;
+        let scalar = parse(&source).map_err(blame("generator"))?;
+        let vectorized =
+            self.config.apply(&source, |compiler| compiler.vectorize(&scalar)).map_err(blame("vectorizer"))?;
         let reread = parse(&print(vectorized.module())).map_err(blame("printer"))?;
-        let jit = compiler.jit(&scalar);
+        let jit = self.config.apply(&source, |compiler| compiler.jit(&scalar));
         let width = self.config.pair.map_or(32, |(vf, uf)| (vf * uf) as usize);
         for (number, &(whole, more, seed)) in self.runs.iter().enumerate() {
             let more = [0, 1, width - 1].get(more % 8).copied().unwrap_or(more / 8) % width.max(2);

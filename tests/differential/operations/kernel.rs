@@ -182,7 +182,7 @@ impl Kernel {
 
     fn check(&mut self, source: &str, config: Config) -> Result<(), String> {
         let module = vplan::text::parse(source).map_err(|error| format!("the test does not parse: {error}"))?;
-        let jit = config.compiler().jit(&module).map_err(|error| error.to_string())?;
+        let jit = config.apply(source, |compiler| compiler.jit(&module))?;
         let size = |parameter: &Parameter| if let Parameter::Buffer { count, .. } = parameter { *count } else { 1 };
         let values: usize = self.parameters.iter().map(size).sum();
         (0..(VALUES_TRIED / values.max(4)).max(6)).try_for_each(|round| {
