@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Access, AliasTag, Data, Definition, Function, Module, Op, Signature, Value};
+use crate::ir::{Access, AliasTag, Block, Data, Definition, Function, Module, Op, Signature, Value};
 
 /// The most values that are followed back from one pointer.
 const WALK_LIMIT: usize = 32;
@@ -69,7 +69,10 @@ impl<'m> Aliases<'m> {
     pub fn readable_bytes(&self, function: &Function, pointer: Value) -> u64 {
         match function[pointer].op {
             Op::Alloca { bytes, .. } => bytes.into(),
-            _ => self.data(function, pointer).filter(|data| data.bytes.is_some()).map_or(0, |data| data.size),
+            Op::Address(_) => {
+                self.data(function, pointer).filter(|data| data.bytes.is_some()).map_or(0, |data| data.size)
+            }
+            _ => function.readable_bytes(pointer),
         }
     }
 
@@ -137,7 +140,8 @@ pub(crate) fn roots(function: &Function, mut pointer: Value) -> Roots {
 
 fn escaped(function: &Function) -> Option<Vec<Value>> {
     let mut all = Vec::new();
-    for user in function.blocks().flat_map(|block| function[block].insts.iter().copied()) {
+    // A pass may ask while it has taken the instructions out of a block.
+    for user in (0..function.value_count() as u32).map(Value).filter(|&it| function[it].block != Block::NONE) {
         let op = function[user].op;
         let passed = match op {
             Op::Gep(_) | Op::Freeze | Op::Splat | Op::Select | Op::Phi | Op::ICmp(_) | Op::Return => continue,

@@ -17,7 +17,7 @@ type Pass = fn(&mut Session<'_>, &Signature, &mut Function);
 const PASSES: &[(&str, Pass)] = &[
     ("prepare", |session, signature, function| opt::prepare(session.module, signature, function)),
     //VECTORIZE
-    ("finish", |session, _, function| opt::finish(session.module, function)),
+    ("finish", |session, signature, function| opt::finish(session.module, signature, function)),
 ];
 
 /// One compilation of one module.

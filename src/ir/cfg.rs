@@ -111,13 +111,14 @@ impl Cfg {
             for &block in &self.order[1..] {
                 let known = self.predecessors(block).iter().rev().copied();
                 let known = known.filter(|&from| self.immediate_dominator(from) != Block::NONE);
-                let dominator = known.reduce(|a, b| self.meet(a, b)).unwrap_or(Block::ENTRY);
+                let dominator = known.reduce(|a, b| self.common_dominator(a, b)).unwrap_or(Block::ENTRY);
                 changed |= std::mem::replace(&mut self.nodes[block.index()].dominator, dominator) != dominator;
             }
         }
     }
 
-    fn meet(&self, mut a: Block, mut b: Block) -> Block {
+    /// The last block that dominates both.
+    pub fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
         while a != b {
             let later = if self.rank(a) > self.rank(b) { &mut a } else { &mut b };
             *later = self.immediate_dominator(*later);

@@ -147,6 +147,8 @@ pub(crate) struct Function {
     leaves: FxHashMap<(Op, Type), Value>,
     notes: Arc<Notes>,
     pub calls: Vec<CallSite>,
+    /// `noinline`.
+    pub stays_a_call: bool,
 }
 
 impl Function {
@@ -161,6 +163,7 @@ impl Function {
             leaves: FxHashMap::default(),
             notes: Arc::default(),
             calls: Vec::new(),
+            stays_a_call: false,
         };
         for (index, param) in signature.params.iter().enumerate() {
             function.create(Op::Param(index as u32), param.ty, Flags::NONE, &[], &[]);
@@ -186,6 +189,7 @@ impl Function {
             leaves,
             notes: self.notes.clone(),
             calls: self.calls.clone(),
+            stays_a_call: self.stays_a_call,
         }
     }
 
@@ -203,6 +207,11 @@ impl Function {
         (0..self.blocks.len() as u32).map(Block)
     }
 
+    /// The instructions of all blocks.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|block| block.insts.iter().copied())
+    }
+
     pub fn add_block(&mut self, label: Label) -> Block {
         self.blocks.push(BlockData { label, insts: SmallVec::new(), cold: false, hints: LoopHints::default() });
         Block(self.blocks.len() as u32 - 1)
@@ -214,6 +223,24 @@ impl Function {
         let targets = Span::store(&mut self.targets, targets.iter().copied());
         self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, args, targets });
         Value(self.insts.len() as u32 - 1)
+    }
+
+    /// Makes an instruction like `original`, with the same operands, that lies in no block yet.
+    pub fn duplicate(&mut self, original: Value) -> Value {
+        fn repeat<T: Copy>(span: Span, pool: &mut Vec<T>) -> Span {
+            pool.extend_from_within(span.range());
+            Span { start: pool.len() as u32 - span.len, ..span }
+        }
+        let inst = self[original];
+        let (args, targets) = (repeat(inst.args, &mut self.operands), repeat(inst.targets, &mut self.targets));
+        self.insts.push(Inst { block: Block::NONE, args, targets, ..inst });
+        Value(self.insts.len() as u32 - 1)
+    }
+
+    /// Makes an instruction compute something else of its type, so that its users need not change.
+    pub fn redefine(&mut self, value: Value, op: Op, flags: Flags, args: &[Value]) {
+        (self[value].op, self[value].flags, self[value].targets) = (op, flags, Span::default());
+        self.set_args(value, args);
     }
 
     /// Places an instruction at the very end of a block.

@@ -25,7 +25,7 @@ pub use types::Type;
 pub use verify::VerifyError;
 
 pub(crate) use cfg::Cfg;
-pub(crate) use cursor::Cursor;
+pub(crate) use cursor::{Cursor, Fold};
 pub(crate) use function::{CallSite, Function, Label, LoopHints, POISON_LANE, Span};
 pub(crate) use module::{AliasTag, Data, Definition, Item, Linkage};
 pub(crate) use op::{Access, DotKind, MathFn, Op, Overflow, ReduceOp};

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 
 use crate::ir::{Block, Function};
 
-pub(super) fn merge(function: &mut Function) {
+/// Returns whether it joined any.
+pub(super) fn merge(function: &mut Function) -> bool {
+    let mut changed = false;
     let mut entries: SmallVec<[u32; 32]> = SmallVec::from_elem(0, function.block_count());
     for block in function.blocks() {
         function.successors(block).iter().for_each(|to| entries[to.index()] += 1);
@@ -15,6 +17,7 @@ pub(super) fn merge(function: &mut Function) {
             if next == block || entries[next.index()] != 1 || function.first_non_phi(next) != 0 {
                 break;
             }
+            changed = true;
             function[block].insts.pop();
             for value in std::mem::take(&mut function[next].insts) {
                 function.append(block, value);
@@ -24,4 +27,5 @@ pub(super) fn merge(function: &mut Function) {
             }
         }
     }
+    changed
 }

@@ -1,33 +1,97 @@
-//! Clean-up before and after vectorizing, in a few linear passes.
+//! Clean-up before and after vectorizing, in a few linear passes. Each looks for its own work first,
+//! so input that is already clean pays for little more than one [`tidy`].
 
 mod blocks;
+mod bounds;
+mod carry;
 mod closed;
+mod combine;
+mod copy;
+mod counters;
 mod dead;
 mod evaluate;
+mod flatten;
 mod fold;
+mod hoist;
+mod inline;
 mod loops;
+mod memory;
+mod rotate;
+mod selects;
 mod simplify;
+mod sink;
+mod slots;
 mod switch;
+mod thread;
+mod unswitch;
+
+#[cfg(test)]
+mod tests;
 
 pub(crate) use closed::close_loops;
 pub(crate) use evaluate::evaluate;
 pub(crate) use fold::fold;
 
-use crate::ir::{Function, Module, Signature};
+use crate::analysis::{Aliases, Loops};
+use crate::ir::{Cfg, Function, Module, Signature};
 
-/// Leaves no switch, and gives each loop a preheader and a single latch.
-pub(crate) fn prepare(_module: &Module, _signature: &Signature, function: &mut Function) {
+/// What the passes know about a function that is tidy.
+struct Context<'a> {
+    cfg: Cfg,
+    loops: Loops,
+    aliases: &'a Aliases<'a>,
+}
+
+/// A pass says whether it changed anything. Those of one group keep the context true for each other.
+type Pass = fn(&mut Function, &Context<'_>) -> bool;
+
+const GROUPS: [&[Pass]; 8] = [
+    &[thread::run_again],
+    &[sink::run, flatten::run],
+    &[rotate::run],
+    &[hoist::run],
+    &[counters::run],
+    &[unswitch::run],
+    &[unswitch::run],
+    &[hoist::keep_in_registers],
+];
+
+/// Makes what a simple front end emits look like what an optimizer leaves. Leaves no switch, and
+/// gives each loop a preheader and a single latch.
+pub(crate) fn prepare(module: &Module, signature: &Signature, function: &mut Function) {
+    inline::run(module, function);
+    if slots::promote(function) {
+        thread::run(function);
+    }
     switch::lower(function);
-    let (cfg, loops) = loops::canonicalize(function);
-    simplify::run(function, &cfg, &loops);
-    dead::remove(function);
-    blocks::merge(function);
+    let aliases = Aliases::new(module, signature);
+    let mut context = tidy(function, &aliases);
+    for group in GROUPS {
+        if group.iter().fold(false, |changed, pass| pass(function, &context) | changed) {
+            context = tidy(function, &aliases);
+        }
+    }
 }
 
 /// Tidies what the vectorizer wrote.
-pub(crate) fn finish(_module: &Module, function: &mut Function) {
+pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Function) {
     let (cfg, loops) = loops::canonicalize(function);
-    simplify::run(function, &cfg, &loops);
+    simplify::run(function, &cfg, &loops, fold, None);
     dead::remove(function);
     blocks::merge(function);
+    if carry::run(function, &Aliases::new(module, signature)) {
+        let (cfg, loops) = loops::canonicalize(function);
+        simplify::run(function, &cfg, &loops, fold, None);
+        dead::remove(function);
+    }
+}
+
+fn tidy<'a>(function: &mut Function, aliases: &'a Aliases<'a>) -> Context<'a> {
+    let (mut cfg, mut loops) = loops::canonicalize(function);
+    let removed_edge = simplify::run(function, &cfg, &loops, combine::combine, Some(aliases));
+    dead::remove(function);
+    if blocks::merge(function) || removed_edge {
+        (cfg, loops) = loops::canonicalize(function);
+    }
+    Context { cfg, loops, aliases }
 }

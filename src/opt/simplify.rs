@@ -4,17 +4,27 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::fold;
-use crate::analysis::Loops;
-use crate::ir::{Block, Cfg, Cursor, Function, Op, Type, Value};
+use super::memory;
+use crate::analysis::{Aliases, Loops};
+use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Type, Value};
 
 const NO_VALUE: Value = Value(u32::MAX);
 
-pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) {
+/// Given `aliases`, it also reuses what was loaded or stored. Returns whether it removed an edge.
+pub(super) fn run(
+    function: &mut Function,
+    cfg: &Cfg,
+    loops: &Loops,
+    fold: Fold,
+    aliases: Option<&Aliases<'_>>,
+) -> bool {
     let count = function.value_count();
     let mut pass = Simplifier {
         cfg,
         loops,
+        fold,
+        aliases,
+        removed_edge: false,
         replacements: vec![NO_VALUE; count],
         known: FxHashMap::with_capacity_and_hasher(count, Default::default()),
         reached: SmallVec::from_elem(false, function.block_count()),
@@ -30,12 +40,16 @@ pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) {
     for block in pass.function.blocks() {
         pass.finish_block(block);
     }
+    pass.removed_edge
 }
 
 struct Simplifier<'a> {
     function: &'a mut Function,
     cfg: &'a Cfg,
     loops: &'a Loops,
+    fold: Fold,
+    aliases: Option<&'a Aliases<'a>>,
+    removed_edge: bool,
     replacements: Vec<Value>,
     known: FxHashMap<(Op, Type, [Value; 3]), Value>,
     reached: SmallVec<[bool; 32]>,
@@ -87,12 +101,37 @@ impl Simplifier<'_> {
         self.resolve_args(value);
         let (inst, start) = (self.function[value], self.function[block].insts.len());
         let args: SmallVec<[Value; 4]> = SmallVec::from_slice(self.function.args(value));
-        let folded = fold(&mut Cursor::folding(self.function, block, fold), inst.op, inst.ty, inst.flags, &args)?;
+        if let (Op::Load(access) | Op::Store(access), Some(aliases)) = (inst.op, self.aliases) {
+            return self.reuse_memory(aliases, value, access);
+        }
+        let mut cursor = Cursor::folding(self.function, block, self.fold);
+        let folded = (self.fold)(&mut cursor, inst.op, inst.ty, inst.flags, &args)?;
         for written in self.function[block].insts.drain(start..).collect::<SmallVec<[Value; 4]>>() {
+            self.function[written].line = inst.line;
             self.resolve_args(written);
             self.place(written, block);
         }
         Some(folded)
+    }
+
+    /// Notes a load or a store, and returns what a load gets if the last such access still tells.
+    fn reuse_memory(&mut self, aliases: &Aliases<'_>, value: Value, access: Access) -> Option<Value> {
+        let function = &*self.function;
+        let contents = |access: Value| function.args(access).get(1).copied().unwrap_or(access);
+        let key =
+            (Op::Load(Access::default()), function.ty(contents(value)), [function.args(value)[0], NO_VALUE, NO_VALUE]);
+        if access.volatile {
+            return None;
+        }
+        let earlier = self.known.entry(key).or_insert(value);
+        if *earlier != value
+            && contents(value) == value
+            && memory::still_holds(function, self.cfg, aliases, *earlier, value)
+        {
+            return Some(contents(*earlier));
+        }
+        *earlier = value;
+        None
     }
 
     /// Whether the edge may still be taken, as far as is known when `to` is visited.
@@ -156,6 +195,7 @@ impl Simplifier<'_> {
             _ => (then, otherwise),
         };
         Cursor::new(self.function, block).jump(taken);
+        self.removed_edge = true;
         if dropped != taken {
             let insts = self.function[dropped].insts.clone();
             for phi in insts {

@@ -41,6 +41,8 @@ pub(super) struct Attributes {
     speculatable: bool,
     pub cold: bool,
     pub no_builtin: bool,
+    no_inline: bool,
+    unoptimized: bool,
 }
 
 impl Attributes {
@@ -54,8 +56,15 @@ impl Attributes {
         self.will_return |= other.will_return;
         self.no_unwind |= other.no_unwind;
         self.speculatable |= other.speculatable;
+        self.no_inline |= other.no_inline;
+        self.unoptimized |= other.unoptimized;
         self.cold |= other.cold;
         self.no_builtin |= other.no_builtin;
+    }
+
+    /// clang at -O0 marks every function `noinline`, which then says nothing about this one.
+    pub fn stays_a_call(self) -> bool {
+        self.no_inline && !self.unoptimized
     }
 
     pub fn effects(self) -> Effects {
@@ -134,6 +143,8 @@ impl Reader<'_> {
             "nounwind" => it.no_unwind = true,
             "speculatable" => it.speculatable = true,
             "cold" | "noreturn" => it.cold = true,
+            "noinline" => it.no_inline = true,
+            "optnone" => it.unoptimized = true,
             "nobuiltin" => it.no_builtin = true,
             // On x86-64 all three are the C convention.
             "ccc" | "fastcc" | "x86_64_sysvcc" => {}

@@ -53,6 +53,7 @@ impl Reader<'_> {
             return self.tokens.fail_at(error.value.map_or(start, |value| origins[value.index()]), error.cause);
         }
         facts.apply(&mut function);
+        function.stays_a_call = self.declared[&symbol].stays_a_call();
         self.count_values(start, function.value_count())?;
         self.module.set_body(symbol, function);
         Ok(())

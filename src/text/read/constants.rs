@@ -191,6 +191,24 @@ impl Constant {
         }
     }
 
+    /// The addresses that an array of 32-bit distances from `table` leads to, if this is one.
+    pub fn relative_targets(&self, table: Symbol) -> Option<Vec<Constant>> {
+        let Constant::Members(entries) = self else { return None };
+        let target = |entry: &Constant| {
+            let difference = entry.operand(Op::Trunc, 0)?;
+            let [to, from] = [0, 1].map(|side| difference.operand(Op::Sub, side)?.operand(Op::PtrToInt, 0));
+            matches!(from?, &Constant::Address(start, 0) if start == table).then_some(to?.clone())
+        };
+        entries.iter().map(target).collect()
+    }
+
+    fn operand(&self, op: Op, index: usize) -> Option<&Constant> {
+        match self {
+            Constant::Apply(applied, operands) if *applied == op => operands.get(index).map(|(_, operand)| operand),
+            _ => None,
+        }
+    }
+
     /// Writes the constant into a datum, unless it holds an expression that only code could compute.
     pub fn write(&self, layout: &Layout, offset: u64, data: &mut Data) -> Option<()> {
         let mut put = |bytes: &[u8], offset: u64| {

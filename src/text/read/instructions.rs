@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::body::Body;
 use super::types::Shape;
 use super::{Layout, Reader, Result};
-use crate::ir::{Access, Block, Flags, FloatPredicate, IntPredicate, Op, POISON_LANE, Type, Value};
+use crate::ir::{Access, Block, Cursor, Flags, FloatPredicate, IntPredicate, Op, POISON_LANE, Type, Value};
 
 const MAX_ALLOCA_BYTES: u64 = 256 << 20;
 
@@ -86,6 +86,7 @@ impl Body<'_, '_> {
                 self.append(Op::Unreachable, Type::VOID, flags, &[], &[])
             }
             "shufflevector" => self.shuffle()?,
+            "extractvalue" | "insertvalue" => self.field_access(word == "insertvalue")?,
             _ if REFUSED.contains(&word) || word == "musttail" => {
                 return self.reader.tokens.unsupported(at, format_args!("`{word}`"));
             }
@@ -115,12 +116,6 @@ impl Body<'_, '_> {
             "select" => (Op::Select, self.operands(3)?),
             "extractelement" => (Op::ExtractLane, self.operands(2)?),
             "insertelement" => (Op::InsertLane, self.operands(3)?),
-            "extractvalue" | "insertvalue" => {
-                let args = self.operands(if word == "insertvalue" { 2 } else { 1 })?;
-                self.reader.tokens.expect(",")?;
-                let field = self.reader.tokens.number()?;
-                (if args.len() == 2 { Op::InsertValue(field) } else { Op::ExtractValue(field) }, args)
-            }
             _ => match find(Op::BINARY_INSTRUCTIONS, word) {
                 Some(op) => (op, self.like_operands()?),
                 None => return Ok(None),
@@ -131,10 +126,35 @@ impl Body<'_, '_> {
             Op::ICmp(_) | Op::FCmp(_) => first.as_bool(),
             Op::Select => self.function.ty(args[1]),
             Op::ExtractLane => first.element(),
-            Op::ExtractValue(field) if first.is_pair() => first.field(field),
+
             _ => first,
         };
         Ok(Some((op, ty, args)))
+    }
+
+    /// A field's written type may differ from the one that it has in the pair: see [`Layout::value_type`].
+    fn field_access(&mut self, inserts: bool) -> Result<Value> {
+        let at = self.reader.tokens.position;
+        let layout = self.reader.layout()?;
+        self.reader.tokens.position = at;
+        let args = self.operands(1 + usize::from(inserts))?;
+        self.reader.tokens.expect(",")?;
+        let (pair, field) = (self.function.ty(args[0]), self.reader.tokens.number::<u8>()?);
+        let written = layout.member(field.into()).and_then(|(_, member)| member.value_type());
+        let Some(written) = written.filter(|_| pair.is_pair() && field < 2) else {
+            return self.reader.tokens.fail_at(at, format_args!("{pair} has no field {field}"));
+        };
+        let mut cursor = self.cursor();
+        let convert = |cursor: &mut Cursor<'_>, value: Value, to: Type| {
+            if written == pair.field(field) { value } else { cursor.emit(Op::Bitcast, to, &[value]) }
+        };
+        Ok(if inserts {
+            let value = convert(&mut cursor, args[1], pair.field(field));
+            cursor.emit(Op::InsertValue(field), pair, &[args[0], value])
+        } else {
+            let value = cursor.emit(Op::ExtractValue(field), pair.field(field), &args);
+            convert(&mut cursor, value, written)
+        })
     }
 
     /// Reads operands that each have their type.

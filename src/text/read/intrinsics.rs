@@ -16,6 +16,7 @@ impl Body<'_, '_> {
         let value = match (name, &*call.args) {
             ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.abort(call)),
             ("expect" | "expect.with.probability" | "arithmetic.fence", &[value, ..]) => Some(self.unchanged(value)),
+            ("load.relative", &[table, offset]) => self.relative_entry(table, offset),
             _ => match name.strip_prefix("masked.") {
                 Some(kind) => self.masked_access(kind, &call),
                 None => direct(&mut self.cursor(), name, &call).or_else(|| expanded(&mut self.cursor(), name, &call)),
@@ -33,6 +34,15 @@ impl Body<'_, '_> {
         let callee = self.function.leaf(Op::Address(Symbol(entry.index() as u32)), Type::PTR);
         entry.or_insert(Item { linkage: Linkage::Global, definition });
         self.emit_call(callee, Call { args: Vec::new(), arg_attributes: Vec::new(), ..call }, Effects::UNKNOWN, None)
+    }
+
+    fn relative_entry(&mut self, table: Value, offset: Value) -> Option<Value> {
+        matches!(self.function[table].op, Op::Address(symbol) if self.reader.relative_tables.contains(&symbol)).then(
+            || {
+                let entry = self.append(Op::Gep(2), Type::PTR, Flags::NONE, &[table, offset], &[]);
+                self.append(Op::Load(Access::default()), Type::PTR, Flags::NONE, &[entry], &[])
+            },
+        )
     }
 
     /// Before LLVM 22 the alignment is an operand; since then it is an attribute of the address.

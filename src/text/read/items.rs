@@ -29,6 +29,7 @@ impl Reader<'_> {
             pending.extend(contents.map(|contents| (self.tokens.position, contents)));
         }
         self.resolve_aliases(&pending)?;
+        pending.sort_by_key(|(_, contents)| matches!(contents, Contents::Body(..)));
         for (start, contents) in &pending {
             self.tokens.position = *start;
             match contents {
@@ -154,9 +155,19 @@ impl Reader<'_> {
 
     fn initializer(&mut self, symbol: Symbol, layout: &Layout) -> Result<()> {
         let (at, constant) = (self.tokens.position, self.constant(layout)?);
+        // A table of distances from its own start becomes one of pointers, twice as large.
+        let (constant, layout) = match constant.relative_targets(symbol).filter(|it| layout.size == 4 * it.len() as u64)
+        {
+            Some(targets) => {
+                self.relative_tables.insert(symbol);
+                let layout = Layout::array(targets.len() as u64, Layout::plain(Type::PTR));
+                (Constant::Members(targets), layout)
+            }
+            None => (constant, layout.clone()),
+        };
         if let Definition::Data(data) = &mut self.module.items[symbol.0 as usize].definition {
-            data.bytes = Some(Vec::new());
-            if constant.write(layout, 0, data).is_none() {
+            (data.bytes, data.size) = (Some(Vec::new()), layout.size);
+            if constant.write(&layout, 0, data).is_none() {
                 return self.tokens.unsupported(at, "an initializer with arithmetic on addresses or a vector of `i1`");
             }
         }

@@ -15,7 +15,7 @@ mod types;
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ParseError;
 use crate::ir::{Module, Symbol};
@@ -44,6 +44,8 @@ struct Reader<'s> {
     addresses: FxHashMap<Cow<'s, str>, (Symbol, i64)>,
     /// The attributes of each declared function.
     declared: FxHashMap<Symbol, Attributes>,
+    /// The data that were written as distances for `llvm.load.relative`, and now hold pointers.
+    relative_tables: FxHashSet<Symbol>,
     nesting: u32,
     data_bytes: u64,
     values: usize,
@@ -58,6 +60,7 @@ pub(super) fn module(source: &[u8]) -> Result<Module> {
         metadata: metadata::Nodes::default(),
         addresses: FxHashMap::default(),
         declared: FxHashMap::default(),
+        relative_tables: FxHashSet::default(),
         nesting: 0,
         data_bytes: 0,
         values: 0,

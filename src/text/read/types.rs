@@ -39,7 +39,7 @@ impl Layout {
         if ty.is_pair() { Layout::structure(fields(), false) } else { Layout::plain(ty) }
     }
 
-    fn array(count: u64, element: Layout) -> Layout {
+    pub fn array(count: u64, element: Layout) -> Layout {
         let (size, align, depth) = (element.size.saturating_mul(count), element.align, element.depth + 1);
         Layout { size, align, depth, shape: Shape::Array(count, Rc::new(element)) }
     }
@@ -89,6 +89,8 @@ impl Layout {
         }
         let ((_, first), (offset, second)) = (self.member(0)?, self.member(1)?);
         let (Shape::Plain(a), Shape::Plain(b)) = (first.shape, second.shape) else { return None };
+        // C returns three floats in two registers, and a double travels in the same one as two floats.
+        let a = if a == Type::vector(Type::F32, 2) && b.is_scalar() { Type::F64 } else { a };
         let is_natural = self.member_count() == 2 && offset == first.size.next_multiple_of(second.align);
         Some(Type::pair(a, b)).filter(|pair| is_natural && pair.is_pair())
     }

@@ -47,7 +47,8 @@ impl Writer<'_, '_, '_> {
             };
             format!("{}{readable} {}", param_text(param), body.value(value))
         });
-        writeln!(self.out, "({}){} {{", joined(params), effects_text(effects))?;
+        let no_inline = if function.stays_a_call { " noinline" } else { "" };
+        writeln!(self.out, "({}){no_inline}{} {{", joined(params), effects_text(effects))?;
         for &block in cfg.order() {
             let gap = if block == Block::ENTRY { "" } else { "\n" };
             writeln!(self.out, "{gap}{}:", &body.names.blocks[block.index()][1..])?;

@@ -236,7 +236,7 @@ impl Case {
     fn run(self, inputs: &[Option<[f64; 2]>]) -> Vec<Option<f64>> {
         let (mut module, lanes) = (self.module(), self.lanes as usize);
         let mut function = module.functions().next().unwrap().2.clone();
-        crate::opt::finish(&module, &mut function);
+        crate::opt::finish(&module, module.functions().next().unwrap().1, &mut function);
         module.set_body(Symbol(0), function);
         let mut interpreter = Interpreter::new(&module).unwrap();
         let call = |chunk: &[Option<[f64; 2]>]| {

@@ -1,0 +1,136 @@
+//! Which instructions may change or see the memory that a load or a store accesses.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::{Aliases, Location, roots};
+use crate::ir::{Block, Cfg, Function, Op, Type, Value};
+
+/// The most instructions that are searched between two accesses.
+const SEARCH_LIMIT: usize = 256;
+
+/// The bytes that one plain load or store accesses.
+pub(super) struct Place {
+    pub base: Value,
+    pub offset: i64,
+    pub bytes: i64,
+    location: Location,
+}
+
+impl Place {
+    pub fn of(function: &Function, access: Value) -> Place {
+        let address = function.args(access)[0];
+        let (base, offset) = split_offset(function, address);
+        let location =
+            Location { roots: roots(function, address), access: function[access].op.access().unwrap_or_default() };
+        Place { base, offset, bytes: span(accessed_type(function, access)).into(), location }
+    }
+
+    pub fn is_constant(&self, function: &Function, aliases: &Aliases<'_>) -> bool {
+        aliases.is_constant(function, &self.location)
+    }
+
+    /// `use_scopes` is as for [`Aliases::may_alias`].
+    pub fn may_be_written(&self, function: &Function, aliases: &Aliases<'_>, by: Value, use_scopes: bool) -> bool {
+        writes(function, by) && self.may_be_touched(function, aliases, by, use_scopes)
+    }
+
+    /// `by` must touch memory.
+    pub fn may_be_touched(&self, function: &Function, aliases: &Aliases<'_>, by: Value, use_scopes: bool) -> bool {
+        let (op, args) = (function[by].op, function.args(by));
+        let may_alias = |&pointer: &Value| {
+            let other = Location { roots: roots(function, pointer), access: op.access().unwrap_or_default() };
+            aliases.may_alias(function, &self.location, &other, use_scopes)
+        };
+        match op {
+            Op::Call(site) => {
+                let effects = function.calls[site as usize].effects;
+                let mut pointers =
+                    args[1..].iter().filter(|&&arg| !function.ty(arg).is_int() && !function.ty(arg).is_float());
+                (effects.reads || effects.writes)
+                    && aliases.is_visible(function, &self.location)
+                    && (!effects.arguments_only || pointers.any(may_alias))
+            }
+            Op::Load(_) | Op::Store(_) => match split_offset(function, args[0]) {
+                (base, offset) if base == self.base => {
+                    let distance = offset.wrapping_sub(self.offset);
+                    distance < self.bytes && distance > -i64::from(span(accessed_type(function, by)))
+                }
+                _ => may_alias(&args[0]),
+            },
+            Op::MemCpy | Op::MemMove => args[..2].iter().any(may_alias),
+            _ => may_alias(&args[0]),
+        }
+    }
+}
+
+pub(super) fn writes(function: &Function, value: Value) -> bool {
+    match function[value].op {
+        Op::Call(site) => function.calls[site as usize].effects.writes,
+        Op::Store(_) | Op::MaskedStore(_) | Op::Scatter(_) | Op::CompressStore(_) => true,
+        op => matches!(op, Op::MemSet | Op::MemCpy | Op::MemMove),
+    }
+}
+
+pub(super) fn may_not_return(function: &Function, value: Value) -> bool {
+    matches!(function[value].op, Op::Call(site) if !function.calls[site as usize].effects.returns)
+}
+
+/// The type that a plain load gets or a plain store writes.
+pub(super) fn accessed_type(function: &Function, access: Value) -> Type {
+    function.ty(function.args(access).get(1).copied().unwrap_or(access))
+}
+
+/// Where the second field of a pair lies in memory.
+pub(super) fn second_offset(pair: Type) -> u32 {
+    pair.field(0).bytes().next_power_of_two().max(pair.field(1).bytes().next_power_of_two())
+}
+
+/// The distance from the first byte of a value in memory to the byte after its last.
+fn span(ty: Type) -> u32 {
+    if ty.is_pair() { second_offset(ty) + ty.field(1).bytes() } else { ty.bytes() }
+}
+
+/// Takes the constant steps off an address.
+pub(super) fn split_offset(function: &Function, mut address: Value) -> (Value, i64) {
+    let mut offset = 0_i64;
+    for _ in 0..8 {
+        let (Op::Gep(scale), &[base, index]) = (function[address].op, function.args(address)) else { break };
+        let Some(index) = function.as_int(index).filter(|_| function.ty(address) == Type::PTR) else { break };
+        (address, offset) = (base, offset.wrapping_add(index.wrapping_mul(scale as i64)));
+    }
+    (address, offset)
+}
+
+/// Whether every path to `load` passes `earlier`, an access to the same place, and no write to it
+/// after that. The load's block must end just before the load.
+pub(super) fn still_holds(function: &Function, cfg: &Cfg, aliases: &Aliases<'_>, earlier: Value, load: Value) -> bool {
+    let (first, last) = (function[earlier].block, function[load].block);
+    if !cfg.dominates(first, last) {
+        return false;
+    }
+    let place = Place::of(function, load);
+    if place.is_constant(function, aliases) {
+        return true;
+    }
+    let mut blocks: SmallVec<[Block; 8]> = smallvec![last];
+    let mut writers: SmallVec<[Value; 8]> = SmallVec::new();
+    let (mut next, mut searched, mut use_scopes) = (0, 0, true);
+    while let Some(&block) = blocks.get(next) {
+        for &value in function[block].insts.iter().rev().take_while(|&&value| value != earlier).take(SEARCH_LIMIT) {
+            use_scopes &= !matches!(function[value].op, Op::DeclareScope(_));
+            writers.extend(writes(function, value).then_some(value));
+            searched += 1;
+        }
+        let sources = if block == first { &[] } else { cfg.predecessors(block) };
+        if searched + sources.len() >= SEARCH_LIMIT || sources.iter().any(|&from| cfg.rank(from) >= cfg.rank(block)) {
+            return false;
+        }
+        for from in sources {
+            if !blocks.contains(from) {
+                blocks.push(*from);
+            }
+        }
+        next += 1;
+    }
+    !writers.iter().any(|&writer| place.may_be_written(function, aliases, writer, use_scopes))
+}

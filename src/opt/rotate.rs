@@ -1,0 +1,69 @@
+//! Moves the counted test of a loop from its top to its bottom, by giving the way in its own copy of
+//! the header. That copy is the guard, and the body then runs at least once.
+
+use super::Context;
+use super::copy::Copier;
+use crate::analysis::{LoopId, Loops};
+use crate::ir::{Block, Function, Op, Value};
+
+const MAX_HEADER_INSTRUCTIONS: usize = 32;
+const MAX_TEST_DEPTH: u32 = 5;
+
+pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+    let plan =
+        |id| Some((loops.entry(cfg, id)?, loops.header(id), body_start(function, loops, id, loops.latch(cfg, id)?)?));
+    let rotations: Vec<(Block, Block, Block)> = loops.all().filter_map(plan).collect();
+    if rotations.is_empty() {
+        return false;
+    }
+    let mut copier = Copier::default();
+    for (preheader, header, body) in rotations {
+        function[body].hints = std::mem::take(&mut function[header].hints);
+        copier.copy_for_edge(function, preheader, header, None);
+    }
+    copier.finish(function);
+    true
+}
+
+/// The block that will head the loop, if it is worth rotating.
+fn body_start(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> Option<Block> {
+    let header = loops.header(id);
+    let stays = |block: Block| match (function.successors(block), function.args(function.terminator(block)?)) {
+        (&[a, b], &[test]) if loops.contains(id, a) != loops.contains(id, b) => {
+            let leaves_by_counting = is_counted(function, loops, id, test, MAX_TEST_DEPTH);
+            leaves_by_counting.then_some(if loops.contains(id, a) { a } else { b })
+        }
+        _ => None,
+    };
+    let can_be_copied = |&value: &Value| !matches!(function[value].op, Op::DeclareScope(_));
+    let is_small = || {
+        let insts = &function[header].insts[function.first_non_phi(header)..];
+        insts.len() <= MAX_HEADER_INSTRUCTIONS && insts.iter().all(can_be_copied)
+    };
+    if header == latch || stays(latch).is_some() { None } else { stays(header).filter(|_| is_small()) }
+}
+
+/// Whether a value comes from the header's phis and from a bound, which may be loaded, but not from
+/// the data that the loop walks over.
+fn is_counted(function: &Function, loops: &Loops, id: LoopId, value: Value, depth: u32) -> bool {
+    let inst = function[value];
+    match inst.op {
+        _ if !loops.contains(id, inst.block) => true,
+        Op::Phi => inst.block == loops.header(id),
+        Op::Load(_) => is_fixed(function, loops, id, value, depth),
+        op => {
+            op.is_pure()
+                && depth > 0
+                && function.args(value).iter().all(|&arg| is_counted(function, loops, id, arg, depth - 1))
+        }
+    }
+}
+
+/// Whether a value is the same in each iteration, unless memory changes.
+fn is_fixed(function: &Function, loops: &Loops, id: LoopId, value: Value, depth: u32) -> bool {
+    let inst = function[value];
+    !loops.contains(id, inst.block)
+        || depth > 0
+            && (inst.op.is_pure() || matches!(inst.op, Op::Load(_)))
+            && function.args(value).iter().all(|&arg| is_fixed(function, loops, id, arg, depth - 1))
+}

@@ -1,0 +1,88 @@
+//! Where every way into a block ends by storing to the same address, stores once in that block.
+//! One plain store is cheaper than several masked ones.
+
+use smallvec::SmallVec;
+
+use super::Context;
+use crate::ir::{Access, Block, Cursor, Flags, Function, Op, Type, Value};
+
+const MAX_ADDRESS_DEPTH: u32 = 3;
+const MAX_STORES: usize = 4;
+
+pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+    let mut changed = false;
+    for &join in cfg.order() {
+        let (sources, around) = (cfg.predecessors(join), loops.around(join));
+        if sources.len() > 1 && around.is_some() && sources.iter().all(|&from| loops.around(from) == around) {
+            changed |= (0..MAX_STORES).map_while(|_| sink_store(function, sources, join)).count() > 0;
+        }
+    }
+    changed
+}
+
+fn sink_store(function: &mut Function, sources: &[Block], join: Block) -> Option<()> {
+    let stores: SmallVec<[Value; 4]> = sources.iter().map(|&from| last_store(function, from)).collect::<Option<_>>()?;
+    let [address, contents] = [0, 1].map(|i| function.args(stores[0])[i]);
+    let is_alike = |&store: &Value| {
+        let args = function.args(store);
+        function.ty(args[1]) == function.ty(contents) && is_same(function, args[0], address, MAX_ADDRESS_DEPTH)
+    };
+    if !stores.iter().all(is_alike) {
+        return None;
+    }
+    let op = function[stores[0]].op;
+    let op = if stores.iter().all(|&store| function[store].op == op) { op } else { Op::Store(Access::default()) };
+    let mut written = SmallVec::new();
+    let addresses: SmallVec<[Value; 4]> = stores.iter().map(|&store| function.args(store)[0]).collect();
+    let address = recompute(function, &addresses, &mut written);
+    let incoming: SmallVec<[_; 4]> =
+        stores.iter().zip(sources).map(|(&store, &from)| (function.args(store)[1], from)).collect();
+    let ty = function.ty(contents);
+    let contents = Cursor::new(function, join).phi(ty, &incoming);
+    written.push(function.create(op, Type::VOID, Flags::NONE, &[address, contents], &[]));
+    for (&store, &from) in stores.iter().zip(sources) {
+        function[from].insts.retain(|&mut value| value != store);
+        function[store].block = Block::NONE;
+    }
+    for &value in &written {
+        (function[value].block, function[value].line) = (join, function[stores[0]].line);
+    }
+    let position = function.first_non_phi(join);
+    function[join].insts.insert_from_slice(position, &written);
+    Some(())
+}
+
+/// The store after which a block only computes, and then jumps.
+fn last_store(function: &Function, block: Block) -> Option<Value> {
+    let (&last, body) = function[block].insts.split_last()?;
+    let store = *body.iter().rev().take(16).find(|&&value| !function[value].op.is_pure())?;
+    (function[last].op == Op::Jump && matches!(function[store].op, Op::Store(access) if !access.volatile))
+        .then_some(store)
+}
+
+/// Whether two values are computed in the same way from the same values.
+fn is_same(function: &Function, a: Value, b: Value, depth: u32) -> bool {
+    let (op, left, right) = (function[a].op, function.args(a), function.args(b));
+    a == b
+        || depth > 0
+            && (op, function.ty(a), left.len()) == (function[b].op, function.ty(b), right.len())
+            && op.is_pure()
+            && !op.is_leaf()
+            && op != Op::Freeze
+            && left.iter().zip(right).all(|(&a, &b)| is_same(function, a, b, depth - 1))
+}
+
+/// One value for several that are the same, with the instructions that it needs added to `written`.
+fn recompute(function: &mut Function, values: &[Value], written: &mut SmallVec<[Value; 4]>) -> Value {
+    if values.iter().all(|&value| value == values[0]) {
+        return values[0];
+    }
+    let copy = function.duplicate(values[0]);
+    function[copy].flags = values.iter().fold(function[copy].flags, |flags, &value| flags & function[value].flags);
+    for index in 0..function.args(copy).len() {
+        let operands: SmallVec<[Value; 4]> = values.iter().map(|&value| function.args(value)[index]).collect();
+        function.args_mut(copy)[index] = recompute(function, &operands, written);
+    }
+    written.push(copy);
+    copy
+}

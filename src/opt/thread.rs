@@ -1,0 +1,84 @@
+//! Threads jumps: where a small block's branch is decided by the way in, that way gets a copy of
+//! the block with the branch taken. Front ends make such blocks for `&&`, `||` and clean-ups.
+
+use smallvec::SmallVec;
+
+use super::copy::Copier;
+use super::{Context, evaluate};
+use crate::ir::{Block, Cfg, Function, Op, Value};
+
+const MAX_INSTRUCTIONS: usize = 12;
+const MAX_WAYS_IN: usize = 16;
+
+/// Needs unreachable blocks to be empty.
+pub(super) fn run(function: &mut Function) {
+    if function.blocks().any(|block| is_candidate(function, block)) {
+        let cfg = Cfg::new(function);
+        thread_all(function, &cfg);
+    }
+}
+
+/// For what only folding has brought to light.
+pub(super) fn run_again(function: &mut Function, context: &Context<'_>) -> bool {
+    thread_all(function, &context.cfg)
+}
+
+fn thread_all(function: &mut Function, cfg: &Cfg) -> bool {
+    let (mut copier, first_new) = (Copier::default(), function.block_count());
+    for &block in cfg.order() {
+        let heads_cycle = || cfg.predecessors(block).last().is_some_and(|&from| cfg.rank(from) >= cfg.rank(block));
+        if !is_candidate(function, block) || heads_cycle() {
+            continue;
+        }
+        for from in SmallVec::<[Block; 4]>::from_slice(function.targets(function[block].insts[0])) {
+            if let Some(target) = decided_target(function, from, block) {
+                copier.copy_for_edge(function, from, block, Some(target));
+            }
+        }
+    }
+    let changed = function.block_count() > first_new;
+    if changed {
+        copier.finish(function);
+    }
+    changed
+}
+
+fn is_candidate(function: &Function, block: Block) -> bool {
+    let insts = &function[block].insts;
+    let has_constant = |&phi: &Value| function.args(phi).iter().any(|&arg| function.as_constant(arg).is_some());
+    function.successors(block).len() > 1
+        && function[insts[0]].op == Op::Phi
+        && insts.len() <= MAX_INSTRUCTIONS
+        && function.args(insts[0]).len() <= MAX_WAYS_IN
+        && insts[function.first_non_phi(block)..insts.len() - 1].iter().all(|&value| function[value].op.is_pure())
+        && function.phis(block).iter().any(has_constant)
+}
+
+/// Where `block` leads when it is entered from `from`, if constants tell.
+fn decided_target(function: &Function, from: Block, block: Block) -> Option<Block> {
+    let mut known: SmallVec<[(Value, u128); 8]> = SmallVec::new();
+    let bits = |known: &[(Value, u128)], value: Value| {
+        function.as_constant(value).or(known.iter().find(|(it, _)| *it == value).map(|&(_, bits)| bits))
+    };
+    let (&last, rest) = function[block].insts.split_last()?;
+    for &value in rest {
+        let (inst, args) = (function[value], function.args(value));
+        let result = match inst.op {
+            Op::Phi => function.as_constant(function.incoming(value, from)?),
+            op => {
+                let operands: Option<SmallVec<[u128; 3]>> = args.iter().map(|&arg| bits(&known, arg)).collect();
+                operands.and_then(|operands| evaluate(op, inst.ty, function.ty(args[0]), &operands))
+            }
+        };
+        known.extend(result.map(|result| (value, result)));
+    }
+    let (args, targets) = (function.args(last), function.targets(last));
+    let tested = bits(&known, args[0])?;
+    Some(match function[last].op {
+        Op::Branch => targets[usize::from(tested == 0)],
+        _ => {
+            targets
+                [args[1..].iter().position(|&case| function.as_constant(case) == Some(tested)).map_or(0, |at| at + 1)]
+        }
+    })
+}

@@ -1,0 +1,52 @@
+//! Takes a branch on an invariant condition out of an innermost loop, by making one version of the
+//! loop for each outcome. One run takes one condition out of each loop.
+
+use super::Context;
+use super::copy::Copier;
+use crate::analysis::{LoopId, Loops};
+use crate::ir::{Block, Cursor, Function, Op, Type, Value};
+
+const MAX_LOOP_INSTRUCTIONS: usize = 160;
+/// The most instructions that one run adds to a function.
+const BUDGET: usize = 640;
+
+pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+    let (mut copier, mut spent) = (Copier::default(), 0);
+    for id in loops.all().filter(|&id| loops.is_innermost(id)) {
+        let blocks = loops.blocks(id);
+        let Some(condition) = blocks.iter().find_map(|&block| invariant_condition(function, loops, id, block)) else {
+            continue;
+        };
+        let size: usize = blocks.iter().map(|&block| function[block].insts.len()).sum();
+        let is_affordable = size <= MAX_LOOP_INSTRUCTIONS && spent + size <= BUDGET && !function[blocks[0]].cold;
+        let Some(guard) = loops.entry(cfg, id).filter(|_| is_affordable) else { continue };
+        spent += size;
+        let entry = function.split_edge(guard, blocks[0], "preheader");
+        let copies = copier.copy_loop(function, entry, blocks, |block| loops.position(id, block));
+        decide(function, blocks, condition, true);
+        decide(function, &copies, condition, false);
+        // The loop might never have reached the branch, so the condition may be poison.
+        let mut cursor = Cursor::new(function, guard);
+        let condition = cursor.unary(Op::Freeze, condition);
+        cursor.branch(condition, entry, copies[0]);
+    }
+    if spent > 0 {
+        copier.finish(function);
+    }
+    spent > 0
+}
+
+fn invariant_condition(function: &Function, loops: &Loops, id: LoopId, block: Block) -> Option<Value> {
+    let [condition] = function.made_by(function.terminator(block)?, Op::Branch)?;
+    (!loops.contains(id, function[condition].block) && !function[block].cold).then_some(condition)
+}
+
+/// Puts the outcome in place of the condition.
+fn decide(function: &mut Function, blocks: &[Block], condition: Value, outcome: bool) {
+    let outcome = function.constant(Type::I1, outcome.into());
+    for &block in blocks {
+        for user in function[block].insts.clone() {
+            function.args_mut(user).iter_mut().filter(|arg| **arg == condition).for_each(|arg| *arg = outcome);
+        }
+    }
+}
