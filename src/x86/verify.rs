@@ -48,7 +48,7 @@ fn check_block(function: &Function, block: BlockId, ranks: &[u32]) -> Verdict {
     require(!first_touch.map_or(exit.reads_flags(), |row| row.reads_flags()), "the flags are read before they are set")
 }
 
-fn check_inst(function: &Function, inst: &Inst, stage: Stage) -> Verdict {
+pub(super) fn check_inst(function: &Function, inst: &Inst, stage: Stage) -> Verdict {
     require(inst.op != Opcode::Phi || stage == Stage::Ssa, "a phi remains")?;
     require(inst.virtual_slots() == 0 || stage < Stage::Allocated, "a virtual register remains")?;
     if inst.row().is(Trait::Pseudo) {

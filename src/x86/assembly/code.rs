@@ -50,6 +50,9 @@ impl Printer<'_> {
             // Without this the assembler picks the EVEX encoding, which is another extension's.
             text += if inst.cpuid_features().contains(&CpuidFeature::AVX_VNNI) { "{vex} " } else { "" };
             formatter.format(inst, &mut text);
+            if let Some(comment) = self.comments.of(inst) {
+                text += &format!("  # {comment}");
+            }
             if let Some(relocation) = relocations.next_if(|it| u64::from(it.offset) < inst.next_ip()) {
                 self.relocated(&text, relocation, inst.next_ip() as i64 - i64::from(relocation.offset));
                 continue;

@@ -3,17 +3,19 @@
 //! The instructions are decoded from the bytes that would run, so the text cannot differ from them.
 
 mod code;
+mod comments;
 mod names;
 
 use std::fmt::Write;
 
+use self::comments::Comments;
 use self::names::Names;
 use super::{CODE_ALIGNMENT, Code, Error};
 use crate::ir::{Data, Definition, Linkage, Module, Symbol};
 
 /// A whole module, given the code of the functions that it keeps.
 pub(crate) fn assembly(module: &Module, functions: &[(Symbol, Code)]) -> Result<String, Error> {
-    let mut printer = Printer { module, names: Names::new(module)?, text: String::new() };
+    let mut printer = Printer { module, names: Names::new(module)?, comments: Comments::new(), text: String::new() };
     printer.line(format_args!("\t.intel_syntax noprefix"));
     for (symbol, code) in functions {
         printer.function(*symbol, code);
@@ -32,6 +34,7 @@ pub(crate) fn assembly(module: &Module, functions: &[(Symbol, Code)]) -> Result<
 struct Printer<'a> {
     module: &'a Module,
     names: Names<'a>,
+    comments: Comments,
     text: String,
 }
 

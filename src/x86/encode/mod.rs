@@ -2,6 +2,8 @@
 //! shortest jumps that reach, padding before hot loops, and the constants that are used.
 
 mod inst;
+#[cfg(test)]
+mod tests;
 
 use smallvec::SmallVec;
 

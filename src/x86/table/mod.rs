@@ -38,6 +38,12 @@ macro_rules! table {
 scalar_rows!([integer_rows float_rows movement_rows mask_rows table]);
 
 impl Opcode {
+    /// The first word of its name.
+    pub fn mnemonic(self) -> String {
+        let name = format!("{self:?}");
+        name[..name[1..].find(char::is_uppercase).map_or(name.len(), |at| at + 1)].to_lowercase()
+    }
+
     #[inline]
     pub fn row(self) -> &'static Row {
         &ROWS[self as usize]
