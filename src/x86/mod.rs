@@ -21,6 +21,8 @@ mod select;
 mod shuffle;
 mod table;
 mod target;
+#[cfg(test)]
+mod tests;
 mod two_address;
 mod verify;
 

@@ -27,13 +27,16 @@ struct Pass<'a> {
     done: Vec<InstId>,
     /// Those after the current one, the next being last.
     ahead: Vec<InstId>,
+    /// For each instruction, whether it has moved down. Two could otherwise pass each other for ever.
+    moved: Vec<bool>,
     exit_reads_flags: bool,
 }
 
 pub(super) fn run(function: &mut Function, liveness: &Liveness, mode: TwoAddress, counters: &mut Counters) {
     let affinities = vec![Affinity { origin: Reg::NONE, destination: Reg::NONE }; function.reg_count()];
     let (done, ahead) = (Vec::with_capacity(128), Vec::with_capacity(128));
-    let mut pass = Pass { function, counters, mode, affinities, done, ahead, exit_reads_flags: false };
+    let moved = vec![false; function.insts.len()];
+    let mut pass = Pass { function, counters, mode, affinities, done, ahead, moved, exit_reads_flags: false };
     pass.mark_kills(liveness);
     for rank in 0..pass.function.order.len() {
         pass.rewrite_block(pass.function.order[rank]);

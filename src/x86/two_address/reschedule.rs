@@ -10,7 +10,9 @@ const WINDOW: usize = 16;
 impl Pass<'_> {
     /// Puts the instruction back ahead, just below the last use of its tied source.
     pub(super) fn move_down(&mut self, id: InstId, place: usize) -> bool {
-        let moved = !is_slow(&self.function[id]) && self.sink_below_last_use(id, self.function[id].regs[place]);
+        let (inst, may_move) = (&self.function[id], !self.moved[id.index()]);
+        let moved = may_move && !is_slow(inst) && self.sink_below_last_use(id, inst.regs[place]);
+        self.moved[id.index()] |= moved;
         self.counters.moved_down += u32::from(moved);
         moved
     }

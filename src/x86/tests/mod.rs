@@ -1,0 +1,22 @@
+//! Tests of the machine passes, on machine IR that is written as the printer writes it.
+
+mod allocation;
+#[cfg(all(target_arch = "x86_64", unix))]
+mod execution;
+mod notation;
+mod peephole;
+mod two_address;
+mod verifier;
+
+use super::mir::Function;
+use super::{Code, Settings, Target, TwoAddress, passes};
+
+const V2: Target = Target::X86_64_V2;
+const V3: Target = Target::X86_64_V3;
+const V4: Target = Target::X86_64_V4;
+
+/// Runs all the passes, each with its checks.
+fn compile(function: Function, two_address: TwoAddress) -> Code {
+    let settings = Settings { target: function.target, two_address, verify: true };
+    passes::run(function, &settings, &mut |_, _| {}).unwrap()
+}
