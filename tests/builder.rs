@@ -1,0 +1,262 @@
+//! The builder: what it makes must compute the right thing, and misuse must be named.
+
+use proptest::prelude::*;
+use vplan::interp::{Interpreter, Lanes};
+use vplan::ir::{Builder, Effects, Flags, IntPredicate, Module, Signature, Type, Value};
+use vplan::text::{parse, print};
+
+fn build(params: &[Type], result: Type, body: impl FnOnce(&mut Builder<'_>)) -> Module {
+    let mut module = Module::new();
+    let mut b = Builder::new(&mut module, "f", Signature::new(params.iter().copied(), result));
+    body(&mut b);
+    b.finish().unwrap();
+    module
+}
+
+fn call(module: &Module, arguments: &[i64]) -> i64 {
+    let arguments: Vec<Lanes> = arguments.iter().map(|&bits| (bits as u64).into()).collect();
+    Interpreter::new(module).unwrap().call("f", &arguments).unwrap().bits().unwrap() as i64
+}
+
+#[test]
+fn variables_become_phis_through_nests_breaks_and_continues() {
+    let module = build(&[Type::I64], Type::I64, |b| {
+        let [n] = b.params();
+        let [zero, one, three, limit] = [0, 1, 3, 50].map(|number| b.int(Type::I64, number));
+        let steps = b.variable(zero);
+        b.for_range(one, n, |b, start| {
+            let skips = b.icmp(IntPredicate::Eq, start, three);
+            b.if_then(skips, Builder::continue_loop);
+            let x = b.variable(start);
+            let goes_on = |b: &mut Builder<'_>| {
+                let x = b.get(x);
+                b.icmp(IntPredicate::Ne, x, one)
+            };
+            b.while_loop(goes_on, |b| {
+                let old = b.get(x);
+                let (is_odd, is_large) = (b.trunc(old, Type::I1), b.icmp(IntPredicate::Sgt, old, limit));
+                b.if_then(is_large, Builder::break_loop);
+                let (tripled, halved) = (b.mul(old, three), b.lshr(old, one));
+                b.if_else(is_odd, |b| b.update(x, |b, _| b.add(tripled, one)), |b| b.set(x, halved));
+                b.update(steps, |b, steps| b.add(steps, one));
+            });
+        });
+        let steps = b.get(steps);
+        b.ret(steps);
+    });
+    let walk = |start| std::iter::successors(Some(start), |x| Some(if x % 2 == 1 { 3 * x + 1 } else { x / 2 }));
+    for n in [-1, 1, 2, 30] {
+        let steps = (1..n).filter(|&start| start != 3).flat_map(|start| walk(start).take_while(|&x| x != 1 && x <= 50));
+        assert_eq!(call(&module, &[n]), steps.count() as i64);
+    }
+    assert!(!print(&module).contains("alloca"));
+}
+
+#[test]
+fn plain_blocks_tables_and_recursion() {
+    let mut module = Module::new();
+    let signature = Signature::new([Type::I64], Type::I64);
+    let this = module.declare_function("f", signature.clone(), Effects::READ_ONLY).unwrap();
+    let mut b = Builder::new(&mut module, "f", signature);
+    let (n, one) = (b.param(0), b.int(Type::I64, 1));
+    let [small, large, end] = ["small", "large", "end"].map(|name| b.new_block(name));
+    b.switch(n, &[(0, small), (1, small)], large);
+    b.switch_to(small);
+    let table = b.module().define_constant("table", [7, 2]).unwrap();
+    let table = b.address(table);
+    let byte = b.load_element(Type::I8, table, n);
+    let first = b.zext(byte, Type::I64);
+    b.jump(end);
+    b.switch_to(large);
+    let less = b.sub(n, one);
+    let earlier = b.call(this, &[less]);
+    let product = b.mul(earlier, n);
+    b.jump(end);
+    b.switch_to(end);
+    let result = b.phi(Type::I64);
+    b.add_incoming(result, first, small);
+    b.add_incoming(result, product, large);
+    b.ret(result);
+    assert_eq!(b.finish(), Ok(this));
+    assert_eq!([0, 1, 5].map(|n| call(&module, &[n])), [7, 2, 240]);
+}
+
+#[test]
+fn bits_are_copied_between_any_offsets() {
+    let module = build(&[Type::PTR, Type::I64, Type::PTR, Type::I64, Type::I64], Type::VOID, |b| {
+        let [to, to_offset, from, from_offset, n] = b.params();
+        let zero = b.int(Type::I64, 0);
+        b.for_range(zero, n, |b, i| {
+            let bit = b.load_bit(from, from_offset, i);
+            b.store_bit(to, to_offset, i, bit);
+        });
+    });
+    let (old, source) = (0xf0f0_f0f0_f0f0_f0f0_u64, 0x0123_4567_89ab_cdef_u64);
+    for (to_offset, from_offset, n) in [(0, 0, 8), (3, 13, 29), (9, 2, 1), (5, 5, 0)] {
+        let mut interpreter = Interpreter::new(&module).unwrap();
+        let [to, from] = [old, source].map(|bits| interpreter.memory().allocate(&bits.to_le_bytes()));
+        interpreter.call("f", &[to, to_offset, from, from_offset, n].map(Lanes::from)).unwrap();
+        let mask = ((1 << n) - 1) << to_offset;
+        let expected = old & !mask | (source >> from_offset << to_offset) & mask;
+        assert_eq!(interpreter.memory().read(to, 8).unwrap(), expected.to_le_bytes());
+    }
+}
+
+#[test]
+fn checked_arithmetic_agrees_with_rust() {
+    type Checked = fn(&mut Builder<'_>, Value, Value) -> (Value, Value);
+    type Expected = fn(i8, i8) -> Option<i8>;
+    let cases: [(Checked, Expected); 5] = [
+        (|b, x, y| b.checked_sadd(x, y), i8::checked_add),
+        (|b, x, y| b.checked_smul(x, y), i8::checked_mul),
+        (|b, x, y| b.checked_sdiv(x, y), i8::checked_div),
+        (|b, x, y| b.checked_usub(x, y), |x, y| (x as u8).checked_sub(y as u8).map(|it| it as i8)),
+        (|b, x, y| b.checked_udiv(x, y), |x, y| (x as u8).checked_div(y as u8).map(|it| it as i8)),
+    ];
+    for (checked, expected) in cases {
+        let module = build(&[Type::I8, Type::I8], Type::I64, |b| {
+            let [x, y] = b.params();
+            let (result, fails) = checked(b, x, y);
+            let (result, failure) = (b.sext(result, Type::I64), b.int(Type::I64, 1000));
+            let result = b.select(fails, failure, result);
+            b.ret(result);
+        });
+        for (x, y) in [-128, -1, 0, 1, 12, 127].into_iter().flat_map(|x| [-128, -1, 0, 11, 127].map(|y| (x, y))) {
+            assert_eq!(call(&module, &[x.into(), y.into()]), expected(x, y).map_or(1000, i64::from), "{x}, {y}");
+        }
+    }
+}
+
+#[test]
+fn facts_print_as_llvm_metadata_and_read_back() {
+    let module = build(&[Type::PTR, Type::I64], Type::VOID, |b| {
+        let [context, n] = b.params();
+        let (zero, second) = (b.int(Type::I64, 0), b.offset(context, 8));
+        let (to, from) = (b.load_invariant(Type::PTR, context), b.load(Type::PTR, second));
+        b.assume_disjoint(to);
+        b.assume_readable(from, 400);
+        let host = b.module().declare_function("host", Signature::new([Type::F32], Type::F32), Effects::PURE).unwrap();
+        b.set_fast_math(Flags::NNAN);
+        b.for_range(zero, n, |b, i| {
+            b.assume_independent_iterations();
+            b.set_loop_vf(4);
+            b.set_loop_uf(3);
+            let x = b.load_element(Type::F32, from, i);
+            let y = b.call(host, &[x]);
+            b.store_element(to, i, y);
+        });
+    });
+    let printed = print(&module);
+    assert_eq!(print(&parse(&printed).unwrap()), printed);
+    let line = |start: &str| printed.lines().find(|line| line.contains(start)).unwrap();
+    assert!(line("store float").contains("!alias.scope") && line("load float").contains("!noalias"));
+    assert!(line("call nnan float @host").contains("memory(none)"));
+    for piece in ["!invariant.load", "!{i64 400}", "parallel_accesses", "width\", i32 4", "count\", i32 3"] {
+        assert!(printed.contains(piece), "no `{piece}` in\n{printed}");
+    }
+}
+
+#[test]
+fn the_first_mistake_is_named_with_its_call() {
+    type Misuse = fn(&mut Builder<'_>, Value, Value);
+    let cases: [(Misuse, &str); 11] = [
+        (|b, int, float| _ = b.add(int, float), "`add` cannot take (i32, float)"),
+        (|b, int, _| _ = b.load(Type::I8, int), "`load` cannot take (i32)"),
+        (|b, _, _| _ = b.int(Type::int(200), 1), "an integer constant cannot have type"),
+        (|b, _, _| _ = b.params::<3>(), "has 2 parameters, not 3"),
+        (|b, _, _| b.break_loop(), "`break_loop` is outside any"),
+        (|b, int, _| b.if_then(int, |_| {}), "`br` cannot take (i32)"),
+        (|b, _, float| b.ret(float), "the function returns i32, not (float)"),
+        (|b, int, _| b.ret(int), "`ret` comes after the end of its block"),
+        (|b, int, _| b.assume_disjoint(int), "needs a pointer"),
+        (|b, _, _| b.set_loop_vf(3), "VF must be a power of two"),
+        (
+            |b, int, float| {
+                let variable = b.variable(int);
+                b.set(variable, float);
+            },
+            "a variable of type i32 cannot be set to float",
+        ),
+    ];
+    for (misuse, cause) in cases {
+        let mut module = Module::new();
+        let mut b = Builder::new(&mut module, "f", Signature::new([Type::I32, Type::F32], Type::I32));
+        let [int, float] = b.params();
+        misuse(&mut b, int, float);
+        b.ret(int);
+        let message = b.finish().unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains("in @f, at tests/builder.rs:"), "{message}");
+        assert!(module.symbol("f").is_none());
+    }
+}
+
+#[test]
+fn mistakes_of_the_whole_function_are_named() {
+    let finish = |name: &str, body: fn(&mut Builder<'_>)| {
+        let mut module = build(&[], Type::VOID, |_| {});
+        let mut b = Builder::new(&mut module, name, Signature::new([Type::I1], Type::I1));
+        body(&mut b);
+        b.finish().unwrap_err().to_string()
+    };
+    let returns = |b: &mut Builder<'_>| {
+        let x = b.param(0);
+        b.ret(x);
+    };
+    assert!(finish("f", returns).contains("defined twice"));
+    assert!(finish("llvm.g", returns).contains("`llvm.`"));
+    assert!(finish("g", |_| {}).contains("no terminator"));
+    let escapes = |b: &mut Builder<'_>| {
+        let (x, mut inner) = (b.param(0), None);
+        b.if_then(x, |b| inner = Some(b.not(x)));
+        b.ret(inner.unwrap());
+    };
+    assert!(finish("g", escapes).contains("does not dominate"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Any sequence of calls, even with the handles of another builder, gives an error or valid IR.
+    #[test]
+    fn misuse_never_causes_a_panic(calls in prop::collection::vec(any::<[u8; 4]>(), 0..8)) {
+        let types = [Type::I1, Type::I64, Type::PTR, Type::VOID, Type::int(0), Type::pair(Type::I8, Type::F64), Type::vector(Type::I8, 4)];
+        let (mut values, mut blocks, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..2 {
+            let mut module = Module::new();
+            let mut b = Builder::new(&mut module, "f", Signature::new([Type::I1, Type::I64, Type::PTR], Type::VOID));
+            values.extend(b.params::<3>());
+            blocks.push(b.new_block("other"));
+            variables.push(b.variable(values[1]));
+            for &[method, first, second, third] in &calls {
+                let [x, y] = [first, second].map(|at| values[usize::from(at) % values.len()]);
+                let (ty, block) = (types[usize::from(third) % types.len()], blocks[usize::from(third) % blocks.len()]);
+                let variable = variables[usize::from(third) % variables.len()];
+                match method % 20 {
+                    0 => values.push(b.add(x, y)),
+                    1 => values.push(b.checked_sdiv(x, y).0),
+                    2 => values.push(b.load_element(ty, x, y)),
+                    3 => values.push(b.load_bit(x, y, y)),
+                    4 => values.push(b.phi(ty)),
+                    5 => values.push(b.get(variable)),
+                    6 => values.push(b.bitcast(x, ty)),
+                    7 => values.push(b.pair(x, y)),
+                    8 => values.push(b.fields(x).1),
+                    9 => values.push(b.int(ty, -1)),
+                    10 => variables.push(b.variable(x)),
+                    11 => b.set(variable, x),
+                    12 => b.store(x, y),
+                    13 => b.for_range(x, y, |b, i| b.set(variable, i)),
+                    14 => b.branch(x, block, b.current_block()),
+                    15 => b.switch_to(block),
+                    16 => b.add_incoming(x, y, block),
+                    17 => b.assume_disjoint(x),
+                    18 => b.switch(x, &[(1, block)], block),
+                    _ => b.ret_void(),
+                }
+            }
+            if b.finish().is_ok() {
+                prop_assert!(parse(&print(&module)).is_ok(), "{}", print(&module));
+            }
+        }
+    }
+}

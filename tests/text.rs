@@ -1,0 +1,216 @@
+//! Reading and printing LLVM IR.
+
+use proptest::prelude::*;
+use vplan::interp::{Interpreter, Lanes};
+use vplan::ir::Module;
+use vplan::text::{parse, parse_bytes, print};
+
+/// Uses most of what the reader knows, in the style of a compiler's output.
+const SAMPLE: &str = include_str!("fixtures/sample.ll");
+
+fn call(module: &Module, name: &str, arguments: &[u64]) -> u128 {
+    let arguments: Vec<Lanes> = arguments.iter().map(|&bits| bits.into()).collect();
+    Interpreter::new(module).unwrap().call(name, &arguments).unwrap().bits().unwrap()
+}
+
+/// The value of `%r`, which must survive printing.
+#[track_caller]
+fn evaluate(globals: &str, ty: &str, body: &str) -> u128 {
+    let module = parse(&format!("{globals}\ndefine {ty} @f() {{ {body}\nret {ty} %r }}")).unwrap();
+    let result = call(&module, "f", &[]);
+    assert_eq!(call(&parse(&print(&module)).unwrap(), "f", &[]), result);
+    result
+}
+
+#[test]
+fn printing_keeps_the_facts_and_reads_back() {
+    let printed = print(&parse(SAMPLE).unwrap());
+    assert_eq!(printed, print(&parse(&printed).unwrap()));
+    for piece in [
+        "define internal signext i8 @\"odd name\\22\"(ptr noalias dereferenceable(16) %p, i16 zeroext %0) noinline",
+        "declare i32 @pure(i32) nounwind willreturn memory(none)",
+        "declare void @log(ptr) memory(argmem: read, inaccessiblemem: readwrite)",
+        "call i32 (ptr, ...) @printf(ptr @text, double 1.5)",
+        "call fast float @llvm.exp.f32(",
+        "call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 %p, ",
+        "!tbaa",
+        "!alias.scope",
+        "!noalias",
+        "!invariant.load",
+        "!dereferenceable",
+        "!{!\"llvm.loop.vectorize.width\", i32 8}",
+        "!{!\"llvm.loop.interleave.count\", i32 2}",
+        "llvm.loop.parallel_accesses",
+        "!{!\"branch_weights\", i32 1, i32 2000}",
+        "define void @also_scale(",
+        "define ptr @make(ptr noalias %out)",
+    ] {
+        assert!(printed.contains(piece), "no `{piece}` in\n{printed}");
+    }
+    for dropped in ["lifetime", "assume", "dbg", "unroll"] {
+        assert!(!printed.contains(dropped), "`{dropped}` in\n{printed}");
+    }
+}
+
+#[test]
+fn a_loop_is_parallel_only_if_all_its_accesses_are() {
+    let source = SAMPLE.replacen(", !llvm.access.group !20", "", 1);
+    assert!(!print(&parse(&source).unwrap()).contains("parallel_accesses"));
+}
+
+#[test]
+fn layout_of_the_file_does_not_matter() {
+    let clean = print(&parse(SAMPLE).unwrap());
+    let untidy = format!("\u{feff}{}", SAMPLE.trim_end().replace('\n', "\r\n").replace("  ", "\t"));
+    assert_eq!(print(&parse(&untidy).unwrap()), clean);
+    assert_eq!(parse("; nothing").unwrap().function_names().count(), 0);
+}
+
+#[test]
+fn addresses_follow_the_data_layout() {
+    let types = "%inner = type { i8, [3 x i16], i128 }  %outer = type <{ i8, %inner }>";
+    for (indices, offset) in [
+        ("%inner, ptr null, i64 1", 32),
+        ("%inner, ptr null, i64 0, i32 1, i64 2", 6),
+        ("%inner, ptr null, i32 -1, i32 2", -16),
+        ("%outer, ptr null, i64 2, i32 1, i32 1, i8 1", 71),
+        ("[5 x <3 x float>], ptr null, i64 1, i64 %two, i64 1", 116),
+        ("i24, ptr null, i64 %two", 8),
+    ] {
+        let body = format!("%two = add i64 1, 1  %p = getelementptr {indices}  %r = ptrtoint ptr %p to i64");
+        assert_eq!(evaluate(types, "i64", &body) as i64, offset, "{indices}");
+    }
+}
+
+#[test]
+fn data_hold_bytes_and_pointers() {
+    let globals = r#"@bytes = constant { i8, [3 x i8], <2 x i16> } { i8 1, [3 x i8] c"a\\\FF", <2 x i16> splat (i16 7) }
+        @second = alias i8, getelementptr (i8, ptr @bytes, i64 1)
+        @table = constant [2 x ptr] [ptr null, ptr getelementptr inbounds ([3 x i8], ptr @second, i64 0, i64 2)]
+        @near = constant [1 x i32] [i32 trunc (i64 sub (i64 ptrtoint (ptr @second to i64), i64 ptrtoint (ptr @near to i64)) to i32)]"#;
+    assert_eq!(evaluate(globals, "i64", "%r = load i64, ptr @bytes, align 1"), 0x0007_0007_ff5c_6101);
+    let through = |pointer: &str| evaluate(globals, "i8", &format!("%p = {pointer}  %r = load i8, ptr %p"));
+    assert_eq!(through("load ptr, ptr getelementptr (ptr, ptr @table, i64 1)"), 0xff);
+    assert_eq!(through("call ptr @llvm.load.relative.i32(ptr @near, i32 0)"), 0x61);
+}
+
+#[test]
+fn constants_keep_their_bits() {
+    for (constant, ty, bits) in [
+        ("float 0x7FF4000020000000", "i32", 0x7fa0_0001),
+        ("float -0.0", "i32", 0x8000_0000),
+        ("float 0x3FB99999A0000000", "i32", 0.1_f32.to_bits().into()),
+        ("double 1.000000e+300", "i64", 1e300_f64.to_bits().into()),
+        ("double 4.9406564584124654e-324", "i64", 1),
+        ("<2 x i16> <i16 -1, i16 2>", "i32", 0x2_ffff),
+        ("i128 -170141183460469231731687303715884105728", "i128", 1 << 127),
+    ] {
+        assert_eq!(evaluate("", ty, &format!("%r = bitcast {constant} to {ty}")), bits, "{constant}");
+    }
+}
+
+#[test]
+fn three_floats_travel_as_a_pair() {
+    let body = "%a = insertvalue { <2 x float>, float } poison, <2 x float> <float 1.0, float 2.0>, 0
+        %v = extractvalue { <2 x float>, float } %a, 0  %r = extractelement <2 x float> %v, i32 1";
+    assert_eq!(evaluate("", "float", body), 2_f32.to_bits().into());
+}
+
+#[test]
+fn each_float_class_is_told_from_the_others() {
+    let members =
+        [0x7fa0_0000, 0xffc0_0000, 0xff80_0000, 0x8080_0000, 0x807f_ffff, 0x8000_0000, 0, 1, 0x7f7f_ffff, 0x7f80_0000];
+    for classes in 0..1024 {
+        let source = format!(
+            "define i1 @f(float %x) {{ %r = call i1 @llvm.is.fpclass.f32(float %x, i32 {classes}) ret i1 %r }}"
+        );
+        let module = parse(&source).unwrap();
+        for (class, bits) in members.into_iter().enumerate() {
+            assert_eq!(call(&module, "f", &[bits]), classes >> class & 1, "{bits:#x} in {classes:#b}");
+        }
+    }
+}
+
+#[test]
+fn an_error_names_its_place_and_cause() {
+    for (statement, column, cause) in [
+        ("%a = add i32 %x, %y", 18, "`%y` is not defined"),
+        ("%a = add i64 %x, 1", 14, "`%x` has type i32, not i64"),
+        ("%a = add i8 1, 256", 16, "expected a value of type i8"),
+        ("%x = add i32 1, 1", 1, "`%x` is defined twice"),
+        ("%a = fadd i32 %x, %x", 1, "`fadd` cannot take (i32, i32)"),
+        ("%a = add i32 %a, 1", 1, "does not dominate"),
+        ("%a = frobnicate i32 %x", 6, "expected an instruction, found `frobnicate`"),
+        ("br label %nowhere  next:", 10, "the block `%nowhere` is not defined"),
+        ("next:  other:", 8, "no terminator"),
+        ("call void @missing()", 11, "`@missing` is not declared"),
+        ("invoke void @f() to label %a unwind label %b", 1, "`invoke` is not supported"),
+        ("%a = load atomic i32, ptr %p seq_cst, align 4", 11, "`atomic`"),
+        ("%a = atomicrmw add ptr %p, i32 1 seq_cst", 6, "`atomicrmw`"),
+        ("%a = load x86_fp80, ptr %p", 11, "`x86_fp80` is not supported"),
+        ("%a = load i256, ptr %p", 11, "`i256` is not supported"),
+        ("%a = load <vscale x 4 x i32>, ptr %p", 11, "`vscale`"),
+        ("%a = load { i8, i8, i8 }, ptr %p", 11, "aggregate"),
+        ("%a = alloca i8, i32 %x", 6, "a dynamic `alloca`"),
+        ("call void %p(ptr byval(i64) %p)", 18, "`byval` is not supported"),
+        ("call void asm \"nop\", \"\"()", 11, "`asm`"),
+        ("call win64cc void %p()", 6, "`win64cc`"),
+        ("%a = call i64 @llvm.readcyclecounter()", 15, "`llvm.readcyclecounter`"),
+    ] {
+        let error = parse(&format!("define void @f(i32 %x, ptr %p) {{\n{statement}\nret void\n}}")).unwrap_err();
+        assert!(error.message().contains(cause), "{statement}: {error}");
+        assert_eq!((error.line(), error.column()), (2, column), "{statement}: {error}");
+    }
+}
+
+#[test]
+fn other_kinds_of_input_are_named() {
+    for (source, cause) in [
+        (&b"BC\xc0\xde\x35\x14"[..], "bitcode"),
+        (b"#include <stdio.h>\nint main() { return 0; }", "C source"),
+        (b"void f(float *a) { a[0] = 1; }", "C source"),
+        (b"; \xff", "not UTF-8"),
+        (b"target triple = \"aarch64-unknown-linux-gnu\"", "aarch64"),
+        (b"target triple = \"x86_64-pc-windows-msvc\"", "System V"),
+        (b"target datalayout = \"e-m:e-p:32:32-f80:128\"", "datalayout"),
+        (b"@t = thread_local global i32 0", "`thread_local`"),
+        (b"declare void @f()\ndeclare void @f()", "defined twice"),
+        (b"@a = alias i8, ptr @b\n@b = alias i8, ptr @a", "not declared"),
+    ] {
+        let error = parse_bytes(source).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn limits_are_errors() {
+    for (source, cause) in [
+        (format!("@a = external global {}i8{}", "[1 x ".repeat(100_000), "]".repeat(100_000)), "nest deeper"),
+        (format!("@a = global i64 {}1{}", "add (i64 1, i64 ".repeat(100_000), ")".repeat(100_000)), "nest deeper"),
+        ("%t = type { %t }  @a = external global %t".into(), "nest deeper"),
+        ("@a = global [4294967296 x i8] zeroinitializer".into(), "256 MiB"),
+        ("@a = external global [4294967296 x [4294967296 x i64]]".into(), "too large"),
+        ("declare void @f(<2048 x i8>)".into(), "1024 lanes"),
+    ] {
+        let error = parse(&source).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Damaged text is refused, or else is a module that survives printing.
+    #[test]
+    fn damage_never_causes_a_panic(edits in prop::collection::vec(any::<(prop::sample::Index, prop::sample::Index, bool)>(), 1..3)) {
+        let mut words: Vec<&str> = SAMPLE.split_inclusive([' ', '(', ',', '\n']).filter(|word| *word != " ").collect();
+        for (at, from, replaces) in edits {
+            let at = at.index(words.len());
+            words[at] = if replaces { words[from.index(words.len())] } else { "" };
+        }
+        if let Ok(module) = parse(&words.join(" ")) {
+            let printed = print(&module);
+            prop_assert!(parse(&printed).is_ok(), "{:?} in\n{printed}", parse(&printed).err());
+        }
+    }
+}
