@@ -82,3 +82,72 @@ pub(crate) fn pick(op: Opcode, width: Width, imm: u8, lane: u32) -> Option<Pick>
         _ => return None,
     })
 }
+
+#[cfg(all(test, target_arch = "x86_64", target_os = "linux"))]
+mod tests {
+    use super::*;
+    use crate::jit::Jit;
+    use crate::x86::mir::{Address, Builder, Inst, Passed};
+    use crate::x86::table::{Field, Immediate, Trait};
+    use crate::x86::{Settings, Target, TwoAddress, passes};
+
+    /// Runs the instruction with each immediate, on two sources whose bytes count up from 1 and from 65.
+    fn run(target: Target, op: Opcode, width: Width) -> Vec<[u8; 64]> {
+        let mut builder = Builder::new(target, 1024);
+        let block = builder.function.new_block(false);
+        builder.start(block);
+        let [input, output] = [0, 1].map({
+            let pointers = builder.parameters(&[Passed::Integer; 2]);
+            move |index| Address::based(pointers[index])
+        });
+        let row = op.row();
+        let sources = [0, 64].map(|at| builder.emit(Inst::with_memory(Opcode::Movups, width, &[], input.offset(at))));
+        for imm in 0..256 {
+            let inst = match (row.is(Trait::MemoryOnly), row.fields[2]) {
+                (true, _) => Inst::with_memory(op, width, &sources[..1], input.offset(64)),
+                (false, Field::Absent) => Inst::new(op, width, &sources[..1]),
+                (false, _) => Inst::new(op, width, &sources),
+            };
+            let result = builder.emit(if row.immediate == Immediate::None { inst } else { inst.imm(imm.into()) });
+            let place = output.offset(64 * imm);
+            builder.emit(Inst::with_memory(Opcode::MovupsStore, row.result_width(width), &[result], place));
+        }
+        builder.ret(&[], &[]).unwrap();
+        let settings = Settings { target, two_address: TwoAddress::Plain, verify: true };
+        let code = passes::run(builder.finish(), &settings, &mut |_, _| {}).unwrap();
+        let module = crate::text::parse("define void @f(ptr %input, ptr %output) { ret void }").unwrap();
+        let jit = Jit::load(&module, &[(module.symbol("f").unwrap(), code)], target, &Default::default()).unwrap();
+        let (input, mut output): (Vec<u8>, _) = ((1..=128).collect(), vec![[0; 64]; 256]);
+        let function = jit.function::<unsafe extern "C" fn(*const u8, *mut [u8; 64])>("f").unwrap();
+        // SAFETY: the code reads 128 bytes of the input and writes 256 vectors of the output.
+        unsafe { function(input.as_ptr(), output.as_mut_ptr()) };
+        output
+    }
+
+    #[test]
+    fn the_processor_agrees_on_every_immediate() {
+        for target in [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4] {
+            if !target.runs_here() {
+                eprintln!("skipped: this processor cannot run {target}");
+                continue;
+            }
+            let forms = Opcode::ALL.iter().flat_map(|&op| [Width::B16, Width::B32, Width::B64].map(|width| (op, width)));
+            let forms: Vec<_> =
+                forms.filter(|&(op, width)| op.row().exists(width, target) && decode(op, width, 0).is_some()).collect();
+            assert!(forms.len() >= 30);
+            for (op, width) in forms {
+                let size = op.row().element;
+                for (imm, result) in (0..=255).zip(run(target, op, width)) {
+                    let bytes = |pick| {
+                        (0..size).map(move |byte| match pick {
+                            Pick::Zero => 0,
+                            Pick::Lane { source, index } => 1 + 64 * source + index * size + byte,
+                        })
+                    };
+                    let expected: Vec<u8> = decode(op, width, imm).unwrap().into_iter().flat_map(bytes).collect();
+                    assert_eq!(result[..expected.len()], expected, "{op:?} at {width:?} with {imm} on {target}");
+                }
+            }
+        }
+    }
+}
