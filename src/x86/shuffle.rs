@@ -131,7 +131,8 @@ mod tests {
                 eprintln!("skipped: this processor cannot run {target}");
                 continue;
             }
-            let forms = Opcode::ALL.iter().flat_map(|&op| [Width::B16, Width::B32, Width::B64].map(|width| (op, width)));
+            let forms =
+                Opcode::ALL.iter().flat_map(|&op| [Width::B16, Width::B32, Width::B64].map(|width| (op, width)));
             let forms: Vec<_> =
                 forms.filter(|&(op, width)| op.row().exists(width, target) && decode(op, width, 0).is_some()).collect();
             assert!(forms.len() >= 30);

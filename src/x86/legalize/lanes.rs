@@ -119,11 +119,10 @@ pub(super) fn lane_mask<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     if let Some(count) = count.as_constant() {
         return Some(site.writer.literal(site.ty, (0..lanes).map(|lane| u64::from(u128::from(lane) < count))));
     }
-    if lanes > WORD {
+    (lanes > WORD).then(|| {
         let count = count.binary(Op::UMin, u128::from(lanes)).trunc(16);
-        return Some(numbered(site, 16).compare(IntPredicate::Slt, count.splat(site.ty)));
-    }
-    (count.unsigned_bits() > 7).then(|| site.repeat(site.ty, &[base, count.binary(Op::UMin, u128::from(lanes))]))
+        numbered(site, 16).compare(IntPredicate::Slt, count.splat(site.ty))
+    })
 }
 
 /// Leaves masks to be cast only to and from integers of at most a word.

@@ -8,6 +8,7 @@ use super::values::Form;
 use super::vector::AND;
 use super::{Layout, Pieces, Selector};
 use crate::ir::{IntPredicate, Op, Span, Value, low_bits};
+use crate::x86::legalize::range::unsigned_bits;
 use crate::x86::mir::{Condition, Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
 
@@ -109,7 +110,7 @@ impl Selector<'_> {
             }
             (Op::LaneMask, false) => {
                 // The count is below 128, so it compares rightly in doublewords too.
-                let count = self.reg(self.arg(value, 1));
+                let count = self.lane_count(value);
                 let compared = Layout { lane_bytes: layout.lane_bytes.min(4), ..layout };
                 let counts = Pieces::from_elem(self.broadcast(count, compared), layout.count);
                 let spread = if layout.lane_bytes == 8 { 0x1_0000_0001 } else { 1 };
@@ -127,6 +128,17 @@ impl Selector<'_> {
                 (0..layout.count as u32).map(|index| self.spread_bits(word, index * layout.room(), layout)).collect()
             }
         }
+    }
+
+    /// The number of lanes that a lane mask enables, or any greater one below 128.
+    fn lane_count(&mut self, mask: Value) -> Reg {
+        let (count, reg) = (self.arg(mask, 1), self.reg(self.arg(mask, 1)));
+        if unsigned_bits(self.function, count) < 8 {
+            return reg;
+        }
+        let lanes = self.integer(self.ty(mask).lanes().into());
+        self.inst(Cmp, Width::B8, &[reg, lanes]);
+        self.emit(Inst::new(Cmov, Width::B4, &[lanes, reg]).condition(Condition::Below))
     }
 
     /// A vector mask of the bits of `word` from `first` on: each lane gets its bit, and tests it.
@@ -215,7 +227,7 @@ impl Selector<'_> {
         let ty = self.ty(value);
         let width = general_width(ty.lanes());
         if self.op(value) == Op::LaneMask && self.has_masks() {
-            let sources = [self.integer(low_bits(ty.lanes()) as u64), self.reg(self.arg(value, 1))];
+            let sources = [self.integer(low_bits(ty.lanes()) as u64), self.lane_count(value)];
             let word = self.inst(Bzhi, width, &sources);
             return self.note_zero(word, ty.lanes());
         }
