@@ -70,7 +70,7 @@ impl Allocator<'_> {
         for physical in members(range.allowed & self.available) {
             let mut owners = range.segments.iter().flat_map(|&segment| pressure.owners.during(physical, segment));
             let heaviest = owners.try_fold(Weight::NONE, |most, other| {
-                Some(most.max(pressure.weight(other))).filter(|&weight| weight < limit)
+                Some(most.max(pressure.weight_against(other, reg))).filter(|&weight| weight < limit)
             });
             if let Some(weight) = heaviest.filter(|_| pressure.fixed.is_free(physical, &range.segments)) {
                 (limit, cheapest) = (weight, Some(physical));

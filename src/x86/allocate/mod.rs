@@ -2,7 +2,7 @@
 //!
 //! Copies are coalesced, and then each live range takes the first register that is free throughout
 //! it, in order of their starts. Only when none is free does the rest come into play: the range
-//! evicts lighter ones, or is split in stages, into a piece for each loop that uses it, then for each
+//! evicts lighter ones, or is split in stages, into a piece for each innermost loop that uses it, then for each
 //! run of a block, then for each instruction. Between its pieces a value lives on the stack, or
 //! nowhere if it is a constant. Copies that become needless stay, for the checker to see.
 

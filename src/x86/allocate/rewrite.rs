@@ -2,7 +2,7 @@
 
 use super::Allocator;
 use super::split::{Home, Piece, Pressure, Stage, region_of};
-use crate::x86::mir::{BlockId, Exit, Inst, InstId, InstList, Reg, set_bits};
+use crate::x86::mir::{BlockId, Exit, Inst, InstId, InstList, Reg, Width, set_bits};
 use crate::x86::table::Opcode;
 
 /// Loads and stores that have no block yet. In each place, the stores come before the loads.
@@ -32,7 +32,7 @@ impl Allocator<'_> {
                 }
                 // What is left without a register is a constant that is made elsewhere, or a copy of a value to itself.
                 if pressure.is_some() && !inst.result().is_some() && is_leftover(inst) {
-                    *inst = Inst::new(Opcode::Undefined, inst.width, &[]);
+                    *inst = Inst::new(Opcode::Undefined, Width::B8, &[]);
                 }
             }
         }

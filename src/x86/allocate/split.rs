@@ -47,6 +47,10 @@ pub(super) struct Weight {
 impl Weight {
     pub const NONE: Weight = Weight { heat: 0, density: 0 };
     const INDIVISIBLE: Weight = Weight { heat: u8::MAX, density: 0 };
+
+    fn new(heat: u8, gain: u64, length: u32) -> Weight {
+        Weight { heat, density: (gain as f32 * 2048.0 / (length + 8) as f32) as u32 }
+    }
 }
 
 #[derive(Clone)]
@@ -56,6 +60,10 @@ pub(super) struct Piece {
     pub stage: Stage,
     pub mentions: std::ops::Range<usize>,
     weight: Weight,
+    /// The region that has all its mentions, or zero.
+    region: u32,
+    /// What an average mention gains, whatever its heat.
+    gain: u8,
     /// Of a whole range that is split: the index of its home.
     home: Option<u32>,
 }
@@ -96,7 +104,9 @@ impl Pressure {
         for (range, value) in allocator.ranges.all.iter().zip((0..).map(Reg)) {
             let own = starts[value.index()] as usize..starts[value.index() + 1] as usize;
             let weight = weigh(allocator.function, range, &mentions[own.clone()]);
-            pieces.push(Piece { value, stage: Stage::Whole, mentions: own, weight, home: None });
+            let (region, gain) =
+                (region_of_all(&mentions[own.clone()]), usual_gain(allocator.function, &mentions[own.clone()]));
+            pieces.push(Piece { value, stage: Stage::Whole, mentions: own, weight, region, gain, home: None });
             if range.assigned.is_some() {
                 owners.insert(value, range);
                 fixed.vacate(range.assigned, &range.segments);
@@ -108,6 +118,23 @@ impl Pressure {
 
     pub fn weight(&self, reg: Reg) -> Weight {
         self.pieces[reg.index()].weight
+    }
+
+    /// What evicting `victim` would cost. If it is used in the rival's loop, what counts is its use there.
+    pub fn weight_against(&self, victim: Reg, rival: Reg) -> Weight {
+        let (piece, region) = (&self.pieces[victim.index()], self.pieces[rival.index()].region);
+        if region == 0 || piece.region != 0 || piece.stage != Stage::Whole {
+            return piece.weight;
+        }
+        let (parts, mentions) = (&self.regions[region as usize], &self.mentions[piece.mentions.clone()]);
+        let (start, end) = (parts[0].start, parts[parts.len() - 1].end);
+        let [first, last] = [start, end].map(|bound| mentions.partition_point(|mention| mention.position < bound));
+        match mentions[first..last].iter().find(|mention| mention.region == region) {
+            Some(&Mention { heat, .. }) => {
+                Weight::new(heat, (u64::from(piece.gain) * (last - first) as u64) << (3 * heat), end - start)
+            }
+            None => piece.weight,
+        }
     }
 
     pub fn home(&self, value: Reg) -> Option<&Home> {
@@ -168,10 +195,23 @@ fn weigh(function: &Function, range: &Range, mentions: &[Mention]) -> Weight {
     let Some(first) = mentions.first() else { return Weight::NONE };
     let accesses = |mention: &Mention| u64::from(mention.reads) + 2 * u64::from(mention.writes);
     let gain: u64 = mentions.iter().map(|mention| accesses(mention) << (3 * mention.heat)).sum();
-    let gain = if constant_definition(function, mentions).is_some() { gain * 128 } else { gain * 256 };
-    let length: u32 = range.segments.iter().map(|segment| segment.end - segment.start).sum();
-    let heat = if mentions.iter().all(|mention| mention.region == first.region) { first.heat } else { 0 };
-    Weight { heat, density: (gain as f32 * 16.0 / (length + 8) as f32) as u32 }
+    let gain = if constant_definition(function, mentions).is_some() { gain } else { 2 * gain };
+    let length = range.segments.iter().map(|segment| segment.end - segment.start).sum();
+    Weight::new(if region_of_all(mentions) != 0 { first.heat } else { 0 }, gain, length)
+}
+
+fn usual_gain(function: &Function, mentions: &[Mention]) -> u8 {
+    match mentions.iter().filter(|mention| mention.writes).count() {
+        _ if constant_definition(function, mentions).is_some() => 1,
+        0 | 1 => 2,
+        _ => 6,
+    }
+}
+
+/// The region that has all of these mentions, or zero.
+fn region_of_all(mentions: &[Mention]) -> u32 {
+    let region = mentions.first().map_or(0, |first| first.region);
+    if mentions.iter().all(|mention| mention.region == region) { region } else { 0 }
 }
 
 impl Allocator<'_> {
@@ -179,7 +219,7 @@ impl Allocator<'_> {
     pub(super) fn split(&mut self, pressure: &mut Pressure, reg: Reg) -> Result<(), String> {
         let Piece { value, stage, mut mentions, .. } = pressure.pieces[reg.index()].clone();
         if stage == Stage::Whole {
-            mentions = self.settle(pressure, value);
+            self.settle(pressure, value);
             // The sort is stable, so each region's mentions stay in order.
             pressure.mentions[mentions.clone()].sort_by_key(|mention| mention.region);
         }
@@ -187,7 +227,7 @@ impl Allocator<'_> {
             let (rest, first) = (&pressure.mentions[mentions.clone()], pressure.mentions[mentions.start]);
             let (stage, count) = match stage {
                 Stage::Instruction => return Err(format!("no register is left for `{}`", self.function[first.inst])),
-                Stage::Whole if first.region != 0 => {
+                Stage::Whole if self.function.loops[first.region as usize].is_innermost => {
                     (Stage::Region(first.region), rest.iter().take_while(|it| it.region == first.region).count())
                 }
                 Stage::Whole | Stage::Region(_) => {
@@ -196,7 +236,9 @@ impl Allocator<'_> {
                 Stage::Run => (Stage::Run, 1),
             };
             let stage = if stage == Stage::Run && count == 1 { Stage::Instruction } else { stage };
-            if stage != Stage::Instruction || !self.fold_home(pressure, value, first) {
+            // A constant that is not used where it is made is only made where it is used.
+            let is_needless = count == 1 && first.writes && pressure.home(value).is_some_and(|home| home.is_constant);
+            if !is_needless && (stage != Stage::Instruction || !self.fold_home(pressure, value, first)) {
                 self.add_piece(pressure, value, stage, mentions.start..mentions.start + count);
             }
             mentions.start += count;
@@ -204,14 +246,10 @@ impl Allocator<'_> {
         Ok(())
     }
 
-    /// Gives a value its home, and returns the mentions that remain.
-    fn settle(&mut self, pressure: &mut Pressure, value: Reg) -> std::ops::Range<usize> {
-        let mut own = pressure.pieces[value.index()].mentions.clone();
-        let mentions = &mut pressure.mentions[own.clone()];
+    /// Gives a value its home.
+    fn settle(&mut self, pressure: &mut Pressure, value: Reg) {
+        let mentions = &pressure.mentions[pressure.pieces[value.index()].mentions.clone()];
         let home = if let Some(reload) = constant_definition(self.function, mentions) {
-            let definition = mentions.iter().position(|mention| mention.writes).unwrap_or(0);
-            mentions[..=definition].rotate_right(1);
-            own.start += 1;
             Home { reload, is_constant: true }
         } else {
             let (range, class, width) = (&self.ranges[value], self.function.class(value), self.function.width(value));
@@ -227,7 +265,6 @@ impl Allocator<'_> {
         };
         pressure.pieces[value.index()].home = Some(pressure.homes.len() as u32);
         pressure.homes.push(home);
-        own
     }
 
     /// Has an instruction use the value's home directly, if it can.
@@ -282,7 +319,7 @@ impl Allocator<'_> {
         let weight =
             if stage == Stage::Instruction { Weight::INDIVISIBLE } else { weigh(self.function, &range, mentions) };
         pressure.waiting.push(Reverse((range.start(), piece)));
-        pressure.pieces.push(Piece { value, stage, mentions: own, weight, home: None });
+        pressure.pieces.push(Piece { value, stage, mentions: own, weight, region: first.region, gain: 0, home: None });
         self.ranges.all.push(range);
     }
 

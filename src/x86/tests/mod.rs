@@ -8,6 +8,8 @@ mod peephole;
 mod two_address;
 mod verifier;
 
+use std::fmt::Display;
+
 use super::mir::Function;
 use super::{Code, Settings, Target, TwoAddress, passes};
 
@@ -18,5 +20,9 @@ const V4: Target = Target::X86_64_V4;
 /// Runs all the passes, each with its checks.
 fn compile(function: Function, two_address: TwoAddress) -> Code {
     let settings = Settings { target: function.target, two_address, verify: true };
-    passes::run(function, &settings, &mut |_, _| {}).unwrap()
+    passes::run(function.clone(), &settings, &mut |_, _| {}).unwrap_or_else(|error| {
+        let mut show = |pass, text: Option<&dyn Display>| text.into_iter().for_each(|text| println!("{pass}:\n{text}"));
+        passes::run(function, &settings, &mut show).unwrap_err();
+        panic!("{error}")
+    })
 }
