@@ -9,6 +9,7 @@ pub mod ir;
 pub mod text;
 
 mod opt;
+mod plan;
 
 mod target;
 
@@ -23,3 +24,4 @@ mod jit;
 
 pub use compiler::{Compiled, Compiler, Error, Options, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
+pub use vectorize::{Candidate, LoopReport, Remark, plans_to_dot};

@@ -18,6 +18,7 @@ pub use options::Options;
 use crate::elf;
 use crate::ir::{Definition, Linkage, Module, Symbol};
 use crate::jit::{Bindings, Jit};
+use crate::vectorize::LoopReport;
 use crate::x86::{self, Code, Counters, Reference};
 use error::contain;
 use passes::{Log, Session};
@@ -121,6 +122,11 @@ pub struct Vectorized {
 }
 
 impl Vectorized {
+    /// What became of each loop, in order.
+    pub fn loops(&self) -> &[LoopReport] {
+        &self.log.loops
+    }
+
     /// The vector IR.
     pub fn module(&self) -> &Module {
         &self.module
@@ -142,6 +148,11 @@ pub struct Compiled<'a> {
 }
 
 impl Compiled<'_> {
+    /// What became of each loop, in order.
+    pub fn loops(&self) -> &[LoopReport] {
+        &self.log.loops
+    }
+
     /// Loads the code into this process, and links it to the compiler's bindings.
     pub fn load(&self) -> Result<Jit, Error> {
         let Compiler { options, bindings } = self.compiler;

@@ -6,18 +6,24 @@ use std::time::{Duration, Instant};
 use super::{Error, Options};
 use crate::ir::{Function, Module, Signature, Symbol, verify_function, verify_module};
 use crate::opt;
+use crate::vectorize::{self, LoopReport};
 use crate::x86::{self, Code};
 
 /// Total data stays within reach of a 32-bit displacement, with room left for code.
 const MAX_DATA_BYTES: u64 = 1 << 30;
 
-type Pass = fn(&mut Session<'_>, &Signature, &mut Function);
+type Pass = fn(&mut Session<'_>, (Symbol, &Signature), &mut Function);
 
 /// What happens to a function before the back end takes it.
 const PASSES: &[(&str, Pass)] = &[
-    ("prepare", |session, signature, function| opt::prepare(session.module, signature, function)),
-    //VECTORIZE
-    ("finish", |session, signature, function| opt::finish(session.module, signature, function)),
+    ("prepare", |session, (_, signature), function| opt::prepare(session.module, signature, function)),
+    ("vectorize", |session, declaration, function| {
+        let &Options { target, vf, uf, read_ahead, approximate_math, verify, describe, .. } = session.options;
+        let settings = vectorize::Settings { vf, uf, read_ahead, approximate_math, verify, describe };
+        let loops = vectorize::run(session.module, declaration, function, &x86::Costs::new(target), &settings);
+        session.log.loops.extend(loops);
+    }),
+    ("finish", |session, (_, signature), function| opt::finish(session.module, signature, function)),
 ];
 
 /// One compilation of one module.
@@ -32,6 +38,7 @@ pub(super) struct Session<'a> {
 /// What a compilation reports besides its code.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Log {
+    pub loops: Vec<LoopReport>,
     pub timings: Vec<(&'static str, Duration)>,
     pub machine_ir: Option<String>,
 }
@@ -51,7 +58,7 @@ impl<'a> Session<'a> {
     pub fn vectorize(&mut self, symbol: Symbol, signature: &Signature, body: &Function) -> Result<Function, Error> {
         let mut function = body.working_copy();
         for &(name, pass) in PASSES {
-            pass(self, signature, &mut function);
+            pass(self, (symbol, signature), &mut function);
             self.lap(name);
             if self.options.verify {
                 verify_function(self.module, self.module.name(symbol), signature, &function)

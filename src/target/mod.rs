@@ -41,6 +41,9 @@ pub(crate) trait Machine {
     /// Whether masks have registers of their own, so that a masked operation costs no more than a plain one.
     fn has_mask_registers(&self) -> bool;
 
+    /// Whether a multiplication and an addition can be one instruction with one rounding.
+    fn fuses_multiply_add(&self) -> bool;
+
     /// Whether a masked, gathering, scattering, compressing or expanding access to `data` has a
     /// vector form. The plan works lane by lane where it has none.
     fn supports(&self, access: Op, data: Type) -> bool;

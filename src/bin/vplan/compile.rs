@@ -98,7 +98,12 @@ impl Arguments {
         if !needs_code {
             let vectorized = compiler.vectorize(module)?;
             product.timings = vectorized.timings().into();
-            product.bytes = vplan::text::print(vectorized.module()).into();
+            product.bytes = match emit {
+                Emit::Plan => vectorized.loops().iter().map(plan_or_remark).collect(),
+                Emit::Dot => vplan::plans_to_dot(vectorized.loops()),
+                _ => vplan::text::print(vectorized.module()),
+            }
+            .into();
         }
         if needs_code || self.stats {
             let compiled = compiler.compile(module)?;
@@ -124,4 +129,11 @@ impl Arguments {
             files::note(&format!("{microseconds:8.1} µs {:3.0}%  {pass}\n", 100.0 * time.div_duration_f64(total)));
         }
     }
+}
+
+fn plan_or_remark(report: &vplan::LoopReport) -> String {
+    let outcome = if report.vf() * report.uf() == 1 { "stays scalar" } else { "is lowered" };
+    let place = format!("the loop at {:?} in {:?}", report.header().unwrap_or_default(), report.function());
+    let remark = report.remark().map(|remark| format!("; {place} {outcome}: {remark}\n"));
+    remark.unwrap_or_default() + report.plan_text().unwrap_or_default()
 }

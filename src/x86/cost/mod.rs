@@ -81,6 +81,10 @@ impl Machine for Costs {
         self.target.has(Feature::V4)
     }
 
+    fn fuses_multiply_add(&self) -> bool {
+        self.target.has(Feature::V3)
+    }
+
     fn supports(&self, access: Op, data: Type) -> bool {
         legalize::has_vector_form(self.target, access, data)
     }

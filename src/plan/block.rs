@@ -1,0 +1,162 @@
+//! The graph of a plan: basic blocks, and regions that nest.
+
+use std::ops::Index;
+
+use smallvec::SmallVec;
+
+use super::{Emit, Kind, Plan, RecipeId};
+
+slotmap::new_key_type! {
+    pub(crate) struct BlockId;
+}
+
+pub(crate) type RecipeList = SmallVec<[RecipeId; 16]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum RegionKind {
+    /// Its last block leads back to its first.
+    Loop,
+    /// It runs once for each lane.
+    Replicate,
+}
+
+pub(crate) enum Contents {
+    Recipes(RecipeList),
+    /// The blocks in the order in which they run.
+    Region(RegionKind, SmallVec<[BlockId; 4]>),
+}
+
+pub(crate) struct PlanBlock {
+    pub name: &'static str,
+    pub contents: Contents,
+    /// Where a block branches, the target for true comes first.
+    pub successors: SmallVec<[BlockId; 2]>,
+}
+
+impl PlanBlock {
+    pub fn basic(name: &'static str) -> PlanBlock {
+        PlanBlock { name, contents: Contents::Recipes(SmallVec::new()), successors: SmallVec::new() }
+    }
+
+    pub fn region(name: &'static str, kind: RegionKind) -> PlanBlock {
+        PlanBlock { name, contents: Contents::Region(kind, SmallVec::new()), successors: SmallVec::new() }
+    }
+}
+
+impl Plan {
+    /// The blocks outside all regions, in order.
+    pub fn top_blocks(&self) -> [BlockId; 6] {
+        [self.entry, self.segment, self.body, self.middle, self.exit, self.scalar_preheader]
+    }
+
+    pub fn add_block(&mut self, region: BlockId, block: PlanBlock) -> BlockId {
+        let id = self.blocks.insert(block);
+        self.adopt(region, id);
+        id
+    }
+
+    /// Puts a block at the end of a region, as the successor of the one that was last.
+    pub fn adopt(&mut self, region: BlockId, id: BlockId) {
+        if let Some(&last) = self.children(region).last() {
+            self.connect(last, &[id]);
+        }
+        self.connect(id, &[]);
+        self.children_mut(region).push(id);
+    }
+
+    /// Takes the blocks out of a region, so that it can be filled anew.
+    pub fn take_children(&mut self, region: BlockId) -> SmallVec<[BlockId; 4]> {
+        std::mem::take(self.children_mut(region))
+    }
+
+    pub fn connect(&mut self, from: BlockId, to: &[BlockId]) {
+        self.blocks[from].successors = SmallVec::from_slice(to);
+    }
+
+    pub fn children(&self, region: BlockId) -> &[BlockId] {
+        match &self[region].contents {
+            Contents::Region(_, children) => children,
+            Contents::Recipes(_) => &[],
+        }
+    }
+
+    pub fn recipes_of(&self, block: BlockId) -> &[RecipeId] {
+        match &self[block].contents {
+            Contents::Recipes(recipes) => recipes,
+            Contents::Region(..) => &[],
+        }
+    }
+
+    pub fn first_non_phi(&self, block: BlockId) -> usize {
+        self.recipes_of(block).iter().take_while(|&&id| self[id].kind.is_phi()).count()
+    }
+
+    pub fn phis(&self, block: BlockId) -> &[RecipeId] {
+        &self.recipes_of(block)[..self.first_non_phi(block)]
+    }
+
+    /// The first block of the loop region.
+    pub fn header(&self) -> BlockId {
+        self.children(self.body)[0]
+    }
+
+    /// The basic blocks within a block, in order, each with the number of nested loops around it.
+    pub fn basic_blocks(&self, block: BlockId) -> SmallVec<[(BlockId, u32); 4]> {
+        let mut found = SmallVec::new();
+        self.collect_basic_blocks(block, 0, &mut found);
+        found
+    }
+
+    /// The recipes of the loop region, in order.
+    pub fn loop_recipes(&self) -> impl Iterator<Item = RecipeId> {
+        self.basic_blocks(self.body).into_iter().flat_map(|(block, _)| self.recipes_of(block)).copied()
+    }
+
+    /// Whether the loop tests for an exit that no count stands for.
+    pub fn has_early_exit(&self) -> bool {
+        self.loop_recipes().any(|id| self[id].kind == Kind::Emit(Emit::ExitIf))
+    }
+
+    /// Takes the recipes after the phis out of a block. Each must be put back with [`Plan::place`].
+    pub fn take_recipes(&mut self, block: BlockId) -> RecipeList {
+        let first = self.first_non_phi(block);
+        self.recipes_mut(block).drain(first..).collect()
+    }
+
+    /// Puts a recipe that no block holds at the end of one.
+    pub fn place(&mut self, block: BlockId, id: RecipeId) {
+        self[id].block = block;
+        self.recipes_mut(block).push(id);
+    }
+
+    fn collect_basic_blocks(&self, block: BlockId, depth: u32, found: &mut SmallVec<[(BlockId, u32); 4]>) {
+        match &self[block].contents {
+            Contents::Recipes(_) => found.push((block, depth)),
+            Contents::Region(kind, children) => {
+                let depth = depth + u32::from(*kind == RegionKind::Loop && block != self.body);
+                children.iter().for_each(|&child| self.collect_basic_blocks(child, depth, found));
+            }
+        }
+    }
+
+    pub(super) fn recipes_mut(&mut self, block: BlockId) -> &mut RecipeList {
+        match &mut self.blocks[block].contents {
+            Contents::Recipes(recipes) => recipes,
+            Contents::Region(..) => unreachable!("a region holds blocks"),
+        }
+    }
+
+    fn children_mut(&mut self, region: BlockId) -> &mut SmallVec<[BlockId; 4]> {
+        match &mut self.blocks[region].contents {
+            Contents::Region(_, children) => children,
+            Contents::Recipes(_) => unreachable!("a basic block holds recipes"),
+        }
+    }
+}
+
+impl Index<BlockId> for Plan {
+    type Output = PlanBlock;
+    fn index(&self, id: BlockId) -> &PlanBlock {
+        &self.blocks[id]
+    }
+}

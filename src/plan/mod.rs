@@ -1,0 +1,223 @@
+//! How a loop is to be vectorized, at any VF and UF.
+//!
+//! ```text
+//! entry ─▶ segment ─▶ ( loop region ) ─▶ middle ─▶ exit
+//!           ▲   │                         │  │
+//!           └───┼──── next segment ───────┘  ▼
+//!               └──── a check fails ───▶ scalar.ph ─▶ the input loop
+//! ```
+//!
+//! Most loops run as one segment. A plan cuts its loop into several where something holds only for
+//! a while: an index has not wrapped yet, or a load that reads ahead is still within its page.
+
+mod block;
+mod dot;
+mod print;
+mod recipe;
+#[cfg(test)]
+mod tests;
+mod value;
+mod verify;
+
+use slotmap::{SecondaryMap, SlotMap};
+use smallvec::SmallVec;
+
+pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
+pub(crate) use print::Printer;
+pub(crate) use recipe::{Accumulator, Addressing, Advance, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId};
+pub(crate) use value::{Origin, Shape, VPValue};
+
+use crate::ir::{Op, Type};
+use value::ValueData;
+
+/// Which iterations the vector code runs. They are numbered from zero, as `i64`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    /// The first iteration of the segment.
+    pub origin: VPValue,
+    /// The iteration after the segment's last.
+    pub end: VPValue,
+    /// The iteration after the last segment's last.
+    pub count: VPValue,
+    /// The number of iterations after which the loop leaves by its latch, if the plan may leave so too.
+    pub trip_count: Option<VPValue>,
+}
+
+pub(crate) struct Plan {
+    values: SlotMap<VPValue, ValueData>,
+    recipes: SlotMap<RecipeId, Recipe>,
+    blocks: SlotMap<BlockId, PlanBlock>,
+    /// Runs once.
+    pub entry: BlockId,
+    /// Finds the segment's end, and makes the run-time checks.
+    pub segment: BlockId,
+    /// The loop region.
+    pub body: BlockId,
+    /// Turns what the loop carried into scalars.
+    pub middle: BlockId,
+    pub exit: BlockId,
+    pub scalar_preheader: BlockId,
+    pub bounds: Bounds,
+}
+
+impl Plan {
+    /// A plan with an empty loop region, and room for about `size` recipes.
+    pub fn new(size: usize) -> Plan {
+        let mut blocks = SlotMap::with_capacity_and_key(8);
+        let [entry, segment, middle, exit, scalar_preheader] =
+            ["entry", "segment", "middle", "exit", "scalar.ph"].map(|name| blocks.insert(PlanBlock::basic(name)));
+        let body = blocks.insert(PlanBlock::region("vector.loop", RegionKind::Loop));
+        let unset = VPValue::default();
+        let mut plan = Plan {
+            values: SlotMap::with_capacity_and_key(size + 16),
+            recipes: SlotMap::with_capacity_and_key(size),
+            bounds: Bounds { origin: unset, end: unset, count: unset, trip_count: None },
+            blocks,
+            entry,
+            segment,
+            body,
+            middle,
+            exit,
+            scalar_preheader,
+        };
+        plan.connect(entry, &[segment]);
+        plan.connect(segment, &[body]);
+        plan.connect(body, &[middle]);
+        let origin = plan.define(segment, Recipe::new(Kind::Emit(Emit::Origin), &[]), Type::I64, Shape::Segment);
+        plan.bounds = Bounds { origin, end: origin, count: origin, trip_count: None };
+        plan
+    }
+
+    /// Whether the loop may run as several segments.
+    pub fn restarts(&self) -> bool {
+        self.bounds.end != self.bounds.count
+    }
+
+    /// Adds a recipe at the end of a block, or a phi after the block's phis.
+    pub fn append(&mut self, block: BlockId, mut recipe: Recipe) -> RecipeId {
+        recipe.block = block;
+        let is_phi = recipe.kind.is_phi();
+        let id = self.recipes.insert(recipe);
+        for input in self.recipes[id].inputs() {
+            self.values[input].users.push(id);
+        }
+        let position = if is_phi { self.first_non_phi(block) } else { self.recipes_of(block).len() };
+        self.recipes_mut(block).insert(position, id);
+        id
+    }
+
+    /// Adds a recipe that defines one value.
+    pub fn define(&mut self, block: BlockId, recipe: Recipe, ty: Type, shape: Shape) -> VPValue {
+        let id = self.append(block, recipe);
+        self.add_result(id, ty, shape)
+    }
+
+    pub fn add_result(&mut self, id: RecipeId, ty: Type, shape: Shape) -> VPValue {
+        let value = self.add_value(Origin::Recipe(id), ty, shape);
+        self.recipes[id].results.push(value);
+        value
+    }
+
+    /// Gives a recipe other operands and another mask.
+    pub fn set_inputs(&mut self, id: RecipeId, operands: &[VPValue], mask: Option<VPValue>) {
+        self.drop_uses(id);
+        self.recipes[id].operands = SmallVec::from_slice(operands);
+        self.recipes[id].mask = mask;
+        for input in self.recipes[id].inputs() {
+            self.values[input].users.push(id);
+        }
+    }
+
+    /// Makes the recipes that `chosen` accepts use `new` wherever they used `old`.
+    pub fn replace_uses_if(&mut self, old: VPValue, new: VPValue, chosen: impl Fn(RecipeId, &Recipe) -> bool) {
+        for user in std::mem::take(&mut self.values[old].users) {
+            let now = if chosen(user, &self.recipes[user]) { new } else { old };
+            self.recipes[user].replace_first_input(old, now);
+            self.values[now].users.push(user);
+        }
+    }
+
+    pub fn replace_uses(&mut self, old: VPValue, new: VPValue) {
+        self.replace_uses_if(old, new, |_, _| true);
+        self.values[new].name = self.values[new].name.or(self.values[old].name);
+    }
+
+    /// Removes a recipe whose values nothing uses. This takes time in proportion to its block.
+    pub fn erase(&mut self, id: RecipeId) {
+        self.recipes_mut(self[id].block).retain(|other| *other != id);
+        self.drop_uses(id);
+        self.forget(id);
+    }
+
+    /// Removes the recipes that neither the bounds nor anything that `must_stay` depend on.
+    pub fn remove_dead(&mut self, must_stay: impl Fn(&Recipe) -> bool) {
+        let Bounds { origin, end, count, trip_count } = self.bounds;
+        let bounds = [origin, end, count].into_iter().chain(trip_count).filter_map(|value| self.definer(value));
+        let roots = self.recipes.iter().filter(|(_, recipe)| must_stay(recipe)).map(|(id, _)| id);
+        let mut pending: SmallVec<[RecipeId; 32]> = roots.chain(bounds).collect();
+        let mut live = self.recipe_map();
+        while let Some(id) = pending.pop() {
+            if live.insert(id, ()).is_none() {
+                pending.extend(self[id].inputs().filter_map(|input| self.definer(input)));
+            }
+        }
+        if live.len() == self.recipes.len() {
+            return;
+        }
+        self.values.values_mut().for_each(|value| value.users.retain(|user| live.contains_key(*user)));
+        for block in self.blocks.values_mut() {
+            if let Contents::Recipes(recipes) = &mut block.contents {
+                recipes.retain(|id| live.contains_key(*id));
+            }
+        }
+        let dead: SmallVec<[RecipeId; 32]> = self.recipes.keys().filter(|&id| !live.contains_key(id)).collect();
+        dead.into_iter().for_each(|id| self.forget(id));
+    }
+
+    pub fn has_recipe(&self, id: RecipeId) -> bool {
+        self.recipes.contains_key(id)
+    }
+
+    pub fn recipe_map<T>(&self) -> SecondaryMap<RecipeId, T> {
+        SecondaryMap::with_capacity(self.recipes.capacity())
+    }
+
+    pub fn value_map<T>(&self) -> SecondaryMap<VPValue, T> {
+        SecondaryMap::with_capacity(self.values.capacity())
+    }
+
+    /// The recipe that defines a value, unless it comes from outside.
+    pub fn definer(&self, value: VPValue) -> Option<RecipeId> {
+        match self[value].origin {
+            Origin::Recipe(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The operation that gives a value lane by lane, with its operands.
+    pub fn operation(&self, value: VPValue) -> Option<(Op, &[VPValue])> {
+        let recipe = &self[self.definer(value)?];
+        Some((recipe.kind.op()?, &recipe.operands))
+    }
+
+    /// The operands of a value, if `op` gives it.
+    pub fn made_by<const N: usize>(&self, value: VPValue, op: Op) -> Option<[VPValue; N]> {
+        self.operation(value).filter(|(own, _)| *own == op)?.1.try_into().ok()
+    }
+
+    fn drop_uses(&mut self, id: RecipeId) {
+        for input in self.recipes[id].inputs() {
+            let users = &mut self.values[input].users;
+            if let Some(at) = users.iter().rposition(|&user| user == id) {
+                users.remove(at);
+            }
+        }
+    }
+
+    fn forget(&mut self, id: RecipeId) {
+        for value in self.recipes.remove(id).into_iter().flat_map(|recipe| recipe.results) {
+            let users = self.values.remove(value).map_or(0, |data| data.users.len());
+            assert_eq!(users, 0, "a removed value is still in use");
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! Recipes: what to generate for each operation of the loop.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use super::{BlockId, Plan, VPValue};
+use crate::ir::{Access, DotKind, Flags, Op, ReduceOp, Value};
+
+slotmap::new_key_type! {
+    pub(crate) struct RecipeId;
+}
+
+/// What a loop carries from one iteration to the next. Unless noted, a phi's operands are its
+/// start and the value for the next iteration.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Carried {
+    /// Not classified yet.
+    Unknown,
+    /// `(start, step)`. A pointer steps in bytes.
+    Induction,
+    /// Partial results, one for each lane and part, that only meet after the loop.
+    Reduction(ReduceOp, Accumulator),
+    /// `value * factor + addend`, evaluated in each lane with a power of the factor.
+    Polynomial(u64),
+    /// One scalar that an [`Advance`] takes through the parts.
+    Chained,
+    /// The running total of a [`Kind::Scan`].
+    Total,
+    /// The vector of the iteration before.
+    Recurrence,
+    /// The scalar of the lane before.
+    Serial,
+    /// `(start, next, stamp)`: a value that each lane keeps from the iteration that it selected.
+    Selected,
+    /// `(start, next, key)`, or without a key: when each lane last selected, in vectors counted from 1.
+    /// After the loop it is the iteration that the scalar loop selects, or -1.
+    Stamp(Option<Extremum>),
+    /// A value of a nested loop.
+    Nested,
+    /// The lanes that still run a nested loop.
+    Running,
+}
+
+/// The key that a selection looks for.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) struct Extremum {
+    pub op: ReduceOp,
+    /// Whether an equal key replaces an earlier one.
+    pub last_wins: bool,
+}
+
+/// How a reduction takes in one vector.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Accumulator {
+    /// `(sums, value)`.
+    Lanes,
+    /// `(sums, a, b)`: several products go to each 32-bit lane.
+    Dot(DotKind),
+    /// `(sums, a, b)`: eight distances between bytes go to each 64-bit lane.
+    Distances,
+}
+
+/// How a chained scalar takes in one vector. The results are the scalar before and after.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Advance {
+    /// `(phi)`: counts the enabled lanes.
+    Count,
+    /// `(phi, value)`: combines the lanes from first to last.
+    InOrder(ReduceOp),
+    /// `(phi, first)`: combines the mask, as bits that start at position `first` in iteration 0.
+    Pack(ReduceOp),
+}
+
+/// Where the lanes of an access lie. A store's value comes before these operands.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Addressing {
+    /// `(addresses)`.
+    Scattered,
+    /// `(address)`: all in one place.
+    Uniform,
+    /// `(base)`: one after the other, from `offset` in iteration 0.
+    Consecutive { offset: i64, reversed: bool },
+    /// `(base, stride)`: one after the other, from the iteration times the stride.
+    Stepped,
+    /// `(base, count)`: the enabled ones after each other, from `count` elements on.
+    Packed,
+}
+
+/// Accesses to the fields of consecutive records. The operands are the stored values, then the base.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) struct Group {
+    /// Where the first member lies in iteration 0.
+    pub offset: i64,
+    /// The number of fields in a record.
+    pub factor: u8,
+    /// A bit for each field that is accessed. Bit 0 is set.
+    pub members: u8,
+}
+
+impl Group {
+    pub fn fields(self) -> impl Iterator<Item = u32> {
+        (0..8).filter(move |field| self.members >> field & 1 != 0)
+    }
+
+    /// The number of fields after the last member.
+    pub fn trailing_gap(self) -> u32 {
+        u32::from(self.factor) - 1 - self.members.ilog2()
+    }
+
+    pub fn has_gaps(self) -> bool {
+        self.members.count_ones() < self.factor.into()
+    }
+}
+
+/// What the plan adds to the loop's own work.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Emit {
+    /// The first iteration of the segment.
+    Origin,
+    /// VF.
+    Lanes,
+    /// The number of iterations whose accesses may be reordered.
+    Span,
+    /// `(value)`: the address of stack memory that holds the value VF × UF times.
+    Repeated,
+    /// `(conditions...)`: leaves the rest to the scalar loop if any holds.
+    BailIf,
+    /// `(condition)`: no lane takes effect from the first one where it holds.
+    ExitIf,
+    /// The number of each vector since the phis started, from 1.
+    Clock,
+    /// Skips the nested loop that follows unless a lane of the mask is set.
+    Enter,
+    /// `(condition, values...)`: repeats a nested loop while it holds in any lane. Gives the last values.
+    Repeat,
+    /// The number of iterations that the vector code has run.
+    Done,
+    /// `(phi)`: its scalar value after those.
+    Final,
+    /// `(value)`: for this phi of the exit block.
+    LiveOut(Value),
+    /// `(value)`: for this phi of the scalar loop.
+    Resume(Value),
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Kind {
+    Phi(Carried),
+    /// An operation on vectors. A division's mask gives the disabled lanes a safe divisor.
+    Widen(Op),
+    /// An operation on scalars, once for all lanes.
+    Clone(Op),
+    /// An operation on scalars, for each lane. It may also pack its results into a vector as it goes.
+    Replicate {
+        op: Op,
+        packs: bool,
+    },
+    /// `(value, value, mask, value, mask...)`: the last value whose mask is set, or else the first.
+    Blend,
+    Load(Access, Addressing),
+    Store(Access, Addressing),
+    InterleavedLoad(Access, Group),
+    InterleavedStore(Access, Group),
+    /// `(base, first)`: bit `first + iteration` of a bitmap. `shift` turns a bit's number into its byte's.
+    LoadBit {
+        shift: Op,
+        ahead: bool,
+    },
+    /// `(if_clear, if_set, base, first)`: gives that bit one of two values, by what it was.
+    StoreBit {
+        shift: Op,
+    },
+    Accumulate(ReduceOp, Accumulator),
+    /// `(phi, addend)`: one step of a [`Carried::Polynomial`].
+    Horner(u64),
+    Advance(Advance),
+    /// `(phi, value)`: the total before and after each lane's value, and what to carry.
+    Scan(ReduceOp),
+    /// `(phi, next)`: the value that `next` had one iteration earlier.
+    Previous,
+    /// Heads a replicate region, and tests one lane of its mask.
+    BranchOnMask,
+    /// `(value)`: merges a replicated value after its lane's branch.
+    PredicatedPhi,
+    Emit(Emit),
+}
+
+impl Kind {
+    pub fn replicate(op: Op) -> Kind {
+        Kind::Replicate { op, packs: false }
+    }
+
+    pub fn is_phi(self) -> bool {
+        matches!(self, Kind::Phi(_) | Kind::PredicatedPhi)
+    }
+
+    /// The operation, if this is a plain one.
+    pub fn op(self) -> Option<Op> {
+        match self {
+            Kind::Widen(op) | Kind::Clone(op) | Kind::Replicate { op, .. } => Some(op),
+            _ => None,
+        }
+    }
+
+    pub fn stores(self) -> bool {
+        matches!(self, Kind::Store(..) | Kind::InterleavedStore(..) | Kind::StoreBit { .. })
+            || matches!(self.op(), Some(Op::Store(_)))
+    }
+
+    pub fn loads(self) -> bool {
+        matches!(self, Kind::Load(..) | Kind::InterleavedLoad(..) | Kind::LoadBit { .. })
+            || matches!(self.op(), Some(Op::Load(_)))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Recipe {
+    pub kind: Kind,
+    pub flags: Flags,
+    /// Whether it runs lane by lane together with the recipe before it.
+    pub joins: bool,
+    /// The input instruction that it stands for, for remarks.
+    pub source: Option<Value>,
+    pub(super) block: BlockId,
+    pub(super) operands: SmallVec<[VPValue; 3]>,
+    pub(super) mask: Option<VPValue>,
+    pub(super) results: SmallVec<[VPValue; 2]>,
+}
+
+impl Recipe {
+    pub fn new(kind: Kind, operands: &[VPValue]) -> Recipe {
+        Recipe {
+            kind,
+            flags: Flags::NONE,
+            joins: false,
+            source: None,
+            block: BlockId::default(),
+            operands: SmallVec::from_slice(operands),
+            mask: None,
+            results: SmallVec::new(),
+        }
+    }
+
+    pub fn masked(self, mask: Option<VPValue>) -> Recipe {
+        Recipe { mask, ..self }
+    }
+
+    pub fn flagged(self, flags: Flags) -> Recipe {
+        Recipe { flags, ..self }
+    }
+
+    pub fn standing_for(self, source: Option<Value>) -> Recipe {
+        Recipe { source, ..self }
+    }
+
+    pub fn block(&self) -> BlockId {
+        self.block
+    }
+
+    pub fn operands(&self) -> &[VPValue] {
+        &self.operands
+    }
+
+    /// The lanes in which it runs, unless that is all.
+    pub fn mask(&self) -> Option<VPValue> {
+        self.mask
+    }
+
+    /// The operands and the mask.
+    pub fn inputs(&self) -> impl Iterator<Item = VPValue> {
+        self.operands.iter().copied().chain(self.mask)
+    }
+
+    /// The values that it owns.
+    pub fn results(&self) -> &[VPValue] {
+        &self.results
+    }
+
+    pub fn result(&self) -> VPValue {
+        self.results[0]
+    }
+
+    pub(super) fn replace_first_input(&mut self, old: VPValue, new: VPValue) {
+        if let Some(input) = self.operands.iter_mut().chain(&mut self.mask).find(|input| **input == old) {
+            *input = new;
+        }
+    }
+}
+
+impl Index<RecipeId> for Plan {
+    type Output = Recipe;
+    fn index(&self, id: RecipeId) -> &Recipe {
+        &self.recipes[id]
+    }
+}
+
+impl IndexMut<RecipeId> for Plan {
+    fn index_mut(&mut self, id: RecipeId) -> &mut Recipe {
+        &mut self.recipes[id]
+    }
+}

@@ -1,0 +1,54 @@
+//! Checks that a plan holds together.
+
+use slotmap::SecondaryMap;
+
+use super::{Kind, Origin, Plan, RecipeId};
+
+impl Plan {
+    /// Checks that phis come first, that each value is defined before it is used, and that recipes,
+    /// blocks and values agree about each other.
+    pub fn verify(&self) -> Result<(), String> {
+        let mut seen = self.recipe_map();
+        for (block, _) in self.top_blocks().into_iter().flat_map(|top| self.basic_blocks(top)) {
+            let first_non_phi = self.first_non_phi(block);
+            for (position, &id) in self.recipes_of(block).iter().enumerate() {
+                let fault = if self[id].block != block || seen.contains_key(id) {
+                    Some("is in another block too")
+                } else if self[id].kind.is_phi() && position >= first_non_phi {
+                    Some("is a phi after other recipes")
+                } else {
+                    self.check_values(id, &seen)
+                };
+                if let Some(fault) = fault {
+                    return Err(format!("{:?} in {} {fault}", self[id].kind, self[block].name));
+                }
+                seen.insert(id, ());
+            }
+        }
+        if seen.len() != self.recipes.len() {
+            return Err("a recipe lies in no block".into());
+        }
+        let uses: usize = self.recipes.values().map(|recipe| recipe.inputs().count()).sum();
+        if uses != self.values.values().map(|value| value.users.len()).sum() {
+            return Err("a value lists a user that does not use it".into());
+        }
+        Ok(())
+    }
+
+    fn check_values(&self, id: RecipeId, earlier: &SecondaryMap<RecipeId, ()>) -> Option<&'static str> {
+        let recipe = &self[id];
+        if recipe.results.iter().any(|&value| self.values.get(value).is_none_or(|it| it.origin != Origin::Recipe(id))) {
+            return Some("does not own its value");
+        }
+        for (index, input) in recipe.inputs().enumerate() {
+            if self.values.get(input).is_none_or(|value| !value.users.contains(&id)) {
+                return Some("is not among the users of its operand");
+            }
+            let comes_around = index > 0 && (matches!(recipe.kind, Kind::Phi(_)) || recipe.kind == Kind::Previous);
+            if !comes_around && self.definer(input).is_some_and(|definer| !earlier.contains_key(definer)) {
+                return Some("uses a value before it is defined");
+            }
+        }
+        None
+    }
+}

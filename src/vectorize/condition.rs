@@ -1,0 +1,80 @@
+//! Masks as conjunctions, so that two of them can be compared.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::draft::Draft;
+use crate::ir::Op;
+use crate::plan::{Kind, Plan, VPValue};
+
+/// The most masks that one conjunction is taken apart into.
+const MAX_PARTS: usize = 32;
+
+/// A mask, and the value that it must have.
+pub(super) type Literal = (VPValue, bool);
+
+/// Holds where all its literals do. They keep their order, since a later one may be poison where an
+/// earlier one fails.
+#[derive(Clone, Default, Debug)]
+pub(super) struct Conjunction(pub SmallVec<[Literal; 4]>);
+
+impl Conjunction {
+    /// What it takes for `mask` to be `wanted`.
+    pub fn of(plan: &Plan, mask: VPValue, wanted: bool) -> Conjunction {
+        let mut conjunction = Conjunction::default();
+        let mut pending: SmallVec<[Literal; 8]> = smallvec![(mask, wanted)];
+        let mut budget = 0..MAX_PARTS;
+        while let Some((mask, wanted)) = pending.pop() {
+            let is = |value: VPValue, truth: bool| plan.as_constant(value) == Some(truth.into());
+            match (plan.operation(mask).filter(|_| budget.next().is_some()), wanted) {
+                (Some((Op::Xor, &[inner, ones])), _) if is(ones, true) => pending.push((inner, !wanted)),
+                (Some((Op::And, &[a, b])), true) | (Some((Op::Or, &[a, b])), false) => {
+                    pending.extend([(b, wanted), (a, wanted)]);
+                }
+                (Some((Op::Select, &[test, a, b])), _) if is(b, !wanted) => pending.extend([(a, wanted), (test, true)]),
+                (Some((Op::Select, &[test, a, b])), _) if is(a, !wanted) => {
+                    pending.extend([(b, wanted), (test, false)])
+                }
+                _ => conjunction.push((mask, wanted)),
+            }
+        }
+        conjunction
+    }
+
+    pub fn of_mask(plan: &Plan, mask: Option<VPValue>) -> Conjunction {
+        mask.map(|mask| Conjunction::of(plan, mask, true)).unwrap_or_default()
+    }
+
+    pub fn push(&mut self, literal: Literal) {
+        if !self.0.contains(&literal) {
+            self.0.push(literal);
+        }
+    }
+
+    pub fn implies(&self, other: &Conjunction) -> bool {
+        other.0.iter().all(|literal| self.0.contains(literal))
+    }
+
+    pub fn equals(&self, other: &Conjunction) -> bool {
+        self.implies(other) && other.implies(self)
+    }
+}
+
+impl Draft<'_> {
+    /// The lanes where a conjunction holds, unless that is all.
+    pub fn mask_of(&mut self, conjunction: &Conjunction) -> Option<VPValue> {
+        conjunction.0.iter().fold(None, |all, &(mask, wanted)| {
+            let literal = if wanted { mask } else { self.not(mask) };
+            Some(self.and(all, literal))
+        })
+    }
+}
+
+/// A select or a blend: a value, and `(value, mask)` pairs of which the last enabled one overrides it.
+pub(super) fn choices(plan: &Plan, value: VPValue) -> Option<(VPValue, SmallVec<[(VPValue, VPValue); 2]>)> {
+    let recipe = &plan[plan.definer(value)?];
+    match (recipe.kind, recipe.operands()) {
+        (Kind::Blend, [first, arms @ ..]) => Some((*first, arms.chunks(2).map(|arm| (arm[0], arm[1])).collect())),
+        (kind, &[mask, then, otherwise]) if kind.op() == Some(Op::Select) => Some((otherwise, smallvec![(then, mask)])),
+        _ => None,
+    }
+}

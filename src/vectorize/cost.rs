@@ -1,0 +1,371 @@
+//! The cost model: what a plan takes per round at some VF, and what the scalar loop takes.
+
+use slotmap::SecondaryMap;
+
+use super::{Context, math};
+use crate::analysis::LoopId;
+use crate::ir::{Op, ReduceOp, Type, Value};
+use crate::plan::{Accumulator, Addressing, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
+use crate::target::{Cost, Machine, Operand, Permutation, Unit};
+
+/// How often a nested loop is taken to repeat.
+const NESTED_ROUNDS: f32 = 16.0;
+/// The share of lanes in which a condition is taken to hold.
+const LIKELIHOOD: f32 = 0.5;
+/// The cycles that a branch on data is taken to lose, on average.
+const UNSURE_BRANCH: f32 = 0.5;
+
+/// One round of a loop.
+#[derive(Clone, Copy, Default, Debug)]
+pub(super) struct Round {
+    /// The work of one part.
+    pub part: Cost,
+    /// The work that the parts share.
+    pub shared: Cost,
+    /// The longest carried latency that the parts wait out side by side, and the longest that they pass on.
+    pub parallel_latency: f32,
+    pub serial_latency: f32,
+    /// The vector registers that one part needs at most, and those that each part holds throughout.
+    pub peak_registers: u32,
+    pub held_registers: u32,
+}
+
+impl Round {
+    pub fn cycles(&self, machine: &dyn Machine, uf: u32) -> f32 {
+        let parts = uf as f32;
+        let spilled = (self.peak_registers + self.held_registers * uf).saturating_sub(machine.vector_registers());
+        let spills = Cost::FREE.on(Unit::Load, 0.5).on(Unit::Store, 0.25).on(Unit::Issue, 0.25) * spilled as f32;
+        let work = (self.part + spills) * parts + self.shared;
+        // No core keeps its busiest unit full while the others have work too.
+        let busy = work.throughput() + 0.25 * work.busy(Unit::Issue);
+        busy.max(self.parallel_latency).max(self.serial_latency * parts).max(1.0)
+    }
+}
+
+/// Prices the recipes of a plan at one VF.
+pub(super) struct Prices<'a> {
+    pub machine: &'a dyn Machine,
+    pub plan: &'a Plan,
+    pub vf: u32,
+    pub mirrored: bool,
+}
+
+impl Prices<'_> {
+    pub fn round(&self) -> Round {
+        let plan = self.plan;
+        let mut round =
+            Round { shared: self.scalar(Op::Add, Type::I64) + self.scalar(Op::Branch, Type::VOID), ..Round::default() };
+        // The latency from the carried phis to each value that depends on one.
+        let mut depths: SecondaryMap<VPValue, f32> = plan.value_map();
+        for (block, nesting) in plan.basic_blocks(plan.body) {
+            let times = if nesting == 0 { 1.0 } else { NESTED_ROUNDS };
+            for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {
+                let cost = self.recipe(recipe);
+                *if matches!(recipe.kind, Kind::Clone(_)) { &mut round.shared } else { &mut round.part } +=
+                    cost * times;
+                let depth = match recipe.kind {
+                    Kind::Phi(carried) => (!matches!(carried, Carried::Induction | Carried::Recurrence)).then_some(0.0),
+                    _ => recipe
+                        .inputs()
+                        .filter_map(|it| depths.get(it))
+                        .copied()
+                        .reduce(f32::max)
+                        .map(|it| it + cost.latency()),
+                };
+                depths.extend(recipe.results().iter().filter_map(|&value| Some((value, depth?))));
+            }
+        }
+        for (block, nesting) in plan.basic_blocks(plan.body) {
+            for phi in plan.phis(block).iter().map(|&id| &plan[id]) {
+                let latency = phi.operands().get(1).and_then(|&next| depths.get(next)).copied().unwrap_or(0.0);
+                let (slot, latency) = match phi.kind {
+                    Kind::Phi(Carried::Serial) => (&mut round.serial_latency, latency * self.vf as f32),
+                    Kind::Phi(Carried::Chained | Carried::Total) => (&mut round.serial_latency, latency),
+                    Kind::Phi(Carried::Recurrence) => continue,
+                    _ => (&mut round.parallel_latency, if nesting == 0 { latency } else { latency * NESTED_ROUNDS }),
+                };
+                *slot = slot.max(latency);
+            }
+        }
+        (round.peak_registers, round.held_registers) = self.pressure();
+        round
+    }
+
+    /// The cycles of one part of a recipe, for display.
+    pub fn cycles(&self, id: RecipeId) -> f32 {
+        self.recipe(&self.plan[id]).throughput()
+    }
+
+    fn wide(&self, value: VPValue) -> Type {
+        self.plan.ty(value).widened(self.vf)
+    }
+
+    fn scalar(&self, op: Op, ty: Type) -> Cost {
+        self.machine.cost(op, ty, ty, Operand::Varying)
+    }
+
+    fn permute(&self, permutation: Permutation, ty: Type) -> Cost {
+        if self.vf == 1 { Cost::FREE } else { self.machine.permutation_cost(permutation, ty) }
+    }
+
+    fn mask_to_integer(&self) -> Cost {
+        Cost::FREE.on(Unit::Transfer, 0.5).on(Unit::Issue, 0.2) * self.vf.div_ceil(16) as f32
+    }
+
+    fn recipe(&self, recipe: &Recipe) -> Cost {
+        let data = || self.wide(if recipe.kind.stores() { recipe.operands()[0] } else { recipe.result() });
+        let own = match recipe.kind {
+            Kind::Phi(Carried::Induction) if self.has_vector_user(recipe.result()) => {
+                self.scalar(Op::Add, data().as_int())
+            }
+            Kind::Phi(_) | Kind::PredicatedPhi | Kind::BranchOnMask => return Cost::FREE,
+            Kind::Clone(op) => return self.operation(recipe, op, 1),
+            Kind::Replicate { op, .. } => return self.replicated(recipe, op),
+            Kind::Widen(op) => self.operation(recipe, op, self.vf),
+            Kind::Blend if recipe.joins => return self.scalar(Op::Select, data().element()) * self.vf as f32,
+            Kind::Blend => (1..recipe.operands().len()).step_by(2).map(|_| self.scalar(Op::Select, data())).sum(),
+            Kind::Load(..) | Kind::Store(..) => self.access(recipe, data()),
+            Kind::InterleavedLoad(access, group) => {
+                let fields = self.permute(Permutation::Deinterleave(group.factor.into()), data());
+                self.scalar(Op::Load(access), data()) * group.factor.into() + fields * recipe.results().len() as f32
+            }
+            Kind::InterleavedStore(access, group) => {
+                let store = if group.has_gaps() { Op::MaskedStore(access) } else { Op::Store(access) };
+                (self.scalar(store, data()) + self.permute(Permutation::Interleave(group.factor.into()), data()))
+                    * group.factor.into()
+            }
+            Kind::LoadBit { .. } => self.mask_to_integer() + Cost::FREE.on(Unit::Issue, 1.5),
+            // Parts that share a byte wait for each other's stores.
+            Kind::StoreBit { .. } => {
+                self.mask_to_integer() + Cost::FREE.on(Unit::Issue, if self.vf < 8 { 8.0 } else { 2.0 })
+            }
+            Kind::Accumulate(op, accumulator) => self.accumulation(recipe, op, accumulator),
+            Kind::Horner(_) => self.scalar(Op::Mul, data()) + self.scalar(Op::Add, data()),
+            Kind::Advance(Advance::InOrder(op)) => {
+                let step = self.scalar(op.op(), data().element());
+                ((step + self.transfer(Op::ExtractLane, data())) * self.vf as f32)
+                    .with_latency(step.latency() * self.vf as f32)
+            }
+            Kind::Advance(_) => (self.mask_to_integer() + self.scalar(Op::Add, Type::I64) * 2.0).with_latency(1.0),
+            Kind::Scan(op) => {
+                let add = self.scalar(op.op(), data());
+                ((add + self.permute(Permutation::Splice, data())) * (self.vf.ilog2() + 1) as f32 + add)
+                    .with_latency(add.latency())
+            }
+            Kind::Previous if self.is_scalar(recipe.result()) => return Cost::FREE,
+            Kind::Previous => self.permute(Permutation::Splice, data()),
+            Kind::Emit(Emit::Clock) => self.scalar(Op::Add, data()),
+            Kind::Emit(Emit::ExitIf | Emit::Repeat) => Cost::FREE.on(Unit::Issue, 0.3).on(Unit::Vector, 0.25),
+            Kind::Emit(_) => return Cost::FREE,
+        };
+        let packed = recipe.inputs().filter(|&input| self.is_scalar(input) && !matches!(recipe.kind, Kind::Phi(_)));
+        packed.fold(own, |all, input| {
+            all + (self.transfer(Op::InsertLane, self.wide(input)) * self.vf as f32).with_latency(0.0)
+        })
+    }
+
+    fn transfer(&self, op: Op, vector: Type) -> Cost {
+        if vector.is_vector() { self.machine.cost(op, vector.element(), vector, Operand::Varying) } else { Cost::FREE }
+    }
+
+    /// Whether a value is made lane by lane.
+    fn is_scalar(&self, value: VPValue) -> bool {
+        self.plan.definer(value).map(|id| &self.plan[id]).is_some_and(|recipe| match recipe.kind {
+            Kind::Replicate { .. } | Kind::PredicatedPhi => true,
+            Kind::Previous => self
+                .plan
+                .definer(recipe.operands()[0])
+                .is_some_and(|it| self.plan[it].kind == Kind::Phi(Carried::Serial)),
+            _ => recipe.joins,
+        })
+    }
+
+    fn has_vector_user(&self, value: VPValue) -> bool {
+        self.plan[value].users.iter().any(|&user| !matches!(self.plan[user].kind, Kind::Replicate { .. }))
+    }
+
+    fn operation(&self, recipe: &Recipe, op: Op, lanes: u32) -> Cost {
+        let (plan, operands) = (self.plan, recipe.operands());
+        let result = recipe.results().first().map_or(Type::VOID, |&value| plan.ty(value).widened(lanes));
+        let operand = match op {
+            Op::Select | Op::Load(_) => result,
+            Op::Store(_) => plan.ty(operands[1]),
+            _ => plan.ty(operands[0]).widened(lanes),
+        };
+        let second = match operands.get(1).map(|&it| (plan.as_constant(it), plan[it].shape)) {
+            Some((Some(bits), _)) => Operand::Constant(bits),
+            Some((_, shape)) if shape <= Shape::Segment => Operand::Invariant,
+            _ => Operand::Varying,
+        };
+        match op {
+            _ if lanes == 1 => self.machine.cost(op, result, operand, second),
+            Op::Math(function) => {
+                let step = self.scalar(Op::FAdd, result);
+                step * (0.5 * math::operation_count(function, result.element()) as f32)
+                    + self.scalar(Op::FDiv, result) * 0.5
+            }
+            // A negation goes into the comparison or the select beside it, and an address into its gather.
+            Op::Xor if result.is_bool() && second == Operand::Constant(1) => Cost::FREE,
+            Op::Gep(_) if !plan.varies(operands[0]) => Cost::FREE,
+            Op::Select if result.is_bool() && operands.iter().any(|&it| plan.as_constant(it).is_some()) => {
+                self.scalar(Op::And, result)
+            }
+            _ => self.machine.cost(op, result, operand, second),
+        }
+    }
+
+    fn replicated(&self, recipe: &Recipe, op: Op) -> Cost {
+        let plan = self.plan;
+        let is_counter =
+            |value: VPValue| plan.definer(value).is_some_and(|id| plan[id].kind == Kind::Phi(Carried::Induction));
+        let extracted =
+            recipe.operands().iter().filter(|&&it| plan.varies(it) && !self.is_scalar(it) && !is_counter(it));
+        let own = self.operation(recipe, op, 1);
+        let lane = extracted.fold(own, |all, &operand| all + self.transfer(Op::ExtractLane, self.wide(operand)));
+        let lane = match recipe.mask() {
+            Some(_) if recipe.joins => lane * LIKELIHOOD,
+            Some(_) => {
+                lane * LIKELIHOOD
+                    + self.scalar(Op::Branch, Type::VOID) * 2.0
+                    + Cost::FREE.on(Unit::Issue, UNSURE_BRANCH)
+            }
+            None => lane,
+        };
+        (lane * self.vf as f32).with_latency(own.latency())
+    }
+
+    fn access(&self, recipe: &Recipe, data: Type) -> Cost {
+        let (Kind::Load(access, addressing) | Kind::Store(access, addressing)) = recipe.kind else { return Cost::FREE };
+        let [plain, masked, scattered, packed] = match recipe.kind.stores() {
+            true => [Op::Store, Op::MaskedStore, Op::Scatter, Op::CompressStore],
+            false => [Op::Load, Op::MaskedLoad, Op::Gather, Op::ExpandLoad],
+        };
+        let op = match addressing {
+            _ if self.vf == 1 => plain,
+            Addressing::Scattered => scattered,
+            Addressing::Packed => packed,
+            Addressing::Consecutive { .. } if recipe.mask().is_some() => masked,
+            _ => plain,
+        };
+        let cost = self.scalar(op(access), data);
+        match addressing {
+            Addressing::Consecutive { reversed: true, .. } if !self.mirrored => {
+                cost + self.permute(Permutation::Reverse, data)
+            }
+            _ => cost,
+        }
+    }
+
+    fn accumulation(&self, recipe: &Recipe, op: ReduceOp, accumulator: Accumulator) -> Cost {
+        let (sums, input) = (accumulator.sums(self.plan.ty(recipe.result()), self.vf), self.wide(recipe.operands()[1]));
+        let add = self.scalar(op.op(), sums);
+        let is_masked =
+            recipe.mask().is_some() && !(self.machine.has_mask_registers() && accumulator == Accumulator::Lanes);
+        let masking = if is_masked { self.scalar(Op::And, input.as_int()) } else { Cost::FREE };
+        let work = match accumulator {
+            // A product may fuse with the addition, which lengthens the carried path.
+            Accumulator::Lanes if self.plan.made_by::<2>(recipe.operands()[1], Op::FMul).is_some() => {
+                self.scalar(Op::FMulAdd, sums)
+            }
+            Accumulator::Lanes => add,
+            _ if sums.lanes() == self.vf => (self.scalar(Op::Mul, sums) + add * 3.0).with_latency(add.latency()),
+            Accumulator::Dot(kind) => self.scalar(Op::Dot(kind), sums),
+            Accumulator::Distances => {
+                (self.machine.cost(Op::SumAbsDiff, sums, input, Operand::Varying) + add).with_latency(add.latency())
+            }
+        };
+        work + masking.with_latency(0.0)
+    }
+
+    /// The registers that one part needs at its busiest, invariants included, and those that it holds all the time.
+    fn pressure(&self) -> (u32, u32) {
+        let plan = self.plan;
+        let registers = |value: VPValue| match plan.ty(value) {
+            ty if ty.is_bool() => u32::from(!self.machine.has_mask_registers()),
+            _ if self.is_scalar(value) => 0,
+            ty => (ty.bits() * self.vf).div_ceil(self.machine.vector_bits()),
+        };
+        let mut seen: SecondaryMap<VPValue, usize> = plan.value_map();
+        let (mut live, mut peak, mut invariants, mut held) = (0u32, 0, 0, 0);
+        for recipe in plan.loop_recipes().map(|id| &plan[id]) {
+            if let Kind::Phi(carried) = recipe.kind {
+                held += match carried {
+                    Carried::Reduction(_, sums) => {
+                        sums.sums(plan.ty(recipe.result()), self.vf).bytes().div_ceil(self.machine.vector_bits() / 8)
+                    }
+                    Carried::Stamp(_) => registers(recipe.operands()[1]),
+                    Carried::Nested | Carried::Selected | Carried::Polynomial(_) => registers(recipe.result()),
+                    _ => 0,
+                };
+                continue;
+            }
+            for input in recipe.inputs() {
+                let uses = seen.get(input).map_or(1, |uses| uses + 1);
+                seen.insert(input, uses);
+                if !plan.varies(input) {
+                    invariants += u32::from(uses == 1 && !plan.ty(input).is_ptr() && !self.is_scalar_recipe(recipe));
+                } else if uses == plan[input].users.len()
+                    && plan.definer(input).is_some_and(|id| !plan[id].kind.is_phi())
+                {
+                    live = live.saturating_sub(registers(input));
+                }
+            }
+            let is_temporary =
+                |&&value: &&VPValue| plan.varies(value) && !plan[value].users.iter().any(|&it| plan[it].kind.is_phi());
+            live += recipe.results().iter().filter(is_temporary).map(|&value| registers(value)).sum::<u32>();
+            peak = peak.max(live);
+        }
+        (peak + invariants, held)
+    }
+
+    fn is_scalar_recipe(&self, recipe: &Recipe) -> bool {
+        matches!(recipe.kind, Kind::Clone(_) | Kind::Replicate { .. })
+    }
+}
+
+/// The cycles of one iteration of the input loop.
+pub(super) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {
+    let Context { function, cfg, loops, machine, .. } = *context;
+    let mut round = Round::default();
+    let mut depths: rustc_hash::FxHashMap<Value, f32> = Default::default();
+    for &block in loops.blocks(id) {
+        let level = loops.around(block).unwrap_or(id);
+        let latch = loops.latch(cfg, level).unwrap_or(block);
+        let times =
+            if level == id { 1.0 } else { NESTED_ROUNDS } * if cfg.dominates(block, latch) { 1.0 } else { LIKELIHOOD };
+        if block == loops.header(level) {
+            depths.extend(function.phis(block).iter().map(|&phi| (phi, 0.0)));
+        }
+        for &value in &function[block].insts {
+            let (op, args) = (function[value].op, function.args(value));
+            let operand =
+                args.get(usize::from(matches!(op, Op::Store(_) | Op::Select))).filter(|_| !matches!(op, Op::Load(_)));
+            let operand = operand.map_or(function.ty(value), |&it| function.ty(it));
+            let second = args
+                .get(1)
+                .and_then(|&it| function.as_constant(it))
+                .map_or(Operand::Varying, |it| Operand::Constant(it as u64));
+            let mut cost = machine.cost(op, function.ty(value), operand, second);
+            if op == Op::Branch && function.targets(value).iter().all(|&to| loops.contains(level, to)) {
+                cost = cost.on(Unit::Issue, UNSURE_BRANCH);
+            }
+            round.part += cost * times;
+            // A load's address rarely comes from a value that waits for it.
+            let depth = args
+                .iter()
+                .filter_map(|arg| depths.get(arg))
+                .copied()
+                .reduce(f32::max)
+                .filter(|_| op.access().is_none());
+            depth.into_iter().for_each(|depth| _ = depths.entry(value).or_insert(depth + cost.latency()));
+        }
+        if block == latch {
+            let nexts = function
+                .phis(loops.header(level))
+                .iter()
+                .filter_map(|&phi| depths.get(&function.incoming(phi, latch)?));
+            round.parallel_latency = nexts.fold(round.parallel_latency, |most, &latency| most.max(latency * times));
+        }
+    }
+    round.cycles(machine, 1)
+}

@@ -1,0 +1,339 @@
+//! A plan under construction, with what its transforms know, and how they write recipes.
+
+use either::Either;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::evolution::Evolution;
+use super::site::Site;
+use super::{Context, math};
+use crate::analysis::LoopId;
+use crate::ir::{Flags, IntPredicate, Op, Type, Value};
+use crate::opt::evaluate;
+use crate::plan::{BlockId, Carried, Emit, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
+
+/// What choosing VF and UF needs to know beyond the recipes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Traits {
+    /// The shortest dependence that bounds how many iterations may be reordered, and the access that it ends at.
+    pub distance: Option<(u32, Option<Value>)>,
+    /// The numbers of iterations after which a stored value is loaded again.
+    pub forwarded: SmallVec<[u32; 2]>,
+    /// The most iterations in a segment, if that is known and small.
+    pub period: Option<u64>,
+    /// Whether some store may touch what another access does.
+    pub accesses_overlap: bool,
+    /// Whether the loop cannot run 2^64 times, so that its trip count does not wrap to zero.
+    pub count_is_positive: bool,
+    /// Whether the lanes lie in descending order, which spares descending accesses their reversal.
+    pub mirrored: bool,
+    /// Whether the plan bets on the value of a stride.
+    pub guesses_stride: bool,
+}
+
+/// Why the vector code may be passed over at run time.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Check {
+    pub failure: VPValue,
+    pub purpose: &'static str,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Leaf(Origin, Type),
+    Scalar(Op, Type, [VPValue; 3]),
+}
+
+pub(super) struct Draft<'a> {
+    pub context: &'a Context<'a>,
+    pub id: LoopId,
+    pub plan: Plan,
+    /// Where recipes that vary go.
+    pub block: BlockId,
+    /// Whether to do without what can make a plan fail late: hoisted loads and interleave groups.
+    pub cautious: bool,
+    /// Whether `noalias` scopes hold from one iteration to the next.
+    pub scopes_hold: bool,
+    pub evolution: Evolution,
+    /// The accesses and calls, in the order of the input.
+    pub sites: Vec<Site>,
+    pub checks: SmallVec<[Check; 4]>,
+    /// The latch's test, until the count takes its place.
+    pub latch_exit: Option<RecipeId>,
+    /// The number of the iteration in which the latch leaves the loop.
+    pub last_iteration: Option<VPValue>,
+    /// Numbers of iterations that the vector code must not exceed.
+    pub limits: SmallVec<[VPValue; 2]>,
+    /// Numbers of iterations that a segment must not exceed.
+    pub segment_limits: SmallVec<[VPValue; 2]>,
+    pub traits: Traits,
+    known: FxHashMap<Key, VPValue>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(context: &'a Context<'a>, id: LoopId, size: usize, cautious: bool) -> Draft<'a> {
+        let plan = Plan::new(2 * size + 16);
+        Draft {
+            block: plan.entry,
+            context,
+            id,
+            plan,
+            cautious,
+            scopes_hold: true,
+            evolution: Evolution::default(),
+            sites: Vec::with_capacity(8),
+            checks: SmallVec::new(),
+            latch_exit: None,
+            last_iteration: None,
+            limits: SmallVec::new(),
+            segment_limits: SmallVec::new(),
+            traits: Traits::default(),
+            known: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+        }
+    }
+
+    pub fn is_nest(&self) -> bool {
+        !self.context.loops.is_innermost(self.id)
+    }
+
+    pub fn ty(&self, value: VPValue) -> Type {
+        self.plan.ty(value)
+    }
+
+    /// The value that stands for one from before the loop.
+    pub fn live_in(&mut self, value: Value) -> VPValue {
+        let inst = &self.context.function[value];
+        let origin = match inst.op {
+            Op::Const(bits) => Origin::Constant(bits),
+            Op::Poison => Origin::Poison,
+            _ => Origin::LiveIn(value),
+        };
+        self.leaf(origin, inst.ty)
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> VPValue {
+        self.leaf(Origin::Constant(bits & ty.ones() as u64), ty)
+    }
+
+    pub fn int(&mut self, number: i64) -> VPValue {
+        self.constant(Type::I64, number as u64)
+    }
+
+    pub fn poison(&mut self, ty: Type) -> VPValue {
+        self.leaf(Origin::Poison, ty)
+    }
+
+    fn leaf(&mut self, origin: Origin, ty: Type) -> VPValue {
+        *self.known.entry(Key::Leaf(origin, ty)).or_insert_with(|| self.plan.add_value(origin, ty, Shape::Invariant))
+    }
+
+    /// Writes an operation that cannot trap, in the block where it runs least often.
+    pub fn flagged(&mut self, op: Op, ty: Type, flags: Flags, operands: &[VPValue]) -> VPValue {
+        let (recipe, shape) = match self.recipe_for(op, ty, operands) {
+            Either::Left(new) => new,
+            Either::Right(existing) => return existing,
+        };
+        let block = match shape {
+            Shape::Invariant => self.plan.entry,
+            Shape::Segment => self.plan.segment,
+            Shape::After => self.plan.middle,
+            Shape::Uniform | Shape::Varying => return self.plan.define(self.block, recipe.flagged(flags), ty, shape),
+        };
+        if flags != Flags::NONE || operands.len() > 3 {
+            return self.plan.define(block, recipe.flagged(flags), ty, shape);
+        }
+        let key = Key::Scalar(op, ty, std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()));
+        *self.known.entry(key).or_insert_with(|| self.plan.define(block, recipe, ty, shape))
+    }
+
+    /// A new recipe for an operation, with its shape; or a value that makes it needless.
+    fn recipe_for(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> Either<(Recipe, Shape), VPValue> {
+        if let Some(value) = self.fold(op, ty, operands) {
+            return Either::Right(value);
+        }
+        let shape = operands.iter().map(|&operand| self.plan[operand].shape).max().unwrap_or(Shape::Invariant);
+        let kind = if shape == Shape::Varying { self.lane_wise(op, ty, operands) } else { Kind::Clone(op) };
+        Either::Left((Recipe::new(kind, operands), shape))
+    }
+
+    /// Whether an operation is widened or replicated.
+    pub fn lane_wise(&self, op: Op, ty: Type, operands: &[VPValue]) -> Kind {
+        let has_vector_form = match op {
+            Op::Call(_) | Op::FRem => false,
+            Op::Math(function) => math::is_supported(function),
+            _ => true,
+        };
+        let fits = ty.fits_a_lane() && operands.iter().all(|&operand| self.ty(operand).fits_a_lane());
+        if has_vector_form && fits { Kind::Widen(op) } else { Kind::replicate(op) }
+    }
+
+    fn fold(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> Option<VPValue> {
+        let constants: SmallVec<[_; 3]> =
+            operands.iter().map(|&it| self.plan.as_constant(it).map(u128::from)).collect();
+        match (op, &constants[..]) {
+            (Op::Select, &[Some(condition), ..]) => Some(operands[if condition == 0 { 2 } else { 1 }]),
+            (Op::Select, _) if operands[1] == operands[2] => Some(operands[1]),
+            (_, &[Some(a)]) => self.evaluated(op, ty, operands[0], &[a]),
+            (_, &[Some(a), Some(b)]) => self.evaluated(op, ty, operands[0], &[a, b]),
+            (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Gep(_) | Op::USubSat, [_, Some(0)]) => Some(operands[0]),
+            (Op::Mul | Op::UDiv, [_, Some(1)]) => Some(operands[0]),
+            (Op::Add, [Some(0), _]) | (Op::Mul, [Some(1), _] | [_, Some(0)]) => Some(operands[1]),
+            _ => None,
+        }
+    }
+
+    fn evaluated(&mut self, op: Op, ty: Type, first: VPValue, bits: &[u128]) -> Option<VPValue> {
+        let result = evaluate(op, ty, self.ty(first), bits)?.try_into().ok()?;
+        Some(self.constant(ty, result))
+    }
+
+    pub fn op(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> VPValue {
+        self.flagged(op, ty, Flags::NONE, operands)
+    }
+
+    pub fn unary(&mut self, op: Op, value: VPValue) -> VPValue {
+        self.op(op, self.ty(value), &[value])
+    }
+
+    pub fn binary(&mut self, op: Op, left: VPValue, right: VPValue) -> VPValue {
+        self.op(op, self.ty(left), &[left, right])
+    }
+
+    pub fn with_constant(&mut self, op: Op, left: VPValue, number: i64) -> VPValue {
+        let right = self.constant(self.ty(left), number as u64);
+        self.binary(op, left, right)
+    }
+
+    pub fn negate(&mut self, value: VPValue) -> VPValue {
+        let zero = self.constant(self.ty(value), 0);
+        self.binary(Op::Sub, zero, value)
+    }
+
+    pub fn compare(&mut self, predicate: IntPredicate, left: VPValue, right: VPValue) -> VPValue {
+        self.op(Op::ICmp(predicate), Type::I1, &[left, right])
+    }
+
+    pub fn compare_constant(&mut self, predicate: IntPredicate, left: VPValue, number: i64) -> VPValue {
+        let right = self.constant(self.ty(left), number as u64);
+        self.compare(predicate, left, right)
+    }
+
+    pub fn select(&mut self, condition: VPValue, then: VPValue, otherwise: VPValue) -> VPValue {
+        self.op(Op::Select, self.ty(then), &[condition, then, otherwise])
+    }
+
+    /// Truncates an integer, or extends it with `extend`.
+    pub fn resize(&mut self, extend: Op, value: VPValue, bits: u32) -> VPValue {
+        match self.ty(value).bits() {
+            own if own == bits => value,
+            own => self.op(if own > bits { Op::Trunc } else { extend }, Type::int(bits), &[value]),
+        }
+    }
+
+    pub fn not(&mut self, mask: VPValue) -> VPValue {
+        match self.plan.made_by(mask, Op::Xor) {
+            Some([inner, ones]) if self.plan.as_constant(ones) == Some(1) => inner,
+            _ => self.with_constant(Op::Xor, mask, 1),
+        }
+    }
+
+    /// Both masks, where `inner` may be poison in the lanes that `outer` disables.
+    pub fn and(&mut self, outer: Option<VPValue>, inner: VPValue) -> VPValue {
+        let never = self.constant(Type::I1, 0);
+        outer.map_or(inner, |outer| self.select(outer, inner, never))
+    }
+
+    /// Either mask, where `second` may be poison in the lanes that `first` enables.
+    pub fn or(&mut self, first: VPValue, second: VPValue) -> VPValue {
+        let always = self.constant(Type::I1, 1);
+        self.select(first, always, second)
+    }
+
+    /// `start + step * count`, for an integer, a pointer or a float. The count is an `i64`.
+    pub fn advance(&mut self, start: VPValue, step: VPValue, count: VPValue) -> VPValue {
+        let ty = self.ty(start);
+        if ty.is_float() {
+            let count = self.op(Op::SiToFp, ty, &[count]);
+            let distance = self.binary(Op::FMul, count, step);
+            return self.binary(Op::FAdd, start, distance);
+        }
+        let count = self.resize(Op::ZExt, count, ty.bits());
+        let distance = self.binary(Op::Mul, count, step);
+        self.binary(if ty.is_ptr() { Op::Gep(1) } else { Op::Add }, start, distance)
+    }
+
+    /// A value that only the execution of the plan knows.
+    pub fn emit(&mut self, emit: Emit, ty: Type, operands: &[VPValue]) -> VPValue {
+        let (block, shape) = match emit {
+            Emit::Done | Emit::Final => (self.plan.middle, Shape::After),
+            Emit::Clock => (self.block, Shape::Varying),
+            _ => (self.plan.entry, Shape::Invariant),
+        };
+        self.plan.define(block, Recipe::new(Kind::Emit(emit), operands), ty, shape)
+    }
+
+    /// Adds a phi to the header. All but an induction's need [`Draft::close_phi`].
+    pub fn phi(&mut self, carried: Carried, operands: &[VPValue]) -> VPValue {
+        let recipe = Recipe::new(Kind::Phi(carried), operands);
+        self.plan.define(self.plan.header(), recipe, self.ty(operands[0]), Shape::Varying)
+    }
+
+    /// Gives a phi its operands after the start.
+    pub fn close_phi(&mut self, phi: VPValue, rest: &[VPValue]) {
+        let id = self.recipe_id(phi);
+        let operands: SmallVec<[VPValue; 3]> = self.plan[id].operands()[..1].iter().chain(rest).copied().collect();
+        self.plan.set_inputs(id, &operands, None);
+    }
+
+    pub fn recipe_id(&self, value: VPValue) -> RecipeId {
+        self.plan.definer(value).expect("a recipe defines the value")
+    }
+
+    /// The value of a phi after the loop.
+    pub fn final_value(&mut self, phi: VPValue) -> VPValue {
+        match self.plan[phi].users.iter().find(|&&user| self.plan[user].kind == Kind::Emit(Emit::Final)) {
+            Some(&user) => self.plan[user].result(),
+            None => self.emit(Emit::Final, self.ty(phi), &[phi]),
+        }
+    }
+
+    /// Makes `value` take the place of the phi's value after the loop. The recipes after the loop
+    /// are put in order later.
+    pub fn replace_final_value(&mut self, phi: VPValue, value: VPValue) {
+        let old = self.final_value(phi);
+        self.plan.replace_uses(old, value);
+    }
+
+    /// Leaves the loop to the scalar code whenever `failure` holds.
+    pub fn bail_if(&mut self, failure: VPValue, purpose: &'static str) {
+        if self.plan.as_constant(failure) != Some(0) && self.checks.iter().all(|check| check.failure != failure) {
+            self.checks.push(Check { failure, purpose });
+        }
+    }
+
+    /// Offers each recipe of the loop after the phis to `visit`. What that writes comes just before
+    /// the recipe, and a value that it returns takes the place of the recipe's.
+    pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Draft<'a>, RecipeId) -> Option<VPValue>) {
+        for (block, _) in self.plan.basic_blocks(self.plan.body) {
+            self.block = block;
+            for id in self.plan.take_recipes(block) {
+                if let Some(value) = visit(self, id) {
+                    self.plan.replace_uses(self.plan[id].result(), value);
+                }
+                if self.plan.has_recipe(id) {
+                    self.plan.place(block, id);
+                }
+            }
+        }
+    }
+
+    /// Removes what nothing needs. Scalars from before the loop stay, since addresses and checks may yet use them.
+    pub fn remove_dead(&mut self) {
+        let (function, before) = (self.context.function, [self.plan.entry, self.plan.segment]);
+        self.plan.remove_dead(|recipe| before.contains(&recipe.block()) || super::has_effect(function, recipe));
+        let plan = &self.plan;
+        self.sites.retain(|site| plan.has_recipe(site.recipe));
+        self.known.retain(|_, value| plan.has_value(*value));
+        self.evolution.forget();
+    }
+}

@@ -1,0 +1,158 @@
+//! Generates the recipes that take one vector into a carried value.
+
+use super::generator::Generator;
+use super::state::Instance;
+use crate::ir::{DotKind, Flags, Op, ReduceOp, Type, Value};
+use crate::plan::{Accumulator, Advance, Recipe};
+
+impl Accumulator {
+    /// The type of the partial results for a scalar of type `ty`. Below two groups of lanes there is one for each lane.
+    pub(in crate::vectorize) fn sums(self, ty: Type, vf: u32) -> Type {
+        match self {
+            Accumulator::Dot(kind) if vf >= 2 * kind.group() => Type::I32.widened(vf / kind.group()),
+            Accumulator::Distances if vf >= 16 => Type::I64.widened(vf / 8),
+            _ => ty.widened(vf),
+        }
+    }
+}
+
+impl Generator<'_> {
+    pub fn accumulate(&mut self, recipe: &Recipe, op: ReduceOp, accumulator: Accumulator, part: u32) -> Value {
+        let (sums, mask) = (self.vector(recipe.operands()[0], part), self.mask(recipe, part));
+        let (ty, mut a) = (self.cursor.ty(sums), self.vector(recipe.operands()[1], part));
+        let Some(&second) = recipe.operands().get(2) else {
+            let merges = mask.filter(|_| self.choice.has_mask_registers && !ty.is_bool());
+            let addend = if merges.is_some() { a } else { self.or_identity(op, recipe.flags, a, mask) };
+            let next = self.combine(op, recipe.flags, sums, addend);
+            return merges.map_or(next, |mask| self.cursor.select(mask, next, sums));
+        };
+        let (b, is_grouped) = (self.vector(second, part), ty.lanes() < self.vf());
+        let addend = if let Accumulator::Dot(kind) = accumulator {
+            // Both factors, since one may be poison in a disabled lane.
+            let [a, b] = [a, b].map(|factor| self.or_identity(op, Flags::NONE, factor, mask));
+            if is_grouped {
+                return self.cursor.emit(Op::Dot(kind), ty, &[sums, a, b]);
+            }
+            let a = self.cursor.resize(if kind == DotKind::Bytes { Op::ZExt } else { Op::SExt }, a, 32);
+            let b = self.cursor.resize(Op::SExt, b, 32);
+            self.cursor.binary(Op::Mul, a, b)
+        } else {
+            a = self.or_identity(op, Flags::NONE, a, mask);
+            let b = self.or_identity(op, Flags::NONE, b, mask);
+            let distances = if is_grouped {
+                self.cursor.emit(Op::SumAbsDiff, ty, &[a, b])
+            } else {
+                self.cursor.binary(Op::AbsDiff, a, b)
+            };
+            self.cursor.resize(Op::ZExt, distances, ty.bits())
+        };
+        self.cursor.binary(Op::Add, sums, addend)
+    }
+
+    /// `a OP b`, as a subtraction if `b` is a negation.
+    pub fn combine(&mut self, op: ReduceOp, flags: Flags, a: Value, b: Value) -> Value {
+        let function = &*self.cursor.function;
+        let (op, b) = match (op, function[b].op, function.args(b)) {
+            (ReduceOp::Add, Op::Sub, &[zero, b]) if function.as_constant(zero) == Some(0) => (Op::Sub, b),
+            (ReduceOp::FAdd, Op::FNeg, &[b]) => (Op::FSub, b),
+            _ => (op.op(), b),
+        };
+        self.cursor.flagged(op, self.cursor.ty(a), flags, &[a, b])
+    }
+
+    pub fn identity(&mut self, op: ReduceOp, flags: Flags, ty: Type) -> Value {
+        self.cursor.constant(ty, op.identity(ty.element(), flags))
+    }
+
+    fn or_identity(&mut self, op: ReduceOp, flags: Flags, value: Value, mask: Option<Value>) -> Value {
+        let Some(mask) = mask else { return value };
+        let ty = self.cursor.ty(value);
+        let ignores_sign = op == ReduceOp::FAdd && flags.contains(Flags::NSZ);
+        let identity = if ignores_sign { self.cursor.constant(ty, 0) } else { self.identity(op, flags, ty) };
+        self.cursor.select(mask, value, identity)
+    }
+
+    pub fn horner(&mut self, recipe: &Recipe, factor: u64, part: u32) -> Value {
+        let [sums, addend] = [0, 1].map(|index| self.vector(recipe.operands()[index], part));
+        self.horner_step(sums, factor.wrapping_pow(self.vf() * self.state.uf), addend)
+    }
+
+    pub fn horner_step(&mut self, sums: Value, factor: u64, addend: Value) -> Value {
+        let scaled = self.cursor.with_constant(Op::Mul, sums, factor.into());
+        self.cursor.binary(Op::Add, scaled, addend)
+    }
+
+    pub fn advance_chain(&mut self, recipe: &Recipe, how: Advance, part: u32) {
+        let (at, ty, mask) = (Instance { part, lane: 0 }, self.plan.ty(recipe.result()), self.mask(recipe, part));
+        let before = match part.checked_sub(1) {
+            Some(part) => self.scalar(recipe.results()[1], Instance { part, lane: 0 }),
+            None => self.uniform(recipe.operands()[0]),
+        };
+        let bits = |this: &mut Self| {
+            let bits = this.mask_bits(mask.expect("a count or a packing has a mask"));
+            this.cursor.resize(Op::ZExt, bits, ty.bits())
+        };
+        let after = match how {
+            Advance::Count => {
+                let bits = bits(self);
+                let count = self.cursor.unary(Op::Ctpop, bits);
+                self.cursor.binary(Op::Add, before, count)
+            }
+            Advance::InOrder(op) => {
+                let addend = self.vector(recipe.operands()[1], part);
+                let addend = self.or_identity(op, recipe.flags, addend, mask);
+                let op = if self.vf() == 1 { op.op() } else { Op::Reduce(op) };
+                self.cursor.flagged(op, ty, recipe.flags, &[before, addend])
+            }
+            Advance::Pack(op) => {
+                let (bits, first) = (bits(self), self.uniform(recipe.operands()[1]));
+                let position = self.cursor.binary(Op::Add, self.copy.index, first);
+                let position = self.cursor.with_constant(Op::Add, position, (part * self.state.vf).into());
+                let position = self.cursor.resize(Op::ZExt, position, ty.bits());
+                let position = self.cursor.with_constant(Op::And, position, (ty.bits() - 1).into());
+                let placed = self.cursor.binary(Op::Shl, bits, position);
+                self.cursor.binary(op.op(), before, placed)
+            }
+        };
+        recipe
+            .results()
+            .iter()
+            .zip([before, after])
+            .for_each(|(&value, output)| self.state.set_scalar(value, at, output));
+    }
+
+    /// Sums a vector in log steps, so that only one operation lies on the carried path.
+    pub fn scan(&mut self, recipe: &Recipe, op: ReduceOp, part: u32) {
+        let (flags, is_masked) = (recipe.flags, self.copy.active.is_some());
+        let carry =
+            if part == 0 { self.vector(recipe.operands()[0], 0) } else { self.vector(recipe.results()[2], part - 1) };
+        // A masked copy carries its totals lane by lane, since it may end at any.
+        let carry = if is_masked { self.last_everywhere(carry) } else { carry };
+        let addend = self.vector(recipe.operands()[1], part);
+        let identity = self.identity(op, flags, self.cursor.ty(addend));
+        let local = (0..self.vf().ilog2()).fold(addend, |sums, step| {
+            // A lane may meet itself again where that changes nothing, which takes no second source.
+            let lanes = (0..u64::from(self.state.vf)).map(|lane| lane.saturating_sub(1 << step));
+            let earlier = if op.is_idempotent() {
+                self.cursor.shuffle(&[sums], lanes)
+            } else {
+                self.shifted_in(identity, sums, 1 << step)
+            };
+            self.combine(op, flags, sums, earlier)
+        });
+        let after = self.combine(op, flags, carry, local);
+        let before = self.shifted_in(carry, after, 1);
+        let total = self.last_everywhere(local);
+        let next = if is_masked { after } else { self.combine(op, flags, carry, total) };
+        recipe
+            .results()
+            .iter()
+            .zip([before, after, next])
+            .for_each(|(&value, output)| self.state.set_vector(value, part, output));
+    }
+
+    fn last_everywhere(&mut self, vector: Value) -> Value {
+        let vf = self.vf();
+        if vf == 1 { vector } else { self.cursor.shuffle(&[vector], (0..vf).map(|_| u64::from(vf - 1))) }
+    }
+}

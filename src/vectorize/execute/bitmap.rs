@@ -1,0 +1,150 @@
+//! Generates the accesses to bitmaps. Each touches exactly the bytes that hold an enabled lane's bit.
+
+use super::generator::Generator;
+use crate::ir::{Access, IntPredicate, Op, Type, Value};
+use crate::plan::{Recipe, VPValue};
+
+/// The bytes that hold one part's bits, as one integer.
+struct Window {
+    address: Value,
+    /// Where lane 0 lies in the integer.
+    offset: Value,
+    bytes: Bytes,
+}
+
+enum Bytes {
+    /// Exactly the lanes.
+    Whole,
+    /// As many bytes as the lanes would fill, then the byte of the last lane, at this address.
+    Straddling(Value),
+    /// Those of a vector of bytes that this mask enables.
+    Masked(Value),
+}
+
+impl Generator<'_> {
+    pub fn load_bits(&mut self, recipe: &Recipe, shift: Op, ahead: bool, part: u32) -> Value {
+        let (access, lanes) = (Access { volatile: ahead, ..Access::default() }, self.mask(recipe, part));
+        let is_uniform =
+            self.vf() == 1 || self.copy.active.is_none() && recipe.mask().is_some_and(|it| !self.plan.varies(it));
+        let guard = recipe.mask().filter(|&mask| !self.plan.varies(mask)).map(|mask| self.uniform(mask)).or(lanes);
+        let bits = self.if_any(guard.filter(|_| is_uniform), |this| {
+            let window = this.window(recipe.operands(), shift, lanes.filter(|_| !is_uniform), part);
+            let word = this.read_window(&window, access);
+            let bits = this.cursor.binary(Op::LShr, word, window.offset);
+            this.cursor.resize(Op::ZExt, bits, this.vf())
+        });
+        self.cursor.emit(Op::Bitcast, self.wide(recipe.result()), &[bits])
+    }
+
+    pub fn store_bits(&mut self, recipe: &Recipe, shift: Op, part: u32) {
+        let (access, lanes) = (Access::default(), self.mask(recipe, part));
+        let window = self.window(&recipe.operands()[2..], shift, lanes, part);
+        let old = self.read_window(&window, access);
+        let enabled = lanes.unwrap_or_else(|| self.cursor.constant(Type::I1.widened(self.vf()), 1));
+        let none = self.cursor.constant(self.cursor.ty(enabled), 0);
+        let [if_clear, if_set] = [0, 1].map(|index| self.vector(recipe.operands()[index], part));
+        let clears = self.cursor.not(if_set);
+        let [sets, clears] = [if_clear, clears].map(|mask| {
+            let mask = self.cursor.select(enabled, mask, none);
+            self.in_window(mask, window.offset)
+        });
+        let keeps = self.cursor.not(clears);
+        let kept = self.cursor.binary(Op::And, old, keeps);
+        let is_same =
+            recipe.operands()[0] == recipe.operands()[1] || self.plan.as_constant(recipe.operands()[1]) == Some(1);
+        let sets = if is_same {
+            sets
+        } else {
+            let was_clear = self.cursor.not(old);
+            self.cursor.binary(Op::And, sets, was_clear)
+        };
+        let new = self.cursor.binary(Op::Or, kept, sets);
+        self.write_window(&window, access, new);
+    }
+
+    fn whole_bits(&self) -> u32 {
+        self.vf().max(8)
+    }
+
+    fn window(&mut self, operands: &[VPValue], shift: Op, lanes: Option<Value>, part: u32) -> Window {
+        let ([base, first], vf) = ([0, 1].map(|index| self.uniform(operands[index])), self.vf());
+        let is_aligned =
+            self.copy.is_aligned && vf >= 8 && self.plan.as_int(operands[1]).is_some_and(|first| first % 8 == 0);
+        let position = self.cursor.binary(Op::Add, first, self.copy.index);
+        let mut byte_of = |lane: u32| {
+            let bit = self.cursor.with_constant(Op::Add, position, lane.into());
+            let byte = self.cursor.with_constant(shift, bit, 3);
+            (self.cursor.binary(Op::Gep(1), base, byte), bit)
+        };
+        let whole = vf.max(8);
+        if is_aligned {
+            let address = byte_of(0).0;
+            let address = self.cursor.offset(address, (part * vf / 8).into());
+            let offset = self.cursor.constant(Type::int(if lanes.is_some() { whole.max(16) } else { whole }), 0);
+            return Window {
+                address,
+                offset,
+                bytes: lanes.map_or(Bytes::Whole, |lanes| self.enabled_bytes(lanes, offset)),
+            };
+        }
+        let ((address, bit), (last, _)) = (byte_of(part * vf), byte_of(part * vf + vf - 1));
+        let offset = self.cursor.with_constant(Op::And, bit, 7);
+        let offset = self.cursor.resize(Op::ZExt, offset, 2 * whole);
+        Window {
+            address,
+            offset,
+            bytes: lanes.map_or(Bytes::Straddling(last), |lanes| self.enabled_bytes(lanes, offset)),
+        }
+    }
+
+    /// A mask as bits of a window.
+    fn in_window(&mut self, mask: Value, offset: Value) -> Value {
+        let bits = self.mask_bits(mask);
+        let bits = self.cursor.resize(Op::ZExt, bits, self.cursor.ty(offset).bits());
+        self.cursor.binary(Op::Shl, bits, offset)
+    }
+
+    fn enabled_bytes(&mut self, lanes: Value, offset: Value) -> Bytes {
+        let bits = self.in_window(lanes, offset);
+        let bytes = self.cursor.emit(Op::Bitcast, Type::I8.widened(self.cursor.ty(bits).bytes()), &[bits]);
+        Bytes::Masked(self.cursor.compare_constant(IntPredicate::Ne, bytes, 0))
+    }
+
+    fn read_window(&mut self, window: &Window, access: Access) -> Value {
+        let (ty, whole) = (self.cursor.ty(window.offset), self.whole_bits());
+        match window.bytes {
+            Bytes::Whole => self.read(access, ty, window.address, None),
+            Bytes::Masked(mask) => {
+                let bytes = self.read(access, Type::I8.widened(ty.bytes()), window.address, Some(mask));
+                self.cursor.emit(Op::Bitcast, ty, &[bytes])
+            }
+            Bytes::Straddling(last) => {
+                let [low, high] = [(window.address, whole), (last, 8)].map(|(address, bits)| {
+                    let loaded = self.read(access, Type::int(bits), address, None);
+                    self.cursor.resize(Op::ZExt, loaded, ty.bits())
+                });
+                let high = self.cursor.with_constant(Op::Shl, high, whole.into());
+                self.cursor.binary(Op::Or, low, high)
+            }
+        }
+    }
+
+    fn write_window(&mut self, window: &Window, access: Access, word: Value) {
+        match window.bytes {
+            Bytes::Whole => self.write(access, window.address, word, None),
+            Bytes::Masked(mask) => {
+                let bytes = self.cursor.emit(Op::Bitcast, Type::I8.widened(self.cursor.ty(word).bytes()), &[word]);
+                self.write(access, window.address, bytes, Some(mask));
+            }
+            // If the last byte is one of the others, the second store puts it right.
+            Bytes::Straddling(last) => {
+                let whole = self.whole_bits();
+                let high = self.cursor.with_constant(Op::LShr, word, whole.into());
+                for (address, value, bits) in [(last, high, 8), (window.address, word, whole)] {
+                    let value = self.cursor.resize(Op::ZExt, value, bits);
+                    self.write(access, address, value, None);
+                }
+            }
+        }
+    }
+}

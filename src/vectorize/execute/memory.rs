@@ -1,0 +1,191 @@
+//! Generates loads and stores. Their addresses carry no flags, since disabled lanes may point anywhere.
+
+use smallvec::SmallVec;
+
+use super::generator::Generator;
+use super::state::Instance;
+use crate::ir::{Access, Op, POISON_LANE, Type, Value};
+use crate::plan::{Addressing, Group, Recipe, VPValue};
+
+impl Generator<'_> {
+    pub fn load(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) -> Value {
+        let (ty, mask) = (self.wide(recipe.result()), self.mask(recipe, part));
+        let address = self.address(recipe.operands(), addressing, ty, part);
+        match addressing {
+            Addressing::Uniform => {
+                let element = self.if_any(mask, |this| this.cursor.emit(Op::Load(access), ty.element(), &[address]));
+                self.splat(element)
+            }
+            Addressing::Scattered | Addressing::Packed if ty.is_vector() => {
+                let op = if addressing == Addressing::Packed { Op::ExpandLoad(access) } else { Op::Gather(access) };
+                let (mask, zero) =
+                    (mask.unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1)), self.cursor.constant(ty, 0));
+                self.cursor.emit(op, ty, &[address, mask, zero])
+            }
+            _ => {
+                let mask = mask.map(|mask| self.in_memory_order(mask, addressing));
+                let loaded = self.read(access, ty, address, mask);
+                self.in_memory_order(loaded, addressing)
+            }
+        }
+    }
+
+    pub fn store(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) {
+        let (value, mask) = (self.vector(recipe.operands()[0], part), self.mask(recipe, part));
+        let ty = self.cursor.ty(value);
+        let address = self.address(&recipe.operands()[1..], addressing, ty, part);
+        if matches!(addressing, Addressing::Scattered | Addressing::Packed) && ty.is_vector() {
+            let op = if addressing == Addressing::Packed { Op::CompressStore(access) } else { Op::Scatter(access) };
+            let mask = mask.unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1));
+            self.cursor.emit(op, Type::VOID, &[address, value, mask]);
+            return;
+        }
+        let (value, mask) =
+            (self.in_memory_order(value, addressing), mask.map(|mask| self.in_memory_order(mask, addressing)));
+        self.write(access, address, value, mask);
+    }
+
+    pub fn read(&mut self, access: Access, ty: Type, address: Value, mask: Option<Value>) -> Value {
+        match mask.filter(|&mask| self.cursor.function.as_constant(mask) != Some(1)) {
+            Some(mask) if ty.is_vector() => {
+                let zero = self.cursor.constant(ty, 0);
+                self.cursor.emit(Op::MaskedLoad(element_aligned(access, ty)), ty, &[address, mask, zero])
+            }
+            mask => self.if_any(mask, |this| this.cursor.emit(Op::Load(element_aligned(access, ty)), ty, &[address])),
+        }
+    }
+
+    pub fn write(&mut self, access: Access, address: Value, value: Value, mask: Option<Value>) {
+        let ty = self.cursor.ty(value);
+        let access = element_aligned(access, ty);
+        match mask.filter(|&mask| self.cursor.function.as_constant(mask) != Some(1)) {
+            Some(mask) if ty.is_vector() => {
+                self.cursor.emit(Op::MaskedStore(access), Type::VOID, &[address, value, mask])
+            }
+            mask => self.if_any(mask, |this| this.cursor.emit(Op::Store(access), Type::VOID, &[address, value])),
+        };
+    }
+
+    fn in_memory_order(&mut self, vector: Value, addressing: Addressing) -> Value {
+        let descends = matches!(addressing, Addressing::Consecutive { reversed: true, .. });
+        if descends && !self.choice.mirrored { self.reversed(vector) } else { vector }
+    }
+
+    pub fn reversed(&mut self, vector: Value) -> Value {
+        if self.vf() == 1 { vector } else { self.cursor.shuffle(&[vector], (0..self.vf().into()).rev()) }
+    }
+
+    /// The lowest address of a part's lanes, or the addresses of all if they are scattered.
+    fn address(&mut self, operands: &[VPValue], addressing: Addressing, data: Type, part: u32) -> Value {
+        let (bytes, vf) = (i64::from(data.element().bytes()), i64::from(self.vf()));
+        let first = i64::from(part) * vf;
+        match addressing {
+            Addressing::Scattered => self.vector(operands[0], part),
+            Addressing::Uniform => self.uniform(operands[0]),
+            Addressing::Consecutive { offset, reversed: false } => {
+                self.element(operands[0], bytes, offset.wrapping_add(first * bytes))
+            }
+            Addressing::Consecutive { offset, .. } => {
+                self.element(operands[0], -bytes, offset.wrapping_sub((first + vf - 1) * bytes))
+            }
+            Addressing::Stepped => {
+                let [base, stride] = [0, 1].map(|index| self.uniform(operands[index]));
+                let distance = self.cursor.binary(Op::Mul, self.copy.index, stride);
+                let address = self.cursor.binary(Op::Gep(1), base, distance);
+                self.cursor.offset(address, first * bytes)
+            }
+            Addressing::Packed => {
+                let (base, count) = (self.uniform(operands[0]), self.scalar(operands[1], Instance { part, lane: 0 }));
+                self.cursor.binary(Op::Gep(bytes as u64), base, count)
+            }
+        }
+    }
+
+    /// `base + index * stride + offset`.
+    fn element(&mut self, base: VPValue, stride: i64, offset: i64) -> Value {
+        let known = self.copy.addresses.iter().find(|known| (known.0, known.1) == (base, stride)).map(|known| known.2);
+        let address = known.unwrap_or_else(|| {
+            let (pointer, index) = (self.uniform(base), self.copy.index);
+            let index = if stride < 0 { self.cursor.negate(index) } else { index };
+            let address = self.cursor.binary(Op::Gep(stride.unsigned_abs()), pointer, index);
+            self.copy.addresses.extend((self.branches == 0).then_some((base, stride, address)));
+            address
+        });
+        self.cursor.offset(address, offset)
+    }
+
+    pub fn load_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
+        let (ty, vf) = (self.wide(recipe.result()), self.vf());
+        // The last part ends at its last member: its last vector overlaps the one before.
+        let is_last = part + 1 == self.state.uf && self.copy.active.is_none();
+        let elements = vf * u32::from(group.factor) - if is_last { group.trailing_gap() } else { 0 };
+        let starts: SmallVec<[u32; 8]> =
+            (0..elements).step_by(vf as usize).map(|start| start.min(elements - vf)).collect();
+        let mut read = |start: u32| {
+            let (address, mask) = self.group_place(recipe, group, ty, part, start);
+            self.read(access, ty, address, mask)
+        };
+        if vf == 1 {
+            let fields: SmallVec<[Value; 8]> = group.fields().map(read).collect();
+            return recipe
+                .results()
+                .iter()
+                .zip(fields)
+                .for_each(|(&value, field)| self.state.set_vector(value, part, field));
+        }
+        let vectors: SmallVec<[Value; 8]> = starts.iter().map(|&start| read(start)).collect();
+        for (&value, field) in recipe.results().iter().zip(group.fields()) {
+            let lanes = (0..vf).map(|lane| lane * u32::from(group.factor) + field);
+            let lanes = lanes.map(|element| element / vf * vf + element - starts[(element / vf) as usize]);
+            let field = self.cursor.shuffle(&vectors, lanes.map(u64::from));
+            self.state.set_vector(value, part, field);
+        }
+    }
+
+    pub fn store_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
+        let (vf, factor, stored) =
+            (self.vf(), u32::from(group.factor), &recipe.operands()[..recipe.operands().len() - 1]);
+        let fields: SmallVec<[Value; 8]> = stored.iter().map(|&value| self.vector(value, part)).collect();
+        let ty = self.cursor.ty(fields[0]);
+        let source = |element: u32| group.fields().position(|field| field == element % factor);
+        for start in (0..vf * factor).step_by(vf as usize) {
+            let elements = start..start + vf;
+            let Some(first) = elements.clone().find_map(source) else { continue };
+            let lanes =
+                elements.clone().map(|it| source(it).map_or(POISON_LANE, |at| (at as u32 * vf + it / factor).into()));
+            let value = if vf == 1 { fields[first] } else { self.cursor.shuffle(&fields, lanes) };
+            let (address, active) = self.group_place(recipe, group, ty, part, start);
+            let members =
+                self.cursor.function.vector_constant(ty.as_bool(), elements.map(|it| source(it).is_some().into()));
+            let mask = active.map_or(members, |active| self.cursor.binary(Op::And, active, members));
+            self.write(access, address, value, Some(mask));
+        }
+    }
+
+    /// The address of the vector from element `start` of a part's records, and the lanes of it that the active records own.
+    fn group_place(
+        &mut self,
+        recipe: &Recipe,
+        group: Group,
+        ty: Type,
+        part: u32,
+        start: u32,
+    ) -> (Value, Option<Value>) {
+        let (bytes, factor, base) =
+            (i64::from(ty.element().bytes()), u32::from(group.factor), recipe.operands()[recipe.operands().len() - 1]);
+        let offset = group.offset.wrapping_add(bytes * i64::from(part * self.vf() * factor + start));
+        let mask = self.copy.active.map(|active| {
+            let records = self.cursor.with_constant(Op::UMin, active.count, self.state.vf.into());
+            let elements = self.cursor.with_constant(Op::Mul, records, factor.into());
+            let elements = self.cursor.with_constant(Op::USubSat, elements, group.trailing_gap().into());
+            let start = self.number(start);
+            self.cursor.emit(Op::LaneMask, ty.as_bool(), &[start, elements])
+        });
+        (self.element(base, bytes * i64::from(factor), offset), mask)
+    }
+}
+
+/// An alignment that the input promises for one iteration holds for all, but never beyond an element.
+fn element_aligned(access: Access, ty: Type) -> Access {
+    Access { align_log2: access.align_log2.min(ty.element().bytes().ilog2() as u8), ..access }
+}

@@ -1,0 +1,224 @@
+//! Writes the chosen plan into the function, in front of the scalar loop.
+
+mod accumulate;
+mod bitmap;
+mod carry;
+mod generator;
+mod induction;
+mod memory;
+mod recipe;
+mod stage;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::choose::{Choice, Mode};
+use crate::ir::{Block, Cursor, Flags, Function, IntPredicate, Op, Type, Value};
+use crate::plan::{BlockId, Emit, Kind, Plan, Recipe, Shape};
+use carry::{Values, carried_phis};
+use generator::{Copy, Generator};
+use stage::{Course, Progress};
+use state::TransformState;
+
+/// The blocks of the input loop that the vector code is tied to.
+#[derive(Clone, Copy)]
+pub(super) struct Anchors {
+    pub preheader: Block,
+    pub header: Block,
+}
+
+/// For each phi of the scalar loop, the values that it resumes with and where they come from.
+type Resumptions = SmallVec<[SmallVec<[(Value, Block); 2]>; 4]>;
+
+pub(super) fn execute(function: &mut Function, plan: &Plan, choice: &Choice, anchors: Anchors) {
+    let Anchors { preheader, header } = anchors;
+    let zero = function.int(Type::I64, 0);
+    function[preheader].insts.pop();
+    function[header].hints.enable = Some(false);
+    let mut generator = Generator::new(function, plan, choice, preheader, zero);
+    let scalar_preheader = generator.add_block("scalar.ph");
+    let mut resumptions: Resumptions = smallvec![smallvec![]; plan.recipes_of(plan.scalar_preheader).len()];
+    generator.run_segments(zero, scalar_preheader, &mut resumptions);
+
+    generator.cursor.block = scalar_preheader;
+    for (&id, incoming) in plan.recipes_of(plan.scalar_preheader).iter().zip(resumptions) {
+        let Kind::Emit(Emit::Resume(phi)) = plan[id].kind else { unreachable!("scalar.ph only resumes") };
+        let unused = generator.cursor.function.remove_incoming(phi, preheader);
+        let value = if incoming.is_empty() { unused } else { Some(generator.merge(&incoming)) };
+        value.into_iter().for_each(|value| generator.cursor.function.add_incoming(phi, value, scalar_preheader));
+    }
+    generator.cursor.jump(header);
+}
+
+impl<'a> Generator<'a> {
+    fn new(function: &'a mut Function, plan: &'a Plan, choice: &'a Choice, block: Block, zero: Value) -> Generator<'a> {
+        let copy = Copy {
+            entry: block,
+            header: block,
+            first: zero,
+            index: zero,
+            is_aligned: true,
+            active: None,
+            counters: smallvec![],
+            addresses: smallvec![],
+        };
+        let (cursor, state) =
+            (Cursor::folding(function, block, crate::opt::fold), TransformState::new(plan, choice.vf, choice.uf));
+        Generator { cursor, plan, choice, state, copy, preheader: block, carried_since: zero, branches: 0 }
+    }
+
+    fn run_segments(&mut self, zero: Value, scalar_preheader: Block, resumptions: &mut Resumptions) {
+        let plan = self.plan;
+        let mut start = Progress { index: zero, carried: smallvec![] };
+        self.run_scalars(plan.entry, &start, true);
+        start.carried = carried_phis(plan).map(|(phi, _)| self.uniform(phi.operands()[0])).collect();
+        let segment = plan.restarts().then(|| self.add_block("vector.segment"));
+        if let Some(segment) = segment {
+            self.cursor.function[segment].hints.enable = Some(false);
+            let from = self.continue_in(segment);
+            for value in std::iter::once(&mut start.index).chain(&mut start.carried) {
+                *value = self.cursor.phi(self.cursor.ty(*value), &[(*value, from)]);
+            }
+        }
+        self.run_scalars(plan.segment, &start, true);
+        let end = self.uniform(plan.bounds.end);
+        if let Some(bail) = self.check(start.index, end) {
+            self.within(bail, |this| {
+                this.run_scalars(plan.middle, &start, false);
+                this.resume(scalar_preheader, resumptions);
+            });
+        }
+        let reached = self.run_stages(&start, end);
+        self.run_scalars(plan.middle, &reached, true);
+        if !self.exit_if_done(reached.index) {
+            return;
+        }
+        if let Some(segment) = segment {
+            let count = self.uniform(plan.bounds.count);
+            let (is_whole, has_more) =
+                (self.cursor.compare(IntPredicate::Eq, reached.index, end), self.differs(end, count));
+            let goes_on = self.cursor.binary(Op::And, is_whole, has_more);
+            if let Some(from) = self.leave_if(goes_on, true, segment, "vector.end") {
+                let around = start.carried.iter().zip(&reached.carried).chain([(&start.index, &reached.index)]);
+                around.for_each(|(&phi, &value)| self.cursor.function.add_incoming(phi, value, from));
+            }
+        }
+        self.resume(scalar_preheader, resumptions);
+    }
+
+    /// Runs a block outside the loop, given how far the loop has come.
+    fn run_scalars(&mut self, block: BlockId, progress: &Progress, with_stores: bool) {
+        let plan = self.plan;
+        if block == plan.middle {
+            self.state.restart(self.state.vf, self.state.uf, |value| plan[value].shape <= Shape::Segment);
+        }
+        for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {
+            let output = match recipe.kind {
+                Kind::Clone(op) if with_stores || !recipe.kind.stores() => {
+                    self.clone_once(recipe, op);
+                    continue;
+                }
+                Kind::Emit(Emit::Origin | Emit::Done) => progress.index,
+                Kind::Emit(Emit::Lanes) => self.number(self.choice.vf),
+                Kind::Emit(Emit::Span) => self.number(self.choice.span),
+                Kind::Emit(Emit::Repeated) => self.repeated(recipe),
+                Kind::Emit(Emit::Final) => {
+                    let mut finals = carried_phis(plan).zip(&progress.carried);
+                    *finals.find(|((phi, _), _)| phi.results() == recipe.operands()).expect("the phi is carried").1
+                }
+                _ => continue,
+            };
+            self.state.set_uniform(recipe.result(), output);
+        }
+    }
+
+    fn repeated(&mut self, recipe: &Recipe) -> Value {
+        let element = self.uniform(recipe.operands()[0]);
+        let vector = self.splat(element);
+        let bytes = self.cursor.ty(vector).bytes();
+        let slot = Op::Alloca { bytes: bytes * self.choice.uf, align_log2: bytes.ilog2().min(6) as u8 };
+        let slot = self.cursor.function.create(slot, Type::PTR, Flags::NONE, &[], &[]);
+        self.cursor.function[slot].block = Block::ENTRY;
+        self.cursor.function[Block::ENTRY].insts.insert(0, slot);
+        for part in 0..self.choice.uf {
+            let address = self.cursor.offset(slot, (part * bytes).into());
+            self.write(crate::ir::Access::default(), address, vector, None);
+        }
+        slot
+    }
+
+    /// Branches away if the segment is too short or a check fails. Returns where to, if it can.
+    fn check(&mut self, origin: Value, end: Value) -> Option<Block> {
+        let (plan, bail) = (self.plan, self.add_block("vector.bail"));
+        let length = self.cursor.binary(Op::Sub, end, origin);
+        let mut failures: Values =
+            smallvec![self.cursor.compare_constant(IntPredicate::Ult, length, self.choice.minimum.into())];
+        for recipe in
+            plan.recipes_of(plan.segment).iter().map(|&id| &plan[id]).filter(|it| it.kind == Kind::Emit(Emit::BailIf))
+        {
+            failures.extend(recipe.operands().iter().map(|&failure| self.uniform(failure)));
+        }
+        let edges = failures.into_iter().filter_map(|failure| self.leave_if(failure, true, bail, "vector.checked"));
+        (edges.count() > 0).then_some(bail)
+    }
+
+    /// Runs the main loop and its tails. Both `start` and the result carry scalars.
+    fn run_stages(&mut self, start: &Progress, end: Value) -> Progress {
+        let (plan, choice) = (self.plan, self.choice);
+        let mut steps = Vec::with_capacity(32);
+        stage::flatten(plan, plan.body, &mut steps);
+        let mut course =
+            Course { steps: &steps, origin: start.index, end, found: self.add_block("middle"), finds: smallvec![] };
+        let (mut index, mut scalars) = (start.index, start.carried.clone());
+        self.preheader = self.cursor.block;
+        let mut is_sure =
+            choice.stages[0].vf * choice.stages[0].uf <= choice.minimum || choice.stages[0].mode == Mode::Masked;
+        for group in choice.stages.chunk_by(|a, b| a.vf == b.vf) {
+            self.state.restart(group[0].vf, 1, |value| plan[value].shape <= Shape::Segment);
+            self.carried_since = index;
+            let carried =
+                carried_phis(plan).zip(&scalars).map(|((phi, carried), &scalar)| self.start(phi, carried, scalar));
+            let mut progress = Progress { index, carried: carried.collect() };
+            for &stage in group {
+                self.state.restart(stage.vf, stage.uf, |value| plan[value].shape <= Shape::Segment);
+                progress = self.run_stage(stage, &mut course, progress, std::mem::take(&mut is_sure));
+            }
+            index = progress.index;
+            let is_masked = group.iter().any(|stage| stage.mode == Mode::Masked);
+            self.finish(&progress.carried, &mut scalars, is_masked.then_some(index));
+        }
+        let from = self.continue_in(course.found);
+        course.finds.push((index, from));
+        Progress { index: self.merge(&course.finds), carried: scalars }
+    }
+
+    /// Leaves for the loop's exit if no iteration is left. Returns whether control can go on.
+    fn exit_if_done(&mut self, done: Value) -> bool {
+        let (plan, Some(exit)) = (self.plan, self.choice.exit) else { return true };
+        let trip_count = self.uniform(plan.bounds.trip_count.expect("a plan that exits has a count"));
+        let is_done = match self.choice.runs_all {
+            true => self.cursor.constant(Type::I1, 1),
+            false => self.cursor.compare(IntPredicate::Eq, done, trip_count),
+        };
+        let is_certain = self.cursor.function.as_constant(is_done) == Some(1);
+        let from =
+            if is_certain { Some(self.continue_in(exit)) } else { self.leave_if(is_done, true, exit, "vector.rest") };
+        for (recipe, from) in plan.recipes_of(plan.exit).iter().map(|&id| &plan[id]).filter_map(|it| Some((it, from?)))
+        {
+            let Kind::Emit(Emit::LiveOut(phi)) = recipe.kind else { unreachable!("the exit only has live-outs") };
+            let value = self.uniform(recipe.operands()[0]);
+            self.cursor.function.add_incoming(phi, value, from);
+        }
+        !is_certain
+    }
+
+    fn resume(&mut self, scalar_preheader: Block, resumptions: &mut Resumptions) {
+        let plan = self.plan;
+        for (&id, incoming) in plan.recipes_of(plan.scalar_preheader).iter().zip(resumptions) {
+            incoming.push((self.uniform(plan[id].operands()[0]), self.cursor.block));
+        }
+        self.cursor.jump(scalar_preheader);
+    }
+}

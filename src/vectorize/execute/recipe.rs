@@ -1,0 +1,222 @@
+//! Generates one recipe for one part, or for one lane of a replicate region.
+
+use smallvec::SmallVec;
+
+use super::generator::Generator;
+use super::state::Instance;
+use crate::ir::{Block, Op, Type, Value};
+use crate::plan::{BlockId, Carried, Emit, Kind, Recipe, VPValue};
+use crate::vectorize::math;
+
+type Operands = SmallVec<[Value; 4]>;
+
+impl Generator<'_> {
+    pub fn run(&mut self, recipe: &Recipe, part: u32) {
+        let output = match recipe.kind {
+            Kind::Clone(op) if part == 0 => return self.clone_once(recipe, op),
+            Kind::Clone(_) => return,
+            Kind::Widen(op) => self.widen(recipe, op, part),
+            Kind::Blend => self.blend(recipe, |this, value| this.vector(value, part)),
+            Kind::Load(access, addressing) => self.load(recipe, access, addressing, part),
+            Kind::Store(access, addressing) => return self.store(recipe, access, addressing, part),
+            Kind::InterleavedLoad(access, group) => return self.load_group(recipe, access, group, part),
+            Kind::InterleavedStore(access, group) => return self.store_group(recipe, access, group, part),
+            Kind::LoadBit { shift, ahead } => self.load_bits(recipe, shift, ahead, part),
+            Kind::StoreBit { shift } => return self.store_bits(recipe, shift, part),
+            Kind::Accumulate(op, accumulator) => self.accumulate(recipe, op, accumulator, part),
+            Kind::Horner(factor) => self.horner(recipe, factor, part),
+            Kind::Advance(how) => return self.advance_chain(recipe, how, part),
+            Kind::Scan(op) => return self.scan(recipe, op, part),
+            Kind::Previous if !self.is_serial(recipe.operands()[0]) => self.splice(recipe, part),
+            Kind::Emit(Emit::Clock) => self.clock(recipe.result(), part),
+            _ => return (0..self.vf()).for_each(|lane| self.run_lane(recipe, Instance { part, lane })),
+        };
+        self.state.set_vector(recipe.result(), part, output);
+    }
+
+    pub fn clone_once(&mut self, recipe: &Recipe, op: Op) {
+        let operands: Operands = recipe.operands().iter().map(|&operand| self.uniform(operand)).collect();
+        let output = self.cursor.flagged(op, self.result_type(recipe), recipe.flags, &operands);
+        recipe.results().iter().for_each(|&value| self.state.set_uniform(value, output));
+    }
+
+    fn result_type(&self, recipe: &Recipe) -> Type {
+        recipe.results().first().map_or(Type::VOID, |&value| self.plan.ty(value))
+    }
+
+    fn is_serial(&self, phi: VPValue) -> bool {
+        self.plan.definer(phi).is_some_and(|id| self.plan[id].kind == Kind::Phi(Carried::Serial))
+    }
+
+    fn widen(&mut self, recipe: &Recipe, op: Op, part: u32) -> Value {
+        let is_address = matches!(op, Op::Gep(_));
+        let operand = |&value: &VPValue| {
+            if is_address && !self.plan.varies(value) { self.uniform(value) } else { self.vector(value, part) }
+        };
+        let mut operands: Operands = recipe.operands().iter().map(operand).collect();
+        let ty = self.wide(recipe.result());
+        if op.is_division()
+            && !self.cursor.function.is_speculatable(op, &operands)
+            && let Some(mask) = self.mask(recipe, part)
+        {
+            let one = self.cursor.constant(ty, 1);
+            operands[1] = self.cursor.select(mask, operands[1], one);
+        }
+        match op {
+            Op::Math(function) => math::expand(&mut self.cursor, function, recipe.flags, &operands, self.choice.fuses),
+            _ => self.cursor.flagged(op, ty, recipe.flags, &operands),
+        }
+    }
+
+    fn blend(&mut self, recipe: &Recipe, get: impl Fn(&mut Self, VPValue) -> Value) -> Value {
+        let first = get(self, recipe.operands()[0]);
+        recipe.operands()[1..].chunks(2).fold(first, |rest, arm| {
+            let (value, mask) = (get(self, arm[0]), get(self, arm[1]));
+            self.cursor.select(mask, value, rest)
+        })
+    }
+
+    /// The last lane of the vector before, then all but the last of this part's.
+    fn splice(&mut self, recipe: &Recipe, part: u32) -> Value {
+        let [phi, next] = [0, 1].map(|index| recipe.operands()[index]);
+        let before = if part == 0 { self.vector(phi, 0) } else { self.vector(next, part - 1) };
+        let own = self.vector(next, part);
+        self.shifted_in(before, own, 1)
+    }
+
+    /// The last `count` lanes of `before`, then the first of `vector`.
+    pub fn shifted_in(&mut self, before: Value, vector: Value, count: u32) -> Value {
+        let vf = self.vf();
+        if vf == 1 {
+            before
+        } else {
+            self.cursor.shuffle(&[before, vector], (0..vf).map(|lane| (vf - count + lane).into()))
+        }
+    }
+
+    fn run_lane(&mut self, recipe: &Recipe, at: Instance) {
+        let output = match (recipe.kind, recipe.operands()) {
+            (Kind::Replicate { op, .. }, operands) => {
+                let operands: Operands = operands.iter().map(|&operand| self.scalar(operand, at)).collect();
+                self.cursor.flagged(op, self.result_type(recipe), recipe.flags, &operands)
+            }
+            (Kind::Blend, _) => self.blend(recipe, |this, value| this.scalar(value, at)),
+            (Kind::Previous, &[phi, next]) => match (at.part * self.vf() + at.lane).checked_sub(1) {
+                Some(before) => self.scalar(next, Instance { part: before / self.vf(), lane: before % self.vf() }),
+                None => self.uniform(phi),
+            },
+            (kind, _) => unreachable!("{kind:?} does not run lane by lane"),
+        };
+        let &[value] = recipe.results() else { return };
+        self.state.set_scalar(value, at, output);
+        if matches!(recipe.kind, Kind::Replicate { packs: true, .. }) && self.vf() > 1 {
+            let before =
+                self.state.vector(value, at.part).unwrap_or_else(|| self.cursor.function.poison(self.wide(value)));
+            let packed = self.cursor.insert_lane(before, output, at.lane);
+            if at.lane == 0 {
+                self.state.set_vector(value, at.part, packed)
+            } else {
+                self.state.reset_vector(value, at.part, packed)
+            }
+        }
+    }
+
+    /// Runs a replicate region for each lane of a part.
+    pub fn run_region(&mut self, region: BlockId, part: u32) {
+        let plan = self.plan;
+        let recipes = || plan.children(region).iter().flat_map(|&block| plan.recipes_of(block)).map(|&id| &plan[id]);
+        let skip = self.slow_path_mask(region).map(|mask| {
+            let (mask, after) = (self.vector(mask, part), self.add_block("pred.end"));
+            let any = self.any(mask);
+            let skipped = self.leave_if(any, false, after, "pred.any");
+            self.cursor.function[self.cursor.block].cold |= skipped.is_some();
+            (skipped, after)
+        });
+        self.branches += u32::from(skip.is_some());
+        for lane in 0..self.vf() {
+            self.state.instance = Some(Instance { part, lane });
+            self.run_region_once(region);
+        }
+        self.state.instance = None;
+        let Some((skipped, after)) = skip else { return };
+        self.branches -= 1;
+        let from = self.continue_in(after);
+        for value in recipes().filter(|recipe| recipe.kind == Kind::PredicatedPhi).map(Recipe::result) {
+            let (packed, poison) = (self.vector(value, part), self.cursor.function.poison(self.wide(value)));
+            let incoming: SmallVec<[_; 2]> =
+                [(packed, from)].into_iter().chain(skipped.map(|it| (poison, it))).collect();
+            let merged = self.merge(&incoming);
+            self.state.reset_vector(value, part, merged);
+        }
+    }
+
+    /// The mask of a region that is one branch around a call or cold code, and gives only vectors.
+    fn slow_path_mask(&self, region: BlockId) -> Option<VPValue> {
+        let (plan, function) = (self.plan, &*self.cursor.function);
+        let &[entry, taken, merge] = plan.children(region) else { return None };
+        let is_slow = |recipe: &Recipe| {
+            matches!(recipe.kind.op(), Some(Op::Call(_) | Op::Math(_)))
+                || recipe.source.is_some_and(|source| function[function[source].block].cold)
+        };
+        let is_packed = |phi: &Recipe| {
+            plan.definer(phi.operands()[0])
+                .is_some_and(|id| matches!(plan[id].kind, Kind::Replicate { packs: true, .. }))
+        };
+        let fits = plan.recipes_of(taken).iter().any(|&id| is_slow(&plan[id]))
+            && plan.recipes_of(merge).iter().all(|&id| is_packed(&plan[id]));
+        plan[plan.recipes_of(entry)[0]].mask().filter(|_| fits && self.vf() > 1)
+    }
+
+    fn run_region_once(&mut self, region: BlockId) {
+        let (plan, at) = (self.plan, self.state.instance.expect("a region runs for one lane"));
+        // The block that skips the open branch, and the one where it ends.
+        let mut branch: Option<(Option<Block>, Block)> = None;
+        let mut merge = None;
+        for &block in plan.children(region) {
+            if let Some((skipped, after)) = branch.take_if(|_| merge == Some(block)) {
+                self.branches -= 1;
+                let from = self.continue_in(after);
+                plan.recipes_of(block).iter().for_each(|&phi| self.merge_lane(&plan[phi], at, from, skipped));
+                continue;
+            }
+            for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {
+                let (Kind::BranchOnMask, Some(mask)) = (recipe.kind, recipe.mask()) else {
+                    self.run_lane(recipe, at);
+                    continue;
+                };
+                let (bit, after, cold) = (
+                    self.scalar(mask, at),
+                    self.add_block("pred.continue"),
+                    self.cursor.function[self.cursor.block].cold,
+                );
+                merge = plan[block].successors.last().copied();
+                branch = Some((self.leave_if(bit, false, after, "pred.if"), after));
+                [after, self.cursor.block].into_iter().for_each(|block| self.cursor.function[block].cold = cold);
+                self.branches += 1;
+            }
+        }
+    }
+
+    /// Merges a replicated value, or the vector that it is packed into, after its lane's branch.
+    fn merge_lane(&mut self, phi: &Recipe, at: Instance, from: Block, skipped: Option<Block>) {
+        let (value, operand) = (phi.result(), phi.operands()[0]);
+        let merge = |this: &mut Self, taken: Value, otherwise: Value| match skipped {
+            Some(skipped) => this.cursor.phi(this.cursor.ty(taken), &[(otherwise, skipped), (taken, from)]),
+            None => taken,
+        };
+        if let Some(packed) = self.state.vector(operand, at.part) {
+            let merged = merge(self, packed, self.cursor.function.args(packed)[0]);
+            if at.lane == 0 {
+                self.state.set_vector(value, at.part, merged)
+            } else {
+                self.state.reset_vector(value, at.part, merged)
+            }
+            self.state.reset_vector(operand, at.part, merged);
+        } else {
+            let (scalar, poison) = (self.scalar(operand, at), self.cursor.function.poison(self.plan.ty(value)));
+            let merged = merge(self, scalar, poison);
+            self.state.set_scalar(value, at, merged);
+            self.state.reset_scalar(operand, at, merged);
+        }
+    }
+}

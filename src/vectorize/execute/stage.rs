@@ -1,0 +1,306 @@
+//! Generates one copy of the loop.
+//!
+//! Each part runs its recipes before the next part starts, except that all parts meet at an exit
+//! test and at the ends of a nested loop.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::carry::{Parts, Values, carried_phis};
+use super::generator::{Active, Copy, Generator};
+use super::induction::addition;
+use crate::ir::{Block, IntPredicate, Op, Type, Value};
+use crate::plan::{BlockId, Carried, Contents, Emit, Kind, Plan, Recipe, RecipeId, RegionKind, Shape};
+use crate::vectorize::choose::{Mode, Stage};
+
+/// The loop region, flattened.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Recipe(RecipeId),
+    Replicate(BlockId),
+    Exit(RecipeId),
+    /// With the header of the nested loop.
+    Enter(RecipeId, BlockId),
+    Repeat(RecipeId),
+}
+
+pub(super) fn flatten(plan: &Plan, region: BlockId, steps: &mut Vec<Step>) {
+    for &block in plan.children(region) {
+        match &plan[block].contents {
+            Contents::Region(RegionKind::Replicate, _) => steps.push(Step::Replicate(block)),
+            Contents::Region(RegionKind::Loop, _) => flatten(plan, block, steps),
+            Contents::Recipes(recipes) => {
+                steps.extend(recipes[plan.first_non_phi(block)..].iter().map(|&id| match plan[id].kind {
+                    Kind::Emit(Emit::ExitIf) => Step::Exit(id),
+                    Kind::Emit(Emit::Enter) => Step::Enter(id, plan.children(plan[block].successors[0])[0]),
+                    Kind::Emit(Emit::Repeat) => Step::Repeat(id),
+                    _ => Step::Recipe(id),
+                }))
+            }
+        }
+    }
+}
+
+/// How far the vector code has come.
+#[derive(Clone)]
+pub(super) struct Progress {
+    pub index: Value,
+    pub carried: Values,
+}
+
+/// What the copies of a loop share.
+pub(super) struct Course<'s> {
+    pub steps: &'s [Step],
+    pub origin: Value,
+    pub end: Value,
+    /// Where a search goes with the iteration that it has found, and the edges that lead there.
+    pub found: Block,
+    pub finds: SmallVec<[(Value, Block); 4]>,
+}
+
+struct Nested {
+    header: Block,
+    plan_header: BlockId,
+    skipped: Option<Block>,
+    after: Block,
+}
+
+impl Generator<'_> {
+    /// Runs a stage if enough iterations are left for it. `is_sure` says that they are.
+    pub fn run_stage(&mut self, stage: Stage, course: &mut Course<'_>, before: Progress, is_sure: bool) -> Progress {
+        let (width, after) = (u128::from(stage.vf * stage.uf), self.add_block("vector.next"));
+        let mut skips: SmallVec<[Block; 2]> = SmallVec::new();
+        if !is_sure && stage.mode != Mode::Whole {
+            let goes_on = self.differs(before.index, course.end);
+            skips.extend(self.leave_if(goes_on, false, after, "vector.tail.ph"));
+        }
+        if !is_sure && stage.mode != Mode::Masked {
+            let from = if stage.mode == Mode::Whole { before.index } else { course.origin };
+            let left = self.cursor.binary(Op::Sub, course.end, from);
+            let is_short = self.cursor.compare_constant(IntPredicate::Ult, left, width);
+            skips.extend(self.leave_if(is_short, true, after, "vector.ph"));
+        }
+        let reached = self.run_copy(stage, course, &before);
+        let from = self.continue_in(after);
+        let mut merge = |new: Value, old: Value| {
+            let incoming: SmallVec<[_; 3]> =
+                [(new, from)].into_iter().chain(skips.iter().map(|&it| (old, it))).collect();
+            self.merge(&incoming)
+        };
+        let carried = reached.carried.iter().zip(before.carried).map(|(&new, old)| merge(new, old)).collect();
+        Progress { carried, index: merge(reached.index, before.index) }
+    }
+
+    fn run_copy(&mut self, stage: Stage, course: &mut Course<'_>, before: &Progress) -> Progress {
+        let (plan, width, entry) = (self.plan, stage.vf * stage.uf, self.cursor.block);
+        let last = self.cursor.with_constant(Op::Sub, course.end, width.into());
+        let first = if stage.mode == Mode::Overlapping { last } else { before.index };
+        let starts: SmallVec<[Parts; 4]> =
+            carried_phis(plan).zip(&before.carried).map(|(it, &value)| self.spread(it.0, it.1, value)).collect();
+        let header = self.add_block(if stage.mode == Mode::Whole { "vector.body" } else { "vector.tail" });
+        self.cursor.function[header].hints.enable = Some(false);
+        self.continue_in(header);
+        let mut open = |start: Value| {
+            if stage.repeats { self.cursor.phi(self.cursor.ty(start), &[(start, entry)]) } else { start }
+        };
+        let index = open(first);
+        let held: SmallVec<[Parts; 4]> =
+            starts.iter().map(|parts| parts.iter().map(|&start| open(start)).collect()).collect();
+        carried_phis(plan).zip(&held).for_each(|((phi, carried), parts)| self.bind(phi, carried, parts));
+        let is_aligned = !plan.restarts() && stage.mode != Mode::Overlapping;
+        self.copy = Copy {
+            entry,
+            header,
+            first,
+            index,
+            is_aligned,
+            active: None,
+            counters: smallvec![],
+            addresses: smallvec![],
+        };
+        if stage.mode == Mode::Masked {
+            let left = self.cursor.binary(Op::Sub, course.end, index);
+            self.set_active(left);
+        }
+
+        let stopped = self.run_steps(course);
+        let next: SmallVec<[Parts; 4]> =
+            carried_phis(plan).zip(&held).map(|(it, parts)| self.come_around(it.0, it.1, parts)).collect();
+        let (reached, goes_on) = self.count_round(stage, course.end, last);
+        let (latch, done) = (self.cursor.block, self.add_block("vector.done"));
+        if stage.repeats {
+            let mut around: SmallVec<[(Value, Value); 16]> =
+                held.iter().flatten().copied().zip(next.iter().flatten().copied()).collect();
+            for (phi, distance) in std::mem::take(&mut self.copy.counters) {
+                around.push((phi, self.cursor.binary(addition(self.cursor.ty(phi)), phi, distance)));
+            }
+            around.push((index, self.cursor.with_constant(Op::Add, index, width.into())));
+            around.into_iter().for_each(|(phi, value)| self.cursor.function.add_incoming(phi, value, latch));
+            self.cursor.branch(goes_on, header, done);
+        } else {
+            self.cursor.jump(done);
+        }
+        self.cursor.block = done;
+        stopped.into_iter().for_each(|block| self.within(block, |this| this.cursor.jump(done)));
+        let mut merge = |new: Value, old: Value| stopped.map_or(new, |block| self.merge(&[(new, latch), (old, block)]));
+        let index = merge(reached, index);
+        let parts =
+            next.iter().zip(&held).map(|(new, old)| new.iter().zip(old).map(|(&new, &old)| merge(new, old)).collect());
+        let parts: SmallVec<[Parts; 4]> = parts.collect();
+        let index = stage.known_end.map_or(index, |end| self.cursor.constant(Type::I64, end.into()));
+        Progress { index, carried: self.join(&parts) }
+    }
+
+    /// The iteration that a round has reached, and whether another follows.
+    fn count_round(&mut self, stage: Stage, end: Value, last: Value) -> (Value, Value) {
+        let index = self.copy.index;
+        let next = self.cursor.with_constant(Op::Add, index, (stage.vf * stage.uf).into());
+        match self.copy.active {
+            None => (next, self.cursor.compare(IntPredicate::Ule, next, last)),
+            Some(active) if self.plan.has_early_exit() => {
+                let reached = self.cursor.binary(Op::Add, index, active.count);
+                (reached, self.cursor.compare_constant(IntPredicate::Ugt, active.count, stage.vf.into()))
+            }
+            Some(_) => (end, self.cursor.compare(IntPredicate::Ult, next, end)),
+        }
+    }
+
+    fn set_active(&mut self, count: Value) {
+        let zero = self.number(0);
+        let mask = self.cursor.emit(Op::LaneMask, Type::I1.widened(self.vf()), &[zero, count]);
+        let mask = if self.choice.mirrored { self.reversed(mask) } else { mask };
+        self.copy.active = Some(Active { count, mask });
+    }
+
+    /// Returns the block that a round goes to if an exit stops it before it has any effect.
+    fn run_steps(&mut self, course: &mut Course<'_>) -> Option<Block> {
+        let (plan, mut stopped, mut nested) = (self.plan, None, None);
+        for phase in course.steps.split_inclusive(|step| !matches!(step, Step::Recipe(_) | Step::Replicate(_))) {
+            for (part, step) in (0..self.state.uf).flat_map(|part| phase.iter().map(move |&step| (part, step))) {
+                match step {
+                    Step::Recipe(id) => self.run(&plan[id], part),
+                    Step::Replicate(region) => self.run_region(region, part),
+                    _ => {}
+                }
+            }
+            match phase[phase.len() - 1] {
+                Step::Exit(id) => self.test_exit(&plan[id], course, &mut stopped),
+                Step::Enter(id, header) => nested = Some(self.enter(&plan[id], header)),
+                Step::Repeat(id) => self.repeat(&plan[id], nested.take().expect("a nested loop is open")),
+                _ => {}
+            }
+        }
+        stopped
+    }
+
+    fn test_exit(&mut self, recipe: &Recipe, course: &mut Course<'_>, stopped: &mut Option<Block>) {
+        let (vf, uf) = (self.vf(), self.state.uf);
+        let leaving = |part| {
+            let condition = self.vector(recipe.operands()[0], part);
+            self.cursor.unary(Op::Freeze, condition)
+        };
+        let parts: Parts = (0..uf).map(leaving).collect();
+        if let Some(active) = self.copy.active.filter(|_| !self.choice.is_search) {
+            let leaving = self.while_active(parts[0]);
+            let (any, first) = (self.any(leaving), self.first_lane(leaving));
+            let count = self.cursor.select(any, first, active.count);
+            return self.set_active(count);
+        }
+        let parts: Parts = parts.into_iter().map(|part| self.while_active(part)).collect();
+        let either = parts[1..].iter().fold(parts[0], |all, &part| self.cursor.binary(Op::Or, all, part));
+        let any = self.any(either);
+        if !self.choice.is_search {
+            let target = *stopped.get_or_insert_with(|| self.add_block("vector.stop"));
+            self.leave_if(any, true, target, "vector.stay");
+            return;
+        }
+        let hit = self.add_block("vector.hit");
+        if self.leave_if(any, true, hit, "vector.stay").is_none() {
+            return;
+        }
+        self.within(hit, |this| {
+            let mut found = None;
+            for (part, &mask) in (0..this.state.uf).zip(&parts).rev() {
+                let (any, lane) = (this.any(mask), this.first_lane(mask));
+                let own = this.cursor.with_constant(Op::Add, lane, (part * vf).into());
+                found = Some(found.map_or(own, |later| this.cursor.select(any, own, later)));
+            }
+            course.finds.extend(found.map(|found| (this.cursor.binary(Op::Add, this.copy.index, found), hit)));
+            this.cursor.jump(course.found);
+        });
+    }
+
+    fn enter(&mut self, recipe: &Recipe, plan_header: BlockId) -> Nested {
+        let (plan, after) = (self.plan, self.add_block("nested.end"));
+        let any = match recipe.mask() {
+            Some(mask) if !plan.varies(mask) => self.uniform(mask),
+            Some(mask) => self.any_in_parts(|this, part| {
+                let mask = this.vector(mask, part);
+                this.while_active(mask)
+            }),
+            None => self.cursor.constant(Type::I1, 1),
+        };
+        let skipped = self.leave_if(any, false, after, "nested.ph");
+        self.branches += 1;
+        let header = self.add_block("nested.body");
+        for phi in plan.phis(plan_header).iter().map(|&id| &plan[id]) {
+            let (value, entry) = (phi.result(), self.cursor.block);
+            let open = |this: &mut Self, start: Value| {
+                this.within(header, |this| this.cursor.phi(this.cursor.ty(start), &[(start, entry)]))
+            };
+            if plan[value].shape == Shape::Uniform {
+                let start = self.uniform(phi.operands()[0]);
+                let output = open(self, start);
+                self.state.set_uniform(value, output);
+                continue;
+            }
+            for part in 0..self.state.uf {
+                let start = self.vector(phi.operands()[0], part);
+                let start = if phi.kind == Kind::Phi(Carried::Running) { self.while_active(start) } else { start };
+                let output = open(self, start);
+                self.state.set_vector(value, part, output);
+            }
+        }
+        self.cursor.function[header].hints.enable = Some(false);
+        self.continue_in(header);
+        Nested { header, plan_header, skipped, after }
+    }
+
+    fn repeat(&mut self, recipe: &Recipe, nested: Nested) {
+        let (plan, uf, condition) = (self.plan, self.state.uf, recipe.operands()[0]);
+        let mut around: SmallVec<[(Value, Value); 16]> = SmallVec::new();
+        for phi in plan.phis(nested.plan_header).iter().map(|&id| &plan[id]) {
+            let (value, next) = (phi.result(), phi.operands()[1]);
+            if plan.varies(value) {
+                around.extend((0..uf).map(|part| (self.vector(value, part), self.vector(next, part))));
+            } else {
+                around.push((self.uniform(value), self.uniform(next)));
+            }
+        }
+        let results = recipe.results().iter().zip(&recipe.operands()[1..]);
+        let results = results.flat_map(|(&result, &last)| (0..uf).map(move |part| (result, part, last)));
+        let results: SmallVec<[_; 8]> =
+            results.map(|(result, part, last)| (result, part, self.vector(last, part))).collect();
+        let goes_on = match plan.varies(condition) {
+            true => self.any_in_parts(|this, part| this.vector(condition, part)),
+            false => self.uniform(condition),
+        };
+        let latch = self.cursor.block;
+        around.into_iter().for_each(|(phi, value)| self.cursor.function.add_incoming(phi, value, latch));
+        self.cursor.branch(goes_on, nested.header, nested.after);
+        (self.cursor.block, self.branches) = (nested.after, self.branches - 1);
+        for (result, part, last) in results {
+            let zero = self.cursor.constant(self.cursor.ty(last), 0);
+            let output = nested.skipped.map_or(last, |skipped| self.merge(&[(last, latch), (zero, skipped)]));
+            self.state.set_vector(result, part, output);
+        }
+    }
+
+    fn any_in_parts(&mut self, mask: impl Fn(&mut Self, u32) -> Value) -> Value {
+        let first = mask(self, 0);
+        let either = (1..self.state.uf).fold(first, |all, part| {
+            let own = mask(self, part);
+            self.cursor.binary(Op::Or, all, own)
+        });
+        self.any(either)
+    }
+}

@@ -1,0 +1,144 @@
+//! Lifts a loop within the planned one. All lanes run it in step, until the last has left.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Lifter, Mask};
+use crate::analysis::LoopId;
+use crate::ir::{Block, Op, Type, Value};
+use crate::plan::{Carried, Emit, Kind, PlanBlock, Recipe, RegionKind, Shape, VPValue};
+use crate::vectorize::{Outcome, Refusal};
+
+impl Lifter<'_, '_> {
+    pub(super) fn lift_nested(&mut self, inner: LoopId) -> Outcome<()> {
+        let (preheader, latch) = self.draft.context.ends(inner)?;
+        let (header, (exit, exiting)) = (self.loops.header(inner), self.nested_exits(inner)?);
+        let plan = &mut self.draft.plan;
+        let entering = self.masks[self.loops.position(self.draft.id, preheader).unwrap_or(0)];
+        plan.append(self.draft.block, Recipe::new(Kind::Emit(Emit::Enter), &[]).masked(entering));
+        let region = plan.add_block(plan.body, PlanBlock::region("nested.loop", RegionKind::Loop));
+        self.draft.block = plan.add_block(region, PlanBlock::basic("nested.body"));
+
+        let entering = entering.filter(|&mask| self.draft.plan.varies(mask));
+        let all = entering.unwrap_or_else(|| self.draft.constant(Type::I1, 1));
+        let running = self.nested_phi(Carried::Running, all, Shape::Varying);
+        let carried = self.lift_nested_phis(inner, preheader, latch);
+        self.set_mask(header, Some(running));
+        self.nested_mask = Some(Some(running));
+        self.lift_blocks(inner)?;
+        self.nested_mask = None;
+        for (input, phi) in carried {
+            let next = self.incoming(input, latch);
+            self.draft.close_phi(phi, &[next]);
+        }
+
+        let in_step = (exiting[..] == [latch]).then(|| self.condition(latch, header));
+        let mut operands: SmallVec<[VPValue; 4]> = SmallVec::new();
+        if let Some(condition) = in_step.filter(|&condition| !self.draft.plan.varies(condition)) {
+            self.keep_lanes_together(running, entering, all);
+            operands.push(condition);
+            operands.extend(self.function.phis(exit).iter().map(|&phi| self.incoming(phi, latch)));
+        } else {
+            let staying = self.edge(inner, latch, header).unwrap_or(running);
+            self.draft.close_phi(running, &[staying]);
+            operands.push(staying);
+            operands.extend(self.function.phis(exit).iter().map(|&phi| self.capture(phi, exit, &exiting)));
+        }
+        let plan = &mut self.draft.plan;
+        let repeat = plan.append(self.draft.block, Recipe::new(Kind::Emit(Emit::Repeat), &operands));
+        for (&phi, &value) in self.function.phis(exit).iter().zip(&operands[1..]) {
+            self.nested_results.push((phi, inner, plan.add_result(repeat, plan.ty(value), Shape::Varying)));
+        }
+        self.draft.block = plan.add_block(plan.body, PlanBlock::basic("vector.body"));
+        Ok(())
+    }
+
+    /// The one block that a nested loop leads to, and the blocks that lead there.
+    fn nested_exits(&self, inner: LoopId) -> Outcome<(Block, SmallVec<[Block; 2]>)> {
+        let edges = self.loops.blocks(inner).iter().flat_map(|&from| {
+            let targets = self.function.successors(from).iter();
+            targets.filter(|&&to| !self.loops.contains(inner, to)).map(move |&to| (from, to))
+        });
+        let (exiting, exits): (SmallVec<[Block; 2]>, SmallVec<[Block; 2]>) = edges.unzip();
+        let is_simple = self.loops.is_innermost(inner) && self.draft.context.is_closed(inner);
+        let fits = |phis: &[Value]| phis.iter().all(|&phi| self.function.ty(phi).fits_a_lane());
+        match exits[..] {
+            [exit, ..] if is_simple && exits.iter().all(|&other| other == exit) && self.position(exit) > Some(0) => {
+                if fits(self.function.phis(exit)) && fits(self.function.phis(self.loops.header(inner))) {
+                    return Ok((exit, exiting));
+                }
+                Err(Refusal::new("its inner loop carries a value that has no vector type"))
+            }
+            _ => Err(Refusal::new("its inner loop holds another, or leaves to several places")),
+        }
+    }
+
+    fn nested_phi(&mut self, carried: Carried, start: VPValue, shape: Shape) -> VPValue {
+        let (recipe, ty) = (Recipe::new(Kind::Phi(carried), &[start]), self.draft.ty(start));
+        self.draft.plan.define(self.draft.block, recipe, ty, shape)
+    }
+
+    /// Derives the counters from one uniform count, and returns the other phis.
+    fn lift_nested_phis(&mut self, inner: LoopId, preheader: Block, latch: Block) -> SmallVec<[(Value, VPValue); 4]> {
+        let zero = self.draft.int(0);
+        let count = self.nested_phi(Carried::Nested, zero, Shape::Uniform);
+        let next = self.draft.with_constant(Op::Add, count, 1);
+        self.draft.close_phi(count, &[next]);
+        let mut carried = SmallVec::new();
+        for &input in self.function.phis(self.loops.header(inner)) {
+            let start = self.incoming(input, preheader);
+            let value = match self.nested_step(inner, input, latch) {
+                Some(step) => self.draft.advance(start, step, count),
+                None => {
+                    let phi = self.nested_phi(Carried::Nested, start, Shape::Varying);
+                    carried.push((input, phi));
+                    phi
+                }
+            };
+            self.bind(input, value);
+        }
+        carried
+    }
+
+    fn nested_step(&mut self, inner: LoopId, phi: Value, latch: Block) -> Option<VPValue> {
+        let next = self.function.incoming(phi, latch)?;
+        let &[stepped, step] = self.function.args(next) else { return None };
+        if stepped != phi || self.loops.contains(inner, self.function[step].block) {
+            return None;
+        }
+        let step = Some(self.value(step)).filter(|&step| !self.draft.plan.varies(step))?;
+        match self.function[next].op {
+            Op::Add => Some(step),
+            Op::Gep(scale) => {
+                let index = self.draft.resize(Op::SExt, step, 64);
+                Some(self.draft.with_constant(Op::Mul, index, scale as i64))
+            }
+            _ => None,
+        }
+    }
+
+    /// Replaces the mask of the running lanes with that of the entering ones.
+    fn keep_lanes_together(&mut self, running: VPValue, entering: Mask, all: VPValue) {
+        let plan = &mut self.draft.plan;
+        for user in plan[running].users.clone() {
+            if plan[user].mask() == Some(running) {
+                let operands: SmallVec<[VPValue; 4]> = plan[user].operands().into();
+                plan.set_inputs(user, &operands, entering);
+            }
+        }
+        plan.replace_uses(running, all);
+        self.draft.close_phi(running, &[all]);
+    }
+
+    /// What each lane had for a phi of the exit block when it left.
+    fn capture(&mut self, phi: Value, exit: Block, exiting: &[Block]) -> VPValue {
+        let zero = self.draft.constant(self.function.ty(phi), 0);
+        let kept = self.nested_phi(Carried::Nested, zero, Shape::Varying);
+        let mut operands: SmallVec<[VPValue; 5]> = smallvec![kept];
+        for &from in exiting {
+            operands.extend([self.incoming(phi, from), self.taken(from, exit)]);
+        }
+        let next = self.blend(&operands);
+        self.draft.close_phi(kept, &[next]);
+        next
+    }
+}

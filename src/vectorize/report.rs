@@ -1,0 +1,208 @@
+//! What became of each loop.
+
+use std::fmt;
+
+use crate::ir::{Function, Label, Quoted, Value};
+
+/// Why a loop stays scalar, or gets less than was asked for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Refusal {
+    reason: &'static str,
+    at: Option<Value>,
+    advice: Option<&'static str>,
+    /// Whether a more cautious plan may still succeed.
+    pub may_retry: bool,
+}
+
+impl Refusal {
+    pub fn new(reason: &'static str) -> Refusal {
+        Refusal { reason, at: None, advice: None, may_retry: false }
+    }
+
+    pub fn at(self, instruction: Value) -> Refusal {
+        self.near(Some(instruction))
+    }
+
+    pub fn near(self, at: Option<Value>) -> Refusal {
+        Refusal { at, ..self }
+    }
+
+    pub fn advise(self, advice: &'static str) -> Refusal {
+        Refusal { advice: Some(advice), ..self }
+    }
+
+    pub fn unless_cautious(self) -> Refusal {
+        Refusal { may_retry: true, ..self }
+    }
+
+    pub fn remark(self, function: &Function) -> Remark {
+        let describe = |at: Value| match function.name(at) {
+            Some(name) => format!("%{} = {}", Quoted(name), function[at].op.name()),
+            None => function[at].op.name().into(),
+        };
+        Remark {
+            reason: self.reason,
+            advice: self.advice,
+            instruction: self.at.map(describe),
+            line: self.at.map(|at| function[at].line).filter(|&line| line != 0),
+            source_line: self.at.and_then(|at| function.source_line(at)),
+        }
+    }
+}
+
+/// Why a loop stayed scalar, or got a smaller VF or UF than was asked for. The wording may change.
+#[derive(Clone, Debug)]
+pub struct Remark {
+    reason: &'static str,
+    advice: Option<&'static str>,
+    instruction: Option<String>,
+    line: Option<u32>,
+    source_line: Option<u32>,
+}
+
+impl Remark {
+    /// The cause, as a clause about the loop.
+    pub fn reason(&self) -> &str {
+        self.reason
+    }
+
+    /// What would remove the cause.
+    pub fn advice(&self) -> Option<&str> {
+        self.advice
+    }
+
+    /// The name and the operation of the instruction at fault.
+    pub fn instruction(&self) -> Option<&str> {
+        self.instruction.as_deref()
+    }
+
+    /// That instruction's line in the IR text.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    /// Its line in the front end's source, from debug info.
+    pub fn source_line(&self) -> Option<u32> {
+        self.source_line
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.reason)?;
+        self.instruction.iter().try_for_each(|instruction| write!(out, ", at `{instruction}`"))?;
+        self.line.iter().try_for_each(|line| write!(out, " on line {line}"))?;
+        self.source_line.iter().try_for_each(|line| write!(out, " (source line {line})"))?;
+        self.advice.iter().try_for_each(|advice| write!(out, "; it may help to {advice}"))
+    }
+}
+
+/// A pair that the cost model weighed.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    vf: u32,
+    uf: u32,
+    cycles: f32,
+}
+
+impl Candidate {
+    pub(super) fn new(vf: u32, uf: u32, cycles: f32) -> Candidate {
+        Candidate { vf, uf, cycles }
+    }
+
+    /// The number of lanes in a vector.
+    pub fn vf(&self) -> u32 {
+        self.vf
+    }
+
+    /// The number of vectors in a round.
+    pub fn uf(&self) -> u32 {
+        self.uf
+    }
+
+    /// The estimated cycles for each iteration of the input loop.
+    pub fn cycles(&self) -> f64 {
+        self.cycles.into()
+    }
+}
+
+/// What is kept about a plan when it is described.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Description {
+    pub candidates: Vec<Candidate>,
+    pub steps: Vec<(&'static str, String)>,
+    pub text: Option<String>,
+    pub dot: Option<String>,
+}
+
+/// What became of one loop: an innermost one, or one that was put in lanes together with the loops in it.
+#[derive(Clone, Debug)]
+pub struct LoopReport {
+    pub(super) function: Box<str>,
+    pub(super) header: Label,
+    pub(super) pair: (u32, u32),
+    pub(super) remark: Option<Remark>,
+    pub(super) checks: Vec<&'static str>,
+    pub(super) description: Description,
+}
+
+impl LoopReport {
+    /// The name of the function that holds the loop.
+    pub fn function(&self) -> &str {
+        &self.function
+    }
+
+    /// The name of the loop's first block, if it has one.
+    pub fn header(&self) -> Option<&str> {
+        self.header.text()
+    }
+
+    /// The number of lanes in a vector of the main loop; 1 if it is scalar.
+    pub fn vf(&self) -> u32 {
+        self.pair.0
+    }
+
+    /// The number of vectors in a round of the main loop.
+    pub fn uf(&self) -> u32 {
+        self.pair.1
+    }
+
+    /// Whether VF is over 1.
+    pub fn is_vectorized(&self) -> bool {
+        self.vf() > 1
+    }
+
+    /// Why the loop stayed scalar, or got less than was asked for.
+    pub fn remark(&self) -> Option<&Remark> {
+        self.remark.as_ref()
+    }
+
+    /// What each run-time check makes sure of. If one fails, the scalar loop runs.
+    pub fn checks(&self) -> &[&'static str] {
+        &self.checks
+    }
+
+    /// The scalar loop, then each pair that was weighed. This and the plan's texts need
+    /// [`Options::describe`](crate::Options::describe).
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.description.candidates
+    }
+
+    /// The plan that was executed, or that lost to the scalar loop.
+    pub fn plan_text(&self) -> Option<&str> {
+        self.description.text.as_deref()
+    }
+
+    /// The name of each transform, with the plan as it left it.
+    pub fn plan_steps(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.description.steps.iter().map(|(name, text)| (*name, text.as_str()))
+    }
+}
+
+/// A Graphviz graph of the plans of some loops, which must have been [described](crate::Options::describe).
+pub fn plans_to_dot(loops: &[LoopReport]) -> String {
+    let style =
+        "  graph [fontname=Courier];\n  node [shape=box, fontname=Courier, margin=0.05];\n  edge [fontname=Courier];\n";
+    let plans: String = loops.iter().filter_map(|report| report.description.dot.as_deref()).collect();
+    format!("digraph plans {{\n{style}{plans}}}\n")
+}

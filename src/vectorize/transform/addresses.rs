@@ -1,0 +1,266 @@
+//! Finds how each address moves, and picks the kind of load or store that follows it.
+
+use smallvec::SmallVec;
+
+use super::count::end_in_scalar_loop;
+use crate::ir::{IntPredicate, Op, Type};
+use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, VPValue};
+use crate::vectorize::Outcome;
+use crate::vectorize::condition::{Conjunction, choices};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::evolution::{Affine, Reading, Sum};
+use crate::vectorize::site::{Place, Site};
+
+/// The most places that one access through a selected pointer is split into.
+const MAX_CHOICES: usize = 4;
+/// How far below an address such a selection is looked for.
+const MAX_CHOICE_DEPTH: u32 = 4;
+/// Larger strides and offsets are left to per-lane addresses, so that sums of them cannot overflow.
+const MAX_DISTANCE: u64 = 1 << 20;
+
+pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
+    let sites = std::mem::take(&mut draft.sites);
+    let mut found = draft.plan.recipe_map::<SmallVec<[Site; 1]>>();
+    let order: SmallVec<[RecipeId; 16]> = sites.iter().map(|site| site.recipe).collect();
+    for mut site in sites {
+        if let Kind::Clone(Op::Load(_) | Op::Store(_)) = draft.plan[site.recipe].kind {
+            site.place = fixed_place(draft, draft.plan[site.recipe].operands()[0]);
+        }
+        found.insert(site.recipe, smallvec::smallvec![site]);
+    }
+    draft.rewrite(|draft, id| {
+        let (Kind::Load(..) | Kind::Store(..)) = draft.plan[id].kind else { return None };
+        let sites = found.get_mut(id)?;
+        let site = sites.pop()?;
+        if affine_address(draft, id).is_none()
+            && let Some(value) = split_choice(draft, &site, sites)
+        {
+            return value;
+        }
+        lower_access(draft, site, sites);
+        None
+    });
+    draft.sites = order.into_iter().filter_map(|id| found.remove(id)).flatten().collect();
+    drop_needless_masks(draft);
+    Ok(())
+}
+
+fn address(draft: &Draft<'_>, id: RecipeId) -> VPValue {
+    draft.plan[id].operands()[usize::from(draft.plan[id].kind.stores())]
+}
+
+fn affine_address(draft: &mut Draft<'_>, id: RecipeId) -> Option<Affine> {
+    draft.affine(address(draft, id), Reading::Wrapping).filter(|affine| draft.base_of(&affine.start).is_some())
+}
+
+fn fixed_place(draft: &mut Draft<'_>, address: VPValue) -> Place {
+    let start = draft.exact_affine(address).map(|affine| affine.start);
+    start.map_or(Place::Unknown, |start| Place::Strided { start, stride: 0 })
+}
+
+fn set_addressing(draft: &mut Draft<'_>, id: RecipeId, how: Addressing, address: &[VPValue], mask: Option<VPValue>) {
+    let recipe = &mut draft.plan[id];
+    if let Kind::Load(_, addressing) | Kind::Store(_, addressing) = &mut recipe.kind {
+        *addressing = how;
+    }
+    let stored = &recipe.operands()[..usize::from(recipe.kind.stores())];
+    let operands: SmallVec<[VPValue; 3]> = stored.iter().chain(address).copied().collect();
+    draft.plan.set_inputs(id, &operands, mask);
+}
+
+/// Gives an access its addressing, and adds its site or sites to `sites`.
+fn lower_access(draft: &mut Draft<'_>, mut site: Site, sites: &mut SmallVec<[Site; 1]>) {
+    site.place = match affine_address(draft, site.recipe) {
+        Some(affine) if draft.shape_of(&affine.start) == Shape::Varying => lower_packed(draft, &site, &affine),
+        Some(affine) if affine.step.terms.is_empty() => lower_strided(draft, &site, &affine),
+        Some(affine) => version_stride(draft, &site, &affine, sites),
+        None => None,
+    }
+    .or_else(|| bounded_place(draft, address(draft, site.recipe)))
+    .unwrap_or(Place::Unknown);
+    sites.push(site);
+}
+
+fn is_widenable(draft: &Draft<'_>, id: RecipeId) -> bool {
+    let recipe = &draft.plan[id];
+    let ty = draft.ty(if recipe.kind.stores() { recipe.operands()[0] } else { recipe.result() });
+    ty.fits_a_lane() && !ty.is_bool()
+}
+
+fn lower_strided(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<Place> {
+    let (id, stride) = (site.recipe, Some(affine.step.constant).filter(|it| it.unsigned_abs() <= MAX_DISTANCE)?);
+    if stride.abs() == site.bytes && is_widenable(draft, id) {
+        let (base, offset) = (draft.pointer(&affine.start)?, affine.start.constant);
+        set_addressing(
+            draft,
+            id,
+            Addressing::Consecutive { offset, reversed: stride < 0 },
+            &[base],
+            draft.plan[id].mask(),
+        );
+    }
+    draft.assume(affine);
+    draft.traits.count_is_positive |= !site.is_guarded && stride != 0;
+    Some(Place::Strided { start: affine.start.clone(), stride })
+}
+
+/// Bets that a stride from before the loop is the element's size, or for a load's byte stride, zero.
+fn version_stride(
+    draft: &mut Draft<'_>,
+    site: &Site,
+    affine: &Affine,
+    sites: &mut SmallVec<[Site; 1]>,
+) -> Option<Place> {
+    let &[(_, unit)] = &affine.step.terms[..] else { return None };
+    let is_plausible = affine.step.constant == 0 && unit > 0 && site.bytes % unit == 0;
+    if draft.is_nest()
+        || !is_plausible
+        || !is_widenable(draft, site.recipe)
+        || !draft.is_known_before(affine, Shape::Invariant)
+    {
+        return None;
+    }
+    draft.traits.guesses_stride = true;
+    let stride = draft.integer(&affine.step);
+    let stride = if site.is_guarded { draft.unary(Op::Freeze, stride) } else { stride };
+    let Kind::Load(access, _) = draft.plan[site.recipe].kind else {
+        return assume_consecutive(draft, site, affine, stride);
+    };
+    if unit != 1 || site.is_guarded || draft.cautious || affine.wraps != 0 {
+        return assume_consecutive(draft, site, affine, stride);
+    }
+    let other = draft.with_constant(Op::And, stride, !site.bytes);
+    let other = draft.compare_constant(IntPredicate::Ne, other, 0);
+    draft.bail_if(other, "a stride is zero or one element");
+    let (first, ty) = (draft.materialize(&affine.start, Type::PTR)?, draft.ty(draft.plan[site.recipe].result()));
+    let load = Recipe::new(Kind::Clone(Op::Load(access)), &[first]);
+    let element = draft.plan.define(draft.plan.entry, load, ty, Shape::Invariant);
+    let (copies, stays) =
+        (draft.emit(Emit::Repeated, Type::PTR, &[element]), draft.compare_constant(IntPredicate::Eq, stride, 0));
+    let base = draft.select(stays, copies, first);
+    set_addressing(draft, site.recipe, Addressing::Stepped, &[base, stride], None);
+    let place = Place::Strided { start: affine.start.clone(), stride: 0 };
+    sites.push(Site { recipe: draft.recipe_id(element), place, only_if: Some(stays), ..site.clone() });
+    Some(Place::Strided { start: affine.start.clone(), stride: site.bytes })
+}
+
+fn assume_consecutive(draft: &mut Draft<'_>, site: &Site, affine: &Affine, stride: VPValue) -> Option<Place> {
+    let other = draft.compare_constant(IntPredicate::Ne, stride, site.bytes);
+    draft.bail_if(other, "a stride is one element");
+    lower_strided(draft, site, &Affine { step: Sum::constant(site.bytes), ..affine.clone() })
+}
+
+/// An access at a conditional counter: a compressing store or an expanding load.
+fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<Place> {
+    let id = site.recipe;
+    let tally =
+        *draft.evolution.tallies.iter().find(|tally| affine.start.terms.contains(&(tally.count, site.bytes)))?;
+    let mut start = affine.start.clone();
+    start.add_term(tally.count, -site.bytes);
+    if !affine.is_fixed() || draft.shape_of(&start) != Shape::Invariant || !is_widenable(draft, id) {
+        return None;
+    }
+    let own = Conjunction::of_mask(&draft.plan, draft.plan[id].mask());
+    if !own.equals(&Conjunction::of(&draft.plan, tally.mask, true)) {
+        // A branch-free filter stores every value, and overwrites those that it does not keep. So
+        // only the kept ones matter, provided that a scalar iteration follows and nothing looks.
+        if !draft.plan[id].kind.stores() || site.is_guarded || draft.plan.has_early_exit() {
+            return None;
+        }
+        end_in_scalar_loop(draft);
+    }
+    let base = draft.materialize(&start, Type::PTR)?;
+    set_addressing(draft, id, Addressing::Packed, &[base, tally.count], Some(tally.mask));
+    draft.assume(affine);
+    Some(Place::Packed { start })
+}
+
+/// The place of an access to a table, by an index whose range is small.
+fn bounded_place(draft: &mut Draft<'_>, address: VPValue) -> Option<Place> {
+    let (Op::Gep(scale), &[base, index]) = draft.plan.operation(address)? else { return None };
+    let (scale, range) = (i64::try_from(scale).ok()?, super::range::range(&draft.plan, index));
+    let reach = range.high.checked_sub(range.low)?.checked_mul(scale).filter(|&reach| reach as u64 <= MAX_DISTANCE)?;
+    let mut start = draft.exact_affine(base).filter(Affine::is_fixed)?.start;
+    start.constant = start.constant.wrapping_add(range.low.checked_mul(scale)?);
+    Some(Place::Within { start, reach })
+}
+
+/// Replaces an access through a selected pointer or offset with a masked one for each choice.
+/// Returns the loaded value, if there is one.
+fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 1]>) -> Option<Option<VPValue>> {
+    let (id, address) = (site.recipe, address(draft, site.recipe));
+    let mut path = SmallVec::new();
+    let choice = find_choice(draft, address, &mut path).filter(|_| is_widenable(draft, id))?;
+    let (first, arms) = choices(&draft.plan, choice).filter(|(_, arms)| arms.len() < MAX_CHOICES)?;
+    let mut rest = draft.plan[id].mask();
+    let mut parts: SmallVec<[(VPValue, Option<VPValue>); MAX_CHOICES]> = SmallVec::new();
+    for (arm, condition) in arms.into_iter().rev() {
+        parts.push((substitute(draft, &path, choice, arm), Some(draft.and(rest, condition))));
+        let otherwise = draft.not(condition);
+        rest = Some(draft.and(rest, otherwise));
+    }
+    parts.push((substitute(draft, &path, choice, first), rest));
+    for &(address, _) in &parts {
+        let stride = draft.affine(address, Reading::Wrapping)?.step.as_constant()?;
+        Some(()).filter(|()| stride.unsigned_abs() == site.bytes as u64)?;
+    }
+    let (original, mut loaded) = (draft.plan[id].clone(), None);
+    for (address, mask) in parts.into_iter().rev() {
+        let stored = &original.operands()[..usize::from(original.kind.stores())];
+        let operands: SmallVec<[VPValue; 2]> = stored.iter().copied().chain([address]).collect();
+        let recipe = Recipe::new(original.kind, &operands).masked(mask).standing_for(original.source);
+        let recipe = draft.plan.append(draft.block, recipe);
+        if let (&[result], Some(mask)) = (original.results(), mask) {
+            let value = draft.plan.add_result(recipe, draft.ty(result), Shape::Varying);
+            loaded = Some(loaded.map_or(value, |earlier| draft.select(mask, value, earlier)));
+        }
+        lower_access(draft, Site { recipe, is_guarded: true, ..site.clone() }, sites);
+    }
+    if loaded.is_none() {
+        draft.plan.erase(id);
+    }
+    Some(loaded)
+}
+
+/// Finds the select or blend that keeps `value` from being affine, and the operations from it up to `value`.
+fn find_choice(draft: &mut Draft<'_>, value: VPValue, path: &mut SmallVec<[VPValue; 4]>) -> Option<VPValue> {
+    if choices(&draft.plan, value).is_some() {
+        return Some(value);
+    }
+    let (op, operands) = draft.plan.operation(value).filter(|_| path.len() < MAX_CHOICE_DEPTH as usize)?;
+    if !matches!(op, Op::Gep(_) | Op::Add | Op::Sub | Op::SExt | Op::ZExt) {
+        return None;
+    }
+    let mut operands = SmallVec::<[VPValue; 2]>::from_slice(operands).into_iter();
+    let odd = operands.find(|&operand| draft.affine(operand, Reading::Wrapping).is_none())?;
+    path.push(value);
+    find_choice(draft, odd, path)
+}
+
+fn substitute(draft: &mut Draft<'_>, path: &[VPValue], mut old: VPValue, mut new: VPValue) -> VPValue {
+    for &value in path.iter().rev() {
+        let recipe = &draft.plan[draft.recipe_id(value)];
+        let operands: SmallVec<[_; 2]> = recipe.operands().iter().map(|&it| if it == old { new } else { it }).collect();
+        let (op, flags) = (recipe.kind.op().expect("the path has plain operations"), recipe.flags);
+        (old, new) = (value, draft.flagged(op, draft.ty(value), flags, &operands));
+    }
+    new
+}
+
+/// A load needs no mask where every iteration touches the same bytes anyway.
+fn drop_needless_masks(draft: &mut Draft<'_>) {
+    if draft.plan.has_early_exit() {
+        return;
+    }
+    for site in draft.sites.iter().filter(|site| !site.writes && matches!(site.place, Place::Strided { .. })) {
+        let recipe = &draft.plan[site.recipe];
+        let is_certain = |other: &Site| !other.is_guarded && other.place == site.place && other.bytes >= site.bytes;
+        if recipe.mask().is_some()
+            && matches!(recipe.kind, Kind::Load(_, Addressing::Consecutive { .. }))
+            && draft.sites.iter().any(is_certain)
+        {
+            let base = recipe.operands()[0];
+            draft.plan.set_inputs(site.recipe, &[base], None);
+        }
+    }
+}

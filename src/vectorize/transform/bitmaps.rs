@@ -1,0 +1,249 @@
+//! Turns the reading and writing of bit `first + iteration` of an array into accesses to masks.
+
+use smallvec::SmallVec;
+
+use crate::ir::{IntPredicate, Op, Type};
+use crate::plan::{Addressing, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
+use crate::vectorize::Outcome;
+use crate::vectorize::condition::{Conjunction, choices};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::evolution::{Affine, Reading};
+use crate::vectorize::site::{Place, Site};
+
+const MAX_DEPTH: u32 = 6;
+
+/// A load of the word that holds a bit.
+struct Word {
+    load: RecipeId,
+    value: VPValue,
+    base: VPValue,
+    /// The bit's number.
+    position: Affine,
+    shift: Op,
+}
+
+/// The bits of a value other than the one at the word's position.
+#[derive(Clone, Copy, PartialEq)]
+enum Rest {
+    Zeros,
+    Ones,
+    /// Those of the loaded word.
+    Kept,
+}
+
+/// A value as its other bits, and its one bit for a loaded bit of 0 and of 1.
+#[derive(Clone, Copy)]
+struct Bits {
+    rest: Rest,
+    bit: [VPValue; 2],
+}
+
+pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
+    let loads: SmallVec<[RecipeId; 8]> = draft.sites.iter().map(|site| site.recipe).collect();
+    let words: SmallVec<[Word; 2]> = loads.into_iter().filter_map(|load| word(draft, load)).collect();
+    if words.is_empty() {
+        return Ok(());
+    }
+    // A bit is read where its word was. If nothing tests it, that is dead code.
+    let mut bits: SmallVec<[Option<VPValue>; 2]> = SmallVec::from_elem(None, words.len());
+    draft.rewrite(|draft, id| {
+        words.iter().zip(&mut bits).find_map(|(word, bit)| match draft.plan[id].kind {
+            _ if id == word.load => {
+                *bit = Some(load_bit(draft, word));
+                None
+            }
+            Kind::Store(..) => bit.and_then(|_| store_bit(draft, word, id)).and(None),
+            _ => tested_bit(draft, word, id, (*bit)?),
+        })
+    });
+    draft.remove_dead();
+    Ok(())
+}
+
+fn word(draft: &mut Draft<'_>, load: RecipeId) -> Option<Word> {
+    let (Kind::Load(_, Addressing::Scattered), &[address]) = (draft.plan[load].kind, draft.plan[load].operands())
+    else {
+        return None;
+    };
+    let (value, (Op::Gep(scale), &[base, index])) = (draft.plan[load].result(), draft.plan.operation(address)?) else {
+        return None;
+    };
+    let (ty, (extension, index)) = (
+        draft.ty(value),
+        match draft.plan.operation(index)? {
+            (op @ (Op::SExt | Op::ZExt), &[narrow]) => (op, narrow),
+            _ => (Op::SExt, index),
+        },
+    );
+    let (shift @ (Op::LShr | Op::AShr), &[position, count]) = draft.plan.operation(index)? else { return None };
+    let is_word = ty.is_int() && ty.fits_a_lane() && u64::from(ty.bits()) == 8 * scale && draft.plan.is_invariant(base);
+    if !is_word
+        || draft.plan.as_constant(count) != Some(ty.bits().ilog2().into())
+        || (extension, shift) == (Op::ZExt, Op::AShr)
+    {
+        return None;
+    }
+    let position = draft.affine(position, if shift == Op::AShr { Reading::Signed } else { Reading::Unsigned })?;
+    let follows = position.step.as_constant() == Some(1) && draft.is_known_before(&position, Shape::Invariant);
+    follows.then_some(Word { load, value, base, position, shift })
+}
+
+fn load_bit(draft: &mut Draft<'_>, word: &Word) -> VPValue {
+    let (first, load) = (draft.integer(&word.position.start), &draft.plan[word.load]);
+    let recipe = Recipe::new(Kind::LoadBit { shift: word.shift, ahead: false }, &[word.base, first]);
+    let bit =
+        draft.plan.define(draft.block, recipe.masked(load.mask()).standing_for(load.source), Type::I1, Shape::Varying);
+    if let Some(at) = draft.sites.iter().position(|site| site.recipe == word.load) {
+        let place = Place::Bit { base: word.base, first, shift: word.shift };
+        draft.sites.insert(at, Site { recipe: draft.recipe_id(bit), place, ..draft.sites[at].clone() });
+    }
+    draft.assume(&word.position);
+    bit
+}
+
+/// Whether `count` is the bit's position within its word.
+fn is_position(draft: &mut Draft<'_>, word: &Word, count: VPValue) -> bool {
+    let within = u64::from(draft.ty(word.value).bits() - 1);
+    let Some([whole, mask]) = draft.plan.made_by(unextended(&draft.plan, count), Op::And) else { return false };
+    let difference = draft.affine(whole, Reading::Wrapping).map(|whole| whole.plus(&word.position, -1));
+    let vanishes = |sum: &crate::vectorize::evolution::Sum| sum.terms.is_empty() && sum.constant as u64 & within == 0;
+    draft.plan.as_constant(mask) == Some(within)
+        && difference.is_some_and(|it| it.wraps == word.position.wraps && vanishes(&it.start) && vanishes(&it.step))
+}
+
+/// A value without the casts around it, which leave at least its low eight bits alone.
+fn unextended(plan: &Plan, mut value: VPValue) -> VPValue {
+    while let Some((Op::ZExt | Op::SExt | Op::Trunc, &[inner])) = plan.operation(value) {
+        if plan.ty(value).bits().min(plan.ty(inner).bits()) < 8 {
+            break;
+        }
+        value = inner;
+    }
+    value
+}
+
+/// Whether `value` holds the whole word in its low bits.
+fn is_word(plan: &Plan, word: &Word, value: VPValue) -> bool {
+    value == word.value || matches!(plan.operation(value), Some((Op::ZExt | Op::SExt, &[inner])) if inner == word.value)
+}
+
+/// The value of a recipe that takes the bit out of its word, in terms of `bit`.
+fn tested_bit(draft: &mut Draft<'_>, word: &Word, id: RecipeId, bit: VPValue) -> Option<VPValue> {
+    let value = *draft.plan[id].results().first()?;
+    let shifted_down =
+        |draft: &mut Draft<'_>, value: VPValue| match draft.plan.operation(unextended(&draft.plan, value)) {
+            Some((Op::LShr | Op::AShr, &[source, count])) => {
+                is_word(&draft.plan, word, source) && is_position(draft, word, count)
+            }
+            _ => false,
+        };
+    match draft.plan.operation(value)? {
+        (Op::Trunc, &[source]) if draft.ty(value).is_bool() => shifted_down(draft, source).then_some(bit),
+        (Op::And, &[source, one]) if draft.plan.as_constant(one) == Some(1) => {
+            shifted_down(draft, source).then(|| draft.resize(Op::ZExt, bit, draft.ty(value).bits()))
+        }
+        (Op::ICmp(predicate), &[tested, other]) if predicate.is_equality() => {
+            let is_set = match (draft.plan.as_constant(other)?, draft.plan.made_by(tested, Op::ZExt)) {
+                (constant @ (0 | 1), Some([inner])) if inner == bit => constant == 1,
+                (0, _) if draft.ty(tested).bits() >= draft.ty(word.value).bits() => {
+                    let Bits { rest, bit: [zero, one] } = describe(draft, word, tested, 0)?;
+                    let is_bit = [zero, one].map(|it| draft.plan.as_constant(it)) == [Some(0), Some(1)];
+                    Some(false).filter(|_| rest == Rest::Zeros && is_bit)?
+                }
+                _ => return None,
+            };
+            Some(if is_set == (predicate == IntPredicate::Eq) { bit } else { draft.not(bit) })
+        }
+        _ => None,
+    }
+}
+
+fn store_bit(draft: &mut Draft<'_>, word: &Word, store: RecipeId) -> Option<()> {
+    let (&[value, address], mask) = (draft.plan[store].operands(), draft.plan[store].mask()) else { return None };
+    let load = &draft.plan[word.load];
+    let is_loaded = Conjunction::of_mask(&draft.plan, mask).implies(&Conjunction::of_mask(&draft.plan, load.mask()));
+    let [from, to] = [word.load, store].map(|id| draft.sites.iter().position(|site| site.recipe == id));
+    let (from, to) = (from?, to?);
+    let may_change = |site: &Site| site.writes && draft.may_alias(site, &draft.sites[from]);
+    if load.operands() != [address]
+        || draft.ty(value) != draft.ty(word.value)
+        || !is_loaded
+        || draft.sites[from..to].iter().any(may_change)
+    {
+        return None;
+    }
+    let Bits { rest: Rest::Kept, bit } = describe(draft, word, value, 0)? else { return None };
+    let (first, shift) = (draft.integer(&word.position.start), word.shift);
+    draft.plan[store].kind = Kind::StoreBit { shift };
+    draft.plan.set_inputs(store, &[bit[0], bit[1], word.base, first], mask);
+    draft.sites[to].place = Place::Bit { base: word.base, first, shift };
+    Some(())
+}
+
+/// Follows the word and its one bit through bitwise operations. Bits above the word's are zeros in
+/// a value whose rest is zeros, and count for nothing in any other.
+fn describe(draft: &mut Draft<'_>, word: &Word, value: VPValue, depth: u32) -> Option<Bits> {
+    let [never, always] = [0, 1].map(|bit| draft.constant(Type::I1, bit));
+    let word_ty = draft.ty(word.value);
+    match draft.plan.as_constant(value) {
+        _ if depth > MAX_DEPTH || draft.ty(value).bits() < word_ty.bits() => return None,
+        _ if value == word.value => return Some(Bits { rest: Rest::Kept, bit: [never, always] }),
+        Some(0) => return Some(Bits { rest: Rest::Zeros, bit: [never; 2] }),
+        Some(bits) if u128::from(!bits) & word_ty.ones() == 0 => {
+            return Some(Bits { rest: Rest::Ones, bit: [always; 2] });
+        }
+        _ => {}
+    }
+    if let Some((first, arms)) = choices(&draft.plan, value) {
+        let first = describe(draft, word, first, depth + 1)?;
+        return arms.into_iter().try_fold(first, |all, (arm, mask)| {
+            let arm = describe(draft, word, arm, depth + 1).filter(|arm| arm.rest == all.rest)?;
+            Some(Bits { bit: [0, 1].map(|old| draft.select(mask, arm.bit[old], all.bit[old])), ..all })
+        });
+    }
+    let (op, operands) = draft.plan.operation(value).map(|(op, it)| (op, SmallVec::<[VPValue; 3]>::from_slice(it)))?;
+    match (op, &operands[..]) {
+        (Op::ZExt | Op::Trunc, &[inner]) => describe(draft, word, inner, depth + 1),
+        (Op::SExt, &[inner]) => describe(draft, word, inner, depth + 1).filter(|it| it.rest != Rest::Zeros),
+        (Op::Shl, &[low, count]) if is_position(draft, word, count) => {
+            let bit = match draft.plan.made_by(low, Op::ZExt) {
+                Some([mask]) if draft.ty(mask).is_bool() => mask,
+                _ => {
+                    let range = super::range::range(&draft.plan, low);
+                    (range.low >= 0 && range.high <= 1).then(|| draft.compare_constant(IntPredicate::Ne, low, 0))?
+                }
+            };
+            Some(Bits { rest: Rest::Zeros, bit: [bit; 2] })
+        }
+        (Op::Fshl, &[a, b, count]) if a == b && draft.ty(a) == word_ty && draft.plan.as_int(a) == Some(-2) => {
+            let difference = draft.affine(count, Reading::Wrapping).map(|count| count.plus(&word.position, -1));
+            let is_same =
+                difference.is_some_and(|it| it.is_fixed() && it.wraps == 0 && it.start.as_constant() == Some(0));
+            (is_same || is_position(draft, word, count)).then_some(Bits { rest: Rest::Ones, bit: [never; 2] })
+        }
+        (op @ (Op::And | Op::Or | Op::Xor), &[a, b]) => {
+            let (a, b) = (describe(draft, word, a, depth + 1)?, describe(draft, word, b, depth + 1)?);
+            let rest = combine(op, a.rest, b.rest).or_else(|| combine(op, b.rest, a.rest))?;
+            Some(Bits { rest, bit: [0, 1].map(|old| logic(draft, op, a.bit[old], b.bit[old])) })
+        }
+        _ => None,
+    }
+}
+
+fn combine(op: Op, a: Rest, b: Rest) -> Option<Rest> {
+    match (op, a, b) {
+        (Op::And, Rest::Zeros, _) => Some(Rest::Zeros),
+        (Op::Or, Rest::Ones, _) => Some(Rest::Ones),
+        (Op::And, Rest::Ones, _) | (Op::Or | Op::Xor, Rest::Zeros, _) => Some(b),
+        _ => None,
+    }
+}
+
+fn logic(draft: &mut Draft<'_>, op: Op, a: VPValue, b: VPValue) -> VPValue {
+    let (a, b) = if draft.plan.as_constant(a).is_some() { (b, a) } else { (a, b) };
+    match (op, draft.plan.as_constant(b)) {
+        (Op::And, Some(1)) => a,
+        (Op::And, Some(0)) | (Op::Or, Some(1)) => b,
+        _ => draft.binary(op, a, b),
+    }
+}

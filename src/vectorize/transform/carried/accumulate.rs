@@ -1,0 +1,165 @@
+//! Reductions, scans and conditional counters: all that is `phi OP addend`.
+
+use super::Cycle;
+use super::chain::Chain;
+use crate::ir::{Flags, Op, ReduceOp, Type};
+use crate::plan::{Accumulator, Advance, Carried, Kind, Recipe, Shape, VPValue};
+use crate::vectorize::condition::{Conjunction, choices};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::evolution::Tally;
+
+/// An addend as a value in some lanes, and the identity in the others.
+#[derive(Clone, Copy)]
+pub(super) struct Addend {
+    pub value: VPValue,
+    pub mask: Option<VPValue>,
+}
+
+pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+    let chain = Chain::find(&draft.plan, cycle)?;
+    let (op, ty, is_observed) = (chain.op, draft.ty(cycle.phi), cycle.is_observed(&draft.plan, &chain.links));
+    let flags = if ty.is_float() { chain.flags & Flags::FAST } else { Flags::NONE };
+    let in_order = op.rounds() && !flags.contains(Flags::REASSOC);
+    if in_order && (is_observed || chain.depth > 1) || is_observed && draft.is_nest() {
+        return None;
+    }
+    let whole = chain.addend(draft, cycle)?;
+    let addend = split(draft, whole, op, flags);
+    // A pointer is its start plus a sum of bytes.
+    let start = if ty.is_ptr() { draft.int(0) } else { cycle.start };
+    let from_start =
+        |draft: &mut Draft<'_>, sum| if ty.is_ptr() { draft.binary(Op::Gep(1), cycle.start, sum) } else { sum };
+
+    let mut before = None;
+    let mut last = None;
+    if is_observed {
+        let [exclusive, inclusive, phi] = scan(draft, op, flags, start, whole);
+        let [exclusive, inclusive] = [exclusive, inclusive].map(|sum| from_start(draft, sum));
+        draft.plan.replace_uses_if(cycle.phi, exclusive, |_, user| {
+            !matches!(user.kind, Kind::Emit(crate::plan::Emit::Final))
+        });
+        draft.plan.replace_uses(cycle.next, inclusive);
+        (before, last) = (Some(exclusive), Some(phi));
+    }
+    if let (ReduceOp::Add, Some(step), Some(mask)) = (op, draft.plan.as_int(addend.value), addend.mask)
+        && (is_observed || ty.bits() > compared_bits(draft, mask))
+    {
+        let zero = draft.int(0);
+        let (count, phi) = advance(draft, Advance::Count, Flags::NONE, &[zero], Some(mask));
+        let tally = before.map(|value| Tally { value, start: cycle.start, step, flags: chain.flags, count, mask });
+        draft.evolution.tallies.extend(tally);
+        let total = draft.final_value(phi);
+        let total = draft.advance(cycle.start, addend.value, total);
+        draft.replace_final_value(cycle.phi, total);
+        return Some(());
+    }
+    let phi = match last {
+        Some(phi) => phi,
+        None if in_order => advance(draft, Advance::InOrder(op), flags, &[start, addend.value], addend.mask).1,
+        None => pack(draft, op, start, addend).unwrap_or_else(|| reduction(draft, op, flags, start, addend)),
+    };
+    name_after(draft, phi, cycle.phi);
+    let total = draft.final_value(phi);
+    let total = from_start(draft, total);
+    draft.replace_final_value(cycle.phi, total);
+    Some(())
+}
+
+pub(super) fn name_after(draft: &mut Draft<'_>, new: VPValue, old: VPValue) {
+    draft.plan[old].name.into_iter().for_each(|name| draft.plan.set_name(new, name));
+}
+
+/// Writes a reduction, and returns its phi.
+pub(super) fn reduction(draft: &mut Draft<'_>, op: ReduceOp, flags: Flags, start: VPValue, addend: Addend) -> VPValue {
+    let phi = draft.phi(Carried::Reduction(op, Accumulator::Lanes), &[start]);
+    let (id, recipe) =
+        (draft.recipe_id(phi), Recipe::new(Kind::Accumulate(op, Accumulator::Lanes), &[phi, addend.value]));
+    draft.plan[id].flags = flags;
+    let ty = draft.ty(start);
+    let next = draft.plan.define(draft.block, recipe.flagged(flags).masked(addend.mask), ty, Shape::Varying);
+    draft.close_phi(phi, &[next]);
+    phi
+}
+
+/// Writes a chained scalar that starts at `operands[0]`. Returns its value before each part, and its phi.
+fn advance(
+    draft: &mut Draft<'_>,
+    how: Advance,
+    flags: Flags,
+    operands: &[VPValue],
+    mask: Option<VPValue>,
+) -> (VPValue, VPValue) {
+    let phi = draft.phi(Carried::Chained, &operands[..1]);
+    let operands: smallvec::SmallVec<[VPValue; 2]> = [phi].into_iter().chain(operands[1..].iter().copied()).collect();
+    let id = draft.plan.append(draft.block, Recipe::new(Kind::Advance(how), &operands).flagged(flags).masked(mask));
+    let [before, after] = [(); 2].map(|()| draft.plan.add_result(id, draft.plan.ty(phi), Shape::Varying));
+    draft.close_phi(phi, &[after]);
+    (before, phi)
+}
+
+/// Writes a scan. Returns the totals before and after each lane, and its phi.
+fn scan(draft: &mut Draft<'_>, op: ReduceOp, flags: Flags, start: VPValue, addend: VPValue) -> [VPValue; 3] {
+    let phi = draft.phi(Carried::Total, &[start]);
+    let id = draft.plan.append(draft.block, Recipe::new(Kind::Scan(op), &[phi, addend]).flagged(flags));
+    let [before, after, carry] = [(); 3].map(|()| draft.plan.add_result(id, draft.plan.ty(phi), Shape::Varying));
+    draft.close_phi(phi, &[carry]);
+    [before, after, phi]
+}
+
+/// Writes the packing of a mask into a word, if the addend is a bit whose position follows the iteration.
+fn pack(draft: &mut Draft<'_>, op: ReduceOp, start: VPValue, addend: Addend) -> Option<VPValue> {
+    let [bit, position] = draft.plan.made_by(addend.value, Op::Shl)?;
+    let bit = split(draft, bit, ReduceOp::Add, Flags::NONE);
+    let position = draft.exact_affine(position).filter(|it| it.step.as_constant() == Some(1))?;
+    let first = position.start.as_constant().filter(|first| (0..64).contains(first))?;
+    if !matches!(op, ReduceOp::Or | ReduceOp::Xor | ReduceOp::Add) || draft.plan.as_constant(bit.value) != Some(1) {
+        return None;
+    }
+    // A position that wraps in a narrow type comes back in range, and is harmless meanwhile only under a mask.
+    if addend.mask.is_some() && draft.ty(start).bits() < 64 {
+        let limit = draft.int(draft.ty(start).ones() as i64 - first);
+        draft.limits.push(limit);
+    }
+    let mask = bit.mask.map(|inner| draft.and(addend.mask, inner)).or(addend.mask)?;
+    let first = draft.int(first);
+    Some(advance(draft, Advance::Pack(op), Flags::NONE, &[start, first], Some(mask)).1)
+}
+
+/// Takes the selects of the identity off an addend.
+fn split(draft: &mut Draft<'_>, mut value: VPValue, op: ReduceOp, flags: Flags) -> Addend {
+    let (ty, mut condition) = (draft.ty(value), Conjunction::default());
+    let identity = Some(op.identity(ty, flags) as u64);
+    let mut factor = 1u64;
+    loop {
+        let plan = &draft.plan;
+        let (rest, literal) = match (choices(plan, value), plan.operation(value)) {
+            (Some((otherwise, arms)), _) if arms.len() == 1 && !ty.is_bool() => match arms[0] {
+                (then, mask) if plan.as_constant(otherwise) == identity => (then, (mask, true)),
+                (then, mask) if plan.as_constant(then) == identity => (otherwise, (mask, false)),
+                _ => break,
+            },
+            (_, Some((extend @ (Op::ZExt | Op::SExt), &[mask]))) if identity == Some(0) && plan.ty(mask).is_bool() => {
+                (draft.constant(ty, if extend == Op::ZExt { factor } else { factor.wrapping_neg() }), (mask, true))
+            }
+            (_, Some((Op::Mul, &[rest, scale]))) if op == ReduceOp::Add && is_extended_mask(draft, rest) => {
+                let Some(scale) = plan.as_constant(scale) else { break };
+                (value, factor) = (rest, scale);
+                continue;
+            }
+            _ => break,
+        };
+        Conjunction::of(&draft.plan, literal.0, literal.1).0.into_iter().for_each(|literal| condition.push(literal));
+        value = rest;
+    }
+    Addend { value, mask: draft.mask_of(&condition) }
+}
+
+fn is_extended_mask(draft: &Draft<'_>, value: VPValue) -> bool {
+    draft.plan.made_by(value, Op::ZExt).is_some_and(|[mask]| draft.ty(mask) == Type::I1)
+}
+
+/// The width of the lanes that a mask comes from.
+pub(super) fn compared_bits(draft: &Draft<'_>, mask: VPValue) -> u32 {
+    let literals = Conjunction::of(&draft.plan, mask, true).0.into_iter();
+    literals.filter_map(|(mask, _)| Some(draft.ty(*draft.plan.operation(mask)?.1.first()?).bits())).max().unwrap_or(1)
+}

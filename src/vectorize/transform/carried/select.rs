@@ -1,0 +1,197 @@
+//! Values kept from the iteration that met a condition: the last such, or the one with the best key.
+//!
+//! Each lane runs the selection on its own iterations, and stamps what it keeps with the time. The
+//! stamps settle ties between lanes as the scalar loop would.
+
+use smallvec::SmallVec;
+
+use super::accumulate::{Addend, compared_bits, name_after, reduction};
+use super::{Cycle, chain, loop_users};
+use crate::ir::{Flags, FloatPredicate, IntPredicate, Op, ReduceOp, Type};
+use crate::plan::{Carried, Emit, Extremum, Kind, Plan, VPValue};
+use crate::vectorize::condition::{Conjunction, Literal, choices};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::transform::inductions::at_iteration;
+
+/// Stamps that no vector gets: zero, and those that a last round of parts may need.
+const SPARE_STAMPS: i64 = 16;
+
+/// A phi that takes `value` where `condition` holds, and stays as it is elsewhere.
+struct Update {
+    phi: VPValue,
+    next: VPValue,
+    condition: Conjunction,
+    value: VPValue,
+}
+
+/// A minimum or maximum, with the values that are kept beside it.
+pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+    let plan = &draft.plan;
+    let mut key = update(plan, cycle, cycle.phi)?;
+    let mut payloads: SmallVec<[Update; 2]> = SmallVec::new();
+    for dependent in cycle.dependents.keys().filter(|&it| it != cycle.phi) {
+        match plan[plan.definer(dependent)?].kind {
+            Kind::Phi(Carried::Unknown) => payloads.push(update(plan, cycle, dependent)?),
+            Kind::Blend | Kind::Widen(Op::Select | Op::ICmp(_) | Op::FCmp(_)) => {}
+            Kind::Widen(Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::And | Op::Or | Op::Xor) => {}
+            _ => return None,
+        }
+        if loop_users(plan, dependent).any(|user| plan[user].results().is_empty()) {
+            return None;
+        }
+    }
+    // An integer key is often a minimum, and only what is kept beside it shows the comparison.
+    let mut stated = None;
+    if cycle.reaches(key.value) {
+        let (op, &[a, b]) = plan.operation(key.value)? else { return None };
+        (key.value, stated) = (if a == cycle.phi { b } else { Some(a).filter(|_| b == cycle.phi)? }, ReduceOp::of(op));
+        let condition = &payloads.first()?.condition;
+        key.condition.push(*condition.0.iter().find(|literal| cycle.reaches(literal.0))?);
+        stated?;
+    }
+    let mut tests = key.condition.0.iter().copied().filter(|literal| cycle.reaches(literal.0));
+    let test = tests.next().filter(|_| tests.next().is_none() && !cycle.reaches(key.value))?;
+    let (extremum, flags) =
+        extremum(plan, test, key.value, cycle.phi).filter(|it| stated.is_none_or(|op| op == it.0.op))?;
+    if payloads.iter().any(|payload| cycle.reaches(payload.value) || !payload.condition.equals(&key.condition)) {
+        return None;
+    }
+    let ty = draft.ty(cycle.phi);
+    if payloads.is_empty() && (ty.is_int() || flags.contains(Flags::NNAN | Flags::NSZ)) {
+        key.condition.0.retain(|literal| *literal != test);
+        let addend = Addend { value: key.value, mask: draft.mask_of(&key.condition) };
+        let phi = reduction(draft, extremum.op, flags & (Flags::NNAN | Flags::NSZ), cycle.start, addend);
+        name_after(draft, phi, cycle.phi);
+        let last = draft.final_value(phi);
+        draft.replace_final_value(cycle.phi, last);
+        return Some(());
+    }
+    let mask = draft.mask_of(&key.condition)?;
+    let stamp = stamp(draft, mask, ty.bits(), Some((extremum, cycle.phi)));
+    track(draft, key.phi, key.next, stamp);
+    payloads.into_iter().for_each(|payload| keep(draft, payload.phi, payload.next, Some(payload.value), stamp));
+    Some(())
+}
+
+/// The last value that met a condition, which does not depend on the phi.
+pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+    let links = chain::links(&draft.plan, cycle).filter(|links| !cycle.is_observed(&draft.plan, links))?;
+    let (never, always) = (draft.constant(Type::I1, 0), draft.constant(Type::I1, 1));
+    let mut changes: SmallVec<[VPValue; 8]> = SmallVec::new();
+    let mut values: SmallVec<[VPValue; 2]> = SmallVec::new();
+    for &link in &links {
+        let (first, arms) = choices(&draft.plan, link).filter(|it| it.1.iter().all(|arm| !cycle.reaches(arm.1)))?;
+        let mut changed = |value: VPValue| match links.iter().position(|&it| it == value) {
+            Some(at) => changes[at],
+            None if value == cycle.phi => never,
+            None => {
+                values.push(value);
+                always
+            }
+        };
+        let first = changed(first);
+        let change = arms.iter().fold(first, |rest, &(arm, mask)| match (changed(arm), rest) {
+            both if both == (always, never) => mask,
+            (arm, rest) => draft.select(mask, arm, rest),
+        });
+        changes.push(change);
+    }
+    let changed = *changes.last()?;
+    let only = values.first().copied().filter(|first| values.iter().all(|value| value == first));
+    if let Some(value) = only.filter(|&value| draft.plan.is_invariant(value)) {
+        let phi = reduction(draft, ReduceOp::Or, Flags::NONE, never, Addend { value: changed, mask: None });
+        let any = draft.final_value(phi);
+        let last = draft.select(any, value, cycle.start);
+        draft.replace_final_value(cycle.phi, last);
+        return Some(());
+    }
+    let stamp = stamp(draft, changed, compared_bits(draft, changed), None);
+    keep(draft, cycle.phi, cycle.next, only, stamp);
+    Some(())
+}
+
+fn update(plan: &Plan, cycle: &Cycle, phi: VPValue) -> Option<Update> {
+    let next = plan[plan.definer(phi)?].operands()[1];
+    let (mut value, mut condition) = (next, Conjunction::default());
+    while let Some((otherwise, arms)) = choices(plan, value).filter(|_| cycle.reaches(value)) {
+        let (rest, mask, wanted) = match arms[..] {
+            [(then, mask)] if otherwise == phi => (then, mask, true),
+            [(then, mask)] if then == phi => (otherwise, mask, false),
+            _ => return None,
+        };
+        Conjunction::of(plan, mask, wanted).0.into_iter().for_each(|literal| condition.push(literal));
+        value = rest;
+    }
+    plan.ty(phi).fits_a_lane().then_some(Update { phi, next, condition, value })
+}
+
+/// What a test that lets `value` replace `key` looks for, and the test's flags.
+fn extremum(plan: &Plan, (mask, wanted): Literal, value: VPValue, key: VPValue) -> Option<(Extremum, Flags)> {
+    let (op, operands) = plan.operation(mask)?;
+    let swapped = operands == [key, value];
+    if !swapped && operands != [value, key] || plan.ty(key).is_ptr() || plan.ty(key).is_bool() {
+        return None;
+    }
+    let flags = plan[plan.definer(mask)?].flags;
+    let (op, last_wins) = match op {
+        Op::ICmp(predicate) => {
+            let predicate = if wanted { predicate } else { predicate.inverted() };
+            let predicate = if swapped { predicate.swapped() } else { predicate };
+            let (min, max) =
+                if predicate.is_signed() { (ReduceOp::SMin, ReduceOp::SMax) } else { (ReduceOp::UMin, ReduceOp::UMax) };
+            match predicate.unsigned() {
+                relation @ (IntPredicate::Ult | IntPredicate::Ule) => (min, relation == IntPredicate::Ule),
+                relation @ (IntPredicate::Ugt | IntPredicate::Uge) => (max, relation == IntPredicate::Uge),
+                _ => return None,
+            }
+        }
+        Op::FCmp(predicate) => {
+            let predicate = if wanted { predicate } else { predicate.inverted() };
+            let predicate: FloatPredicate = if swapped { predicate.swapped() } else { predicate };
+            let (less, greater) = (predicate.holds(0.0, 1.0), predicate.holds(1.0, 0.0));
+            // A test that a NaN passes lets the keys start over, which lanes cannot follow.
+            if less == greater || predicate.holds(f64::NAN, 0.0) && !flags.contains(Flags::NNAN) {
+                return None;
+            }
+            (if less { ReduceOp::MinNum } else { ReduceOp::MaxNum }, predicate.holds(0.0, 0.0))
+        }
+        _ => return None,
+    };
+    Some((Extremum { op, last_wins }, flags))
+}
+
+/// Writes the phi that notes when `mask` last held in each lane, in lanes of about `bits`.
+fn stamp(draft: &mut Draft<'_>, mask: VPValue, bits: u32, key: Option<(Extremum, VPValue)>) -> VPValue {
+    let ty = Type::int(bits.next_power_of_two().clamp(8, 64));
+    let none = draft.int(-1);
+    let phi = draft.phi(Carried::Stamp(key.map(|key| key.0)), &[none]);
+    let clock = draft.emit(Emit::Clock, ty, &[]);
+    let next = draft.op(Op::Select, ty, &[mask, clock, phi]);
+    let operands: SmallVec<[VPValue; 2]> = [next].into_iter().chain(key.map(|key| key.1)).collect();
+    draft.close_phi(phi, &operands);
+    if ty != Type::I64 {
+        let lanes = draft.emit(Emit::Lanes, Type::I64, &[]);
+        let limit = draft.with_constant(Op::Mul, lanes, ty.ones() as i64 - SPARE_STAMPS);
+        if ty == Type::I32 { draft.limits.push(limit) } else { draft.segment_limits.push(limit) }
+    }
+    phi
+}
+
+/// Gives a phi the value from the selected iteration: by formula if `value` has one, else from its lane.
+fn keep(draft: &mut Draft<'_>, phi: VPValue, next: VPValue, value: Option<VPValue>, stamp: VPValue) {
+    let (id, iteration) = (draft.recipe_id(phi), draft.final_value(stamp));
+    let affine = value.and_then(|value| draft.exact_affine(value));
+    let Some(found) = affine.and_then(|affine| at_iteration(draft, &affine, draft.ty(phi), iteration)) else {
+        return track(draft, phi, next, stamp);
+    };
+    let none = draft.compare_constant(IntPredicate::Slt, iteration, 0);
+    let last = draft.select(none, draft.plan[id].operands()[0], found);
+    draft.replace_final_value(phi, last);
+    draft.plan[id].kind = Kind::Phi(Carried::Serial);
+}
+
+fn track(draft: &mut Draft<'_>, phi: VPValue, next: VPValue, stamp: VPValue) {
+    let id = draft.recipe_id(phi);
+    draft.plan[id].kind = Kind::Phi(Carried::Selected);
+    draft.close_phi(phi, &[next, stamp]);
+}

@@ -1,0 +1,167 @@
+//! Replaces each exit test whose outcome is known before the loop with a number of iterations.
+
+use smallvec::SmallVec;
+
+use crate::ir::{IntPredicate, Op, Type};
+use crate::plan::{Emit, Kind, RecipeId, Shape, VPValue};
+use crate::vectorize::Outcome;
+use crate::vectorize::condition::{Conjunction, Literal};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::evolution::{Affine, Reading};
+
+const STEPS_EVENLY: &str = "the counter meets its bound without wrapping";
+
+pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
+    let is_exit = |&id: &RecipeId| draft.plan[id].kind == Kind::Emit(Emit::ExitIf);
+    let mut left = draft.plan.loop_recipes().filter(is_exit).count();
+    let mut is_first = true;
+    draft.rewrite(|draft, id| {
+        if draft.plan[id].kind != Kind::Emit(Emit::ExitIf) {
+            return None;
+        }
+        let mut staying = Conjunction::of(&draft.plan, draft.plan[id].operands()[0], false);
+        let (before, mut counts) = (staying.0.len(), SmallVec::<[VPValue; 2]>::new());
+        staying.0.retain(|&mut literal| {
+            let count = iterations_while(draft, literal, !std::mem::take(&mut is_first));
+            counts.extend(count);
+            count.is_none()
+        });
+        let count = counts.into_iter().reduce(|a, b| draft.binary(Op::UMin, a, b));
+        if draft.latch_exit == Some(id) {
+            draft.last_iteration = count;
+        } else {
+            draft.limits.extend(count);
+        }
+        if staying.0.len() < before {
+            match draft.mask_of(&staying) {
+                Some(staying) => {
+                    let leaving = draft.not(staying);
+                    draft.plan.set_inputs(id, &[leaving], None);
+                }
+                None => {
+                    draft.plan.erase(id);
+                    left -= 1;
+                }
+            }
+        }
+        None
+    });
+    if draft.last_iteration.is_none() {
+        end_in_scalar_loop(draft);
+    }
+    if left > 0 && draft.is_nest() {
+        return Err(crate::vectorize::Refusal::new("it has both an inner loop and an early exit"));
+    }
+    draft.remove_dead();
+    Ok(())
+}
+
+/// Leaves at least the last iteration to the scalar loop.
+pub(super) fn end_in_scalar_loop(draft: &mut Draft<'_>) {
+    let last = draft.last_iteration.take();
+    draft.limits.extend(last);
+    while let Some(&id) = draft.plan.recipes_of(draft.plan.exit).last() {
+        draft.plan.erase(id);
+    }
+}
+
+/// The number of iterations in which a literal holds before it first fails. If an earlier test may
+/// end the loop first, the operands may be poison.
+fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, may_be_poison: bool) -> Option<VPValue> {
+    let settle = |draft: &mut Draft<'_>, value| if may_be_poison { draft.unary(Op::Freeze, value) } else { value };
+    if draft.plan.is_invariant(mask) {
+        let (mask, forever, never) = (settle(draft, mask), draft.int(-2), draft.int(0));
+        return Some(if wanted { draft.select(mask, forever, never) } else { draft.select(mask, never, forever) });
+    }
+    let (Op::ICmp(predicate), &[left, right]) = draft.plan.operation(mask)? else { return None };
+    let predicate = if wanted { predicate } else { predicate.inverted() };
+    let (predicate, counter, bound) = match draft.plan.is_invariant(left) {
+        true => (predicate.swapped(), right, left),
+        false => (predicate, left, right),
+    };
+    let affine = draft.affine(counter, Reading::Wrapping).filter(|it| draft.is_known_before(it, Shape::Invariant))?;
+    if !draft.plan.is_invariant(bound) || affine.is_fixed() {
+        return None;
+    }
+    let ty = draft.ty(counter).as_int();
+    let bound = if draft.ty(bound).is_ptr() { draft.op(Op::PtrToInt, ty, &[bound]) } else { bound };
+    let [start, step] = [&affine.start, &affine.step].map(|sum| draft.materialize(sum, ty));
+    let [start, step, bound] = [start?, step?, bound].map(|value| settle(draft, value));
+    let count = match predicate {
+        IntPredicate::Eq => None,
+        IntPredicate::Ne => until_equal(draft, &affine, start, step, bound),
+        _ => until_past(draft, predicate, start, step, bound),
+    }?;
+    draft.assume(&affine);
+    Some(draft.resize(Op::ZExt, count, 64))
+}
+
+fn until_equal(
+    draft: &mut Draft<'_>,
+    affine: &Affine,
+    start: VPValue,
+    step: VPValue,
+    bound: VPValue,
+) -> Option<VPValue> {
+    let step = draft.plan.as_int(step).filter(|&step| step != 0 && affine.step.terms.is_empty())?;
+    let distance = if step > 0 { draft.binary(Op::Sub, bound, start) } else { draft.binary(Op::Sub, start, bound) };
+    if step.unsigned_abs() > 1 {
+        let rest = draft.with_constant(Op::URem, distance, step.wrapping_abs());
+        let misses = draft.compare_constant(IntPredicate::Ne, rest, 0);
+        draft.bail_if(misses, STEPS_EVENLY);
+    }
+    Some(draft.with_constant(Op::UDiv, distance, step.wrapping_abs()))
+}
+
+/// The iterations in which `start + step * i` stays on its side of `bound`.
+fn until_past(
+    draft: &mut Draft<'_>,
+    stay: IntPredicate,
+    start: VPValue,
+    step: VPValue,
+    bound: VPValue,
+) -> Option<VPValue> {
+    let (ty, signed): (Type, bool) = (draft.ty(start), stay.is_signed());
+    let rises = matches!(stay.unsigned(), IntPredicate::Ult | IntPredicate::Ule);
+    let inclusive = matches!(stay.unsigned(), IntPredicate::Ule | IntPredicate::Uge);
+    let mut stride = if rises { step } else { draft.negate(step) };
+    if draft.plan.as_int(stride).is_some_and(|stride| stride <= 0) {
+        return None;
+    }
+    let one = draft.constant(ty, 1);
+    let goes_back = draft.compare(IntPredicate::Slt, stride, one);
+    draft.bail_if(goes_back, "the counter moves towards its bound");
+    stride = draft.binary(Op::UMax, stride, one);
+
+    // The counter may pass the bound by this much, and must not wrap in doing so.
+    let overshoot = if inclusive { stride } else { draft.binary(Op::Sub, stride, one) };
+    let lowest = if signed { ty.sign_bit() as u64 } else { 0 };
+    let edge = draft.constant(ty, if rises { !lowest } else { lowest });
+    if draft.plan.as_constant(overshoot) != Some(0) {
+        let room = if rises { draft.binary(Op::Sub, edge, bound) } else { draft.binary(Op::Sub, bound, edge) };
+        let wraps = draft.compare(IntPredicate::Ult, room, overshoot);
+        draft.bail_if(wraps, STEPS_EVENLY);
+    }
+    let bound = draft.with_constant(if rises { Op::Add } else { Op::Sub }, bound, inclusive.into());
+    let (low, high) = if rises { (start, bound) } else { (bound, start) };
+    let high = draft.binary(if signed { Op::SMax } else { Op::UMax }, high, low);
+    let (distance, slack) = (draft.binary(Op::Sub, high, low), draft.binary(Op::Sub, stride, one));
+    let rounded = draft.binary(Op::Add, distance, slack);
+    Some(draft.binary(Op::UDiv, rounded, stride))
+}
+
+/// Sets the plan's bounds from all the limits that the transforms have found.
+pub(super) fn set_bounds(draft: &mut Draft<'_>) {
+    let trip_count = draft.last_iteration.map(|last| draft.with_constant(Op::Add, last, 1));
+    let limits = std::mem::take(&mut draft.limits);
+    let count = trip_count.into_iter().chain(limits).reduce(|a, b| draft.binary(Op::UMin, a, b));
+    let (origin, count) = (draft.plan.bounds.origin, count.unwrap_or_else(|| draft.int(i64::MAX)));
+    let mut end = count;
+    if !draft.segment_limits.is_empty() {
+        let left = draft.binary(Op::Sub, count, origin);
+        let limits = std::mem::take(&mut draft.segment_limits);
+        let length = limits.into_iter().fold(left, |length, limit| draft.binary(Op::UMin, length, limit));
+        end = draft.binary(Op::Add, origin, length);
+    }
+    draft.plan.bounds = crate::plan::Bounds { origin, end, count, trip_count };
+}

@@ -1,0 +1,126 @@
+//! Which accesses must keep their order, and which pairs only a run-time check can tell apart.
+
+use smallvec::SmallVec;
+
+use crate::plan::{RecipeId, Shape};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::site::{Place, Site};
+use crate::vectorize::{Outcome, Refusal};
+
+/// The most accesses in a loop that writes memory.
+const MAX_SITES: usize = 1024;
+/// A dependence this long does not matter at any VF and UF.
+const FAR: i64 = 1024;
+
+/// `from` must run for all lanes before `to` runs for any.
+#[derive(Clone, Copy)]
+pub(super) struct Dependence {
+    pub from: RecipeId,
+    pub to: RecipeId,
+    /// The least number of iterations between the two, if `from` comes later in the loop's body.
+    pub distance: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Dependences {
+    pub known: Vec<Dependence>,
+    /// Pairs of sites, the earlier first.
+    pub doubtful: Vec<(usize, usize)>,
+}
+
+pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<Dependences> {
+    let mut found = Dependences::default();
+    let writers: SmallVec<[usize; 8]> = (0..draft.sites.len()).filter(|&site| draft.sites[site].writes).collect();
+    if draft.sites.len() > MAX_SITES && !writers.is_empty() {
+        return Err(Refusal::new("it has more than 1024 memory accesses"));
+    }
+    for writer in writers {
+        if draft.is_nest() && !is_ranged(draft, &draft.sites[writer]) {
+            return Err(Refusal::new("a store or call moves with its inner loop").at(draft.sites[writer].source));
+        }
+        for other in 0..draft.sites.len() {
+            let is_new = other < writer || !draft.sites[other].writes;
+            let pair = (other.min(writer), other.max(writer));
+            let (a, b) = (&draft.sites[pair.0], &draft.sites[pair.1]);
+            if is_new && a.recipe != b.recipe && draft.may_alias(a, b) {
+                relate(draft, pair, &mut found)?;
+            }
+        }
+    }
+    Ok(found)
+}
+
+pub(super) fn is_in_loop(draft: &Draft<'_>, site: &Site) -> bool {
+    ![draft.plan.entry, draft.plan.middle].contains(&draft.plan[site.recipe].block())
+}
+
+/// Whether the bytes that a site touches in a segment are known before it.
+fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
+    match &site.place {
+        Place::Unknown => false,
+        Place::Strided { start, .. } | Place::Packed { start } | Place::Within { start, .. } => {
+            draft.shape_of(start) <= Shape::Segment
+        }
+        Place::Bit { .. } => true,
+    }
+}
+
+fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) -> Outcome<()> {
+    let (a, b) = (&draft.sites[pair.0], &draft.sites[pair.1]);
+    let (in_loop, ranged) = (is_in_loop(draft, a) && is_in_loop(draft, b), is_ranged(draft, a) && is_ranged(draft, b));
+    let forward = Dependence { from: a.recipe, to: b.recipe, distance: None };
+    let backward = |distance: i64| Dependence { from: b.recipe, to: a.recipe, distance: Some(distance as u32) };
+    let is_independent = draft.context.hints(draft.id).independent && a.location.is_some() && b.location.is_some();
+    let stays_put = |site: &Site| matches!(site.place, Place::Within { .. } | Place::Strided { stride: 0, .. });
+    match distances(a, b).filter(|_| ranged) {
+        Some((least, most)) if least > most => return Ok(()),
+        _ if in_loop && is_independent => found.known.push(forward),
+        Some((least, most)) if in_loop && (!draft.is_nest() || (least, most) == (0, 0)) => {
+            found.known.extend((least <= 0 && most > -FAR).then_some(forward));
+            found.known.extend((most > 0 && least < FAR).then(|| backward(least.max(1))));
+            let stored_first =
+                if a.writes { -most.min(-1) * i64::from(least < 0) } else { least.max(1) * i64::from(most > 0) };
+            if a.writes != b.writes && (1..FAR).contains(&stored_first) {
+                draft.traits.forwarded.push(stored_first as u32);
+            }
+        }
+        None if ranged && !(in_loop && (stays_put(a) || stays_put(b)) && base(draft, a) == base(draft, b)) => {
+            found.doubtful.push(pair);
+        }
+        _ if in_loop && !draft.is_nest() => found.known.extend([forward, backward(1)]),
+        _ => {
+            let refusal = Refusal::new("a store may change what another access touches").at(b.source);
+            return Err(refusal
+                .advise("mark the pointers `noalias`, or the loop's iterations independent")
+                .unless_cautious());
+        }
+    }
+    draft.traits.accesses_overlap = true;
+    (draft.sites[pair.0].is_entangled, draft.sites[pair.1].is_entangled) = (true, true);
+    Ok(())
+}
+
+fn base(draft: &Draft<'_>, site: &Site) -> Option<crate::plan::VPValue> {
+    match &site.place {
+        Place::Strided { start, .. } | Place::Packed { start } | Place::Within { start, .. } => draft.base_of(start),
+        _ => None,
+    }
+}
+
+/// The least and the most iterations by which `a` runs later than a `b` that it overlaps, if they are constants.
+fn distances(a: &Site, b: &Site) -> Option<(i64, i64)> {
+    let (Place::Strided { start, stride }, Place::Strided { start: other, stride: other_stride }) =
+        (&a.place, &b.place)
+    else {
+        return (matches!(a.place, Place::Bit { .. }) && a.place == b.place).then_some((0, 0));
+    };
+    let gap = start.distance_to(other).filter(|gap| stride == other_stride && gap.unsigned_abs() < 1 << 60)?;
+    // They overlap where `stride * iterations` lies strictly between these.
+    let (low, high) = (gap - a.bytes, gap + b.bytes);
+    let (low, high) = if *stride < 0 { (-high, -low) } else { (low, high) };
+    Some(match stride.abs() {
+        0 if low < 0 && high > 0 => (-FAR, FAR),
+        0 => (1, 0),
+        step => (low.div_euclid(step) + 1, (high - 1).div_euclid(step)),
+    })
+}

@@ -1,0 +1,99 @@
+//! Counters: phis that move by the same step in every iteration, and what is affine in them.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Flags, Op, Type};
+use crate::plan::{Carried, Emit, Kind, RecipeId, VPValue};
+use crate::vectorize::Outcome;
+use crate::vectorize::draft::Draft;
+use crate::vectorize::evolution::Affine;
+
+/// The most additions that one step may be made of.
+const MAX_STEPS: usize = 8;
+
+pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<()> {
+    let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
+    let done = draft.emit(Emit::Done, Type::I64, &[]);
+    for &id in &phis {
+        let (phi, start) = (draft.plan[id].result(), draft.plan[id].operands()[0]);
+        if let Some((step, flags)) = step(draft, phi, draft.plan[id].operands()[1]) {
+            (draft.plan[id].kind, draft.plan[id].flags) = (Kind::Phi(Carried::Induction), flags);
+            draft.close_phi(phi, &[step]);
+            let last = draft.advance(start, step, done);
+            draft.replace_final_value(phi, last);
+        }
+    }
+    // A phi that only trails a counter, such as one for a value used after the loop, has a formula too.
+    for id in phis {
+        let (phi, &[start, next]) = (draft.plan[id].result(), draft.plan[id].operands()) else { continue };
+        if draft.plan[id].kind == Kind::Phi(Carried::Unknown)
+            && draft.plan[start].origin == crate::plan::Origin::Poison
+            && let Some(affine) = draft.exact_affine(next)
+        {
+            let previous = draft.with_constant(Op::Sub, done, 1);
+            if let Some(last) = at_iteration(draft, &affine, draft.ty(phi), previous) {
+                draft.replace_final_value(phi, last);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The value of an affine form in one iteration.
+pub(super) fn at_iteration(draft: &mut Draft<'_>, affine: &Affine, ty: Type, iteration: VPValue) -> Option<VPValue> {
+    let (start, step) = (draft.materialize(&affine.start, ty)?, draft.materialize(&affine.step, ty.as_int())?);
+    Some(draft.advance(start, step, iteration))
+}
+
+/// What `next` adds to `phi`, if that never changes, with the flags that all the additions have.
+fn step(draft: &mut Draft<'_>, phi: VPValue, mut next: VPValue) -> Option<(VPValue, Flags)> {
+    let mut total: Option<(VPValue, Flags)> = None;
+    for _ in 0..MAX_STEPS {
+        let (op, &[a, b]) = draft.plan.operation(next)? else { return None };
+        let flags = draft.plan[draft.recipe_id(next)].flags;
+        let (rest, by) = if op.commutes() && draft.plan.is_invariant(a) { (b, a) } else { (a, b) };
+        let (step, flags) = match op {
+            _ if !draft.plan.is_invariant(by) => return None,
+            Op::Add => (by, flags),
+            Op::Sub => (draft.negate(by), Flags::NONE),
+            Op::FAdd if flags.contains(Flags::REASSOC) => (by, flags),
+            Op::FSub if flags.contains(Flags::REASSOC) => (draft.unary(Op::FNeg, by), flags),
+            Op::Gep(scale) => {
+                let index = draft.resize(Op::SExt, by, 64);
+                (draft.with_constant(Op::Mul, index, scale as i64), Flags::NONE)
+            }
+            _ => return None,
+        };
+        let add = if draft.ty(step).is_float() { Op::FAdd } else { Op::Add };
+        total = Some(total.map_or((step, flags), |(sum, _)| (draft.binary(add, sum, step), Flags::NONE)));
+        if rest == phi {
+            return total;
+        }
+        next = rest;
+    }
+    None
+}
+
+/// Gives a counter of its own to each affine value that takes more than an addition to compute.
+pub(super) fn widen(draft: &mut Draft<'_>) -> Outcome<()> {
+    draft.remove_dead();
+    draft.rewrite(|draft, id| {
+        let Kind::Widen(Op::Mul | Op::Shl | Op::Trunc | Op::SExt | Op::ZExt | Op::Gep(_) | Op::Add) =
+            draft.plan[id].kind
+        else {
+            return None;
+        };
+        let value = draft.plan[id].result();
+        let from_counter = |&operand: &VPValue| {
+            !draft.plan.varies(operand) || draft.plan[draft.recipe_id(operand)].kind == Kind::Phi(Carried::Induction)
+        };
+        if draft.ty(value).is_bool() || !draft.plan[id].operands().iter().all(from_counter) {
+            return None;
+        }
+        let affine = draft.exact_affine(value)?;
+        let (start, step) = (draft.materialize(&affine.start, draft.ty(value))?, &affine.step);
+        let step = draft.materialize(step, draft.ty(value).as_int())?;
+        Some(draft.phi(Carried::Induction, &[start, step]))
+    });
+    Ok(())
+}

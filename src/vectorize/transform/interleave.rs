@@ -1,0 +1,104 @@
+//! Joins the accesses to the fields of consecutive records into whole-vector accesses with shuffles.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Access, Op, Type};
+use crate::plan::{Addressing, Group, Kind, Recipe, RecipeId, Shape, VPValue};
+use crate::vectorize::Outcome;
+use crate::vectorize::draft::Draft;
+use crate::vectorize::evolution::Sum;
+use crate::vectorize::site::{Place, Site};
+
+const MAX_FACTOR: i64 = 8;
+
+/// An access that could be a member of a group.
+struct Field {
+    site: usize,
+    start: Sum,
+    stride: i64,
+    ty: Type,
+    access: Access,
+    writes: bool,
+}
+
+pub(super) fn group(draft: &mut Draft<'_>) -> Outcome<()> {
+    let mut fields: Vec<Field> = (0..draft.sites.len()).filter_map(|site| field(draft, site)).collect();
+    if fields.is_empty() || draft.cautious {
+        return Ok(());
+    }
+    fields.sort_by_key(|field| field.start.constant);
+    let mut groups: SmallVec<[(RecipeId, Vec<Field>); 4]> = SmallVec::new();
+    while let Some(first) = fields.first() {
+        let (start, stride, ty, writes) = (first.start.clone(), first.stride, first.ty, first.writes);
+        let is_member = |field: &Field| {
+            let within = start.distance_to(&field.start).filter(|offset| (0..stride).contains(offset));
+            within.is_some_and(|offset| offset % i64::from(ty.bytes()) == 0)
+                && (field.stride, field.ty, field.writes) == (stride, ty, writes)
+        };
+        let members: Vec<Field> = fields.extract_if(.., |field| is_member(field)).collect();
+        // Loads move up to the first, and stores down to the last.
+        let sites = members.iter().map(|member| member.site);
+        let leader = if writes { sites.max() } else { sites.min() };
+        groups.extend(leader.filter(|_| is_sound(draft, &members)).map(|leader| (draft.sites[leader].recipe, members)));
+    }
+    let mut stores: SmallVec<[RecipeId; 8]> = SmallVec::new();
+    draft.rewrite(|draft, id| {
+        let (_, members) = groups.iter().find(|group| group.0 == id)?;
+        stores.extend(members.iter().filter(|it| it.writes).map(|member| draft.sites[member.site].recipe));
+        join(draft, members)
+    });
+    stores.into_iter().for_each(|store| draft.plan.erase(store));
+    Ok(())
+}
+
+fn field(draft: &Draft<'_>, index: usize) -> Option<Field> {
+    let Site { recipe, place: Place::Strided { start, stride }, bytes, writes, .. } = &draft.sites[index] else {
+        return None;
+    };
+    let recipe = Some(&draft.plan[*recipe]).filter(|recipe| recipe.mask().is_none())?;
+    let (Kind::Load(access, Addressing::Scattered) | Kind::Store(access, Addressing::Scattered)) = recipe.kind else {
+        return None;
+    };
+    let ty = draft.ty(if *writes { recipe.operands()[0] } else { recipe.result() });
+    let fits = ty.fits_a_lane() && !ty.is_bool() && stride % bytes == 0 && (2..=MAX_FACTOR).contains(&(stride / bytes));
+    let stays_in_place = draft.shape_of(start) <= Shape::Segment && !draft.is_nest();
+    (fits && stays_in_place).then(|| Field {
+        site: index,
+        start: start.clone(),
+        stride: *stride,
+        ty,
+        access,
+        writes: *writes,
+    })
+}
+
+/// Stores need a mask for their gaps, and one value for each field.
+fn is_sound(draft: &Draft<'_>, members: &[Field]) -> bool {
+    let Field { ty, stride, writes, access, .. } = members[0];
+    let is_full = members.len() as i64 * i64::from(ty.bytes()) == stride;
+    let can_mask = || draft.context.machine.supports(Op::MaskedStore(access), draft.context.natural(ty));
+    !writes || members.windows(2).all(|pair| pair[0].start != pair[1].start) && (is_full || can_mask())
+}
+
+fn join(draft: &mut Draft<'_>, members: &[Field]) -> Option<VPValue> {
+    let (first, bytes) = (&members[0], i64::from(members[0].ty.bytes()));
+    let index = |member: &Field| (member.start.constant.wrapping_sub(first.start.constant) / bytes) as u32;
+    let bits = members.iter().fold(0, |bits, member| bits | 1 << index(member));
+    let group = Group { offset: first.start.constant, factor: (first.stride / bytes) as u8, members: bits };
+    let access = Access { align_log2: first.access.align_log2.min(bytes.ilog2() as u8), ..Access::default() };
+    let recipes = members.iter().map(|member| &draft.plan[draft.sites[member.site].recipe]);
+    let mut operands: SmallVec<[VPValue; 9]> =
+        recipes.filter(|_| first.writes).map(|store| store.operands()[0]).collect();
+    operands.push(draft.pointer(&first.start)?);
+    let kind = if first.writes { Kind::InterleavedStore(access, group) } else { Kind::InterleavedLoad(access, group) };
+    let source = Some(draft.sites[first.site].source);
+    let id = draft.plan.append(draft.block, Recipe::new(kind, &operands).standing_for(source));
+    for field in group.fields().filter(|_| !first.writes) {
+        let value = draft.plan.add_result(id, first.ty, Shape::Varying);
+        for member in members.iter().filter(|member| index(member) == field) {
+            draft.plan.replace_uses(draft.plan[draft.sites[member.site].recipe].result(), value);
+        }
+    }
+    members.iter().for_each(|member| draft.sites[member.site].recipe = id);
+    None
+}

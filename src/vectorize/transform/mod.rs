@@ -1,0 +1,42 @@
+//! The steps from a lifted loop to a plan that can run at any VF and UF.
+
+mod addresses;
+mod bitmaps;
+mod carried;
+mod checks;
+mod count;
+mod dependences;
+mod divide;
+mod exits;
+mod inductions;
+mod interleave;
+mod lanes;
+mod narrow;
+mod partial;
+mod range;
+mod regions;
+mod schedule;
+
+pub(super) use regions::expand_regions;
+
+use super::Outcome;
+use super::draft::Draft;
+
+pub(super) type Transform = fn(&mut Draft<'_>) -> Outcome<()>;
+
+pub(super) const TRANSFORMS: [(&str, Transform); 14] = [
+    ("lift", super::lift::lift),
+    ("find inductions", inductions::find),
+    ("count iterations", count::count),
+    ("classify carried values", carried::classify),
+    ("match bitmaps", bitmaps::lower),
+    ("analyze addresses", addresses::lower),
+    ("group fields", interleave::group),
+    ("guard exits", exits::guard),
+    ("reduce partially", partial::reduce),
+    ("narrow lanes", narrow::narrow),
+    ("widen inductions", inductions::widen),
+    ("divide by invariants", divide::divide),
+    ("schedule", schedule::schedule),
+    ("scalarize", lanes::scalarize),
+];

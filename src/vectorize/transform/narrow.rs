@@ -1,0 +1,313 @@
+//! Computes in the narrowest lanes that give the same bits, with the idioms made for them.
+
+use smallvec::SmallVec;
+
+use super::range::{Range, range};
+use crate::ir::{IntPredicate, Op, Type};
+use crate::plan::{Carried, Kind, RecipeId, VPValue};
+use crate::vectorize::Outcome;
+use crate::vectorize::condition::choices;
+use crate::vectorize::draft::Draft;
+
+/// The most values that are narrowed for one result.
+const BUDGET: usize = 48;
+
+pub(super) fn narrow(draft: &mut Draft<'_>) -> Outcome<()> {
+    draft.rewrite(|draft, id| {
+        let (Kind::Widen(op), &[value]) = (draft.plan[id].kind, draft.plan[id].results()) else { return None };
+        match op {
+            Op::Trunc if !draft.ty(value).is_bool() => {
+                let (source, bits) = (draft.plan[id].operands()[0], draft.ty(value).bits());
+                let narrow = Narrower::new(draft).within(1, |narrower| narrower.narrow(source, bits))?;
+                (draft.plan.made_by(narrow, Op::Trunc) != Some([source])).then_some(narrow)
+            }
+            Op::ICmp(predicate) => compare(draft, id, predicate),
+            Op::Gep(_) => index(draft, id, op),
+            _ => None,
+        }
+    });
+    Ok(())
+}
+
+fn compare(draft: &mut Draft<'_>, id: RecipeId, predicate: IntPredicate) -> Option<VPValue> {
+    let [a, b] = [0, 1].map(|i| draft.plan[id].operands()[i]);
+    let wide = Some(draft.ty(a)).filter(|ty| ty.is_int() && ty.bits() > 8)?.bits();
+    let ranges = [a, b].map(|operand| range(&draft.plan, operand));
+    let (bits, signed) = fitting(&ranges, 8, wide)?;
+    let [a, b] = Narrower::new(draft).within(0, |narrower| [a, b].map(|it| narrower.narrow(it, bits)))?;
+    Some(draft.compare(if signed { predicate } else { predicate.unsigned() }, a, b))
+}
+
+/// Gathers take 32-bit indices.
+fn index(draft: &mut Draft<'_>, id: RecipeId, op: Op) -> Option<VPValue> {
+    let [base, index] = [0, 1].map(|i| draft.plan[id].operands()[i]);
+    let is_wide = draft.ty(index) == Type::I64 && draft.plan.varies(index) && !draft.plan.varies(base);
+    if !is_wide || draft.plan[draft.plan[id].result()].users.is_empty() || !range(&draft.plan, index).fits_signed(32) {
+        return None;
+    }
+    let index = Narrower::new(draft).within(0, |narrower| narrower.narrow(index, 32))?;
+    Some(draft.op(op, Type::PTR, &[base, index]))
+}
+
+/// The least lane width from `from` and below `to` that holds all the ranges, and whether as signed numbers.
+fn fitting(ranges: &[Range], from: u32, to: u32) -> Option<(u32, bool)> {
+    [8, 16, 32].into_iter().filter(|bits| (from..to).contains(bits)).find_map(|bits| {
+        let signed = ranges.iter().all(|range| range.fits_signed(bits));
+        (signed || ranges.iter().all(|range| range.fits_unsigned(bits))).then_some((bits, signed))
+    })
+}
+
+pub(super) struct Narrower<'d, 'a> {
+    draft: &'d mut Draft<'a>,
+    done: SmallVec<[(VPValue, u32, VPValue); 8]>,
+    /// How many wide values had to be truncated after all.
+    truncations: u32,
+    budget: usize,
+}
+
+impl<'d, 'a> Narrower<'d, 'a> {
+    pub fn new(draft: &'d mut Draft<'a>) -> Narrower<'d, 'a> {
+        Narrower { draft, done: SmallVec::new(), truncations: 0, budget: BUDGET }
+    }
+
+    /// The result of some narrowing, unless that takes more than so many truncations.
+    pub fn within<T>(mut self, truncations: u32, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let result = work(&mut self);
+        (self.truncations <= truncations).then_some(result)
+    }
+
+    /// The low `bits` of a value.
+    pub fn narrow(&mut self, value: VPValue, bits: u32) -> VPValue {
+        if !self.draft.plan.varies(value) || self.draft.ty(value).bits() <= bits {
+            return self.draft.resize(Op::ZExt, value, bits);
+        }
+        if let Some(done) = self.done.iter().find(|done| (done.0, done.1) == (value, bits)) {
+            return done.2;
+        }
+        self.budget = self.budget.saturating_sub(1);
+        let narrow = (self.budget > 0).then(|| self.rebuild(value, bits)).flatten().unwrap_or_else(|| {
+            let is_counter = self.draft.plan[self.draft.recipe_id(value)].kind == Kind::Phi(Carried::Induction);
+            self.truncations += u32::from(!is_counter);
+            self.draft.resize(Op::ZExt, value, bits)
+        });
+        self.done.push((value, bits, narrow));
+        narrow
+    }
+
+    fn range(&self, value: VPValue) -> Range {
+        range(&self.draft.plan, value)
+    }
+
+    fn rebuild(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
+        if let Some(idiom) = self.saturation(value, bits).or_else(|| self.distance(value, bits)) {
+            return Some(idiom);
+        }
+        if let Some((first, arms)) = choices(&self.draft.plan, value) {
+            let first = self.narrow(first, bits);
+            return Some(arms.into_iter().fold(first, |rest, (arm, mask)| {
+                let arm = self.narrow(arm, bits);
+                self.draft.select(mask, arm, rest)
+            }));
+        }
+        let recipe = &self.draft.plan[self.draft.recipe_id(value)];
+        let (Kind::Widen(op), None) = (recipe.kind, recipe.mask()) else { return None };
+        match (op, recipe.operands()) {
+            (Op::ZExt | Op::SExt, &[source]) if self.draft.ty(source).bits() <= bits => {
+                Some(self.draft.resize(op, source, bits))
+            }
+            (Op::ZExt | Op::SExt | Op::Trunc, &[source]) => Some(self.narrow(source, bits)),
+            (Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor, &[a, b]) => Some(self.apply(op, [a, b], bits)),
+            (Op::Shl, &[a, count]) if self.is_below(count, bits) => Some(self.apply(op, [a, count], bits)),
+            (Op::LShr | Op::AShr, &[a, count]) => self.shift(op, a, count, bits),
+            (Op::SMin | Op::SMax | Op::UMin | Op::UMax, &[a, b]) => self.exact(op, a, b, bits),
+            (Op::UDiv | Op::URem | Op::SDiv | Op::SRem, &[a, b])
+                if self.range(b).low > 0 && !self.draft.plan.varies(b) =>
+            {
+                self.exact(op, a, b, bits)
+            }
+            (Op::Abs, &[a]) => {
+                let (wide, _) = fitting(&[self.range(a), Range { low: -1, high: 0 }], bits, self.draft.ty(a).bits())?;
+                let result = self.apply(op, [a], wide);
+                Some(self.truncate(result, bits))
+            }
+            _ => None,
+        }
+    }
+
+    fn apply<const N: usize>(&mut self, op: Op, operands: [VPValue; N], bits: u32) -> VPValue {
+        let operands = operands.map(|operand| self.narrow(operand, bits));
+        self.draft.op(op, Type::int(bits), &operands)
+    }
+
+    fn truncate(&mut self, value: VPValue, bits: u32) -> VPValue {
+        self.truncations += u32::from(self.draft.ty(value).bits() > bits);
+        self.draft.resize(Op::ZExt, value, bits)
+    }
+
+    fn is_below(&self, count: VPValue, bits: u32) -> bool {
+        let range = self.range(count);
+        range.low >= 0 && range.high < bits.into()
+    }
+
+    /// An operation that needs its operands whole.
+    fn exact(&mut self, op: Op, a: VPValue, b: VPValue, bits: u32) -> Option<VPValue> {
+        let ranges = [self.range(a), self.range(b)];
+        let (wide, _) = fitting(&ranges, bits, self.draft.ty(a).bits())?;
+        let op = match op {
+            _ if ranges.iter().any(|range| range.low < 0) => {
+                Some(op).filter(|op| !matches!(op, Op::UDiv | Op::URem))?
+            }
+            Op::SMin => Op::UMin,
+            Op::SMax => Op::UMax,
+            Op::SDiv => Op::UDiv,
+            Op::SRem => Op::URem,
+            _ => op,
+        };
+        let result = self.apply(op, [a, b], wide);
+        Some(self.truncate(result, bits))
+    }
+
+    fn shift(&mut self, op: Op, source: VPValue, count: VPValue, bits: u32) -> Option<VPValue> {
+        let (own, most) = (self.draft.ty(source).bits(), Some(self.range(count)).filter(|it| it.low >= 0)?.high);
+        // Whether the result ends below the bits that the shift brings in.
+        let is_inner = most.saturating_add(bits.into()) <= own.into();
+        let range = self.range(source);
+        if let Some(constant) =
+            self.draft.plan.as_constant(count).filter(|_| is_inner || range.low >= 0 || op == Op::AShr)
+            && let Some(idiom) =
+                self.average(source, constant, bits).or_else(|| self.high_product(source, constant, bits))
+        {
+            return Some(self.truncate(idiom, bits));
+        }
+        let (wide, op) = [8, 16, 32]
+            .into_iter()
+            .filter(|&wide| (bits..own).contains(&wide) && most < wide.into())
+            .find_map(|wide| {
+                if most + i64::from(bits) <= wide.into() || range.fits_unsigned(wide) {
+                    return Some((wide, Op::LShr));
+                }
+                (range.fits_signed(wide) && (is_inner || op == Op::AShr)).then_some((wide, Op::AShr))
+            })?;
+        let result = self.apply(op, [source, count], wide);
+        Some(self.truncate(result, bits))
+    }
+
+    /// `(a + b + 1) >> 1`, or without the 1.
+    fn average(&mut self, sum: VPValue, count: u64, bits: u32) -> Option<VPValue> {
+        let plan = &self.draft.plan;
+        let mut terms: SmallVec<[VPValue; 3]> = plan.made_by::<2>(sum, Op::Add).filter(|_| count == 1)?[..].into();
+        if let Some((at, inner)) =
+            terms.iter().enumerate().find_map(|(at, &it)| Some((at, plan.made_by::<2>(it, Op::Add)?)))
+        {
+            terms.remove(at);
+            terms.extend(inner);
+        }
+        let one = terms.iter().position(|&term| plan.as_constant(term) == Some(1)).map(|at| terms.remove(at));
+        let &[a, b] = &terms[..] else { return None };
+        if bits > 16 || !self.range(a).fits_unsigned(bits) || !self.range(b).fits_unsigned(bits) {
+            return None;
+        }
+        let up = self.apply(Op::Average, [a, b], bits);
+        Some(if one.is_some() {
+            up
+        } else {
+            let differing = self.apply(Op::Xor, [a, b], bits);
+            let odd = self.draft.with_constant(Op::And, differing, 1);
+            self.draft.binary(Op::Sub, up, odd)
+        })
+    }
+
+    /// The 16 bits from bit `count` of a product of 16-bit numbers.
+    fn high_product(&mut self, product: VPValue, count: u64, bits: u32) -> Option<VPValue> {
+        let [a, b] = self.draft.plan.made_by(product, Op::Mul).filter(|_| bits <= 16 && (1..32).contains(&count))?;
+        let (_, signed) = fitting(&[self.range(a), self.range(b)], 16, 17)?;
+        let (whole, own) = (self.range(product), self.draft.ty(product).bits());
+        if own < 32
+            || whole.fits_signed(16)
+            || whole.fits_unsigned(16)
+            || !signed && own == 32 && count + u64::from(bits) > 32
+        {
+            return None;
+        }
+        let high = self.apply(if signed { Op::SMulHigh } else { Op::UMulHigh }, [a, b], 16);
+        if count >= 16 {
+            return Some(self.draft.with_constant(if signed { Op::AShr } else { Op::LShr }, high, count as i64 - 16));
+        }
+        let low = self.apply(Op::Mul, [a, b], 16);
+        let (high, low) = (
+            self.draft.with_constant(Op::Shl, high, 16 - count as i64),
+            self.draft.with_constant(Op::LShr, low, count as i64),
+        );
+        Some(self.draft.binary(Op::Or, high, low))
+    }
+
+    /// A clamp to all that `bits` can hold.
+    fn saturation(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
+        let (mut inner, mut low, mut high) = (value, i64::MIN, i64::MAX);
+        for _ in 0..2 {
+            let Some((op, &[rest, bound])) = self.draft.plan.operation(inner) else { break };
+            match (op, self.draft.plan.as_int(bound)) {
+                (Op::SMax, Some(bound)) if low == i64::MIN => low = bound,
+                (Op::SMin, Some(bound)) if high == i64::MAX => high = bound,
+                (Op::UMin, Some(bound)) if high == i64::MAX && bound >= 0 && self.range(rest).low >= 0 => high = bound,
+                _ => break,
+            }
+            inner = rest;
+        }
+        let (range, ty) = (Some(self.range(inner)).filter(|_| inner != value && bits <= 16)?, Type::int(bits));
+        let covers = |least: i64, most: i64| {
+            (low == least || low < least && range.low >= least) && (high == most || high > most && range.high <= most)
+        };
+        let signed = covers(-(1 << (bits - 1)), (1 << (bits - 1)) - 1);
+        if !signed && !covers(0, (1 << bits) - 1) {
+            return None;
+        }
+        let fits = |range: Range| if signed { range.fits_signed(bits) } else { range.fits_unsigned(bits) };
+        if let Some((op @ (Op::Add | Op::Sub), &[a, b])) = self.draft.plan.operation(inner)
+            && fits(self.range(a))
+            && fits(self.range(b))
+        {
+            let [add, sub] = if signed { [Op::SAddSat, Op::SSubSat] } else { [Op::UAddSat, Op::USubSat] };
+            return Some(self.apply(if op == Op::Add { add } else { sub }, [a, b], bits));
+        }
+        let own = self.draft.ty(inner).bits();
+        let wide = [16, 32].into_iter().find(|&wide| wide > bits && wide <= own && range.fits_signed(wide))?;
+        let before = self.truncations;
+        let source = self.narrow(inner, wide);
+        self.truncations = self.truncations.max(before + 1);
+        Some(self.draft.op(if signed { Op::PackSigned } else { Op::PackUnsigned }, ty, &[source]))
+    }
+
+    fn distance(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
+        let operands = distance_between(self.draft, value, bits)?;
+        Some(self.apply(Op::AbsDiff, operands, bits))
+    }
+}
+
+/// The two unsigned numbers of `bits` that a value is the distance between.
+pub(super) fn distance_between(draft: &Draft<'_>, value: VPValue, bits: u32) -> Option<[VPValue; 2]> {
+    let plan = &draft.plan;
+    let unextended = |value: VPValue| plan.made_by(value, Op::ZExt).map_or(value, |[narrow]| narrow);
+    let is_small = |value: VPValue| plan.ty(value).bits() > bits && range(plan, value).fits_unsigned(bits);
+    if let Some([difference]) = plan.made_by(value, Op::Abs) {
+        return plan.made_by(difference, Op::Sub).filter(|operands| operands.iter().all(|&it| is_small(it)));
+    }
+    let fits = |operands: &[VPValue; 2]| operands.iter().all(|&it| plan.ty(it).bits() == bits || is_small(it));
+    if let Some([high, low]) = plan.made_by(value, Op::Sub) {
+        let ([a, b], least) = (plan.made_by(high, Op::UMax)?, plan.made_by(low, Op::UMin)?);
+        return Some([a, b]).filter(|operands| (least == [a, b] || least == [b, a]) && fits(operands));
+    }
+    let (otherwise, arms) = choices(plan, value)?;
+    let &[(then, mask)] = &arms[..] else { return None };
+    let ([a, b], (Op::ICmp(predicate), &[left, right])) = (plan.made_by(then, Op::Sub)?, plan.operation(mask)?) else {
+        return None;
+    };
+    let predicate = match [left, right].map(unextended) {
+        compared if compared == [a, b].map(unextended) => predicate,
+        compared if compared == [b, a].map(unextended) => predicate.swapped(),
+        _ => return None,
+    };
+    let is_ordered = matches!(predicate.unsigned(), IntPredicate::Ugt | IntPredicate::Uge)
+        && (!predicate.is_signed() || is_small(left) && is_small(right));
+    Some([a, b]).filter(|operands| is_ordered && plan.made_by(otherwise, Op::Sub) == Some([b, a]) && fits(operands))
+}

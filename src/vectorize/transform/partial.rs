@@ -1,0 +1,61 @@
+//! Sums of narrow values that several lanes can share: dot products and sums of distances.
+
+use super::narrow::{Narrower, distance_between};
+use super::range::range;
+use crate::ir::{DotKind, Op, ReduceOp, Type};
+use crate::plan::{Accumulator, Carried, Kind, VPValue};
+use crate::target::Operand;
+use crate::vectorize::Outcome;
+use crate::vectorize::draft::Draft;
+
+pub(super) fn reduce(draft: &mut Draft<'_>) -> Outcome<()> {
+    draft.rewrite(|draft, id| {
+        let (Kind::Accumulate(ReduceOp::Add, Accumulator::Lanes), &[phi, addend]) =
+            (draft.plan[id].kind, draft.plan[id].operands())
+        else {
+            return None;
+        };
+        let bits = Some(draft.ty(phi).bits()).filter(|&bits| bits >= 16 && draft.plan.varies(addend))?;
+        let (accumulator, [a, b]) =
+            distances(draft, addend).or_else(|| products(draft, addend).filter(|_| bits == 32))?;
+        let header = draft.recipe_id(phi);
+        draft.plan[header].kind = Kind::Phi(Carried::Reduction(ReduceOp::Add, accumulator));
+        draft.plan[id].kind = Kind::Accumulate(ReduceOp::Add, accumulator);
+        draft.plan.set_inputs(id, &[phi, a, b], draft.plan[id].mask());
+        None
+    });
+    Ok(())
+}
+
+/// A byte is its own distance from zero.
+fn distances(draft: &mut Draft<'_>, addend: VPValue) -> Option<(Accumulator, [VPValue; 2])> {
+    let inner = draft.plan.made_by(addend, Op::ZExt).map_or(addend, |[inner]| inner);
+    let operands = distance_between(draft, inner, 8)
+        .or_else(|| range(&draft.plan, addend).fits_unsigned(8).then(|| [addend, draft.constant(Type::I8, 0)]))?;
+    Some((Accumulator::Distances, narrowed(draft, operands, 8)?))
+}
+
+/// A 16-bit number is its own product with one.
+fn products(draft: &mut Draft<'_>, addend: VPValue) -> Option<(Accumulator, [VPValue; 2])> {
+    let mut factors = draft.plan.made_by(addend, Op::Mul).unwrap_or_else(|| [addend, draft.constant(Type::I32, 1)]);
+    if !range(&draft.plan, factors[0]).fits_unsigned(8) {
+        factors.reverse();
+    }
+    let [a, b] = factors.map(|factor| range(&draft.plan, factor));
+    let kind = if a.fits_unsigned(8) && b.fits_signed(8) && bytes_are_cheaper(draft) {
+        DotKind::Bytes
+    } else {
+        (a.fits_signed(16) && b.fits_signed(16)).then_some(DotKind::Words)?
+    };
+    Some((Accumulator::Dot(kind), narrowed(draft, factors, 32 / kind.group())?))
+}
+
+fn bytes_are_cheaper(draft: &Draft<'_>) -> bool {
+    let sums = draft.context.natural(Type::I32);
+    let cycles = |kind| draft.context.machine.cost(Op::Dot(kind), sums, sums, Operand::Varying).throughput();
+    cycles(DotKind::Bytes) <= 2.0 * cycles(DotKind::Words)
+}
+
+fn narrowed(draft: &mut Draft<'_>, operands: [VPValue; 2], bits: u32) -> Option<[VPValue; 2]> {
+    Narrower::new(draft).within(0, |narrower| operands.map(|operand| narrower.narrow(operand, bits)))
+}

@@ -1,0 +1,187 @@
+//! Orders the recipes so that each can run for all lanes at once.
+//!
+//! Exit tests go first and effects after them. A recipe moves up if an earlier one depends on it
+//! across iterations. Recipes that depend on each other in a cycle run lane by lane together, unless
+//! a small enough VF breaks the cycle.
+
+use slotmap::SecondaryMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::dependences::{self, Dependence};
+use super::{checks, count, lanes};
+use crate::plan::{Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::{Outcome, Refusal, has_effect};
+
+/// Recipes by their old positions, each with whether it is in one cycle with the one before.
+type Order = Vec<(u32, bool)>;
+
+pub(super) fn schedule(draft: &mut Draft<'_>) -> Outcome<()> {
+    draft.remove_dead();
+    let looks_back = splice_recurrences(draft)?;
+    let mut dependences = dependences::find(draft)?;
+    let is_special =
+        |id: RecipeId| matches!(draft.plan[id].kind, Kind::Scan(_) | Kind::Advance(_) | Kind::Emit(Emit::ExitIf));
+    let is_irregular = looks_back || draft.plan.loop_recipes().any(is_special);
+    if !draft.is_nest() && (is_irregular || dependences.known.iter().any(|it| it.distance.is_some())) {
+        reorder(draft, &mut dependences.known)?;
+    }
+    count::set_bounds(draft);
+    checks::write(draft, &dependences.doubtful)?;
+    let plan = &mut draft.plan;
+    let (stores, values): (Vec<_>, Vec<_>) =
+        plan.take_recipes(plan.middle).into_iter().partition(|&id| plan[id].kind.stores());
+    values.into_iter().chain(stores).for_each(|id| plan.place(plan.middle, id));
+    Ok(())
+}
+
+/// Makes the users of each unexplained phi take its next value from the iteration before. Returns
+/// whether there are any.
+fn splice_recurrences(draft: &mut Draft<'_>) -> Outcome<bool> {
+    let (header, mut any) = (draft.plan.header(), false);
+    let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(header).into();
+    let rest = draft.plan.take_recipes(header);
+    for id in phis {
+        let (Kind::Phi(Carried::Unknown), phi) = (draft.plan[id].kind, draft.plan[id].result()) else { continue };
+        let (ty, is_nest, plan) = (draft.ty(phi), draft.is_nest(), &mut draft.plan);
+        plan[id].kind = Kind::Phi(if ty.fits_a_lane() { Carried::Recurrence } else { Carried::Serial });
+        let is_final = |recipe: &Recipe| recipe.kind == Kind::Emit(Emit::Final);
+        if plan[phi].users.iter().all(|&user| is_final(&plan[user])) {
+            continue;
+        }
+        if is_nest {
+            return Err(Refusal::new("it carries a value through its inner loop").near(plan[id].source));
+        }
+        let recipe = Recipe::new(Kind::Previous, &[phi, plan[id].operands()[1]]).standing_for(plan[id].source);
+        let previous = plan.define(header, recipe, ty, Shape::Varying);
+        let own = plan.definer(previous);
+        plan.replace_uses_if(phi, previous, |user, recipe| Some(user) != own && !is_final(recipe));
+        any = true;
+    }
+    rest.into_iter().for_each(|id| draft.plan.place(header, id));
+    Ok(any)
+}
+
+fn reorder(draft: &mut Draft<'_>, dependences: &mut Vec<Dependence>) -> Outcome<()> {
+    let block = draft.plan.header();
+    let recipes = draft.plan.take_recipes(block);
+    let mut positions = draft.plan.recipe_map();
+    positions.extend(recipes.iter().copied().zip(0..));
+    let mut order = Graph::new(&draft.plan, &recipes, &positions, dependences).components();
+    if break_cycles(draft, &order, &positions, dependences) {
+        order = Graph::new(&draft.plan, &recipes, &positions, dependences).components();
+    }
+    check_exits(draft, &recipes, &order)?;
+    for run in order.chunk_by(|_, next| next.1) {
+        let feeds_itself =
+            |id: RecipeId| draft.plan[id].results().iter().any(|it| draft.plan[id].operands().contains(it));
+        let is_cycle = run.len() > 1 || feeds_itself(recipes[run[0].0 as usize]);
+        for &(position, joins) in run {
+            let id = recipes[position as usize];
+            if is_cycle {
+                lanes::serialize(draft, id)?;
+            }
+            draft.plan[id].joins = joins;
+            draft.plan.place(block, id);
+        }
+    }
+    Ok(())
+}
+
+/// Trades the dependences within cycles that span several iterations for a bound on VF.
+fn break_cycles(
+    draft: &mut Draft<'_>,
+    order: &Order,
+    positions: &SecondaryMap<RecipeId, u32>,
+    dependences: &mut Vec<Dependence>,
+) -> bool {
+    let mut components = vec![0; order.len()];
+    for (number, run) in order.chunk_by(|_, next| next.1).enumerate() {
+        run.iter().for_each(|&(position, _)| components[position as usize] = number);
+    }
+    let before = dependences.len();
+    dependences.retain(|it| {
+        let is_cyclic = components[positions[it.from] as usize] == components[positions[it.to] as usize];
+        let distance = it.distance.filter(|&distance| distance > 1 && is_cyclic);
+        let bound = distance.map(|distance| (distance, draft.plan[it.to].source));
+        draft.traits.distance = draft.traits.distance.into_iter().chain(bound).min();
+        distance.is_none()
+    });
+    dependences.len() < before
+}
+
+/// No effect may come before an exit, and no load may pass one.
+fn check_exits(draft: &Draft<'_>, recipes: &[RecipeId], order: &Order) -> Outcome<()> {
+    let mut next_exit = None;
+    for &(position, _) in order.iter().rev() {
+        let recipe = &draft.plan[recipes[position as usize]];
+        if recipe.kind == Kind::Emit(Emit::ExitIf) {
+            next_exit = Some(position);
+        } else if let Some(exit) = next_exit
+            && (has_effect(draft.context.function, recipe) || recipe.kind.loads() && position > exit)
+        {
+            let refusal = Refusal::new("an exit depends on an access that must wait for it").near(recipe.source);
+            return Err(refusal.unless_cautious());
+        }
+    }
+    Ok(())
+}
+
+/// What each recipe must come after.
+struct Graph {
+    needs: Vec<SmallVec<[u32; 4]>>,
+    exits: SmallVec<[u32; 4]>,
+}
+
+impl Graph {
+    fn new(
+        plan: &Plan,
+        recipes: &[RecipeId],
+        positions: &SecondaryMap<RecipeId, u32>,
+        dependences: &[Dependence],
+    ) -> Graph {
+        let inputs =
+            |&id: &RecipeId| plan[id].inputs().filter_map(|it| positions.get(plan.definer(it)?).copied()).collect();
+        let mut needs: Vec<SmallVec<_>> = recipes.iter().map(inputs).collect();
+        dependences.iter().for_each(|it| needs[positions[it.to] as usize].push(positions[it.from]));
+        let exits = recipes.iter().filter(|&&id| plan[id].kind == Kind::Emit(Emit::ExitIf)).map(|&id| positions[id]);
+        Graph { needs, exits: exits.collect() }
+    }
+
+    /// The strongly connected components, each after those that it needs, by Tarjan's method.
+    fn components(&self) -> Order {
+        const UNSEEN: u32 = 0;
+        const DONE: u32 = u32::MAX;
+        // For an open node, the lowest height in `open` that it reaches, from 1.
+        let mut low = vec![UNSEEN; self.needs.len()];
+        let (mut order, mut open) = (Vec::with_capacity(low.len()), Vec::new());
+        for root in self.exits.iter().copied().chain(0..low.len() as u32) {
+            let mut path: SmallVec<[(u32, usize, u32); 16]> = smallvec![];
+            let mut entered = Some(root).filter(|&root| low[root as usize] == UNSEEN);
+            loop {
+                if let Some(node) = entered.take() {
+                    open.push(node);
+                    low[node as usize] = open.len() as u32;
+                    path.push((node, 0, open.len() as u32));
+                }
+                let Some(&mut (node, ref mut edge, height)) = path.last_mut() else { break };
+                match self.needs[node as usize].get(*edge) {
+                    Some(&next) if low[next as usize] == UNSEEN => entered = Some(next),
+                    Some(&next) => {
+                        (low[node as usize], *edge) = (low[node as usize].min(low[next as usize]), *edge + 1)
+                    }
+                    None => {
+                        path.pop();
+                        if low[node as usize] == height {
+                            let members = &mut open[height as usize - 1..];
+                            members.sort_unstable();
+                            members.iter().for_each(|&member| low[member as usize] = DONE);
+                            order.extend(open.drain(height as usize - 1..).enumerate().map(|(at, it)| (it, at > 0)));
+                        }
+                    }
+                }
+            }
+        }
+        order
+    }
+}
