@@ -123,7 +123,8 @@ fn check_memory(function: &Function, inst: &Inst) -> Verdict {
     let is_relative = matches!(memory.anchor, Anchor::Constant(_) | Anchor::Symbol(_) | Anchor::Got(_));
     let fits = (memory.anchor == Anchor::None || !address.base.is_some()) && !(is_relative && address.index.is_some());
     require(fits, "the anchor allows no such register")?;
-    let faults = row.is_legacy(function.target) && inst.memory_bytes() == 16 && !row.is(Trait::Unaligned);
+    let faults =
+        !inst.is_call() && row.is_legacy(function.target) && inst.memory_bytes() == 16 && !row.is(Trait::Unaligned);
     require(!faults || memory.align_log2 >= 4, "legacy SSE needs its memory aligned")
 }
 
