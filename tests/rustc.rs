@@ -1,0 +1,150 @@
+//! Slice and iterator loops go through rustc into vplan unchanged, vectorize, and give Rust's results.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+#[path = "fixtures/loops.rs"]
+mod loops;
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use vplan::interp::{Fault, Interpreter, Lanes};
+use vplan::ir::Module;
+use vplan::{Compiler, Jit, Options, text};
+
+const SCALAR: &str = "-C no-vectorize-loops -C no-vectorize-slp -C llvm-args=-unroll-runtime=false";
+
+static MODULE: LazyLock<Module> = LazyLock::new(|| through_rustc(SCALAR));
+
+macro_rules! named {
+    ($($name:ident)*) => { &[$((stringify!($name), loops::$name)),*] };
+}
+
+type Functions<F> = &'static [(&'static str, F)];
+type Binary = fn(&mut [i32], &[i32], &[i32]);
+type Unary = fn(&mut [i32], &[i32]);
+type Fold<T> = fn(&[i32]) -> T;
+
+const BINARY: Functions<Binary> = named!(zip_add indexed_add while_indexed);
+const UNARY: Functions<Unary> = named!(
+    reversed counting_down differences sums_of_pairs duplicated numbered clamped saturating_cast saturating_sum
+    running_total negatives_replaced looked_up
+);
+const FOLDS: Functions<Fold<i64>> = named!(
+    widening_sum widening_sum_again count_positive first_large last_large any_zero all_small smallest
+    smallest_by_reference largest_distance rises sum_of_third_fields every_other leading_small set_bits
+);
+const PAIRS: Functions<Fold<(i64, i64)>> = named!(sum_and_parity first_small_and_where);
+
+fn through_rustc(flags: &str) -> Module {
+    let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+        .args("--edition 2024 --crate-type lib -O --emit=llvm-ir=- -C panic=abort".split(' '))
+        .args(flags.split(' '))
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/loops.rs"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    text::parse_bytes(&output.stdout).unwrap()
+}
+
+/// The mangled names of the functions that report a panic.
+fn panic_functions(module: &Module) -> Vec<String> {
+    let printed = text::print(module);
+    let names = printed.lines().filter_map(|line| line.strip_prefix("declare void @")?.split('(').next());
+    names.filter(|name| module.symbol(name).is_some()).map(String::from).collect()
+}
+
+fn jit(module: &Module, options: Options) -> Jit {
+    extern "C" fn panicked() {
+        std::process::abort();
+    }
+    let mut compiler = Compiler::new(options.verify(true));
+    for name in panic_functions(module) {
+        compiler.bind(&name, panicked as *const ());
+    }
+    compiler.jit(module).unwrap()
+}
+
+fn numbers(count: usize, seed: u32) -> Vec<i32> {
+    let mix = |at: u32| (at + seed * 977).wrapping_mul(0x9e37_79b9).rotate_left(13).wrapping_mul(0x85eb_ca6b);
+    (0..count as u32).map(|at| (mix(at) >> 8) as i32 % 2001 - 1000).collect()
+}
+
+fn check_results(jit: &Jit) {
+    #[repr(C)]
+    struct Pair(i64, i64);
+    type NativeBinary = unsafe extern "C" fn(*mut i32, usize, *const i32, usize, *const i32, usize);
+    type NativeUnary = unsafe extern "C" fn(*mut i32, usize, *const i32, usize);
+    type NativeFold<T> = unsafe extern "C" fn(*const i32, usize) -> T;
+    for n in (0..70).chain([127, 128, 500, 1001]) {
+        let [old, a, b] = [0, 1, 2].map(|seed| numbers(n, seed + n as u32));
+        for &(name, expected) in BINARY {
+            let (mut ours, mut theirs) = (old.clone(), old.clone());
+            expected(&mut theirs, &a, &b);
+            // SAFETY: the function takes three slices, each as a pointer and a length.
+            unsafe { jit.function::<NativeBinary>(name).unwrap()(ours.as_mut_ptr(), n, a.as_ptr(), n, b.as_ptr(), n) };
+            assert_eq!(ours, theirs, "{name}");
+        }
+        for &(name, expected) in UNARY {
+            let (mut ours, mut theirs) = (old.clone(), old.clone());
+            expected(&mut theirs, &a);
+            // SAFETY: the function takes two slices.
+            unsafe { jit.function::<NativeUnary>(name).unwrap()(ours.as_mut_ptr(), n, a.as_ptr(), n) };
+            assert_eq!(ours, theirs, "{name}");
+        }
+        for &(name, expected) in FOLDS {
+            // SAFETY: the function takes one slice.
+            let result = unsafe { jit.function::<NativeFold<i64>>(name).unwrap()(a.as_ptr(), n) };
+            assert_eq!(result, expected(&a), "{name} of {n}");
+        }
+        for &(name, expected) in PAIRS {
+            // SAFETY: the function takes one slice, and returns two integers as C returns this struct.
+            let Pair(first, second) = unsafe {
+                std::mem::transmute::<*const u8, NativeFold<Pair>>(jit.address(name).unwrap())(a.as_ptr(), n)
+            };
+            assert_eq!((first, second), expected(&a), "{name} of {n}");
+        }
+    }
+}
+
+#[test]
+fn results_are_those_of_rust() {
+    for options in [Options::new(), Options::new().vf(4).uf(3), Options::new().vf(16).uf(1)] {
+        check_results(&jit(&MODULE, options));
+    }
+}
+
+#[test]
+fn input_that_is_already_unrolled_and_vectorized_is_compiled_correctly() {
+    check_results(&jit(&through_rustc("-g -C target-cpu=x86-64-v4"), Options::new()));
+}
+
+#[test]
+fn every_loop_vectorizes() {
+    let compiler = Compiler::new(Options::new().target("x86-64-v4".parse().unwrap()));
+    let vectorized = compiler.vectorize(&MODULE).unwrap();
+    let is_scalar = |name: &&str| !vectorized.loops().iter().any(|it| it.function() == *name && it.is_vectorized());
+    assert_eq!(MODULE.function_names().count(), BINARY.len() + UNARY.len() + FOLDS.len() + PAIRS.len());
+    assert_eq!(MODULE.function_names().filter(is_scalar).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_failed_bounds_check_panics_at_the_same_index_with_the_same_stores() {
+    let vectorized = Compiler::new(Options::new().vf(8).uf(2)).vectorize(&MODULE).unwrap();
+    let bytes = |numbers: &[i32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>();
+    for short in [0, 5, 16, 41] {
+        let (mut expected, a, b) = (vec![0; 50], numbers(50, 1), numbers(short, 2));
+        loops::indexed_add(&mut expected[..short], &a, &b);
+        let reported = std::cell::Cell::new(None);
+        let mut interpreter = Interpreter::new(vectorized.module()).unwrap();
+        for name in panic_functions(&MODULE) {
+            interpreter.bind(&name, |_, arguments| {
+                reported.set(arguments[0].bits());
+                Lanes::from_iter([])
+            });
+        }
+        let [out, a, b] = [&[0; 50][..], &a, &b].map(|numbers| interpreter.memory().allocate(&bytes(numbers)));
+        let trap = interpreter.call("indexed_add", &[out, 50, a, 50, b, short as u64].map(Lanes::from)).unwrap_err();
+        assert_eq!((trap.fault(), reported.get()), (Fault::Unreachable, Some(short as u128)));
+        assert_eq!(interpreter.memory().read(out, 200).unwrap(), bytes(&expected));
+    }
+}
