@@ -22,6 +22,6 @@ mod compiler;
 mod elf;
 mod jit;
 
-pub use compiler::{Compiled, Compiler, Error, Options, Vectorized};
+pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
 pub use vectorize::{Candidate, LoopReport, Remark, plans_to_dot};

@@ -9,11 +9,13 @@ mod error;
 mod extract;
 mod options;
 mod passes;
+mod tune;
 
 use std::time::Duration;
 
 pub use error::Error;
 pub use options::Options;
+pub use tune::{Trial, Tuning};
 
 use crate::elf;
 use crate::ir::{Definition, Linkage, Module, Symbol};

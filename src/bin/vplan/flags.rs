@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use vplan::ir::Module;
+use vplan::ir::{Module, Signature};
 use vplan::{Options, Target, TwoAddress};
 
 use crate::{Failure, files};
@@ -30,6 +30,21 @@ impl Input {
         module.extract(name).ok_or_else(missing)
     }
 
+    /// The function to call: the one that `--function` names, or else the only one.
+    pub fn entry<'m>(&'m self, module: &'m Module) -> Result<(&'m str, &'m Signature), Failure> {
+        let only = || module.function_names().next().filter(|_| module.function_names().count() == 1);
+        let entry = self.function.as_deref().or_else(only).and_then(|name| Some((name, module.signature(name)?)));
+        entry.ok_or_else(|| {
+            self.failure(format_args!("name the function to call with --function{}", list_functions(module)))
+        })
+    }
+
+    /// Reads a module in which the function to call is global.
+    pub fn read_for_calling(&self) -> Result<Module, Failure> {
+        let module = self.read()?;
+        Ok(module.extract(self.entry(&module)?.0).expect("the entry has a body"))
+    }
+
     pub fn name(&self) -> String {
         if files::is_standard_stream(&self.path) { "<stdin>".into() } else { self.path.display().to_string() }
     }
@@ -42,7 +57,7 @@ impl Input {
 fn list_functions(module: &Module) -> String {
     let names: Vec<&str> = module.function_names().collect();
     match names.len() {
-        0 => String::new(),
+        0 => "; the file defines none".into(),
         1..=10 => format!("; the file defines {}", names.join(", ")),
         count => format!("; the file defines {} and {} more", names[..10].join(", "), count - 10),
     }
@@ -62,7 +77,7 @@ pub struct Machine {
     no_read_ahead: bool,
     /// Approximate exp, log and their kin even without the afn flag
     #[arg(long)]
-    approximate_math: bool,
+    pub approximate_math: bool,
     /// Check the result of each pass
     #[arg(long)]
     verify: bool,

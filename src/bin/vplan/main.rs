@@ -1,8 +1,13 @@
 //! The `vplan` command, a thin client of the library. It exits with 1 on an error and 2 on misuse.
 
+mod argument;
 mod compile;
+mod explain;
 mod files;
 mod flags;
+mod run;
+mod sweep;
+mod workload;
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -15,6 +20,12 @@ use clap::{CommandFactory, Parser};
 enum Command {
     /// Compile a module, or stop at one of the stages on the way
     Compile(compile::Arguments),
+    /// Say what becomes of each loop, and why
+    Explain(explain::Arguments),
+    /// Call a function on generated buffers, check it against the scalar code and time both
+    Run(run::Arguments),
+    /// Time a function with every VF and UF
+    Sweep(sweep::Arguments),
 }
 
 /// Why the command fails.
@@ -33,6 +44,9 @@ impl Failure {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Compile(arguments) => arguments.execute(),
+        Command::Explain(arguments) => arguments.execute(),
+        Command::Run(arguments) => arguments.execute(),
+        Command::Sweep(arguments) => arguments.execute(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -8,13 +8,14 @@ mod shape;
 mod statements;
 mod writer;
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap};
 
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{self, RngAlgorithm, TestRng, TestRunner};
-use vplan::Target;
 use vplan::text::{parse, print};
+use vplan::{LoopReport, Target};
 
 use crate::oracle::{self, Config, MODES};
 use crate::values::Random;
@@ -23,7 +24,7 @@ use writer::Writer;
 
 const QUICK_CASES: u64 = 3000;
 const MOST_FAILURES: usize = 8;
-const MOST_SHRINKS: usize = 4000;
+const MOST_SHRINKS: usize = 500;
 
 #[derive(Clone, Debug)]
 struct Case {
@@ -47,8 +48,9 @@ fn cases(targets: Vec<Target>) -> impl Strategy<Value = Case> {
             read_ahead: ahead < 9,
         });
     let runs = prop::collection::vec((0..3_usize, 0..512_usize, any::<u64>().no_shrink()), 1..=8);
-    (0..expressions::TYPES.len(), tape(24), statements, config, runs)
-        .prop_map(|(home, shape, statements, config, runs)| Case { home, shape, statements, config, runs })
+    // Shrinking goes from left to right, and fewer runs make all the rest quicker.
+    (runs, statements, tape(24), 0..expressions::TYPES.len(), config)
+        .prop_map(|(runs, statements, shape, home, config)| Case { home, shape, statements, config, runs })
 }
 
 struct Failure {
@@ -69,17 +71,18 @@ impl Case {
         (oracle::with_hosts(&shape.write(&writer, &self.statements)), shape, writer)
     }
 
-    /// Says whether a loop was vectorized.
-    fn check(&self) -> Result<bool, Failure> {
+    /// Gives the report on the loop that got the most lanes.
+    fn check(&self) -> Result<Option<LoopReport>, Failure> {
         let (source, shape, writer) = self.write();
         let scalar = parse(&source).map_err(blame("generator"))?;
         let vectorized =
             self.config.apply(&source, |compiler| compiler.vectorize(&scalar)).map_err(blame("vectorizer"))?;
         let reread = parse(&print(vectorized.module())).map_err(blame("printer"))?;
-        let jit = self.config.apply(&source, |compiler| compiler.jit(&scalar));
-        let width = self.config.pair.map_or(32, |(vf, uf)| (vf * uf) as usize);
+        let jit = LazyCell::new(|| self.config.apply(&source, |compiler| compiler.jit(&scalar)));
+        let widest = vectorized.loops().iter().max_by_key(|report| report.vf());
+        let width = widest.map_or(1, |report| (report.vf() * report.uf()) as usize).max(4);
         for (number, &(whole, more, seed)) in self.runs.iter().enumerate() {
-            let more = [0, 1, width - 1].get(more % 8).copied().unwrap_or(more / 8) % width.max(2);
+            let more = [0, 1, width - 1].get(more % 8).copied().unwrap_or(more / 8) % width;
             let input = &input::draw(&writer.parameters.borrow(), shape.run(whole * width + more), seed);
             let fail = |stage| move |why| Failure { stage, why: format!("{why}\n{input}") };
             let expected = input.interpret(&scalar, false).map_err(fail("generator"))?;
@@ -91,23 +94,23 @@ impl Case {
             let jit = jit.as_ref().map_err(blame("back end"))?;
             input.execute(&scalar, jit).and_then(agrees).map_err(fail("machine code"))?;
         }
-        Ok(print(vectorized.module()).contains("vector.body"))
+        Ok(widest.cloned())
     }
 }
 
 /// The smallest case to be found in which the same stage fails.
 fn shrink(mut tree: impl ValueTree<Value = Case>, failure: Failure) -> (Case, Failure) {
+    // Most changes to a tape leave the loop as it is.
+    let mut verdicts = HashMap::new();
     let (mut smallest, mut changed) = ((tree.current(), failure), tree.simplify());
-    for _ in 0..MOST_SHRINKS {
+    while changed && verdicts.len() < MOST_SHRINKS {
         let case = tree.current();
-        changed = match changed.then(|| case.check()) {
-            None => break,
-            Some(Err(failure)) if failure.stage == smallest.1.stage => {
-                smallest = (case, failure);
-                tree.simplify()
-            }
-            Some(_) => tree.complicate() || tree.simplify(),
-        };
+        let fails =
+            *verdicts.entry((case.write().0, case.config.to_string(), case.runs.clone())).or_insert_with(|| {
+                let failure = case.check().err().filter(|failure| failure.stage == smallest.1.stage);
+                failure.map(|failure| smallest = (case, failure)).is_some()
+            });
+        changed = !fails && tree.complicate() || tree.simplify();
     }
     smallest
 }
@@ -128,11 +131,12 @@ fn generated_loops() {
     for number in 0..count {
         let tree = strategy.new_tree(&mut runner).unwrap();
         match tree.current().check() {
-            Ok(vectorized) => tally.count(&tree.current(), vectorized),
+            Ok(report) => tally.count(&tree.current(), report),
             Err(failure) => {
                 let (case, Failure { stage, why }) = shrink(tree, failure);
                 let path = oracle::keep_failure(&format!("loop-{seed}-{number}"), &case.write().0, case.config, &why);
                 failures.push(format!("{stage}: {}: {}", path.display(), why.lines().next().unwrap()));
+                oracle::say(&failures[failures.len() - 1]);
             }
         }
         if failures.len() == MOST_FAILURES {
@@ -140,35 +144,46 @@ fn generated_loops() {
         }
     }
     oracle::say(&tally.report(count != QUICK_CASES));
-    assert!(failures.is_empty(), "these loops fail:\n{}", failures.join("\n"));
+    assert!(failures.is_empty(), "{} loops fail", failures.len());
+    assert!(count < QUICK_CASES || tally.share(Tally::FORCED) > 0.5, "too few loops are vectorized to prove much");
 }
 
-/// How many cases ran, and how many of them were vectorized.
+/// How many cases ran, how many of them were vectorized, and why the others were not.
 #[derive(Default)]
-struct Tally(BTreeMap<&'static str, [u64; 2]>);
+struct Tally {
+    rows: BTreeMap<&'static str, [u64; 2]>,
+    reasons: BTreeMap<String, u64>,
+}
 
 impl Tally {
     const ALL: &str = "all cases";
     const FORCED: &str = "all with a VF above 1 forced";
 
-    fn count(&mut self, case: &Case, vectorized: bool) {
+    fn count(&mut self, case: &Case, report: Option<LoopReport>) {
         let is_forced = case.config.pair.is_some_and(|(vf, _)| vf > 1);
+        let is_vectorized = report.as_ref().is_some_and(LoopReport::is_vectorized);
         let alone = (is_forced && case.statements.len() == 1).then(|| statements::kind_of(case.statements[0][0]).0);
         for row in [Some(Tally::ALL), is_forced.then_some(Tally::FORCED), alone].into_iter().flatten() {
-            let [ran, widened] = self.0.entry(row).or_default();
-            (*ran, *widened) = (*ran + 1, *widened + u64::from(vectorized));
+            let [ran, vectorized] = self.rows.entry(row).or_default();
+            (*ran, *vectorized) = (*ran + 1, *vectorized + u64::from(is_vectorized));
+        }
+        if is_forced && !is_vectorized {
+            let reason = report.as_ref().and_then(LoopReport::remark).map_or("no loop is left", |it| it.reason());
+            *self.reasons.entry(reason.into()).or_default() += 1;
         }
     }
 
     fn share(&self, row: &str) -> f64 {
-        self.0.get(row).map_or(0.0, |&[ran, widened]| widened as f64 / ran as f64)
+        self.rows.get(row).map_or(0.0, |&[ran, vectorized]| vectorized as f64 / ran as f64)
     }
 
-    /// With `kinds`, it has a row for the forced loops that consist of each kind of statement.
-    fn report(&self, kinds: bool) -> String {
-        let rows = self.0.iter().filter(|(row, _)| kinds || [Tally::ALL, Tally::FORCED].contains(row));
-        String::from_iter(
-            rows.map(|(row, [ran, _])| format!("\n{ran:9} agree, {:3.0}% vectorized: {row}", 100.0 * self.share(row))),
-        )
+    /// In `detail`, it covers the forced loops that consist of each kind of statement, and those that stay scalar.
+    fn report(&self, detail: bool) -> String {
+        let rows = self.rows.iter().filter(|(row, _)| detail || [Tally::ALL, Tally::FORCED].contains(row));
+        let rows =
+            rows.map(|(row, [ran, _])| format!("\n{ran:9} agree, {:3.0}% vectorized: {row}", 100.0 * self.share(row)));
+        let reasons =
+            self.reasons.iter().filter(|_| detail).map(|(reason, count)| format!("\n{count:9} scalar: {reason}"));
+        rows.chain(reasons).collect()
     }
 }

@@ -1,0 +1,110 @@
+//! Picks VF and UF by timing the user's own workload.
+
+use std::time::{Duration, Instant};
+
+use super::{Compiler, Error, Options};
+use crate::ir::Module;
+use crate::jit::Jit;
+
+/// The variants take turns, so that a slow spell of the machine hits them all; each keeps its best time.
+const ROUNDS: usize = 7;
+
+/// One pair, and how it did.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Trial {
+    vf: u32,
+    uf: u32,
+    time: Duration,
+}
+
+impl Trial {
+    /// The lanes in a vector.
+    pub fn vf(&self) -> u32 {
+        self.vf
+    }
+
+    /// The vectors in an iteration.
+    pub fn uf(&self) -> u32 {
+        self.uf
+    }
+
+    /// The best time of the workload.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+}
+
+/// The result of [`Compiler::tune`]: a table of times, and the fastest code.
+#[derive(Debug)]
+pub struct Tuning {
+    /// The model's own, then the forced ones.
+    trials: Vec<Trial>,
+    winner: usize,
+    jit: Jit,
+}
+
+impl Tuning {
+    /// The forced pairs, by VF and then by UF.
+    pub fn trials(&self) -> &[Trial] {
+        &self.trials[1..]
+    }
+
+    /// How the cost model's choice did. Its pair is that of the loop that does the most in an iteration.
+    pub fn model(&self) -> Trial {
+        self.trials[0]
+    }
+
+    /// The fastest of the forced pairs and the model's choice.
+    pub fn winner(&self) -> Trial {
+        self.trials[self.winner]
+    }
+
+    /// The winner's code.
+    pub fn into_jit(self) -> Jit {
+        self.jit
+    }
+}
+
+impl Compiler {
+    /// Compiles the module as the cost model would, and with each pair that is legal for some loop,
+    /// and times `workload` several times with each. A VF or UF that the options force stays fixed.
+    ///
+    /// The workload should take ten microseconds or more, and do the same work each time.
+    pub fn tune(&self, module: &Module, mut workload: impl FnMut(&Jit)) -> Result<Tuning, Error> {
+        self.tune_by(module, |jit, _| {
+            let start = Instant::now();
+            workload(jit);
+            start.elapsed()
+        })
+    }
+
+    /// As [`Compiler::tune`], for a workload that times itself, so that it can leave out its set-up.
+    /// It is also told what share of the measuring is done, from 0 to 1.
+    pub fn tune_by(&self, module: &Module, mut measure: impl FnMut(&Jit, f64) -> Duration) -> Result<Tuning, Error> {
+        let (mut trials, mut jits): (Vec<Trial>, Vec<Jit>) = self.variants(module)?.into_iter().unzip();
+        let steps = ROUNDS * jits.len();
+        for (step, at) in (0..jits.len()).cycle().take(steps).enumerate() {
+            trials[at].time = trials[at].time.min(measure(&jits[at], step as f64 / steps as f64));
+        }
+        let winner = (0..trials.len()).min_by_key(|&at| trials[at].time).unwrap_or(0);
+        Ok(Tuning { trials, winner, jit: jits.swap_remove(winner) })
+    }
+
+    fn variants(&self, module: &Module) -> Result<Vec<(Trial, Jit)>, Error> {
+        let untimed = |(vf, uf)| Trial { vf, uf, time: Duration::MAX };
+        let model = self.compile(module)?;
+        let pairs = model.loops().iter().map(|report| (report.vf(), report.uf()));
+        let mut variants = vec![(untimed(pairs.max_by_key(|(vf, uf)| vf * uf).unwrap_or((1, 1))), model.load()?)];
+        let vfs =
+            (0..=Options::MAX_VF.ilog2()).map(|log| 1 << log).filter(|&vf| self.options.vf.is_none_or(|it| it == vf));
+        let ufs = (1..=Options::MAX_UF).filter(|&uf| self.options.uf.is_none_or(|it| it == uf));
+        for (vf, uf) in vfs.flat_map(|vf| ufs.clone().map(move |uf| (vf, uf))) {
+            let forced = Compiler { options: self.options.clone().vf(vf).uf(uf), ..self.clone() };
+            let compiled = forced.compile(module)?;
+            if vf * uf == 1 || compiled.loops().iter().any(|report| (report.vf(), report.uf()) == (vf, uf)) {
+                variants.push((untimed((vf, uf)), compiled.load()?));
+            }
+        }
+        Ok(variants)
+    }
+}
