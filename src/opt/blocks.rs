@@ -1,10 +1,43 @@
-//! Joins each block to the one before it, where that is the only way in and the only way on.
-//! It needs unreachable blocks to be empty.
+//! Removes blocks that are only a step on the way. It needs unreachable blocks to be empty.
 
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Function};
+use crate::analysis::Loops;
+use crate::ir::{Block, Cfg, Function, Value};
 
+const MAX_WAYS_IN: usize = 8;
+
+/// Leads past each block that only jumps, unless to a loop's header. Returns whether there was one.
+/// The analyses may still show edges that have been removed.
+pub(super) fn skip_empty(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
+    let mut changed = false;
+    for &block in cfg.order()[1..].iter().rev() {
+        let (&[next], 1) = (function.successors(block), function[block].insts.len()) else { continue };
+        let sources =
+            cfg.predecessors(block).iter().copied().filter(|&from| function.successors(from).contains(&block));
+        let sources: SmallVec<[Block; 4]> = sources.collect();
+        let is_plain = |&from: &Block| cfg.rank(from) < cfg.rank(block) && !function.successors(from).contains(&next);
+        if loops.around(next).is_some_and(|id| loops.header(id) == next)
+            || cfg.rank(next) <= cfg.rank(block)
+            || sources.len().max(cfg.predecessors(next).len()) > MAX_WAYS_IN
+            || function[block].cold
+            || !sources.iter().all(is_plain)
+        {
+            continue;
+        }
+        for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(next)) {
+            if let Some(value) = function.remove_incoming(phi, block) {
+                sources.iter().for_each(|&from| function.add_incoming(phi, value, from));
+            }
+        }
+        sources.iter().for_each(|&from| function.redirect(from, block, next));
+        function[block].insts.clear();
+        changed = true;
+    }
+    changed
+}
+
+/// Joins each block to the one before it, where that is the only way in and the only way on.
 /// Returns whether it joined any.
 pub(super) fn merge(function: &mut Function) -> bool {
     let mut changed = false;

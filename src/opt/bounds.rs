@@ -33,6 +33,11 @@ fn from_operands(function: &Function, value: Value, depth: u32) -> Option<u128> 
         (Op::Select, &[_, a, b]) | (Op::UMax, &[a, b]) => Some(of(a).max(of(b))),
         (Op::SMax, &[_, b]) => natural(b).map(|_| largest_signed),
         (Op::Add | Op::Mul, &[a, b]) => {
+            let weighted =
+                if inst.op == Op::Add { blend(function, a, b).or_else(|| blend(function, b, a)) } else { None };
+            if let Some(([x, y, _], total)) = weighted.filter(|&([.., weight], total)| of(weight) <= total) {
+                return of(x).max(of(y)).checked_mul(total);
+            }
             let (a, b) = (natural(a)?, natural(b)?);
             let exact = if inst.op == Op::Add { a.saturating_add(b) } else { a.saturating_mul(b) };
             Some(if inst.flags.contains(Flags::NSW) { exact.min(largest_signed) } else { exact })
@@ -55,4 +60,14 @@ fn from_operands(function: &Function, value: Value, depth: u32) -> Option<u128> 
         }
         _ => None,
     }
+}
+
+/// `[x, y, weight]` and the total, if the terms are `x * weight` and `y * (total - weight)`.
+fn blend(function: &Function, first: Value, second: Value) -> Option<([Value; 3], u128)> {
+    let ([a, b], [c, d]) = (function.made_by(first, Op::Mul)?, function.made_by(second, Op::Mul)?);
+    [(c, d), (d, c)].into_iter().find_map(|(y, rest)| {
+        let [total, weight] = function.made_by(rest, Op::Sub)?;
+        let x = if weight == a { b } else { (weight == b).then_some(a)? };
+        Some(([x, y, weight], function.as_constant(total)?))
+    })
 }

@@ -124,6 +124,13 @@ fn extend(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, value: Value)
         let mut plain = Cursor::folding(cursor.function, cursor.block, fold);
         return Some(widened(&mut plain, op, no_wrap, ty, value, MAX_NARROWING_DEPTH));
     }
+    let largest = cursor.ty(value).ones() >> u32::from(op == Op::SExt);
+    if let Some([wide]) = cursor.function.made_by(value, Op::Trunc)
+        && cursor.ty(wide) == ty
+        && upper_bound(cursor.function, wide) <= largest
+    {
+        return Some(wide);
+    }
     let is_masked = op == Op::SExt && cursor.function[value].op == Op::And && is_natural(cursor.function, value);
     is_masked.then(|| cursor.flagged(Op::ZExt, ty, flags | Flags::NNEG, &[value]))
 }

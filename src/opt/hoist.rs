@@ -1,5 +1,6 @@
 //! Takes accesses to fixed addresses out of loops, where nothing else in the loop can touch them: a
 //! load moves to the preheader, and a place that is also stored to lives in a register meanwhile.
+//! A division that surely runs moves too.
 
 use smallvec::SmallVec;
 
@@ -26,7 +27,7 @@ struct Survey {
 pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
     let mut changed = false;
     for id in context.loops.all() {
-        if let Some(survey) = Survey::new(function, context, id, |op| matches!(op, Op::Load(_))) {
+        if let Some(survey) = Survey::new(function, context, id, |op| matches!(op, Op::Load(_)) || op.is_division()) {
             changed |= survey.hoist_loads(function, context, id);
         }
     }
@@ -47,7 +48,7 @@ pub(super) fn keep_in_registers(function: &mut Function, context: &Context<'_>) 
 }
 
 impl Survey {
-    /// Gives nothing unless an access of the wanted kind has a fixed address.
+    /// Gives nothing unless the first operand of an instruction of the wanted kind is fixed.
     fn new(
         function: &Function,
         Context { cfg, loops, .. }: &Context<'_>,

@@ -18,8 +18,8 @@ mod loops;
 mod memory;
 mod rotate;
 mod selects;
+mod share;
 mod simplify;
-mod sink;
 mod slots;
 mod switch;
 mod thread;
@@ -45,9 +45,10 @@ struct Context<'a> {
 /// A pass says whether it changed anything. Those of one group keep the context true for each other.
 type Pass = fn(&mut Function, &Context<'_>) -> bool;
 
-const GROUPS: [&[Pass]; 8] = [
+const GROUPS: [&[Pass]; 9] = [
     &[thread::run_again],
-    &[sink::run, flatten::run],
+    &[share::loads],
+    &[share::stores, flatten::run],
     &[rotate::run],
     &[hoist::run],
     &[counters::run],
@@ -90,7 +91,8 @@ fn tidy<'a>(function: &mut Function, aliases: &'a Aliases<'a>) -> Context<'a> {
     let (mut cfg, mut loops) = loops::canonicalize(function);
     let removed_edge = simplify::run(function, &cfg, &loops, combine::combine, Some(aliases));
     dead::remove(function);
-    if blocks::merge(function) || removed_edge {
+    let skipped = blocks::skip_empty(function, &cfg, &loops);
+    if blocks::merge(function) || skipped || removed_edge {
         (cfg, loops) = loops::canonicalize(function);
     }
     Context { cfg, loops, aliases }

@@ -177,6 +177,25 @@ fn stores_in_both_arms_become_a_select() {
 }
 
 #[test]
+fn a_load_in_both_arms_is_made_once_unless_a_store_comes_first() {
+    for (first, loads) in [("", 1), ("store i32 1, ptr %r", 2)] {
+        let body = format!(
+            "%odd = trunc i64 %i to i1  br i1 %odd, label %then, label %else
+            then: {first}  %v = load i32, ptr %qi  store i32 %v, ptr %p  br label %next
+            else: %w = load i32, ptr %qi  store i32 %w, ptr %pi"
+        );
+        check("", &counted("", &body), &[("load", loads)]);
+    }
+}
+
+#[test]
+fn a_division_leaves_the_loop_but_stays_behind_its_guard() {
+    let function =
+        check("", &counted("", "%share = udiv i64 1000, %n  store i64 %share, ptr %pi, align 4"), &[("udiv", 1)]);
+    assert!(!body_of(&function).contains("udiv"), "{function}");
+}
+
+#[test]
 fn a_narrow_counter_is_widened_only_if_it_cannot_wrap() {
     for (flag, extensions) in [("nsw", 0), ("", 1)] {
         let body = format!(
@@ -216,6 +235,10 @@ fn idioms_are_recognized() {
             "llvm.fshr.i32",
         ),
         ("%m = mul i32 %a, %b  %y = sdiv i32 %m, 255", "udiv i16"),
+        (
+            "%w = and i32 %x, 255  %m = mul i32 %a, %w  %k = sub i32 255, %w  %j = mul i32 %k, %b  %s = add i32 %j, %m  %y = sdiv i32 %s, 255",
+            "udiv i16",
+        ),
         ("%m = mul i32 %a, %b  %t = trunc i32 %m to i8  %y = zext i8 %t to i32", "mul i8"),
     ] {
         let operands = "%u = load i8, ptr %p  %v = load i8, ptr %q  %a = zext i8 %u to i32  %b = zext i8 %v to i32";

@@ -1,15 +1,55 @@
-//! Where every way into a block ends by storing to the same address, stores once in that block.
-//! One plain store is cheaper than several masked ones.
+//! Makes an access that every arm of a branch has just once: a load before the branch, a store
+//! where the arms meet. In a vector loop, one plain access is cheaper than several masked ones.
 
 use smallvec::SmallVec;
 
 use super::Context;
+use super::memory::{may_not_return, writes};
 use crate::ir::{Access, Block, Cursor, Flags, Function, Op, Type, Value};
 
 const MAX_ADDRESS_DEPTH: u32 = 3;
 const MAX_STORES: usize = 4;
+/// How many instructions at the start or the end of an arm are looked at.
+const MAX_SEARCH: usize = 16;
 
-pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+/// Leaves the loads in the arms for the folder to merge.
+pub(super) fn loads(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+    let mut changed = false;
+    for &block in cfg.order().iter().rev().filter(|&&block| loops.around(block).is_some()) {
+        let &[then, otherwise] = function.successors(block) else { continue };
+        if [then, otherwise].iter().any(|&arm| cfg.predecessors(arm).len() > 1) {
+            continue;
+        }
+        let others = first_loads(function, otherwise);
+        for load in first_loads(function, then) {
+            let address = |load: Value| function.args(load)[0];
+            let is_twin = |&&other: &&Value| {
+                (function[other].op, function.ty(other)) == (function[load].op, function.ty(load))
+                    && is_same(function, address(other), address(load), MAX_ADDRESS_DEPTH)
+            };
+            if let Some(&twin) = others.iter().find(is_twin) {
+                let mut written = SmallVec::new();
+                recompute(function, &[load, twin], &mut written);
+                written.into_iter().for_each(|value| function.place(block, value));
+                changed = true;
+            }
+        }
+    }
+    changed
+}
+
+/// The loads that a block makes before anything has an effect.
+fn first_loads(function: &Function, block: Block) -> SmallVec<[Value; 4]> {
+    let is_quiet = |&value: &Value| {
+        !(writes(function, value)
+            || may_not_return(function, value)
+            || matches!(function[value].op, Op::DeclareScope(_)))
+    };
+    let start = function[block].insts.iter().copied().take(MAX_SEARCH).take_while(is_quiet);
+    start.filter(|&value| matches!(function[value].op, Op::Load(access) if !access.volatile)).collect()
+}
+
+pub(super) fn stores(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
     let mut changed = false;
     for &join in cfg.order() {
         let (sources, around) = (cfg.predecessors(join), loops.around(join));
@@ -55,7 +95,7 @@ fn sink_store(function: &mut Function, sources: &[Block], join: Block) -> Option
 /// The store after which a block only computes, and then jumps.
 fn last_store(function: &Function, block: Block) -> Option<Value> {
     let (&last, body) = function[block].insts.split_last()?;
-    let store = *body.iter().rev().take(16).find(|&&value| !function[value].op.is_pure())?;
+    let store = *body.iter().rev().take(MAX_SEARCH).find(|&&value| !function[value].op.is_pure())?;
     (function[last].op == Op::Jump && matches!(function[store].op, Op::Store(access) if !access.volatile))
         .then_some(store)
 }
