@@ -1,6 +1,6 @@
 //! How many bits an integer really needs, as far as the few instructions before it tell.
 
-use crate::ir::{Function, Op, Value, sign_extend};
+use crate::ir::{Flags, Function, Op, Value, sign_extend};
 
 const DEPTH: u32 = 3;
 
@@ -18,6 +18,7 @@ pub(crate) fn signed_bits(function: &Function, value: Value) -> u32 {
             129 - (number ^ (number >> 127)).leading_zeros()
         }
         (Op::SExt, _) => function.ty(args[0]).bits(),
+        (Op::ZExt, _) if function[value].flags.contains(Flags::NNEG) => function.ty(args[0]).bits(),
         (Op::Splat, _) => signed_bits(function, args[0]),
         (Op::AShr, _) => bits - shift_count(function, value),
         _ => unsigned_bits(function, value) + 1,

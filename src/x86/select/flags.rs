@@ -93,6 +93,16 @@ impl Selector<'_> {
             return if predicate == IntPredicate::Eq { equal } else { equal.inverted() };
         }
         let exact = exact_width(bits);
+        if let Some(width) = exact.filter(|&width| predicate.is_equality() && width >= Width::B4)
+            && let Some((next, step)) = self.stepped(left).filter(|_| immediate.is_none() && self.is_invariant(right))
+        {
+            let bound = self.hoisted(|this| {
+                let bound = this.reg(right);
+                this.once(Inst::new(AddImm, width, &[bound]).imm(step))
+            });
+            self.inst(Cmp, width, &[next, bound]);
+            return condition_of(predicate);
+        }
         let width = exact.unwrap_or(general_width(bits));
         let operand =
             |this: &mut Self, value| if exact.is_some() { this.reg(value) } else { this.extended(value, signed) };
@@ -110,6 +120,15 @@ impl Selector<'_> {
         };
         self.emit(inst);
         condition
+    }
+
+    /// A counter's next value and its step, if this block has computed it. Testing that instead
+    /// lets the two share a register.
+    fn stepped(&mut self, counter: Value) -> Option<(Reg, i64)> {
+        let next = (self.args(counter).len() == 2).then(|| self.function.incoming(counter, self.block))??;
+        let [_, step] = self.function.made_by(next, Op::Add).filter(|args| args[0] == counter)?;
+        let step = self.immediate(step).filter(|_| self.entries[next.index()].is_computed())?;
+        Some((self.reg(next), step))
     }
 
     /// Tests whether a mask, or some bits, equal zero or all ones, without computing them.

@@ -5,6 +5,7 @@ mod calls;
 mod kernel;
 mod lanes;
 mod memory;
+mod mixtures;
 
 use vplan::ir::Type;
 
