@@ -57,9 +57,7 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
         class => class,
     };
     let is_per_lane = matches!(class, CostClass::MaskedMove | CostClass::Gather | CostClass::Scatter);
-    // Code for a level runs on either kind of core, so it avoids what is very slow on one of them.
-    let is_level = [Target::X86_64_V3, Target::X86_64_V4].contains(&target);
-    let is_zen = target.tuning() == Tuning::Zen || is_per_lane && is_level;
+    let is_zen = if is_per_lane { may_run_on_zen(target) } else { target.tuning() == Tuning::Zen };
     let (operations, unit, busy, latency) = timing(class)[usize::from(!is_zen)];
     let lanes = if is_per_lane { (inst.width.bytes() / u32::from(row.element)) as f32 } else { 1.0 };
     // Zen 4 takes 64 bytes in two halves and Zen 5 whole; Intel's cores give up one of three pipes.
@@ -72,6 +70,11 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
     }
     let cost = cost.with_latency(latency * slowness.max(1.0).sqrt());
     if is_per_lane { cost } else { cost + access_cost(inst) }
+}
+
+/// Code for a level runs on either kind of core, so it avoids what is very slow on one of them.
+pub(crate) fn may_run_on_zen(target: Target) -> bool {
+    target.tuning() == Tuning::Zen || [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4].contains(&target)
 }
 
 /// Wider numbers take longer, and Intel's divider takes 16 bytes at a time.

@@ -12,6 +12,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::cores::may_run_on_zen;
 use self::probe::Query;
 use super::{Feature, Target, legalize};
 use crate::ir::{Access, Op, Type};
@@ -93,6 +94,10 @@ impl Machine for Costs {
         use Op::*;
         let plain = Access::default();
         let op = match op {
+            MaskedLoad(_) | Gather(_) | ExpandLoad(_) if !operand.is_vector() => Load(plain),
+            MaskedStore(_) | Scatter(_) | CompressStore(_) if !operand.is_vector() => Store(plain),
+            ExtractLane | InsertLane | Reduce(_) if !operand.is_vector() => return Cost::FREE,
+            Splat | LaneMask if !result.is_vector() => return Cost::FREE,
             Load(_) => Load(plain),
             Store(_) => Store(plain),
             MaskedLoad(_) => MaskedLoad(plain),
@@ -107,7 +112,7 @@ impl Machine for Costs {
             Branch | Switch | Return => return ONE_INSTRUCTION,
             Call(_) | MemSet | MemCpy | MemMove => return CALL,
             Shuffle(_) => return self.permutation_cost(Permutation::Reverse, result),
-            ExtractLane | InsertLane if operand.is_vector() => return self.lane_cost(op, operand),
+            ExtractLane | InsertLane => return self.lane_cost(op, operand),
             _ if op.is_leaf() => return Cost::FREE,
             _ => op,
         };

@@ -71,6 +71,8 @@ pub(super) fn to_integer<'w>(site: &Site<'w>) -> Option<Term<'w>> {
         _ if site.has(Feature::V4) || signed && (bits == 32 || !ty.is_vector()) => return None,
         32 if !ty.is_vector() => to_signed(a, 64).trunc(32),
         64 if ty.is_vector() => site.lane_by_lane(),
+        // Beside 2^52, a whole number fills the low bits of the fraction.
+        32 if a.bits() == 64 => a.unary(Op::FTrunc).binary(Op::FAdd, a.float(2f64.powi(52))).as_bits().trunc(32),
         _ => {
             // What is too large for the signed conversion gives the sign bit alone.
             let small = to_signed(a, bits);
@@ -86,6 +88,14 @@ pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
     let above = 2f64.powi(magnitude as i32);
     let lowest = a.float(if signed { -above } else { 0.0 });
     let convert = |term: Term<'w>| term.cast(if signed { Op::FpToSi } else { Op::FpToUi }, ty);
+    if ty.is_vector() && matches!(ty.bits(), 8 | 16) {
+        // A NaN passes the minimum and converts to the most negative number, as does all that is too low.
+        let whole = float::pick(true, a.float(above), a).cast(Op::FpToSi, Type::I32);
+        return match signed {
+            true => a.compare_floats(FloatPredicate::Ord, a).select(whole, 0).cast(Op::PackSigned, ty),
+            false => whole.cast(Op::PackUnsigned, ty),
+        };
+    }
     let raised = float::pick(false, a, lowest);
     let precision = if a.bits() == 32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
     let clamped = if magnitude <= precision {

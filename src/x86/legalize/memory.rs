@@ -6,11 +6,15 @@
 use smallvec::SmallVec;
 
 use super::{Site, Term, Writer};
-use crate::ir::{Access, Block, Flags, Function, Op, Type, Value};
+use crate::ir::{Access, Block, Flags, Function, IntPredicate, Op, Type, Value};
+use crate::x86::cost::may_run_on_zen;
 use crate::x86::{Feature, Target};
 
 /// The most accesses that a `memset`, or either side of a `memcpy`, becomes.
 const INLINE_ACCESSES: u32 = 8;
+
+/// Marks a compressing store that may write junk after the enabled lanes, up to the vector's size.
+pub(crate) const WRITES_AHEAD: Access = Access { align_log2: 0, volatile: true, invariant: false, tag: 0 };
 
 /// Stack memory that each expansion may use for its own duration.
 #[derive(Default)]
@@ -46,6 +50,7 @@ pub(crate) fn has_vector_form(target: Target, access: Op, data: Type) -> bool {
     let is_wide = data.bits() >= 32;
     match access {
         Op::Scatter(_) => is_wide && target.has(Feature::V4),
+        Op::CompressStore(_) => target.has(Feature::V3),
         Op::Gather(_) => is_wide && target.has(Feature::V3),
         _ => target.has(Feature::V4) || is_wide && target.has(Feature::V3),
     }
@@ -57,6 +62,11 @@ pub(super) fn load(address: Term<'_>, ty: Type) -> Term<'_> {
 
 pub(super) fn store<'w>(address: Term<'w>, data: Term<'w>) -> Term<'w> {
     address.writer.emit(Op::Store(Access::default()), Type::VOID, &[address, data])
+}
+
+/// An instruction that generates no code, to stand for one whose work is done.
+fn nothing<'w>(writer: &'w Writer<'w>) -> Term<'w> {
+    writer.emit(Op::DeclareScope(0), Type::VOID, &[])
 }
 
 pub(super) fn plain<'w>(site: &Site<'w>) -> Option<Term<'w>> {
@@ -121,7 +131,7 @@ impl<'w> Parts<'w> {
     }
 }
 
-/// A type that holds the bits of a mask.
+/// Some type of this size.
 fn storage(bytes: u32) -> Type {
     if bytes <= 8 { Type::int(8 * bytes) } else { Type::vector(Type::I8, bytes) }
 }
@@ -138,10 +148,10 @@ fn fill_or_copy<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let widest = site.writer.target.vector_bytes().min(32);
     let length = site.args[2].as_constant().filter(|&length| length <= u128::from(INLINE_ACCESSES * widest))? as u32;
     if length == 0 {
-        return Some(site.writer.emit(Op::DeclareScope(0), Type::VOID, &[]));
+        return Some(nothing(site.writer));
     }
     let step = widest.min(1 << length.ilog2());
-    let ty = if step <= 8 { Type::int(8 * step) } else { Type::vector(Type::I8, step) };
+    let ty = storage(step);
     let offsets = (0..length.div_ceil(step)).map(|index| (index * step).min(length - step));
     let filler = (site.op == Op::MemSet).then(|| match source.as_constant() {
         _ if ty.is_vector() => source.splat(ty),
@@ -170,10 +180,22 @@ pub(super) fn masked<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
         let padded = it.repeat(address, mask.pad(room, 0), data.take(0, room));
         return Some(if is_store { padded } else { padded.take(0, lanes) });
     }
-    let moved_bits = if site.has(Feature::Vbmi2) { data.bits() } else { data.bits().max(32) };
-    (is_packed && lanes * moved_bits > 8 * site.writer.target.vector_bytes()).then(|| it.packed_in_halves())
+    if !is_packed || site.op == Op::CompressStore(WRITES_AHEAD) {
+        return None;
+    }
+    let is_narrow = data.bits() < 32;
+    let most = match (site.has(Feature::V4), is_narrow && !site.has(Feature::Vbmi2)) {
+        (true, true) => 16,
+        (false, true) => 64 / data.bits(),
+        (_, false) => 8 * site.writer.target.vector_bytes() / data.bits(),
+    };
+    if lanes > most {
+        return Some(it.packed_in_parts(most));
+    }
+    (is_store && !site.has(Feature::V4) && (is_narrow || may_run_on_zen(site.writer.target))).then(|| it.staged(slot))
 }
 
+#[derive(Clone, Copy)]
 struct Masked<'s, 'w> {
     site: &'s Site<'w>,
     address: Term<'w>,
@@ -192,17 +214,47 @@ impl<'w> Masked<'_, 'w> {
         }
     }
 
-    fn packed_in_halves(&self) -> Term<'w> {
-        let half = self.data.lanes() / 2;
-        let first_mask = self.mask.take(0, half);
-        let first = self.repeat(self.address, first_mask, self.data.take(0, half));
-        let word = half.min(64);
-        let next = (0..half / word).fold(self.address, |address, index| {
-            let bits = first_mask.take(index * word, word).bitcast(Type::int(word));
-            address.index(bits.zext(64).unary(Op::Ctpop), self.data.ty)
-        });
-        let second = self.repeat(next, self.mask.take(half, half), self.data.take(half, half));
-        if self.is_store { second } else { first.concat(second) }
+    /// The number of enabled lanes.
+    fn count(&self) -> Term<'w> {
+        self.mask.bitcast(Type::int(self.mask.lanes())).zext(64).unary(Op::Ctpop)
+    }
+
+    /// Compresses or expands some lanes at a time, each part where the one before it ends.
+    fn packed_in_parts(&self, lanes: u32) -> Term<'w> {
+        let mut address = self.address;
+        let part = |start: u32| {
+            let part =
+                Masked { address, mask: self.mask.take(start, lanes), data: self.data.take(start, lanes), ..*self };
+            let result = self.repeat(address, part.mask, part.data);
+            address = address.index(part.count(), self.data.ty);
+            result.value
+        };
+        let parts: SmallVec<[Value; 8]> = (0..self.data.lanes()).step_by(lanes as usize).map(part).collect();
+        let writer = self.site.writer;
+        if self.is_store {
+            nothing(writer)
+        } else {
+            writer.write(|cursor| cursor.shuffle(&parts, 0..self.data.lanes().into()))
+        }
+    }
+
+    /// Compresses into the slot, where all lanes may be written, and copies exactly the enabled ones
+    /// in runs that double in length and may overlap.
+    fn staged(&self, slot: &mut Slot) -> Term<'w> {
+        let (writer, ty) = (self.site.writer, self.data.ty);
+        let dummy = slot.reserve(writer, 2 * ty.bytes());
+        let (stage, size) = (dummy.offset(ty.bytes()), ty.element().bytes());
+        writer.emit(Op::CompressStore(WRITES_AHEAD), Type::VOID, &[stage, self.data, self.mask]);
+        let last = self.count() - 1;
+        let beyond = |lanes: u32| last.compare(IntPredicate::Sge, u128::from(lanes)).select(self.address, dummy);
+        let copy = |to: Term<'w>, lane: Term<'w>, skipped: u32, bytes: u32| {
+            store(to.index(lane, ty).offset(skipped), load(stage.index(lane, ty).offset(skipped), storage(bytes)))
+        };
+        let (start, is_odd) = (beyond(0), last & 1);
+        copy(start, last.constant(0), 0, size);
+        (1..ty.lanes().ilog2()).map(|log| 1 << log).fold(copy(start, is_odd, 0, size), |_, run: u32| {
+            copy(beyond(run), if run == 2 { is_odd } else { last & u128::from(run - 1) }, size, run * size)
+        })
     }
 
     fn lane_by_lane(&self, slot: &mut Slot) -> Term<'w> {

@@ -23,7 +23,7 @@ use self::term::{Term, Writer};
 use super::{Feature, Target};
 use crate::ir::{Cursor, Flags, Function, Op, Type, Value, idiom};
 
-pub(super) use self::memory::has_vector_form;
+pub(super) use self::memory::{WRITES_AHEAD, has_vector_form};
 
 /// Leaves only operations that selection handles on `target`.
 pub(crate) fn legalize(function: &mut Function, target: Target) {
@@ -69,6 +69,7 @@ fn is_always_native(function: &Function, value: Value) -> bool {
         Phi | Jump | Branch | Return | And | Or | Xor | FAdd | FSub | FMul | FDiv | FCmp(_) | Splat | Shuffle(_) => {
             true
         }
+        SExt | Freeze => true,
         Add | Sub => !ty.is_bool(),
         Gep(_) => !ty.is_vector(),
         _ => false,
@@ -92,7 +93,8 @@ fn expand(cursor: &mut Cursor<'_>, value: Value, target: Target, state: &mut Sta
         LaneMask => lanes::lane_mask(site),
         Select => lanes::select(site),
         ExtractValue(field) => lanes::field(site.args[0], field),
-        Trunc | ZExt | SExt | PtrToInt | IntToPtr | PackSigned | PackUnsigned => convert::between_integers(site),
+        ZExt => lanes::extended_shuffle(site),
+        Trunc | PtrToInt | IntToPtr | PackSigned | PackUnsigned => convert::between_integers(site),
         SiToFp | UiToFp => convert::to_float(site),
         FpToSi | FpToUi => convert::to_integer(site),
         FpToSiSat | FpToUiSat => Some(convert::saturating(site)),
@@ -100,7 +102,7 @@ fn expand(cursor: &mut Cursor<'_>, value: Value, target: Target, state: &mut Sta
         Dot(kind) => multiply::dot(site, kind),
         SCmp | UCmp => Some(integer::three_way(site)),
         Gep(scale) => lanes::pointers(site, scale),
-        Call(_) | Switch | Freeze | InsertValue(_) | SumAbsDiff => None,
+        Call(_) | Switch | InsertValue(_) | SumAbsDiff => None,
         _ if site.args.first().is_none_or(|first| first.ty.is_float()) => None,
         _ if site.args[0].ty.is_bool() => Some(integer::on_booleans(site)),
         UDiv | SDiv | URem | SRem => divide::expand(site, &mut state.quotients),

@@ -22,6 +22,11 @@ impl Selector<'_> {
         matches!(self.op(value), Op::Poison | Op::Undef)
     }
 
+    /// Whether zero will do for the value.
+    pub(super) fn is_zero(&self, value: Value) -> bool {
+        self.is_blank(value) || self.function.as_constant(value) == Some(0)
+    }
+
     pub(super) fn bitcast(&mut self, value: Value) -> Pieces {
         let source = self.arg(value, 0);
         if self.is_mask(source) {
@@ -94,8 +99,7 @@ impl Selector<'_> {
         let (from, to) = (self.layout(self.ty(args[0])), self.layout(ty));
         let mut pieces = Pieces::new();
         for &arg in args {
-            let is_zero = self.is_blank(arg) || self.function.as_constant(arg) == Some(0);
-            pieces.extend(if is_zero { Pieces::from_elem(Reg::NONE, from.count) } else { self.pieces(arg) });
+            pieces.extend(if self.is_zero(arg) { Pieces::from_elem(Reg::NONE, from.count) } else { self.pieces(arg) });
         }
         let function = self.function;
         let place = |pick: u64| (pick != POISON_LANE).then(|| (pick as u32 / from.lanes, pick as u32 % from.lanes));

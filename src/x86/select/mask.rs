@@ -1,7 +1,7 @@
 //! Makes masks from comparisons and other masks, and selects with them.
 
 use super::layout::default_lane_bits;
-use super::vector::{AND, AND_NOT, OR};
+use super::vector::{ADD, AND, AND_NOT, OR, SUB, XOR};
 use super::{Layout, Pieces, Selector};
 use crate::ir::{FloatPredicate, IntPredicate, Op, Value};
 use crate::x86::Feature;
@@ -194,6 +194,9 @@ impl Selector<'_> {
         if constants.contains(&Some(0)) {
             return self.keep_lanes(condition, arms[usize::from(constants[0] == Some(0))], constants[0] != Some(0));
         }
+        if let Some(updated) = self.update_lanes(condition, arms) {
+            return updated;
+        }
         let mask = self.signs(condition, ty.bits());
         arms.rotate_left(mask.inverted.into());
         let [otherwise, then] = arms.map(|arm| self.pieces(arm));
@@ -206,6 +209,24 @@ impl Selector<'_> {
         let blend =
             |index: usize| self.blend_piece(layout, ty.is_float(), mask.pieces[index], [otherwise[index], then[index]]);
         (0..layout.count).map(blend).collect()
+    }
+
+    /// Without mask registers, an operation on some lanes is one whose operand is zero in the others.
+    fn update_lanes(&mut self, condition: Value, arms: [Value; 2]) -> Option<Pieces> {
+        let (side, opcodes, operand) = (0..2).filter(|_| !self.has_masks()).find_map(|side| {
+            let (updated, old) = (arms[side], arms[1 - side]);
+            let op = self.op(updated);
+            let (_, opcodes) =
+                [(Op::Add, ADD), (Op::Sub, SUB), (Op::Or, OR), (Op::Xor, XOR)].into_iter().find(|it| it.0 == op)?;
+            match self.absorb(updated, op)? {
+                [first, operand] if first == old => Some((side, opcodes, operand)),
+                [operand, second] if second == old && op != Op::Sub => Some((side, opcodes, operand)),
+                _ => None,
+            }
+        })?;
+        let (layout, olds) = (self.layout(self.ty(operand)), self.pieces(arms[1 - side]));
+        let operands = self.keep_lanes(condition, operand, side == 0);
+        Some(self.zip(layout.pick(opcodes), layout.width, &olds, &operands))
     }
 
     /// The second source where the mask, or the sign of its lane, is set; else the first.
@@ -231,6 +252,12 @@ impl Selector<'_> {
     /// Clears the lanes where the mask is clear, or those where it is set.
     fn keep_lanes(&mut self, condition: Value, kept: Value, clears_set: bool) -> Pieces {
         let (layout, pieces) = (self.layout(self.ty(kept)), self.pieces(kept));
+        if let (Op::MaskedLoad(_), &[_, mask, other]) = (self.op(kept), self.args(kept))
+            && (if clears_set { self.complemented(mask) == Some(condition) } else { mask == condition })
+            && self.is_zero(other)
+        {
+            return pieces;
+        }
         let bits = 8 * layout.lane_bytes;
         let mask = if clears_set { self.complement(condition, bits) } else { self.mask(condition, bits) };
         self.apply_mask(layout, self.ty(kept).is_float(), &mask, &pieces)

@@ -13,6 +13,7 @@ use crate::x86::mir::{Condition, Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
 
 const EQUAL: [Opcode; 4] = [Pcmpeqb, Pcmpeqw, Pcmpeqd, Pcmpeqq];
+const SIGNS: [Opcode; 4] = [Pmovmskb, Pmovmskb, Movmskps, Movmskpd];
 
 impl Selector<'_> {
     pub(super) fn mask(&mut self, value: Value, lane_bits: u32) -> Mask {
@@ -39,7 +40,13 @@ impl Selector<'_> {
             return self.mask(value, lane_bits).pieces;
         }
         self.variant(value, Form::PlainLanes(lane_bits as u8), |this| {
-            let (layout, pieces) = (this.mask_layout(this.ty(value), lane_bits), this.mask(value, lane_bits).pieces);
+            let own = this.entries[value.index()].lane_bits.into();
+            let [from, layout] = [own, lane_bits].map(|bits| this.mask_layout(this.ty(value), bits));
+            if layout.count > from.count {
+                let fewer = this.plain_mask(value, own);
+                return this.resize_mask(fewer, from, layout);
+            }
+            let pieces = this.mask(value, lane_bits).pieces;
             if this.has_masks() {
                 return pieces.into_iter().map(|piece| this.inst(Knot, layout.mask_width(), &[piece])).collect();
             }
@@ -242,7 +249,7 @@ impl Selector<'_> {
         let (layout, mask) = (self.mask_layout(ty, bits), self.signs(value, bits));
         let mut word = Reg::NONE;
         for (index, piece) in (0..).zip(mask.pieces) {
-            let mut part = self.inst(layout.pick([Pmovmskb, Pmovmskb, Movmskps, Movmskpd]), layout.width, &[piece]);
+            let mut part = self.once(Inst::new(layout.pick(SIGNS), layout.width, &[piece]));
             if index > 0 {
                 part = self.inst_imm(ShlImm, width, &[part], (index * layout.room()).into());
                 part = self.inst(Or, width, &[word, part]);
@@ -283,7 +290,7 @@ impl Selector<'_> {
             self.inst(Kortest, width, &[pieces[0], pieces[pieces.len() - 1]]);
             return Some(if all { Condition::Below } else { Condition::Equal });
         }
-        let word = self.inst(layout.pick([Pmovmskb, Pmovmskb, Movmskps, Movmskpd]), width, &pieces);
+        let word = self.inst(layout.pick(SIGNS), width, &pieces);
         let full = low_bits(if own == 16 { width.bytes() } else { layout.room() }) as i32;
         self.emit(if all {
             Inst::new(CmpImm, Width::B4, &[word]).imm(full.into())

@@ -6,11 +6,13 @@ use super::memory::piece_at;
 use super::resize::{extension, truncation};
 use super::{Layout, Pieces, Selector};
 use crate::ir::{Op, Value};
-use crate::x86::Feature;
+use crate::x86::legalize::WRITES_AHEAD;
 use crate::x86::mir::{Address, Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
+use crate::x86::{Feature, Tuning};
 
 const STORE: [Opcode; 4] = [Movdqu8Store, Movdqu16Store, Movdqu32Store, Movdqu64Store];
+const EXPAND: [Opcode; 4] = [Pexpandb, Pexpandw, Pexpandd, Pexpandq];
 /// The numbers of eight lanes, one in each byte, with the sign set so that they serve as a mask too.
 const LANE_NUMBERS: u64 = 0x8786_8584_8382_8180;
 
@@ -33,13 +35,12 @@ impl Selector<'_> {
             return self.gather(pointer, mask, other);
         }
         let address = self.address(pointer);
-        let is_blank = self.is_blank(other) || self.function.as_constant(other) == Some(0);
-        let others = (!is_blank).then(|| self.pieces(other));
+        let others = (!self.is_zero(other)).then(|| self.pieces(other));
         let masks = self.clean_mask(mask, ty.bits());
         let is_expanding = matches!(op, Op::ExpandLoad(_));
-        let has_expand = self.has_masks() && (ty.bits() >= 32 || self.has(Feature::Vbmi2));
-        if self.has_masks() && (!is_expanding || has_expand) {
-            let opcode = layout.pick(if is_expanding { [Pexpandb, Pexpandw, Pexpandd, Pexpandq] } else { MOVE });
+        let expands_from_memory = self.moves_narrow_lanes(layout) && self.target.tuning() != Tuning::Zen;
+        if self.has_masks() && (!is_expanding || expands_from_memory) {
+            let opcode = layout.pick(if is_expanding { EXPAND } else { MOVE });
             let load = |index: usize| {
                 let inst = Inst::with_memory(opcode, layout.width, &[], piece_at(address, layout, index));
                 self.emit(
@@ -62,7 +63,7 @@ impl Selector<'_> {
             Some(others) => (0..layout.count)
                 .map(|index| self.blend_piece(layout, false, masks[index], [others[index], loaded[index]]))
                 .collect(),
-            None if is_expanding && !self.has_masks() => {
+            None if is_expanding && !self.has_masks() && !self.is_blank(other) => {
                 self.apply_mask(layout, false, &Mask { pieces: masks, lane_bits: ty.bits(), inverted: false }, &loaded)
             }
             None => loaded,
@@ -73,6 +74,7 @@ impl Selector<'_> {
         let (pointer, data, mask) = (self.arg(instruction, 0), self.arg(instruction, 1), self.arg(instruction, 2));
         match self.op(instruction) {
             Op::Scatter(_) => self.scatter(pointer, data, mask),
+            Op::CompressStore(WRITES_AHEAD) => self.compress_whole(pointer, data, mask),
             Op::CompressStore(_) => self.compress(pointer, data, mask),
             _ => {
                 let (address, layout) = (self.address(pointer), self.layout(self.ty(data)));
@@ -103,7 +105,7 @@ impl Selector<'_> {
             let packed = self.permute_doublewords(piece, picks, layout.width);
             return self.store_under(picks, packed, Layout { lane_bytes: 4, ..layout }, address);
         }
-        let is_widened = layout.lane_bytes < 4 && !self.has(Feature::Vbmi2);
+        let is_widened = !self.moves_narrow_lanes(layout);
         let moved = if is_widened { Layout::new(self.target, layout.lanes, 32) } else { layout };
         if is_widened {
             piece = self.inst(extension(false, layout.lane_bytes, 4), moved.width, &[piece]);
@@ -118,7 +120,22 @@ impl Selector<'_> {
         self.store_under(leading, packed, layout, address);
     }
 
-    /// Expands where no one instruction does. With mask registers the other lanes are zero.
+    /// Stores a whole vector that starts with the enabled lanes. Bytes and words come 8 bytes at a time.
+    fn compress_whole(&mut self, pointer: Value, data: Value, mask: Value) {
+        let (address, ty, piece) = (self.address(pointer), self.ty(data), self.reg(data));
+        let (width, enabled) = (self.layout(ty).width, self.plain_mask(mask, ty.bits())[0]);
+        if ty.bits() < 32 {
+            let sources = [piece, enabled].map(|reg| self.inst(MovdOut, Width::B8, &[reg]));
+            let packed = self.inst(Pext, Width::B8, &sources);
+            self.inst_at(MovStore, Width::holding(ty.bytes()), &[packed], address);
+        } else {
+            let picks = self.lane_numbers(Pext, enabled, width);
+            let packed = self.permute_doublewords(piece, picks, width);
+            self.inst_at(if ty.bytes() < 16 { MovsdStore } else { MovupsStore }, width, &[packed], address);
+        }
+    }
+
+    /// Expands in the register. With mask registers the other lanes are zero.
     fn expand(&mut self, address: Address, mask: Value, enabled: Reg, layout: Layout) -> Reg {
         if !self.has_masks() {
             let [leading, picks] = [Pext, Pdep].map(|op| self.lane_numbers(op, enabled, layout.width));
@@ -127,9 +144,17 @@ impl Selector<'_> {
         }
         let (leading, wide) = (self.leading_lanes(mask), Layout::new(self.target, layout.lanes, 32).width);
         let packed = self.emit(Inst::with_memory(layout.pick(MOVE), layout.width, &[], address).zeroing(leading));
+        if self.moves_narrow_lanes(layout) {
+            return self.emit(Inst::new(layout.pick(EXPAND), layout.width, &[packed]).zeroing(enabled));
+        }
         let widened = self.inst(extension(false, layout.lane_bytes, 4), wide, &[packed]);
         let expanded = self.emit(Inst::new(Pexpandd, wide, &[widened]).zeroing(enabled));
         self.inst(truncation(4, layout.lane_bytes), wide, &[expanded])
+    }
+
+    /// Whether lanes of this size can be compressed and expanded as they are.
+    fn moves_narrow_lanes(&self, layout: Layout) -> bool {
+        layout.lane_bytes >= 4 || self.has(Feature::Vbmi2)
     }
 
     /// A mask register with as many leading lanes set as the mask has in all.
@@ -145,7 +170,7 @@ impl Selector<'_> {
     fn lane_numbers(&mut self, op: Opcode, enabled: Reg, width: Width) -> Reg {
         let sources = [self.once(Inst::new(Movmskps, width, &[enabled])), self.integer(u64::MAX / 0xFF)];
         let low_bits = self.once(Inst::new(Pdep, Width::B8, &sources));
-        let sources = [self.integer(LANE_NUMBERS), self.times(low_bits, Width::B8, 0xFF)];
+        let sources = [self.integer(LANE_NUMBERS), self.once(Inst::new(ImulImm, Width::B8, &[low_bits]).imm(0xFF))];
         let numbers = self.inst(op, Width::B8, &sources);
         let bytes = self.inst(MovdIn, Width::B8, &[numbers]);
         self.inst(Pmovsxbd, width, &[bytes])

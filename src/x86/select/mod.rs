@@ -186,6 +186,10 @@ impl<'a> Selector<'a> {
             Op::Alloca { bytes, align_log2 } => self.allocate(value, bytes, align_log2),
             Op::DeclareScope(_) => {}
             Op::InsertLane => self.within(home, |this| this.insert_lane(value)),
+            // The word is made now, where it dominates the tests of later lanes.
+            Op::ExtractLane if self.is_mask(self.arg(value, 0)) && self.defer(value) => {
+                _ = self.mask_word(self.arg(value, 0))
+            }
             _ if is_movable && self.defer(value) => {}
             _ => self.within(home, |this| this.compute(value)),
         }

@@ -71,7 +71,10 @@ impl Selector<'_> {
             _ if has_permute && self.has_masks() => self.source_by_source(&pattern),
             _ if crosses => self.across_blocks(&pattern, has_permute),
             _ if pattern.unit < 4 => self.unite_bytes(&pattern),
-            _ => self.merge_first(&pattern).unwrap_or_else(|| self.source_by_source(&pattern)),
+            _ => {
+                let shorter = self.pair_by_pair(&pattern).or_else(|| self.merge_first(&pattern));
+                shorter.unwrap_or_else(|| self.source_by_source(&pattern))
+            }
         }
     }
 
@@ -142,15 +145,14 @@ impl Selector<'_> {
             |lane| pattern.at(unit, lane).place().map_or(0, |(source, index)| u64::from(source * count + index));
         let indices = self.vector_constant(width, unit, (0..count).map(index));
         let inst = match pattern.sources[..] {
-            [source] if self.has_masks() && pattern.has_zeros() => {
-                let kept =
-                    (0..count).fold(0, |bits, lane| bits | u64::from(pattern.at(unit, lane) != Want::Zero) << lane);
-                let kept = self.mask_constant(kept);
-                return self.emit(Inst::new(of_one, width, &[indices, source]).zeroing(kept));
-            }
             [source] => Inst::new(of_one, width, &[indices, source]),
             _ => Inst::new(of_two, width, &[pattern.sources[0], indices, pattern.sources[1]]),
         };
+        if self.has_masks() && pattern.has_zeros() {
+            let kept = (0..count).fold(0, |bits, lane| bits | u64::from(pattern.at(unit, lane) != Want::Zero) << lane);
+            let kept = self.mask_constant(kept);
+            return self.emit(inst.zeroing(kept));
+        }
         let permuted = self.emit(inst);
         self.clear_zeros(pattern, permuted)
     }
@@ -226,7 +228,14 @@ impl Selector<'_> {
             return self.blocks_last(pattern, &needs);
         }
         if has_permute && most > 2 {
-            return self.merge_first(pattern).unwrap_or_else(|| self.source_by_source(pattern));
+            let shorter = self.merge_first(pattern).or_else(|| self.crossing_last(pattern));
+            return shorter.unwrap_or_else(|| self.source_by_source(pattern));
+        }
+        if pattern.sources.len() == 1
+            && most > 1
+            && let Some(reg) = self.crossing_last(pattern)
+        {
+            return reg;
         }
         if pattern.unit == 16 {
             return self.source_by_source(pattern);
@@ -268,6 +277,48 @@ impl Selector<'_> {
         let (made, blocks): (Pieces, SmallVec<[Want; 4]>) =
             pattern.lanes.chunks(per_block).enumerate().map(make).unzip();
         self.permute(Pattern::new(&made, 16, blocks.into_iter(), pattern.is_float))
+    }
+
+    /// Collects each doubleword of the result within the block that its lanes come from, and then
+    /// moves the doublewords.
+    fn crossing_last(&mut self, pattern: &Pattern) -> Option<Reg> {
+        let unit = pattern.unit.min(4);
+        let (per_word, words) = (4 / unit, pattern.width.bytes() / 4);
+        let mut collected: SmallVec<[Want; 64]> = SmallVec::from_elem(Want::Any, (words * per_word) as usize);
+        let (mut filled, mut moves) = ([0; 4], SmallVec::<[Want; 16]>::new());
+        for word in 0..words {
+            let lanes = (0..per_word).map(|lane| pattern.at(unit, word * per_word + lane));
+            let mut blocks = lanes.clone().filter_map(|want| Some(want.place()?.1 * unit / 16));
+            let Some(block) = blocks.next() else {
+                moves.push(if lanes.clone().any(|want| want == Want::Zero) { Want::Zero } else { Want::Any });
+                continue;
+            };
+            if filled[block as usize] == 4 || blocks.any(|other| other != block) {
+                return None;
+            }
+            let place = 4 * block + filled[block as usize];
+            filled[block as usize] += 1;
+            collected[(place * per_word) as usize..].iter_mut().zip(lanes).for_each(|(slot, want)| *slot = want);
+            moves.push(Want::lane(0, place));
+        }
+        let collected = self.permute(Pattern::new(&pattern.sources, unit, collected.into_iter(), pattern.is_float));
+        Some(self.permute(Pattern::new(&[collected], 4, moves.into_iter(), pattern.is_float)))
+    }
+
+    /// One doubleword from each of four sources, as in a transposition: two interleavings, which
+    /// the neighbouring shuffles share, and a pick from each.
+    fn pair_by_pair(&mut self, pattern: &Pattern) -> Option<Reg> {
+        let (_, _, column) = pattern.taken().next()?;
+        let is_column =
+            pattern.taken().all(|(position, source, index)| (source, index % 4) == (position % 4, column % 4));
+        if pattern.sources.len() != 4 || pattern.unit != 4 || pattern.has_zeros() || !is_column {
+            return None;
+        }
+        let half = column as usize % 4 / 2;
+        let op = if pattern.is_float { [Unpcklps, Unpckhps][half] } else { [Punpckldq, Punpckhdq][half] };
+        let pairs = [0, 2].map(|first| self.once(Inst::new(op, pattern.width, &pattern.sources[first..first + 2])));
+        let lanes = (0..pattern.width.bytes() / 8).map(|lane| Want::lane(lane % 2, lane / 2 * 2 + column % 2));
+        Some(self.permute(Pattern::new(&pairs, 8, lanes, pattern.is_float)))
     }
 
     /// A shift of one source, as a window into it and a register of zeros.

@@ -146,13 +146,15 @@ impl Selector<'_> {
         }
     }
 
-    /// Decides whether to put off an instruction that its users may well absorb.
+    /// Decides whether to put off an instruction that its users may well absorb, or that is better done late.
     pub(super) fn defer(&mut self, value: Value) -> bool {
         let (op, ty, args) = (self.op(value), self.ty(value), self.args(value));
         let is_absorbed = match op {
             Op::Gep(_) | Op::LaneMask => true,
             Op::Splat => ty.is_bool(),
             Op::Bitcast => self.is_mask(value) || self.is_mask(args[0]),
+            // A counter that steps last can share a register with its phi.
+            Op::Add if self.is_step(args[0], args[1]) || self.is_step(args[1], args[0]) => true,
             _ if ty.is_vector() => false,
             Op::ICmp(_) | Op::FCmp(_) | Op::Overflows(_) => true,
             Op::ExtractLane | Op::Xor | Op::Trunc => ty.is_bool(),
@@ -176,6 +178,11 @@ impl Selector<'_> {
 
     fn is_fixed(&self, value: Value) -> bool {
         matches!(self.op(value), Op::Const(_)) || self.is_invariant(value)
+    }
+
+    fn is_step(&self, counter: Value, step: Value) -> bool {
+        let is_count = || !self.ty(step).is_vector() && matches!(self.op(step), Op::Ctpop | Op::ZExt | Op::Trunc);
+        self.op(counter) == Op::Phi && (self.is_fixed(step) || is_count())
     }
 
     /// Whether using an instruction's operands here, in its stead, keeps none of them alive past their loop.
