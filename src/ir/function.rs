@@ -243,6 +243,15 @@ impl Function {
         self.set_args(value, args);
     }
 
+    /// Redefines a phi, and moves it behind the other phis.
+    pub fn redefine_phi(&mut self, phi: Value, op: Op, flags: Flags, args: &[Value]) {
+        let block = self[phi].block;
+        self[block].insts.retain(|&mut value| value != phi);
+        self.redefine(phi, op, flags, args);
+        let position = self.first_non_phi(block);
+        self[block].insts.insert(position, phi);
+    }
+
     /// Places an instruction at the very end of a block.
     pub fn append(&mut self, block: Block, value: Value) {
         self[value].block = block;

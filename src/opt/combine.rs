@@ -233,9 +233,12 @@ fn divide(cursor: &mut Cursor<'_>, op: Op, flags: Flags, a: Value, b: Value) -> 
 /// `high << n | low >> (width - n)`, and `x << (n & mask) | x >> (-n & mask)`.
 fn rotation(cursor: &mut Cursor<'_>, left: Value, right: Value) -> Option<Value> {
     let function = &*cursor.function;
-    let ([high, up], [low, down]) = (function.made_by(left, Op::Shl)?, function.made_by(right, Op::LShr)?);
-    let ty = function.ty(high);
+    let ([low, down], ty) = (function.made_by(right, Op::LShr)?, function.ty(right));
     let width = u128::from(ty.bits());
+    if is_product_shifted(function, left, low, down) == Some(true) {
+        return Some(cursor.emit(Op::Fshr, ty, &[low, low, down]));
+    }
+    let [high, up] = function.made_by(left, Op::Shl)?;
     let is = |value: Value, number: u128| function.as_constant(value) == Some(number);
     // Casts and the mask leave a count as it is, modulo a width that is a power of two.
     let residue = |count: Value| {
@@ -259,6 +262,14 @@ fn rotation(cursor: &mut Cursor<'_>, left: Value, right: Value) -> Option<Value>
     let (op, count) =
         if complements(down, up) { (Op::Fshl, up) } else { complements(up, down).then_some((Op::Fshr, down))? };
     Some(cursor.emit(op, ty, &[high, low, count]))
+}
+
+/// Whether `shifted` is `product << (width - down)`, with the shift folded into the constant factor.
+fn is_product_shifted(function: &Function, shifted: Value, product: Value, down: Value) -> Option<bool> {
+    let ([x, scaled], [y, factor]) = (function.made_by(shifted, Op::Mul)?, function.made_by(product, Op::Mul)?);
+    let (ty, down) = (function.ty(x), function.as_constant(down).filter(|&down| down > 0)?);
+    let up = u128::from(ty.bits()).checked_sub(down)?;
+    Some(x == y && function.as_constant(factor)? << up & ty.ones() == function.as_constant(scaled)?)
 }
 
 /// Converts constants, and computes in `float` what was widened only to be rounded again.

@@ -106,10 +106,7 @@ impl Counter {
         function[home].insts.insert(position, wide_next);
         function[wide_next].block = home;
         function.redefine(self.next, Op::Trunc, exact, &[wide_next]);
-        function[header].insts.retain(|&mut value| value != self.phi);
-        function.redefine(self.phi, Op::Trunc, exact, &[wide]);
-        let position = function.first_non_phi(header);
-        function[header].insts.insert(position, self.phi);
+        function.redefine_phi(self.phi, Op::Trunc, exact, &[wide]);
         Some(())
     }
 

@@ -16,6 +16,7 @@ mod hoist;
 mod inline;
 mod loops;
 mod memory;
+mod narrow;
 mod rotate;
 mod selects;
 mod share;
@@ -51,7 +52,7 @@ const GROUPS: [&[Pass]; 9] = [
     &[share::stores, flatten::run],
     &[rotate::run],
     &[hoist::run],
-    &[counters::run],
+    &[counters::run, narrow::run],
     &[unswitch::run],
     &[unswitch::run],
     &[hoist::keep_in_registers],

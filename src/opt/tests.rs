@@ -209,6 +209,20 @@ fn a_narrow_counter_is_widened_only_if_it_cannot_wrap() {
 }
 
 #[test]
+fn a_running_maximum_is_narrowed_if_its_start_fits() {
+    for (start, maximum) in [(-128, "smax.i8"), (300, "smax.i64")] {
+        let body = format!(
+            "br label %body
+            body: %i = phi i64 [0, %entry], [%following, %body]  %high = phi i64 [{start}, %entry], [%higher, %body]
+            %at = getelementptr i8, ptr %p, i64 %i  %v = load i8, ptr %at  %wide = sext i8 %v to i64
+            %higher = call i64 @llvm.smax.i64(i64 %high, i64 %wide)  %following = add i64 %i, 1
+            %more = icmp ult i64 %i, %n  br i1 %more, label %body, label %done  done: ret i64 %higher"
+        );
+        check("", &body, &[(maximum, 1)]);
+    }
+}
+
+#[test]
 fn a_stored_value_is_carried_to_a_later_iteration() {
     let reloads = |bytes: u32, also: &str| {
         let body = format!(
@@ -239,6 +253,7 @@ fn idioms_are_recognized() {
             "%w = and i32 %x, 255  %m = mul i32 %a, %w  %k = sub i32 255, %w  %j = mul i32 %k, %b  %s = add i32 %j, %m  %y = sdiv i32 %s, 255",
             "udiv i16",
         ),
+        ("%m = mul i32 %x, 77  %l = mul i32 %x, 616  %h = lshr i32 %m, 29  %y = or i32 %h, %l", "llvm.fshr.i32"),
         ("%m = mul i32 %a, %b  %t = trunc i32 %m to i8  %y = zext i8 %t to i32", "mul i8"),
     ] {
         let operands = "%u = load i8, ptr %p  %v = load i8, ptr %q  %a = zext i8 %u to i32  %b = zext i8 %v to i32";
