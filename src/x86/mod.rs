@@ -1,7 +1,7 @@
 //! The x86-64 back end.
 //!
 //! ```text
-//! vector IR ─▶ legalize ─▶ select ─▶ peephole ─▶ phis ─▶ two-address ─▶ allocate ─▶ frame ─▶ encode
+//! vector IR ─▶ legalize ─▶ select ─▶ peephole ─▶ schedule ─▶ phis ─▶ two-address ─▶ allocate ─▶ frame ─▶ encode
 //! ```
 
 mod allocate;
@@ -17,6 +17,7 @@ mod mir;
 mod passes;
 mod peephole;
 mod phis;
+mod schedule;
 mod select;
 mod shuffle;
 mod table;

@@ -3,7 +3,8 @@
 use super::mir::{Function, Liveness};
 use super::verify::{Stage, verify};
 use super::{
-    Code, Counters, Error, Observer, Settings, allocate, encode, frame, layout, lower, peephole, phis, two_address,
+    Code, Counters, Error, Observer, Settings, allocate, encode, frame, layout, lower, peephole, phis, schedule,
+    two_address,
 };
 
 pub(super) fn run(mut function: Function, settings: &Settings, observer: Observer<'_>) -> Result<Code, Error> {
@@ -15,6 +16,9 @@ pub(super) fn run(mut function: Function, settings: &Settings, observer: Observe
     watch.after("peephole", function, Stage::Ssa)?;
 
     function.find_loops();
+    schedule::run(function);
+    watch.after("schedule", function, Stage::Ssa)?;
+
     phis::eliminate(function);
     watch.after("phis", function, Stage::NoPhis)?;
 
