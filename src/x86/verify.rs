@@ -66,7 +66,7 @@ pub(super) fn check_inst(function: &Function, inst: &Inst, stage: Stage) -> Verd
 
 fn check_operands(function: &Function, inst: &Inst) -> Verdict {
     let row = inst.row();
-    for (operand, place) in [slot::RESULT, slot::SOURCE, slot::SOURCE + 1, slot::SOURCE + 2].into_iter().enumerate() {
+    for (operand, place) in slot::OPERANDS.into_iter().enumerate() {
         let in_memory = inst.memory.is_some() && row.memory_slot() == Some(place);
         let expected = row.fields[operand] != Field::Absent && !in_memory;
         require(inst.regs[place].is_some() == expected, "an operand is missing, or one too many")?;

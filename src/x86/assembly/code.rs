@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use iced_x86::{
-    CpuidFeature, Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions, Mnemonic,
+    CpuidFeature, Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions, Mnemonic, OpKind,
 };
 
 use super::Printer;
@@ -13,7 +13,6 @@ fn formatter() -> IntelFormatter {
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
     options.set_number_base(iced_x86::NumberBase::Decimal);
-    options.set_signed_immediate_operands(true);
     options.set_space_after_operand_separator(true);
     options.set_space_between_memory_add_operators(true);
     options.set_memory_size_options(MemorySizeOptions::Always);
@@ -49,7 +48,13 @@ impl Printer<'_> {
             }
             // Without this the assembler picks the EVEX encoding, which is another extension's.
             text += if inst.cpuid_features().contains(&CpuidFeature::AVX_VNNI) { "{vex} " } else { "" };
+            formatter.options_mut().set_signed_immediate_operands(!inst.op_kinds().any(|it| it == OpKind::Immediate8));
             formatter.format(inst, &mut text);
+            if inst.is_vsib() && inst.has_op_mask() {
+                // The formatter makes an operand of the mask, which the assembler does not take.
+                let mask = inst.op_mask().number();
+                text = text.replacen(&format!(", k{mask}"), &format!("{{k{mask}}}"), 1);
+            }
             if let Some(comment) = self.comments.of(inst) {
                 text += &format!("  # {comment}");
             }

@@ -108,7 +108,7 @@ mod tests {
 
     use super::*;
     use crate::x86::Target;
-    use crate::x86::encode::encode;
+    use crate::x86::encode::bytes_of;
     use crate::x86::mir::{Address, Inst, Reg};
 
     #[test]
@@ -131,7 +131,7 @@ mod tests {
         ];
         let comments = Comments::new();
         for (target, inst, expected) in cases {
-            let bytes = encode(&inst.defining(a), target).unwrap().bytes;
+            let bytes = bytes_of(&inst.defining(a), target).unwrap();
             assert_eq!(comments.of(&Decoder::new(64, &bytes, DecoderOptions::NONE).decode()).unwrap(), expected);
         }
     }

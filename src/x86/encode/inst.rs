@@ -4,10 +4,12 @@ use crate::x86::Target;
 use crate::x86::mir::{Address, Anchor, Inst, Reg, Width, slot};
 use crate::x86::table::{Encoding, Field, Immediate, Opcode, Row, Size, Sizing, Trait};
 
+/// Room for the longest instruction, and for writing whole words near its end.
+pub(in crate::x86) const ROOM: usize = 24;
+
 /// The bytes of one instruction.
-#[derive(Default)]
-pub(in crate::x86) struct Encoded {
-    pub bytes: [u8; 32],
+pub(in crate::x86) struct Encoded<'a> {
+    bytes: &'a mut [u8; ROOM],
     pub len: usize,
     /// Where four bytes await the distance to the memory operand's anchor.
     pub relative: Option<usize>,
@@ -32,8 +34,8 @@ struct Fields {
 
 /// Gives nothing if the target has no encoding for the instruction.
 #[inline]
-pub(in crate::x86) fn encode(inst: &Inst, target: Target) -> Option<Encoded> {
-    let (mut out, row, encoding) = (Encoded::default(), inst.row(), inst.encoding(target)?);
+pub(in crate::x86) fn encode<'a>(inst: &Inst, target: Target, bytes: &'a mut [u8; ROOM]) -> Option<Encoded<'a>> {
+    let (mut out, row, encoding) = (Encoded { bytes, len: 0, relative: None }, inst.row(), inst.encoding(target)?);
     let mut fields = Fields::new(inst, row, encoding);
     let immediate_bytes = fields.fit_immediate(inst, row);
     match encoding {
@@ -72,18 +74,14 @@ impl Fields {
         if let Some(opcode) = row.vex_opcode.filter(|_| encoding == Encoding::Vex) {
             (fields.map, fields.opcode) = (3, opcode);
         }
-        for (field, place) in
-            row.fields.into_iter().zip([slot::RESULT, slot::SOURCE, slot::SOURCE + 1, slot::SOURCE + 2])
-        {
-            let number = inst.regs[place].number();
-            match field {
-                Field::Reg => fields.reg = number,
-                Field::Rm => (fields.rm, fields.has_modrm) = (number, true),
-                Field::Vvvv => fields.vvvv = number,
-                Field::Selector => fields.selector = Some(number),
-                Field::Opcode => (fields.rm, fields.opcode) = (number, opcode + (number & 7)),
-                _ => {}
-            }
+        let number = |field: Field| row.slot_in(field).map(|place| inst.regs[place].number());
+        fields.reg = number(Field::Reg).unwrap_or(digit);
+        fields.vvvv = number(Field::Vvvv).unwrap_or(0);
+        fields.selector = number(Field::Selector);
+        if let Some(number) = number(Field::Rm) {
+            (fields.rm, fields.has_modrm) = (number, true);
+        } else if let Some(number) = number(Field::Opcode) {
+            (fields.rm, fields.opcode) = (number, opcode + (number & 7));
         }
         if inst.memory.is_some() {
             (fields.rm, fields.index) = (inst.regs[slot::BASE].number(), inst.regs[slot::INDEX].number());
@@ -145,7 +143,7 @@ impl Fields {
     }
 }
 
-impl Encoded {
+impl Encoded<'_> {
     #[inline]
     fn push(&mut self, byte: u8) {
         self.bytes[self.len % 16] = byte;
@@ -176,7 +174,7 @@ impl Encoded {
         let is_byte = inst.width == Width::B1;
         let names_low_byte = is_integer
             && ((is_byte || row.memory == Size::Bytes(1)) && inst.memory.is_none() && fields.rm >= 4
-                || is_byte && row.fields.contains(&Field::Reg) && fields.reg >= 4);
+                || is_byte && row.slot_in(Field::Reg).is_some() && fields.reg >= 4);
         let rex = u8::from(fields.w) << 3 | fields.extensions();
         if rex != 0 || names_low_byte {
             self.push(0x40 | rex);

@@ -7,12 +7,13 @@ mod tests;
 
 use smallvec::SmallVec;
 
-pub(super) use self::inst::encode;
+use self::inst::{ROOM, encode};
 use super::mir::{Anchor, BlockId, Condition, Exit, Function};
 use super::table::{Opcode, Trait};
 use super::{CODE_ALIGNMENT, Code, Counters, Relocation, RelocationKind};
 
 const LINE: u32 = CODE_ALIGNMENT as u32;
+const LONGEST: usize = 15;
 const TRAP: u8 = 0xCC;
 /// After this many rounds of lengthening jumps, all become long.
 const ROUNDS: usize = 8;
@@ -72,25 +73,25 @@ struct Fixup {
 
 pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, String> {
     let ranks = function.ranks();
-    let mut bodies = Vec::with_capacity(function.insts.len() * 6 + 32);
+    let count: usize = function.order.iter().map(|&block| function[block].insts.len()).sum();
+    let (mut bodies, mut at) = (vec![0; count * LONGEST + ROOM], 0);
     let (mut chunks, mut fixups) = (Vec::with_capacity(function.order.len()), Vec::new());
     for (rank, &block) in function.order.iter().enumerate() {
-        let start = bodies.len();
+        let start = at;
         for inst in function[block].insts.iter().map(|&id| &function[id]).filter(|it| !it.row().is(Trait::Pseudo)) {
-            let encoded = encode(inst, function.target).ok_or_else(|| format!("`{inst}` has no encoding"))?;
-            let at = bodies.len();
+            let room = bodies[at..].first_chunk_mut().expect("there is room for each instruction");
+            let encoded = encode(inst, function.target, room).ok_or_else(|| format!("`{inst}` has no encoding"))?;
             if let Some((field, memory)) = encoded.relative.zip(inst.memory) {
                 let (offset, addend) =
                     ((at - start + field) as u32, i64::from(memory.displacement) - (encoded.len - field) as i64);
                 fixups.push(Fixup { rank, offset, anchor: memory.anchor, is_call: inst.op == Opcode::Call, addend });
             }
-            bodies.extend_from_slice(&encoded.bytes[..16]);
-            bodies.truncate(at + encoded.len);
+            at += encoded.len;
             counters.instructions += 1;
         }
         let jumps = jumps(function[block].exit, rank as u32 + 1, &ranks);
         counters.instructions += jumps.len() as u32;
-        chunks.push(Chunk { body: start..bodies.len(), jumps, loop_end: None, offset: 0 });
+        chunks.push(Chunk { body: start..at, jumps, loop_end: None, offset: 0 });
     }
     mark_hot_loops(function, &mut chunks);
     let text_len = relax(&mut chunks);
@@ -99,6 +100,13 @@ pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, S
     let mut code = Code { text_len: bytes.len(), bytes, relocations: Vec::new(), counters };
     apply_fixups(function, &chunks, &fixups, &mut code);
     Ok(code)
+}
+
+#[cfg(test)]
+pub(super) fn bytes_of(inst: &super::mir::Inst, target: super::Target) -> Option<Vec<u8>> {
+    let mut bytes = [0; ROOM];
+    let len = encode(inst, target, &mut bytes)?.len;
+    Some(bytes[..len].to_vec())
 }
 
 /// The jumps that end a block, given the rank of the next one.

@@ -2,13 +2,11 @@
 
 use iced_x86::{CpuidFeature, Decoder, DecoderOptions, InstructionInfoFactory, OpKind, Register};
 
-use super::encode;
+use super::bytes_of;
 use crate::x86::mir::{Address, Anchor, Builder, Class, Inst, Reg, Width, slot};
 use crate::x86::table::{Field, Immediate, Opcode, Trait};
 use crate::x86::verify::{Stage, check_inst};
 use crate::x86::{Feature, Target};
-
-const OPERANDS: [usize; 4] = [slot::RESULT, slot::SOURCE, slot::SOURCE + 1, slot::SOURCE + 2];
 
 /// Each level alone, and with each extension that it can have.
 fn targets() -> Vec<Target> {
@@ -30,7 +28,7 @@ fn register(class: Class, number: u32, target: Target) -> Reg {
 fn forms(op: Opcode, width: Width, first: u32, target: Target) -> Vec<Inst> {
     let (row, mut plain) = (op.row(), Inst::new(op, width, &[]));
     for (operand, place) in
-        OPERANDS.into_iter().enumerate().filter(|&(operand, _)| row.fields[operand] != Field::Absent)
+        slot::OPERANDS.into_iter().enumerate().filter(|&(operand, _)| row.fields[operand] != Field::Absent)
     {
         let free = register(row.classes[operand], first + operand as u32, target);
         plain.regs[place] = row.fixed_register(operand, target).unwrap_or(free);
@@ -63,29 +61,56 @@ fn forms(op: Opcode, width: Width, first: u32, target: Target) -> Vec<Inst> {
     tied.collect()
 }
 
+/// The valid forms of a row that has an encoding of its own and needs no relocation.
+fn valid_forms(op: Opcode, target: Target) -> Vec<Inst> {
+    let function = Builder::new(target, 0).finish();
+    let widths = Width::ALL.into_iter().filter(|&width| op.row().exists(width, target));
+    let all = widths.flat_map(|width| [0, 5, 9, 22].map(|first| forms(op, width, first, target))).flatten();
+    all.filter(|inst| check_inst(&function, inst, Stage::Allocated).is_ok()).collect()
+}
+
+fn real_rows() -> impl Iterator<Item = Opcode> {
+    Opcode::ALL.iter().copied().filter(|&op| !op.row().is(Trait::Pseudo) && op != Opcode::Call)
+}
+
 #[test]
 fn every_form_decodes_to_what_it_says() {
     let mut factory = InstructionInfoFactory::new();
-    let mut faults = Vec::new();
-    for &op in Opcode::ALL.iter().filter(|&&op| !op.row().is(Trait::Pseudo) && op != Opcode::Call) {
+    for op in real_rows() {
         let mut count = 0;
-        let mut fault = None;
-        for (target, width) in targets().into_iter().flat_map(|target| Width::ALL.map(|width| (target, width))) {
-            if !op.row().exists(width, target) {
-                continue;
-            }
-            let function = Builder::new(target, 0).finish();
-            let forms = [0, 5, 9, 22].into_iter().flat_map(|first| forms(op, width, first, target));
-            for inst in forms.filter(|inst| check_inst(&function, inst, Stage::Allocated).is_ok()) {
+        for target in targets() {
+            for inst in valid_forms(op, target) {
+                compare(&inst, target, &mut factory).unwrap_or_else(|fault| panic!("`{inst}` on {target}: {fault}"));
                 count += 1;
-                fault = fault.or_else(|| {
-                    compare(&inst, target, &mut factory).err().map(|it| format!("`{inst}` on {target}: {it}"))
-                });
             }
         }
-        faults.extend(fault.or((count == 0).then(|| format!("{op:?} has no valid form"))));
+        assert_ne!(count, 0, "{op:?} has no valid form");
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[test]
+fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
+    use std::process::Command;
+
+    let forms = |target| real_rows().flat_map(move |op| valid_forms(op, target).into_iter().step_by(7));
+    let bytes: Vec<u8> = targets()
+        .into_iter()
+        .flat_map(|target| forms(target).flat_map(move |it| bytes_of(&it, target).unwrap()))
+        .collect();
+    let module = crate::text::parse("define void @f() { ret void }").unwrap();
+    let code = crate::x86::Code { text_len: bytes.len(), bytes, relocations: Vec::new(), counters: Default::default() };
+    let print = |code| crate::x86::assembly(&module, &[(module.symbol("f").unwrap(), code)]).unwrap();
+    let (text, path) = (print(code.clone()), std::env::temp_dir().join(format!("vplan-forms-{}", std::process::id())));
+    std::fs::write(&path, &text).unwrap();
+    let script = r#"as "$0" -o "$0.o" && objcopy -O binary -j .text "$0.o" && cat "$0.o"; status=$?; rm -f "$0" "$0.o"; exit $status"#;
+    let output = Command::new("sh").args(["-c", script]).arg(&path).output().unwrap();
+    if output.status.code() == Some(127) {
+        return eprintln!("skipped: the GNU binary utilities are not installed");
+    }
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let again = print(crate::x86::Code { text_len: output.stdout.len(), bytes: output.stdout, ..code });
+    assert_eq!(text.lines().zip(again.lines()).find(|(ours, theirs)| ours != theirs), None);
 }
 
 macro_rules! same {
@@ -97,10 +122,10 @@ macro_rules! same {
 }
 
 fn compare(inst: &Inst, target: Target, factory: &mut InstructionInfoFactory) -> Result<(), String> {
-    let (row, encoded) = (inst.row(), encode(inst, target).ok_or("no encoding")?);
-    let decoded = Decoder::new(64, &encoded.bytes[..encoded.len], DecoderOptions::NONE).decode();
+    let (row, encoded) = (inst.row(), bytes_of(inst, target).ok_or("no encoding")?);
+    let decoded = Decoder::new(64, &encoded, DecoderOptions::NONE).decode();
     let mnemonic = format!("{:?}", decoded.mnemonic()).to_lowercase();
-    same!((decoded.is_invalid(), decoded.len()), (false, encoded.len));
+    same!((decoded.is_invalid(), decoded.len()), (false, encoded.len()));
     if !spellings(inst).iter().any(|it| *it == mnemonic || Some(it.as_str()) == mnemonic.strip_prefix('v')) {
         return Err(format!("it is `{mnemonic}`"));
     }
@@ -119,7 +144,7 @@ fn compare(inst: &Inst, target: Target, factory: &mut InstructionInfoFactory) ->
         inst.regs[place].is_some() && !implied
     };
     let expected: Vec<Reg> =
-        OPERANDS.into_iter().enumerate().filter(is_named).map(|(_, place)| inst.regs[place]).collect();
+        slot::OPERANDS.into_iter().enumerate().filter(is_named).map(|(_, place)| inst.regs[place]).collect();
     same!(named.iter().map(|&it| reg(it)).take(expected.len()).collect::<Vec<_>>(), expected);
     if inst.result().is_some() && row.classes[0] == Class::Vector {
         same!(named[0].size() as u32, row.result.bytes(inst.width).max(16));
@@ -137,7 +162,6 @@ fn compare(inst: &Inst, target: Target, factory: &mut InstructionInfoFactory) ->
                 || row.cost == crate::x86::table::CostClass::Scatter
         );
         if inst.op != Opcode::Lea {
-            // The legacy low unpacks use 8 of their 16 bytes, but need all aligned.
             same!(decoded.memory_size().size() as u32, inst.memory_bytes());
         }
     }

@@ -99,6 +99,8 @@ pub(crate) mod slot {
     pub const BASE: usize = 7;
     pub const INDEX: usize = 8;
     pub const COUNT: usize = 9;
+    /// Those that a row describes: the result and the three sources.
+    pub const OPERANDS: [usize; 4] = [RESULT, SOURCE, SOURCE + 1, SOURCE + 2];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

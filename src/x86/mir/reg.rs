@@ -97,13 +97,10 @@ impl Reg {
     }
 
     /// A physical register's number within its class; zero for an absent one.
-    pub const fn number(self) -> u8 {
-        (match self.0 {
-            0..16 => self.0,
-            16..24 => self.0 - 16,
-            24..56 => self.0 - 24,
-            _ => 0,
-        }) as u8
+    #[inline]
+    pub fn number(self) -> u8 {
+        // By groups of eight: two of general registers, one of masks, four of vectors.
+        [0, 8, 0, 0, 8, 16, 24, 0][self.index() / 8 % 8] + if self.is_some() { self.0 as u8 % 8 } else { 0 }
     }
 
     /// The set of just this physical register.

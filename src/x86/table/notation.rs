@@ -54,6 +54,7 @@ const fn blank(fields: Form, cost: CostClass) -> Row {
         commute: Commute::Never,
         cost,
         traits: 0,
+        field_slots: [None; 5],
         memory_slot: None,
         tied: [false; 2],
     }
@@ -271,10 +272,12 @@ impl Row {
         }
         let mut index = 0;
         while index < 4 {
+            let place = Some(slot::OPERANDS[index] as u8);
+            if let Some(field) = self.fields[index].index() {
+                self.field_slots[field] = place;
+            }
             match self.fields[index] {
-                Rm if !self.is(NoMemory) && !(always && index == 1) => {
-                    self.memory_slot = Some(if index == 0 { slot::RESULT } else { slot::SOURCE + index - 1 } as u8);
-                }
+                Rm if !self.is(NoMemory) && !(always && index == 1) => self.memory_slot = place,
                 Fixed(_) | Field::Selector => self = self.and(FixedRegisters),
                 _ => {}
             }

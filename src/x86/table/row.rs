@@ -25,6 +25,20 @@ pub(crate) enum Field {
     Any,
 }
 
+impl Field {
+    /// Its place among the fields that hold a register's number.
+    pub(super) const fn index(self) -> Option<usize> {
+        match self {
+            Field::Reg => Some(0),
+            Field::Rm => Some(1),
+            Field::Vvvv => Some(2),
+            Field::Selector => Some(3),
+            Field::Opcode => Some(4),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Encoding {
     Legacy,
@@ -215,6 +229,8 @@ pub(crate) struct Row {
     pub commute: Commute,
     pub cost: CostClass,
     pub(super) traits: u16,
+    /// The slots of the operands in `Reg`, `Rm`, `Vvvv`, `Selector` and `Opcode`.
+    pub(super) field_slots: [Option<u8>; 5],
     pub(super) memory_slot: Option<u8>,
     /// Whether the first source is tied below `x86-64-v3`, and from there on.
     pub(super) tied: [bool; 2],
@@ -256,6 +272,12 @@ impl Row {
         let encodings = [(Encoding::Legacy, Width::B16), (Encoding::Vex, Width::B32), (Encoding::Evex, Width::B64)];
         self.widths & 1 << width as u8 != 0
             && encodings.into_iter().any(|(encoding, widest)| width <= widest && self.has(encoding, target))
+    }
+
+    /// The slot of the operand that the encoding puts in a field.
+    #[inline]
+    pub fn slot_in(&self, field: Field) -> Option<usize> {
+        self.field_slots[field.index()?].map(usize::from)
     }
 
     /// The slot of the operand that can be in memory.
