@@ -8,6 +8,12 @@ use smallvec::SmallVec;
 use super::mir::{BlockId, Exit, Function, Inst, InstId, Reg};
 use super::table::Opcode;
 
+struct Survey {
+    /// For each register, what defines it and where.
+    definitions: Vec<(InstId, BlockId)>,
+    ranks: Vec<u32>,
+}
+
 pub(super) fn eliminate(function: &mut Function) {
     if function.phi_inputs.is_empty() {
         return;
@@ -16,6 +22,7 @@ pub(super) fn eliminate(function: &mut Function) {
     for &block in &function.order {
         function[block].insts.iter().for_each(|&id| definitions[function[id].result().index()] = (id, block));
     }
+    let survey = Survey { definitions, ranks: function.ranks() };
     let first_new = function.blocks.len();
     for rank in 0..function.order.len() {
         let block = function.order[rank];
@@ -23,7 +30,7 @@ pub(super) fn eliminate(function: &mut Function) {
         let phis: SmallVec<[InstId; 16]> = function[block].insts.drain(..count).collect();
         let edges = phis.first().map_or(0, |&phi| function.phi_inputs[function[phi].imm as usize].len());
         for edge in 0..edges {
-            fill_edge(function, &definitions, block, &phis, edge);
+            fill_edge(function, &survey, block, &phis, edge);
         }
     }
     function.phi_inputs.clear();
@@ -31,9 +38,19 @@ pub(super) fn eliminate(function: &mut Function) {
 }
 
 /// Gives the phis of a block their values on the edge that the first of them lists at index `edge`.
-fn fill_edge(function: &mut Function, definitions: &[(InstId, BlockId)], to: BlockId, phis: &[InstId], edge: usize) {
+fn fill_edge(
+    function: &mut Function,
+    Survey { definitions, ranks }: &Survey,
+    to: BlockId,
+    phis: &[InstId],
+    edge: usize,
+) {
     let from = function.phi_inputs[function[phis[0]].imm as usize][edge].0;
-    let place = if matches!(function[from].exit, Exit::Jump(_)) { from } else { function.split_edge(from, to) };
+    let is_critical = !matches!(function[from].exit, Exit::Jump(_));
+    // Off a loop's path and its exits, a constant is cheaper on both ways than a jump is on one.
+    let is_forward = ranks[from.index()] < ranks[to.index()];
+    let hoists = is_critical && is_forward && function.heat(from) <= function.heat(to) && !function[to].cold;
+    let mut saves: SmallVec<[InstId; 16]> = SmallVec::new();
     let mut assignments: SmallVec<[InstId; 16]> = SmallVec::new();
     for &phi in phis {
         let (result, value) = (function[phi].result(), incoming(function, phi, from, edge));
@@ -45,15 +62,24 @@ fn fill_edge(function: &mut Function, definitions: &[(InstId, BlockId)], to: Blo
             // All the phis take their values at once, so one that feeds another is read first.
             Some(inst) if inst.op == Opcode::Phi && home == to => {
                 let saved = function.new_reg_like(value);
-                let save = function.create(copy(function, saved, value));
-                function[place].insts.push(save);
+                saves.push(function.create(copy(function, saved, value)));
                 copy(function, result, saved)
             }
             _ => copy(function, result, value),
         };
-        assignments.push(function.create(inst));
+        let id = function.create(inst);
+        if hoists && inst.op != Opcode::Copy {
+            let position = function.before_compare(from);
+            function[from].insts.insert(position, id);
+        } else {
+            assignments.push(id);
+        }
     }
-    function[place].insts.extend_from_slice(&assignments);
+    if !assignments.is_empty() {
+        let place = if is_critical { function.split_edge(from, to) } else { from };
+        function[place].insts.extend_from_slice(&saves);
+        function[place].insts.extend_from_slice(&assignments);
+    }
 }
 
 /// Phis usually list their edges in one order, so `guess` saves a search.

@@ -88,6 +88,8 @@ fn check_operands(function: &Function, inst: &Inst) -> Verdict {
 fn check_level(function: &Function, inst: &Inst) -> Verdict {
     let (row, target) = (inst.row(), function.target);
     require(row.exists(inst.width, target) && inst.encoding(target).is_some(), "the target has no such instruction")?;
+    let uses_high = inst.regs.iter().any(|reg| reg.needs_evex());
+    require(!uses_high || inst.encoding(target) == Some(Encoding::Evex), "the encoding has no such register")?;
     let is_compare = matches!(inst.op, Opcode::Cmpps | Opcode::Cmppd | Opcode::Cmpss | Opcode::Cmpsd);
     require(!is_compare || inst.imm < 8 || target.has(Feature::V3), "the target has no such predicate")
 }
@@ -170,6 +172,9 @@ fn check_physical(function: &Function) -> Result<(), String> {
         for inst in function[block].insts.iter().map(|&id| &function[id]) {
             if let Some(reg) = members(inst.physical_inputs() & !set).next() {
                 return Err(format!("{reg:?} is read before it is set in b{}: `{inst}`", block.0));
+            }
+            if inst.physical_inputs() != inst.implicit_inputs() && !inst.names_physical() {
+                return Err(format!("a physical register is not copied before its use in b{}: `{inst}`", block.0));
             }
             set |= inst.physical_results();
         }

@@ -19,7 +19,7 @@ use self::occupancy::Occupancy;
 use self::ranges::Ranges;
 use self::split::Pressure;
 use super::Counters;
-use super::mir::{CALLER_SAVED, Class, Function, Liveness, Reg, RegSet, members};
+use super::mir::{CALLER_SAVED, Function, Liveness, Reg, RegSet};
 
 struct Allocator<'a> {
     function: &'a mut Function,
@@ -52,11 +52,9 @@ pub(super) fn run(function: &mut Function, liveness: &Liveness, counters: &mut C
 impl Allocator<'_> {
     /// Gives a register to each range of the general class, or to each of the others.
     fn assign_all(&mut self, general: bool, pressure: &mut Option<Box<Pressure>>) -> Result<(), String> {
-        for index in (0..self.ranges.definitions.len()).rev() {
-            let reg = self.ranges.leader(self.ranges.definitions[index]);
-            if (self.function.class(reg) == Class::General) != general
-                || std::mem::replace(&mut self.ranges[reg].seen, true)
-            {
+        for reg in std::mem::take(&mut self.ranges.definitions[usize::from(general)]).into_iter().rev() {
+            let reg = self.ranges.leader(reg);
+            if std::mem::replace(&mut self.ranges[reg].seen, true) {
                 continue;
             }
             if let Some(pressure) = pressure {
@@ -90,12 +88,13 @@ impl Allocator<'_> {
     fn assign_free(&mut self, reg: Reg) -> bool {
         let range = &self.ranges[reg];
         let allowed = range.allowed & self.available;
-        let free = [range.hint.bit(), CALLER_SAVED, !CALLER_SAVED]
-            .into_iter()
-            .find_map(|set| members(allowed & set).find(|&physical| self.occupancy.is_free(physical, &range.segments)));
+        let among = |set: RegSet| self.occupancy.first_free(allowed & set, &range.segments);
+        let hinted = if range.hint.is_some() { among(range.hint.bit()) } else { None };
+        let free = hinted.or_else(|| among(CALLER_SAVED)).or_else(|| among(!CALLER_SAVED));
         free.inspect(|&physical| self.assign(reg, physical)).is_some()
     }
 
+    #[inline]
     fn assign(&mut self, reg: Reg, physical: Reg) {
         self.occupancy.occupy(physical, &self.ranges[reg].segments);
         self.ranges[reg].assigned = physical;

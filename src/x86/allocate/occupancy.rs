@@ -1,12 +1,12 @@
 //! For each physical register, a bit for each position at which it is taken.
 
 use super::ranges::Segment;
-use crate::x86::mir::Reg;
+use crate::x86::mir::{Reg, RegSet, members};
 
 #[derive(Clone)]
 pub(super) struct Occupancy {
     /// For each 64 positions, a word for each register.
-    rows: Vec<[u64; 56]>,
+    rows: Vec<[u64; 64]>,
 }
 
 /// The rows that a segment touches, each with the bits that it covers.
@@ -22,12 +22,23 @@ fn words(Segment { start, end }: Segment) -> impl Iterator<Item = (usize, u64)> 
 
 impl Occupancy {
     pub fn new(positions: u32) -> Occupancy {
-        Occupancy { rows: vec![[0; 56]; positions as usize / 64 + 1] }
+        Occupancy { rows: vec![[0; 64]; positions as usize / 64 + 1] }
     }
 
     #[inline]
     pub fn is_free(&self, reg: Reg, segments: &[Segment]) -> bool {
         segments.iter().all(|&segment| words(segment).all(|(row, bits)| self.rows[row][reg.index()] & bits == 0))
+    }
+
+    /// The lowest of some registers that is free throughout.
+    #[inline]
+    pub fn first_free(&self, candidates: RegSet, segments: &[Segment]) -> Option<Reg> {
+        // Ranges come in order, so a conflict nearly always shows in the first word, and most have no other.
+        let (row, bits) = words(segments[0]).next()?;
+        let (taken, is_short) =
+            (&self.rows[row], (segments[segments.len() - 1].end - 1) / 64 == segments[0].start / 64);
+        let rest_is_free = |reg| is_short && segments.len() == 1 || self.is_free(reg, segments);
+        members(candidates).find(|&reg| taken[reg.index()] & bits == 0 && rest_is_free(reg))
     }
 
     #[inline]

@@ -54,6 +54,7 @@ impl Range {
     }
 
     /// The segments that end after a position.
+    #[inline]
     pub fn after(&self, position: u32) -> &[Segment] {
         &self.segments[self.segments.partition_point(|segment| segment.end <= position)..]
     }
@@ -62,6 +63,7 @@ impl Range {
         self.after(position).first().is_some_and(|segment| segment.start <= position)
     }
 
+    #[inline]
     fn overlaps(&self, other: Segment) -> bool {
         self.after(other.start).first().is_some_and(|segment| segment.start < other.end)
     }
@@ -92,8 +94,8 @@ impl Range {
 pub(super) struct Ranges {
     /// By register, and then for the pieces that splitting makes.
     pub all: Vec<Range>,
-    /// What each instruction defines, last first.
-    pub definitions: Vec<Reg>,
+    /// What each instruction defines, last first: the vectors and masks, and the general registers.
+    pub definitions: [Vec<Reg>; 2],
     /// The first position of each block by rank, and then the end of the last.
     pub block_starts: Vec<u32>,
     /// The copies between virtual registers, last first, each with its block's heat.
@@ -135,7 +137,7 @@ impl Ranges {
         let blank = |reg| Range::new(reg, Segments::new(), class_members(function.class(reg), function), Reg::NONE);
         let all = (0..function.reg_count() as u32).map(Reg).map(blank).collect();
         let (definitions, copies) =
-            (Vec::with_capacity(position as usize / 2), Vec::with_capacity(position as usize / 4));
+            ([(); 2].map(|()| Vec::with_capacity(position as usize / 2)), Vec::with_capacity(position as usize / 4));
         let ranges = Ranges { all, definitions, block_starts, copies };
         let mut walk = Walk { ranges, fixed: Occupancy::new(position), ends: vec![0; function.reg_count()] };
         for (rank, &block) in function.order.iter().enumerate().rev() {
@@ -150,7 +152,7 @@ impl Ranges {
                 walk.step(function, &function[id], position, heat);
             }
         }
-        walk.ranges.all.iter_mut().for_each(|range| range.segments.reverse());
+        walk.ranges.all.iter_mut().filter(|range| range.segments.len() > 1).for_each(|range| range.segments.reverse());
         (walk.ranges, walk.fixed)
     }
 
@@ -181,6 +183,7 @@ impl Ranges {
         }
     }
 
+    #[inline]
     fn compress(&mut self, mut reg: Reg) -> Reg {
         let mut leader = reg;
         while self[leader].leader != leader {
@@ -207,22 +210,25 @@ impl Ranges {
 impl Walk {
     #[inline]
     fn step(&mut self, function: &Function, inst: &Inst, position: u32, heat: u32) {
-        let allowed = allowed_in(inst, function);
         for reg in inst.results() {
-            let end = std::mem::take(&mut self.ends[reg.index()]).max(position + 2);
-            self.ranges[reg].prepend(position + 1, end);
-            self.ranges[reg].allowed &= allowed;
-            self.ranges.definitions.push(reg);
+            let (range, end) = (&mut self.ranges.all[reg.index()], std::mem::take(&mut self.ends[reg.index()]));
+            range.prepend(position + 1, end.max(position + 2));
+            self.ranges.definitions[usize::from(range.allowed & GENERAL != 0)].push(reg);
         }
         for (_, reg) in inst.inputs() {
             self.ends[reg.index()] = self.ends[reg.index()].max(position + 1);
-            self.ranges[reg].allowed &= allowed;
         }
-        self.ranges[inst.predicate()].allowed &= !Reg::mask(0).bit();
+        let row = inst.row();
+        if function.target.has(Feature::V4) && row.classes.contains(&Class::Vector) {
+            self.ranges[inst.predicate()].allowed &= !Reg::mask(0).bit();
+            if !row.has(Encoding::Evex, function.target) {
+                inst.regs.iter().for_each(|&reg| self.ranges[reg].allowed &= !HIGH_VECTORS);
+            }
+        }
         let (to, from) = (inst.result(), inst.source(0));
         if inst.op == Opcode::Copy && to.is_virtual() && from.is_virtual() {
             self.ranges.copies.push((heat, to, from));
-        } else if inst.row().is(Trait::Effect) || inst.regs.iter().fold(false, |any, reg| any | reg.is_physical()) {
+        } else if inst.names_physical() || row.is(Trait::Effect) {
             self.step_physical(inst, position);
         }
     }

@@ -22,6 +22,10 @@ impl Comments {
     pub fn of(&self, inst: &Instruction) -> Option<String> {
         let result = Some(inst.op0_register()).filter(|reg| reg.is_vector_register())?;
         let mnemonic = format!("{:?}", inst.mnemonic()).to_lowercase();
+        let is_scalar_move = matches!(mnemonic.trim_start_matches('v'), "movss" | "movsd");
+        if inst.is_broadcast() || is_scalar_move && (inst.has_op_mask() || inst.op1_kind() == OpKind::Memory) {
+            return None;
+        }
         let has_immediate = inst.op_kinds().any(|kind| kind == OpKind::Immediate8);
         let imm = if has_immediate { inst.immediate8() } else { 0 };
         // The legacy encoding leaves out a first source that is the result.
@@ -69,12 +73,10 @@ fn halved(pick: Pick) -> Pick {
 /// The picks of the moves that spread their one source, with zeros between its lanes or with repeats of it.
 fn zero_filling(inst: &Instruction, mnemonic: &str, width: Width) -> Option<Vec<Pick>> {
     let size = |letter: u8| b"bwdq".iter().position(|&it| it == letter).map(|position| 1 << position);
-    let (loads, bytes) = (inst.op1_kind() == OpKind::Memory, width.bytes() as u8);
+    let (in_register, bytes) = (inst.op1_register().is_vector_register(), width.bytes() as u8);
     let (lane, stride, period) = match (mnemonic, mnemonic.strip_prefix("pmovzx").map(str::as_bytes)) {
-        (_, Some(&[from, to])) => (size(from)?, size(to)?, bytes),
-        ("movss" | "movd", _) if loads => (4, 16, bytes),
-        ("movsd", _) if loads => (8, 16, bytes),
-        ("movq", _) if loads || inst.op1_register().is_xmm() => (8, 16, bytes),
+        (_, Some(&[from, to])) if in_register => (size(from)?, size(to)?, bytes),
+        ("movq", _) if in_register => (8, 16, bytes),
         ("broadcasti128", _) => (8, 8, 16),
         ("broadcasti32x4", _) => (4, 4, 16),
         ("broadcasti64x4", _) => (8, 8, 32),

@@ -83,7 +83,7 @@ impl Builder {
     /// nothing that the block's last instruction defines. That suits constants.
     pub fn emit_in(&mut self, block: BlockId, mut inst: Inst) -> Reg {
         self.give_result(&mut inst);
-        let (id, position) = (self.function.create(inst), self.function.before_compare(block, |_| false));
+        let (id, position) = (self.function.create(inst), self.function.before_compare(block));
         self.function[block].insts.insert(position, id);
         inst.result()
     }

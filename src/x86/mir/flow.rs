@@ -49,6 +49,7 @@ impl Function {
     }
 
     /// The number of loops around a block, where a cold block counts as outside them all.
+    #[inline]
     pub fn heat(&self, block: BlockId) -> u32 {
         if self[block].cold { 0 } else { self.loops[self[block].around as usize].depth }
     }

@@ -38,6 +38,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// Whether the memory is always readable and never changes.
+    #[inline]
     pub fn is_constant(&self) -> bool {
         matches!(self.anchor, Anchor::Constant(_) | Anchor::Got(_))
     }
@@ -222,17 +223,25 @@ impl Inst {
         if matches!(self.op, Opcode::Call | Opcode::CallIndirect | Opcode::Ret) { self.imm as RegSet } else { 0 }
     }
 
+    #[inline]
     pub fn physical_inputs(&self) -> RegSet {
         physical(&self.regs[slot::PREDICATE..]) | self.implicit_inputs()
     }
 
     /// The physical registers that it writes or spoils.
+    #[inline]
     pub fn physical_results(&self) -> RegSet {
         match self.op {
             Opcode::Entry => self.imm as RegSet,
             Opcode::Call | Opcode::CallIndirect => CALLER_SAVED,
             _ => physical(&self.regs[..slot::PREDICATE]),
         }
+    }
+
+    /// Whether it is one of those that may name a physical register before allocation.
+    #[inline]
+    pub fn names_physical(&self) -> bool {
+        self.result().is_physical() || self.source(0).is_physical() || self.row().is(Trait::FixedRegisters)
     }
 
     pub fn is_call(&self) -> bool {
@@ -249,6 +258,7 @@ impl Inst {
     }
 
     /// The bytes that its memory operand covers.
+    #[inline]
     pub fn memory_bytes(&self) -> u32 {
         match self.memory {
             Some(Memory { broadcast: true, .. }) => self.row().broadcast.into(),
@@ -257,15 +267,18 @@ impl Inst {
     }
 
     /// Whether it reads memory that can change.
+    #[inline]
     pub fn loads(&self) -> bool {
         self.memory.is_some_and(|memory| !memory.is_constant() && self.op != Opcode::Lea && !self.is_store())
     }
 
+    #[inline]
     pub fn is_store(&self) -> bool {
         self.memory.is_some() && (self.row().fields[0] == Field::Rm || self.row().is(Trait::Updates))
     }
 
     /// Whether it must stay even if nothing uses its result, and no load may pass it.
+    #[inline]
     pub fn has_effect(&self) -> bool {
         self.row().is(Trait::Effect) || self.is_store() || self.memory.is_some_and(|memory| memory.volatile)
     }
@@ -292,7 +305,8 @@ impl Inst {
         let needs_evex = self.width == Width::B64
             || self.predicate().is_some()
             || self.memory.is_some_and(|memory| memory.broadcast || shifts_memory)
-            || self.regs.iter().fold(false, |any, reg| any | reg.needs_evex());
+            || row.needs[Encoding::Evex as usize].is_some()
+                && self.regs.iter().fold(false, |any, reg| any | reg.needs_evex());
         if !needs_evex && row.has(Encoding::Legacy, target) {
             Some(Encoding::Legacy)
         } else if !needs_evex && row.has(Encoding::Vex, target) {
@@ -337,6 +351,7 @@ impl Inst {
     }
 
     /// The mask that a gather or scatter spoils, which must share the second result's register.
+    #[inline]
     pub fn spoiled_slot(&self) -> Option<usize> {
         let place = if self.predicate().is_some() { slot::PREDICATE } else { slot::SOURCE + 1 };
         self.row().is(Trait::VectorIndex).then_some(place)

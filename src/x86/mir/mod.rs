@@ -205,12 +205,11 @@ impl Function {
         self[block].insts.iter().take_while(|&&id| self[id].op == Opcode::Phi).count()
     }
 
-    /// The position at which code can join the end of a block without parting a compare from its
-    /// branch, if that code leaves alone the registers for which `conflicts` holds.
-    pub fn before_compare(&self, block: BlockId, conflicts: impl Fn(&Inst) -> bool) -> usize {
+    /// The position at which code can join the end of a block without parting a compare from its branch.
+    pub fn before_compare(&self, block: BlockId) -> usize {
         let Block { insts, exit, .. } = &self[block];
         let compare = insts.last().map(|&id| &self[id]).filter(|last| last.row().writes_flags() && !last.is_call());
-        insts.len() - usize::from(exit.reads_flags() && compare.is_some_and(|last| !conflicts(last)))
+        insts.len() - usize::from(exit.reads_flags() && compare.is_some())
     }
 
     /// The instructions of all blocks, in order.

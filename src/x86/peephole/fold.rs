@@ -5,6 +5,7 @@ use crate::x86::mir::{Address, Inst, InstId, Width, slot};
 use crate::x86::table::Opcode;
 
 impl Peephole<'_> {
+    #[inline]
     pub(super) fn fold(&mut self, id: InstId) {
         let inst = &self.function[id];
         if inst.op == Opcode::MovStore {
@@ -12,18 +13,20 @@ impl Peephole<'_> {
                 self.replace(id, update);
                 self.counters.loads_folded += 1;
             }
-        } else if inst.memory.is_none()
-            && inst.row().memory_slot().is_some()
-            && let Some((load, folded)) = (slot::SOURCE..slot::PASSTHROUGH).rev().find_map(|at| self.folded(inst, at))
-        {
-            self.replace(id, folded);
-            // The access now happens here, so the load can go.
-            self.function[load].memory.iter_mut().for_each(|memory| memory.volatile = false);
-            self.counters.loads_folded += 1;
+        } else if inst.memory.is_none() && (0..3).any(|index| self.values[inst.source(index).index()].from_memory) {
+            self.fold_source(id);
         }
     }
 
-    #[inline]
+    fn fold_source(&mut self, id: InstId) {
+        let mut places = (slot::SOURCE..slot::PASSTHROUGH).rev();
+        let Some((load, folded)) = places.find_map(|place| self.folded(&self.function[id], place)) else { return };
+        self.replace(id, folded);
+        // The access now happens here, so the load can go.
+        self.function[load].memory.iter_mut().for_each(|memory| memory.volatile = false);
+        self.counters.loads_folded += 1;
+    }
+
     fn folded(&self, user: &Inst, place: usize) -> Option<(InstId, Inst)> {
         let load = self.absorbable(user.regs[place])?;
         // A volatile load of a vector reads ahead, and may move. Any other stays exactly as it is.

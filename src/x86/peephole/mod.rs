@@ -22,6 +22,8 @@ struct Value {
     original: Reg,
     /// Whether something reads the flags that its definition sets.
     flags_read: bool,
+    /// Whether its definition has a memory operand.
+    from_memory: bool,
 }
 
 /// How the flags are used from some point on.
@@ -38,6 +40,7 @@ impl FlagUse {
         if matches!(condition, Equal | NotEqual | Sign | NoSign) { FlagUse::ZeroOrSign } else { FlagUse::Any }
     }
 
+    #[inline]
     fn before(self, inst: &Inst) -> FlagUse {
         let row = inst.row();
         let after = if row.writes_flags() { FlagUse::Dead } else { self };
@@ -86,11 +89,20 @@ pub(super) fn run(function: &mut Function, counters: &mut Counters) {
 
 impl Value {
     fn blank(original: Reg) -> Value {
-        Value { definition: InstId::NONE, block: BlockId(0), epoch: 0, uses: 0, original, flags_read: false }
+        Value {
+            definition: InstId::NONE,
+            block: BlockId(0),
+            epoch: 0,
+            uses: 0,
+            original,
+            flags_read: false,
+            from_memory: false,
+        }
     }
 }
 
 /// Whether no load may move past the instruction.
+#[inline]
 fn ends_epoch(inst: &Inst) -> bool {
     inst.is_store() || inst.row().is(Trait::Effect)
 }
@@ -113,7 +125,9 @@ impl Peephole<'_> {
             let inst = &self.function[id];
             for reg in inst.results() {
                 let original = self.copied_register(inst).unwrap_or(reg);
-                self.values[reg.index()] = Value { definition: id, block, epoch: self.epoch, ..Value::blank(original) };
+                let (epoch, from_memory) = (self.epoch, inst.memory.is_some());
+                self.values[reg.index()] =
+                    Value { definition: id, block, epoch, from_memory, ..Value::blank(original) };
             }
             self.has_undefined |= inst.op == Opcode::Undefined;
             self.epoch += u32::from(ends_epoch(inst));
@@ -125,6 +139,7 @@ impl Peephole<'_> {
     }
 
     /// The virtual register that an instruction merely renames.
+    #[inline]
     fn copied_register(&self, inst: &Inst) -> Option<Reg> {
         match inst.op {
             Opcode::Copy => Some(inst.source(0)).filter(|source| source.is_virtual()),
@@ -187,15 +202,16 @@ impl Peephole<'_> {
         for position in (0..insts.len()).rev() {
             let id = insts[position];
             self.epoch -= u32::from(ends_epoch(&self.function[id]));
-            if self.is_dead(id) || self.repeats_flags(id, &insts[..position]) {
+            if self.is_dead(id) || self.flags != FlagUse::Dead && self.repeats_flags(id, &insts[..position]) {
                 self.release(id);
                 continue;
             }
             improve(self, id);
-            if self.function[id].row().writes_flags() {
-                self.values[self.function[id].result().index()].flags_read = self.flags != FlagUse::Dead;
+            let inst = &self.function[id];
+            if inst.row().writes_flags() {
+                self.values[inst.result().index()].flags_read = self.flags != FlagUse::Dead;
             }
-            self.flags = self.flags.before(&self.function[id]);
+            self.flags = self.flags.before(inst);
             first_kept -= 1;
             insts[first_kept] = id;
         }
@@ -203,9 +219,10 @@ impl Peephole<'_> {
         self.function[block].insts = list;
     }
 
+    #[inline]
     fn is_dead(&self, id: InstId) -> bool {
         let inst = &self.function[id];
-        let is_unused = |reg: Reg| !reg.is_some() || reg.is_virtual() && self.values[reg.index()].uses == 0;
+        let is_unused = |reg: Reg| self.values[reg.index()].uses == 0 && !reg.is_physical();
         is_unused(inst.result())
             && is_unused(inst.regs[slot::SECOND_RESULT])
             && !inst.has_effect()
