@@ -92,18 +92,19 @@ mod tests {
     use crate::x86::{Settings, Target, TwoAddress, passes};
 
     /// Runs the instruction with each immediate, on two sources whose bytes count up from 1 and from 65.
-    fn run(target: Target, op: Opcode, width: Width) -> Vec<[u8; 64]> {
+    fn run(target: Target, op: Opcode, width: Width, from_memory: bool) -> Vec<[u8; 64]> {
         let mut builder = Builder::new(target, 1024);
         let block = builder.function.new_block(false);
         builder.start(block);
         let [input, output] = [0, 1].map({
             let pointers = builder.parameters(&[Passed::Integer; 2]);
-            move |index| Address::based(pointers[index])
+            move |index| Address::based(pointers[index]).aligned(4)
         });
         let row = op.row();
         let sources = [0, 64].map(|at| builder.emit(Inst::with_memory(Opcode::Movups, width, &[], input.offset(at))));
         for imm in 0..256 {
-            let inst = match (row.is(Trait::MemoryOnly), row.fields[2]) {
+            let inst = match (from_memory, row.fields[2]) {
+                (true, Field::Absent) => Inst::with_memory(op, width, &[], input),
                 (true, _) => Inst::with_memory(op, width, &sources[..1], input.offset(64)),
                 (false, Field::Absent) => Inst::new(op, width, &sources[..1]),
                 (false, _) => Inst::new(op, width, &sources),
@@ -117,8 +118,10 @@ mod tests {
         let code = passes::run(builder.finish(), &settings, &mut |_, _| {}).unwrap();
         let module = crate::text::parse("define void @f(ptr %input, ptr %output) { ret void }").unwrap();
         let jit = Jit::load(&module, &[(module.symbol("f").unwrap(), code)], target, &Default::default()).unwrap();
-        let (input, mut output): (Vec<u8>, _) = ((1..=128).collect(), vec![[0; 64]; 256]);
-        let function = jit.function::<unsafe extern "C" fn(*const u8, *mut [u8; 64])>("f").unwrap();
+        let input: [u128; 8] =
+            std::array::from_fn(|at| u128::from_le_bytes(std::array::from_fn(|byte| (1 + 16 * at + byte) as u8)));
+        let mut output = vec![[0; 64]; 256];
+        let function = jit.function::<unsafe extern "C" fn(*const u128, *mut [u8; 64])>("f").unwrap();
         // SAFETY: the code reads 128 bytes of the input and writes 256 vectors of the output.
         unsafe { function(input.as_ptr(), output.as_mut_ptr()) };
         output
@@ -136,16 +139,23 @@ mod tests {
             let forms: Vec<_> =
                 forms.filter(|&(op, width)| op.row().exists(width, target) && decode(op, width, 0).is_some()).collect();
             assert!(forms.len() >= 30);
-            for (op, width) in forms {
-                let size = op.row().element;
-                for (imm, result) in (0..=255).zip(run(target, op, width)) {
+            for ((op, width), from_memory) in forms.into_iter().flat_map(|form| [(form, false), (form, true)]) {
+                let (row, size) = (op.row(), op.row().element);
+                let loads = row.memory_slot().is_some() && row.fields[0] == Field::Reg;
+                if from_memory && !loads || !from_memory && row.is(Trait::MemoryOnly) {
+                    continue;
+                }
+                // From memory, `insertps` has only one float to take.
+                let heeded = if from_memory && op == Opcode::Insertps { 0x3F } else { 0xFF };
+                for (imm, result) in (0..=255).zip(run(target, op, width, from_memory)) {
                     let bytes = |pick| {
                         (0..size).map(move |byte| match pick {
                             Pick::Zero => 0,
                             Pick::Lane { source, index } => 1 + 64 * source + index * size + byte,
                         })
                     };
-                    let expected: Vec<u8> = decode(op, width, imm).unwrap().into_iter().flat_map(bytes).collect();
+                    let expected: Vec<u8> =
+                        decode(op, width, imm & heeded).unwrap().into_iter().flat_map(bytes).collect();
                     assert_eq!(result[..expected.len()], expected, "{op:?} at {width:?} with {imm} on {target}");
                 }
             }

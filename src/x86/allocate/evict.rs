@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Allocator;
+use super::pressure::{Pressure, Weight};
 use super::ranges::{Range, Segment};
-use super::split::{Pressure, Weight};
 use crate::x86::mir::{Reg, members};
 
 /// For each physical register, the segments that it holds, in order, and whose they are.

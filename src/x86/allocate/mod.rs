@@ -9,6 +9,7 @@
 mod check;
 mod evict;
 mod occupancy;
+mod pressure;
 mod ranges;
 mod rewrite;
 mod split;
@@ -16,8 +17,8 @@ mod split;
 pub(super) use check::check;
 
 use self::occupancy::Occupancy;
+use self::pressure::Pressure;
 use self::ranges::Ranges;
-use self::split::Pressure;
 use super::Counters;
 use super::mir::{CALLER_SAVED, Function, Liveness, Reg, RegSet};
 

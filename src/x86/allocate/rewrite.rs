@@ -1,7 +1,7 @@
 //! Writes the chosen registers into the instructions, and adds the loads and stores between pieces.
 
 use super::Allocator;
-use super::split::{Home, Piece, Pressure, Stage, region_of};
+use super::pressure::{Home, Piece, Pressure, Stage, region_of};
 use crate::x86::mir::{BlockId, Exit, Inst, InstId, InstList, Reg, Width, set_bits};
 use crate::x86::table::Opcode;
 

@@ -1,218 +1,12 @@
 //! Splits a range that gets no register into shorter pieces, and gives its value a home between them.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use super::Allocator;
-use super::evict::Owners;
-use super::occupancy::Occupancy;
+use super::pressure::{Home, Mention, Nature, Piece, Pressure, Stage};
 use super::ranges::{Range, Segment, Segments, allowed_in, class_members};
-use crate::x86::mir::{Address, Anchor, BlockId, Function, Inst, InstId, Reg, set_bits, slot};
+use crate::x86::mir::{Address, Anchor, Inst, Reg, set_bits};
 use crate::x86::table::Opcode;
-
-/// An instruction that reads or writes a value.
-#[derive(Clone, Copy)]
-pub(super) struct Mention {
-    /// Where the instruction reads.
-    pub position: u32,
-    pub inst: InstId,
-    /// See [`region_of`].
-    region: u32,
-    /// It changes at each block and each call.
-    run: u32,
-    heat: u8,
-    pub reads: bool,
-    pub writes: bool,
-}
-
-/// What a range or a piece covers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
-    Whole,
-    /// The blocks of one region. It is loaded and stored on the region's edges.
-    Region(u32),
-    /// Some mentions in a row, in one block.
-    Run,
-    Instruction,
-}
-
-/// How much a range gains from a register. What lies within one loop outweighs all that could be
-/// spilled outside that loop; after that, mentions count for more the hotter and the closer they are.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Weight {
-    heat: u8,
-    density: u32,
-}
-
-impl Weight {
-    pub const NONE: Weight = Weight { heat: 0, density: 0 };
-    const INDIVISIBLE: Weight = Weight { heat: u8::MAX, density: 0 };
-
-    fn new(heat: u8, gain: u64, length: u32) -> Weight {
-        Weight { heat, density: (gain as f32 * 2048.0 / (length + 8) as f32) as u32 }
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Piece {
-    /// The whole range that it is part of.
-    pub value: Reg,
-    pub stage: Stage,
-    pub mentions: std::ops::Range<usize>,
-    weight: Weight,
-    /// The region that has all its mentions, or zero.
-    region: u32,
-    /// What an average mention gains, whatever its heat.
-    gain: u8,
-    /// Of a whole range that is split: the index of its home.
-    home: Option<u32>,
-}
-
-/// Where a value is while it has no register.
-#[derive(Clone, Copy)]
-pub(super) struct Home {
-    /// The instruction that fetches or remakes it.
-    pub reload: Inst,
-    pub is_constant: bool,
-}
-
-/// What is needed only once registers run out.
-pub(super) struct Pressure {
-    pub owners: Owners,
-    /// The positions at which instructions need particular registers.
-    pub fixed: Occupancy,
-    pub mentions: Vec<Mention>,
-    /// In step with the ranges.
-    pub pieces: Vec<Piece>,
-    regions: Vec<Segments>,
-    homes: Vec<Home>,
-    waiting: BinaryHeap<Reverse<(u32, Reg)>>,
-    /// For each width, the stack objects that hold spills, by the position from which they are free.
-    slots: [BinaryHeap<Reverse<(u32, u32)>>; 7],
-}
-
-/// The hot blocks of a loop, less those of the loops within it, form a region. Zero stands for none.
-pub(super) fn region_of(function: &Function, block: BlockId) -> u32 {
-    if function[block].cold { 0 } else { function[block].around }
-}
-
-impl Pressure {
-    pub fn new(allocator: &Allocator<'_>) -> Pressure {
-        let (mentions, starts) = find_mentions(allocator);
-        let (mut owners, mut fixed) = (Owners::new(), allocator.occupancy.clone());
-        let mut pieces = Vec::with_capacity(allocator.ranges.all.len() + 64);
-        for (range, value) in allocator.ranges.all.iter().zip((0..).map(Reg)) {
-            let own = starts[value.index()] as usize..starts[value.index() + 1] as usize;
-            let weight = weigh(allocator.function, range, &mentions[own.clone()]);
-            let (region, gain) =
-                (region_of_all(&mentions[own.clone()]), usual_gain(allocator.function, &mentions[own.clone()]));
-            pieces.push(Piece { value, stage: Stage::Whole, mentions: own, weight, region, gain, home: None });
-            if range.assigned.is_some() {
-                owners.insert(value, range);
-                fixed.vacate(range.assigned, &range.segments);
-            }
-        }
-        let (regions, (homes, waiting, slots)) = (find_regions(allocator), Default::default());
-        Pressure { owners, fixed, mentions, pieces, regions, homes, waiting, slots }
-    }
-
-    pub fn weight(&self, reg: Reg) -> Weight {
-        self.pieces[reg.index()].weight
-    }
-
-    /// What evicting `victim` would cost. If it is used in the rival's loop, what counts is its use there.
-    pub fn weight_against(&self, victim: Reg, rival: Reg) -> Weight {
-        let (piece, region) = (&self.pieces[victim.index()], self.pieces[rival.index()].region);
-        if region == 0 || piece.region != 0 || piece.stage != Stage::Whole {
-            return piece.weight;
-        }
-        let (parts, mentions) = (&self.regions[region as usize], &self.mentions[piece.mentions.clone()]);
-        let (start, end) = (parts[0].start, parts[parts.len() - 1].end);
-        let [first, last] = [start, end].map(|bound| mentions.partition_point(|mention| mention.position < bound));
-        match mentions[first..last].iter().find(|mention| mention.region == region) {
-            Some(&Mention { heat, .. }) => {
-                Weight::new(heat, (u64::from(piece.gain) * (last - first) as u64) << (3 * heat), end - start)
-            }
-            None => piece.weight,
-        }
-    }
-
-    pub fn home(&self, value: Reg) -> Option<&Home> {
-        self.pieces[value.index()].home.map(|index| &self.homes[index as usize])
-    }
-
-    pub fn next_piece(&mut self, position: u32) -> Option<Reg> {
-        self.waiting.peek().filter(|Reverse((start, _))| *start <= position)?;
-        self.waiting.pop().map(|Reverse((_, piece))| piece)
-    }
-}
-
-/// The mentions of all values, by value and then by position, and where those of each value start.
-fn find_mentions(allocator: &Allocator<'_>) -> (Vec<Mention>, Vec<u32>) {
-    let Allocator { function, ranges, .. } = allocator;
-    let mut found: Vec<(Reg, Mention)> = Vec::with_capacity(function.insts.len() * 3);
-    let (mut starts, mut run) = (vec![0; ranges.all.len() + 1], 0);
-    for (&block, &start) in function.order.iter().zip(&ranges.block_starts) {
-        let (region, heat) = (region_of(function, block), function.heat(block).min(8) as u8);
-        for (&id, position) in function[block].insts.iter().zip((start..).step_by(2)) {
-            let (inst, first) = (&function[id], found.len());
-            for place in set_bits(inst.virtual_slots()) {
-                let (value, writes) = (ranges.leader(inst.regs[place]), place < slot::PREDICATE);
-                match found[first..].iter_mut().find(|(other, _)| *other == value) {
-                    Some((_, mention)) => mention.reads |= !writes,
-                    None => {
-                        found.push((value, Mention { position, inst: id, region, run, heat, reads: !writes, writes }));
-                        starts[value.index()] += 1;
-                    }
-                }
-            }
-            // A copy from a value to itself needs no register.
-            if inst.op == Opcode::Copy && found.len() == first + 1 && found[first].1.reads && found[first].1.writes {
-                starts[found[first].0.index()] -= 1;
-                found.pop();
-            }
-            run += u32::from(inst.is_call());
-        }
-        run += 1;
-    }
-    (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-    let mut mentions: Vec<Mention> = found.iter().map(|&(_, mention)| mention).collect();
-    for &(value, mention) in found.iter().rev() {
-        starts[value.index()] -= 1;
-        mentions[starts[value.index()] as usize] = mention;
-    }
-    (mentions, starts)
-}
-
-/// The instruction that makes a value, if it is the only one and can be repeated anywhere.
-fn constant_definition(function: &Function, mentions: &[Mention]) -> Option<Inst> {
-    let mut definitions = mentions.iter().filter(|mention| mention.writes);
-    let inst = &function[definitions.next()?.inst];
-    (inst.is_constant() && definitions.next().is_none()).then_some(*inst)
-}
-
-fn weigh(function: &Function, range: &Range, mentions: &[Mention]) -> Weight {
-    let Some(first) = mentions.first() else { return Weight::NONE };
-    let accesses = |mention: &Mention| u64::from(mention.reads) + 2 * u64::from(mention.writes);
-    let gain: u64 = mentions.iter().map(|mention| accesses(mention) << (3 * mention.heat)).sum();
-    let gain = if constant_definition(function, mentions).is_some() { gain } else { 2 * gain };
-    let length = range.segments.iter().map(|segment| segment.end - segment.start).sum();
-    Weight::new(if region_of_all(mentions) != 0 { first.heat } else { 0 }, gain, length)
-}
-
-fn usual_gain(function: &Function, mentions: &[Mention]) -> u8 {
-    match mentions.iter().filter(|mention| mention.writes).count() {
-        _ if constant_definition(function, mentions).is_some() => 1,
-        0 | 1 => 2,
-        _ => 6,
-    }
-}
-
-/// The region that has all of these mentions, or zero.
-fn region_of_all(mentions: &[Mention]) -> u32 {
-    let region = mentions.first().map_or(0, |first| first.region);
-    if mentions.iter().all(|mention| mention.region == region) { region } else { 0 }
-}
 
 impl Allocator<'_> {
     /// Replaces a range or a piece with pieces of the next stage, which wait for their turn.
@@ -248,9 +42,8 @@ impl Allocator<'_> {
 
     /// Gives a value its home.
     fn settle(&mut self, pressure: &mut Pressure, value: Reg) {
-        let mentions = &pressure.mentions[pressure.pieces[value.index()].mentions.clone()];
-        let home = if let Some(reload) = constant_definition(self.function, mentions) {
-            Home { reload, is_constant: true }
+        let home = if let Nature::Constant(definition) = pressure.pieces[value.index()].nature {
+            Home { reload: self.function[definition], is_constant: true }
         } else {
             let (range, class, width) = (&self.ranges[value], self.function.class(value), self.function.width(value));
             let slots = &mut pressure.slots[width as usize];
@@ -316,10 +109,9 @@ impl Allocator<'_> {
         }
         let piece = Reg(self.ranges.all.len() as u32);
         let range = Range::new(piece, segments, allowed, self.ranges[value].hint);
-        let weight =
-            if stage == Stage::Instruction { Weight::INDIVISIBLE } else { weigh(self.function, &range, mentions) };
+        let nature = pressure.pieces[value.index()].nature;
         pressure.waiting.push(Reverse((range.start(), piece)));
-        pressure.pieces.push(Piece { value, stage, mentions: own, weight, region: first.region, gain: 0, home: None });
+        pressure.pieces.push(Piece::new(value, stage, nature, &range, &pressure.mentions, own));
         self.ranges.all.push(range);
     }
 
@@ -329,19 +121,6 @@ impl Allocator<'_> {
         let first = region.partition_point(|part| part.end <= range.start());
         region[first..].iter().take_while(|part| part.start < range.end()).flat_map(|&part| clip(range, part)).collect()
     }
-}
-
-/// The positions of each region.
-fn find_regions(Allocator { function, ranges, .. }: &Allocator<'_>) -> Vec<Segments> {
-    let mut regions = vec![Segments::new(); function.loops.len()];
-    for (&block, bounds) in function.order.iter().zip(ranges.block_starts.windows(2)) {
-        let parts = &mut regions[region_of(function, block) as usize];
-        match parts.last_mut() {
-            Some(previous) if previous.end == bounds[0] => previous.end = bounds[1],
-            _ => parts.push(Segment { start: bounds[0], end: bounds[1] }),
-        }
-    }
-    regions
 }
 
 /// The part of a range that lies within some bounds.

@@ -302,11 +302,10 @@ impl Inst {
     pub fn encoding(&self, target: Target) -> Option<Encoding> {
         let row = self.row();
         let shifts_memory = row.fields[0] == Field::Vvvv && row.classes[0] == Class::Vector;
-        let needs_evex = self.width == Width::B64
-            || self.predicate().is_some()
+        let is_large = || self.width == Width::B64 || self.regs.iter().fold(false, |any, reg| any | reg.needs_evex());
+        let needs_evex = self.predicate().is_some()
             || self.memory.is_some_and(|memory| memory.broadcast || shifts_memory)
-            || row.needs[Encoding::Evex as usize].is_some()
-                && self.regs.iter().fold(false, |any, reg| any | reg.needs_evex());
+            || row.needs[Encoding::Evex as usize].is_some() && is_large();
         if !needs_evex && row.has(Encoding::Legacy, target) {
             Some(Encoding::Legacy)
         } else if !needs_evex && row.has(Encoding::Vex, target) {

@@ -269,6 +269,10 @@ impl Row {
 
     /// Whether the target has the operation at this width.
     pub fn exists(&self, width: Width, target: Target) -> bool {
+        // The width of a call or a return is that of the widest register that it passes.
+        if self.immediate == Immediate::Registers {
+            return width.bytes() <= target.vector_bytes();
+        }
         let encodings = [(Encoding::Legacy, Width::B16), (Encoding::Vex, Width::B32), (Encoding::Evex, Width::B64)];
         self.widths & 1 << width as u8 != 0
             && encodings.into_iter().any(|(encoding, widest)| width <= widest && self.has(encoding, target))

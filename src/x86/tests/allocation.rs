@@ -48,6 +48,7 @@ impl Program {
             (Class::General, _) => Inst::new([Opcode::Add, Opcode::Sub][usize::from(choice % 2)], Width::B8, &[a, b]),
             (_, 1) => Inst::load(class, self.width, builder.constant(&vec![choice; self.width.bytes() as usize])),
             (_, 2) => Inst::new(Opcode::Blendvps, self.width.min(Width::B32), &[a, b, old]),
+            (_, 3) => Inst::new(Opcode::Pabsd, self.width, &[a]),
             (_, _) => Inst::new([Opcode::Paddd, Opcode::Psubd][usize::from(choice % 2)], self.width, &[a, b]),
         };
         self.variables[to % count] = builder.emit(inst);

@@ -1,11 +1,10 @@
-//! Holds what the table and the shuffle decoder claim against what this processor does.
+//! Holds what the table says about commuting against what this processor does.
 
 use memmap2::{Mmap, MmapMut};
 
 use super::{V2, V3, compile};
 use crate::x86::mir::{Address, Builder, Class, Exit, Inst, Passed, Reg, Width, slot};
-use crate::x86::shuffle::{self, Pick};
-use crate::x86::table::{Commute, Field, Immediate, Opcode, Trait};
+use crate::x86::table::{Commute, Field, Opcode, Trait};
 use crate::x86::{Target, TwoAddress};
 
 /// Three sources and the result.
@@ -17,8 +16,8 @@ struct Operands([[u8; 64]; 4]);
 struct Runnable(Mmap);
 
 impl Runnable {
-    /// The sources of `inst` are the numbers of operands. If `from_memory`, the last is read by the instruction itself.
-    fn new(mut inst: Inst, target: Target, from_memory: bool) -> Runnable {
+    /// The sources of `inst` are the numbers of operands.
+    fn new(mut inst: Inst, target: Target) -> Runnable {
         let (mut builder, row) = (Builder::new(target, 0), inst.row());
         let blocks = [(); 2].map(|()| builder.function.new_block(false));
         builder.start(blocks[0]);
@@ -28,12 +27,7 @@ impl Runnable {
         let widths = row.classes.map(width_of);
         for index in (0..3).filter(|&index| row.fields[index + 1] != Field::Absent) {
             let (place, address) = (slot::SOURCE + index, operand(inst.source(index).0));
-            if from_memory && row.memory_slot() == Some(place) {
-                inst.regs[place] = Reg::NONE;
-                inst.set_address(address);
-            } else {
-                inst.regs[place] = builder.emit(Inst::load(row.classes[index + 1], widths[index + 1], address));
-            }
+            inst.regs[place] = builder.emit(Inst::load(row.classes[index + 1], widths[index + 1], address));
         }
         // In a block of its own, the instruction stays as it is.
         builder.end(Exit::Jump(blocks[1]));
@@ -86,36 +80,6 @@ fn instances() -> impl Iterator<Item = (Inst, Target)> {
     })
 }
 
-#[test]
-fn the_shuffle_decoder_agrees_with_the_processor() {
-    let operands = Operands(std::array::from_fn(|operand| std::array::from_fn(|at| (1 + 64 * operand + at) as u8)));
-    let mut checked = 0;
-    for (inst, target) in instances().filter(|(inst, _)| shuffle::decode(inst.op, inst.width, 0).is_some()) {
-        let (row, size) = (inst.row(), usize::from(inst.row().element));
-        let in_memory = row.memory_slot().is_some_and(|place| place != slot::RESULT)
-            && (row.fields[0] != Field::Vvvv || row.has(crate::x86::table::Encoding::Evex, target));
-        let forms = [(false, !row.is(Trait::MemoryOnly)), (true, in_memory)].into_iter().filter(|form| form.1);
-        for ((from_memory, _), imm) in forms
-            .flat_map(|form| (0..=if row.immediate == Immediate::Byte { 255 } else { 0 }).map(move |imm| (form, imm)))
-        {
-            // From memory, `insertps` has only one float to take.
-            let effective = if from_memory && inst.op == Opcode::Insertps { imm & 0x3F } else { imm };
-            let lane = |pick| match pick {
-                Pick::Zero => vec![0; size],
-                Pick::Lane { source, index } => {
-                    operands.0[usize::from(source)][usize::from(index) * size..][..size].to_vec()
-                }
-            };
-            let expected: Vec<u8> =
-                shuffle::decode(inst.op, inst.width, effective).unwrap().into_iter().flat_map(lane).collect();
-            let result = Runnable::new(inst.imm(imm.into()), target, from_memory).run(operands);
-            assert_eq!(result[..expected.len()], expected, "{:?} at {:?} with {imm} on {target}", inst.op, inst.width);
-            checked += 1;
-        }
-    }
-    assert!(checked > 4000 || !V2.runs_here());
-}
-
 /// Operands whose lanes are the extremes of integers and floats, in many combinations.
 fn edge_values(element: u8) -> impl Iterator<Item = Operands> {
     let (size, top) = (usize::from(element), 1u64 << (8 * element - 1));
@@ -159,9 +123,9 @@ fn what_claims_to_commute_does() {
             _ => 0..1,
         };
         for inst in immediates.map(|imm| inst.imm(imm)) {
-            let original = Runnable::new(inst, target, false);
+            let original = Runnable::new(inst, target);
             for commuted in [(0, 1), (0, 2), (1, 2)].into_iter().filter_map(|(a, b)| inst.commuted(a, b, target)) {
-                let other = Runnable::new(commuted, target, false);
+                let other = Runnable::new(commuted, target);
                 for operands in
                     edge_values(if inst.row().element == 0 { inst.width.bytes() as u8 } else { inst.row().element })
                 {

@@ -3,6 +3,7 @@
 mod allocation;
 #[cfg(all(target_arch = "x86_64", unix))]
 mod execution;
+mod frame;
 mod notation;
 mod peephole;
 mod two_address;
