@@ -175,9 +175,18 @@ impl Function {
     /// Offers each instruction to `expand`, which may write others and return the value that
     /// replaces it. What it writes is offered in turn. Users keep their operands: the old value
     /// takes over the definition of the new one.
-    pub fn expand_all(&mut self, mut expand: impl FnMut(&mut Cursor<'_>, Value) -> Option<Value>) {
+    pub fn expand_all(&mut self, expand: impl FnMut(&mut Cursor<'_>, Value) -> Option<Value>) {
+        self.expand_blocks(self.blocks(), expand);
+    }
+
+    /// The same for these blocks, in this order.
+    pub fn expand_blocks(
+        &mut self,
+        blocks: impl Iterator<Item = Block>,
+        mut expand: impl FnMut(&mut Cursor<'_>, Value) -> Option<Value>,
+    ) {
         let mut pending: Vec<Value> = Vec::new();
-        for block in self.blocks() {
+        for block in blocks {
             pending.extend(self[block].insts.drain(..).rev());
             while let Some(old) = pending.pop() {
                 let start = self[block].insts.len();

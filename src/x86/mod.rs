@@ -35,7 +35,7 @@ pub(crate) use cost::Costs;
 pub(crate) use target::{Feature, Tuning};
 pub use target::{Target, UnknownTarget};
 
-use crate::ir::{Function, Module, Signature};
+use crate::ir::{Cfg, Function, Module, Signature};
 
 /// How hard the back end tries to avoid a copy before an instruction that overwrites a source.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -79,9 +79,10 @@ pub(crate) fn compile(
     settings: &Settings,
     observer: Observer<'_>,
 ) -> Result<Code, Error> {
-    legalize::legalize(&mut function, settings.target);
+    let cfg = Cfg::new(&function);
+    legalize::legalize(&mut function, &cfg, settings.target);
     observer("legalize", None);
-    let machine = select::select(module, signature, &function, settings.target)?;
+    let machine = select::select(module, signature, &function, &cfg, settings.target)?;
     observer("select", Some(&machine));
     passes::run(machine, settings, observer)
 }

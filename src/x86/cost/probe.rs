@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::cores;
-use crate::ir::{Block, Cursor, Function, Label, Module, Op, Signature, Type, Value};
+use crate::ir::{Block, Cfg, Cursor, Function, Label, Module, Op, Signature, Type, Value};
 use crate::target::{Cost, Operand, Permutation};
 use crate::x86::mir::{self, BlockId, slot};
 use crate::x86::{Target, legalize, select};
@@ -35,8 +35,9 @@ pub(super) fn price(target: Target, query: Query) -> Cost {
         Query::Permutation(permutation, ty) => probe.permutations(permutation, ty),
     };
     probe.close(body, &results);
-    legalize::legalize(&mut function, target);
-    let selected = select::select(&Module::new(), &signature, &function, target).expect("the loop has no switch");
+    let cfg = Cfg::new(&function);
+    legalize::legalize(&mut function, &cfg, target);
+    let selected = select::select(&Module::new(), &signature, &function, &cfg, target).expect("the loop has no switch");
     add_up(&selected, BlockId(1)) * (1.0 / results.len() as f32)
 }
 

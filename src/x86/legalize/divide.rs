@@ -38,9 +38,11 @@ pub(super) fn expand<'w>(site: &Site<'w>, quotients: &mut Quotients) -> Option<T
     if quotients.0.len() == REMEMBERED {
         quotients.0.remove(0);
     }
-    quotients.0.push((key.0, key.1, key.2, site.value));
+    // An exact quotient may be poison, so nothing else can build on it.
+    let is_exact = site.flags.contains(Flags::EXACT);
+    quotients.0.extend((!is_exact).then_some((key.0, key.1, key.2, site.value)));
     Some(match divisor {
-        Some(divisor) if site.flags.contains(Flags::EXACT) => exactly(signed, a, divisor),
+        Some(divisor) if is_exact => exactly(signed, a, divisor),
         Some(divisor) if signed => signed_by_constant(a, sign_extend(divisor, bits)),
         Some(divisor) => unsigned_by_constant(a, divisor),
         None if !a.ty.is_vector() => return None,

@@ -21,16 +21,30 @@ use smallvec::SmallVec;
 
 use self::term::{Term, Writer};
 use super::{Feature, Target};
-use crate::ir::{Cursor, Flags, Function, Op, Type, Value, idiom};
+use crate::ir::{Cfg, Cursor, Flags, Function, Op, Type, Value, idiom};
 
 pub(super) use self::memory::{WRITES_AHEAD, has_vector_form};
 
-/// Leaves only operations that selection handles on `target`.
-pub(crate) fn legalize(function: &mut Function, target: Target) {
+/// Marks a `freeze` that only stands for the value that replaced an instruction.
+const ALIAS: Flags = Flags::EXACT;
+
+/// Leaves only operations that selection handles on `target`, and the same control flow.
+pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
     let mut state = State::default();
-    function.expand_all(|cursor, value| {
-        thaw_operands(cursor.function, value);
-        if is_always_native(cursor.function, value) { None } else { expand(cursor, value, target, &mut state) }
+    // In this order an instruction sees its operands as selection will.
+    function.expand_blocks(cfg.order().iter().copied(), |cursor, value| {
+        skip_aliases(cursor.function, value);
+        if is_always_native(cursor.function, value) {
+            return None;
+        }
+        let written = cursor.function.value_count();
+        let new = expand(cursor, value, target, &mut state)?;
+        if new.index() >= written && cursor.function[cursor.block].insts.last() == Some(&new) {
+            return Some(new);
+        }
+        let alias = cursor.unary(Op::Freeze, new);
+        cursor.function[alias].flags = ALIAS;
+        Some(alias)
     });
     state.slot.place(function);
 }
@@ -52,11 +66,14 @@ struct Site<'w> {
     args: SmallVec<[Term<'w>; 3]>,
 }
 
-/// A register holds no poison, so a `freeze` only hides its operand from the patterns.
-fn thaw_operands(function: &mut Function, value: Value) {
+/// A real `freeze` stays where the patterns behind it might each make something else of poison.
+fn skip_aliases(function: &mut Function, value: Value) {
     for index in 0..function.args(value).len() {
-        if let Some([frozen]) = function.made_by(function.args(value)[index], Op::Freeze) {
-            function.args_mut(value)[index] = frozen;
+        let arg = function.args(value)[index];
+        if let Some([inner]) = function.made_by(arg, Op::Freeze)
+            && (function[arg].flags == ALIAS || matches!(function[inner].op, Op::ICmp(_) | Op::FCmp(_) | Op::Load(_)))
+        {
+            function.args_mut(value)[index] = inner;
         }
     }
 }

@@ -81,17 +81,17 @@ pub(crate) fn select(
     module: &Module,
     signature: &Signature,
     function: &Function,
+    cfg: &Cfg,
     target: Target,
 ) -> Result<mir::Function, Error> {
-    let cfg = Cfg::new(function);
-    let loops = Loops::new(&cfg);
+    let loops = Loops::new(cfg);
     let expected = function.value_count() + 32;
     let mut selector = Selector {
         module,
         signature,
         function,
         target,
-        cfg: &cfg,
+        cfg,
         loops: &loops,
         out: Builder::new(target, expected),
         places: vec![Place { id: BlockId(0), around: None, preheader: Block::ENTRY }; function.block_count()],

@@ -189,7 +189,7 @@ impl Selector<'_> {
     }
 
     fn with_constant(&mut self, op: Op, width: Width, left: Value, right: Value, bits: u64) -> Reg {
-        let (source, ty) = (self.reg(left), self.ty(left));
+        let source = self.reg(left);
         // A logical operation keeps zeros above a narrow integer if its constant has them too.
         let is_logical = !matches!(op, Op::Add | Op::Sub);
         let width = if op == Op::And && bits >> 32 == 0 { Width::B4 } else { width };
@@ -209,8 +209,7 @@ impl Selector<'_> {
                 self.inst(alu_opcodes(op)[0], width, &[source, constant])
             }
         };
-        let is_negative = !is_logical && u128::from(bits) >= ty.sign_bit();
-        let constant_bits = if is_negative { 64 } else { 64 - bits.leading_zeros() };
+        let constant_bits = 64 - immediate.map_or(bits, |number| number as u64).leading_zeros();
         self.note_zero(result, zero_above(op, self.known(source).zero.into(), constant_bits))
     }
 

@@ -28,6 +28,37 @@ fn mixtures_of_long_vectors() {
     });
 }
 
+/// The immediate is sign-extended, which sets bits above an odd width.
+#[test]
+fn negative_constants_in_odd_widths() {
+    Sweep::run(|sweep| {
+        for op in ["and", "or", "xor", "add"] {
+            sweep.case("negative constant", op, |kernel| {
+                let wide = kernel.load(Type::I64);
+                let junk = kernel.emit(format!("trunc i64 {wide} to i40"));
+                let clean = kernel.emit(format!("lshr i40 {junk}, 1"));
+                for value in [junk, clean] {
+                    let result = kernel.emit(format!("{op} i40 {value}, -5"));
+                    kernel.yields(Type::I64, format!("zext i40 {result} to i64"));
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn a_remainder_does_not_build_on_an_exact_quotient() {
+    Sweep::run(|sweep| {
+        sweep.case("exact", "udiv", |kernel| {
+            let value = kernel.load(Type::I32);
+            let quotient = kernel.emit(format!("udiv exact i32 {value}, 7"));
+            let remainder = kernel.yields(Type::I32, format!("urem i32 {value}, 7"));
+            let divides = kernel.emit(format!("icmp eq i32 {remainder}, 0"));
+            kernel.yields(Type::I32, format!("select i1 {divides}, i32 {quotient}, i32 0"));
+        });
+    });
+}
+
 struct Mixer<'k> {
     kernel: &'k mut Kernel,
     /// The type of a condition, which has as many lanes as every other value.
@@ -160,11 +191,13 @@ impl<'k> Mixer<'k> {
         let [a, b] = [0; 2].map(|_| self.operand(ty));
         let random = &mut self.kernel.random;
         let small = random.below(ty.bits() as usize) as u128;
-        let special = random.pick(&[1, 3, 7, 10, 255, 0xffff_ffff, u128::MAX, 1 << small]);
+        let special = random.pick(&[1, 3, 7, 10, 255, 0xffff_ffff, u128::MAX, !4, 1 << small]);
         let text = match random.below(7) {
             _ if ty.is_float() => format!("{} {ty} {a}, {b}", random.pick(&["fadd", "fsub", "fmul"])),
             0 => format!("{} {ty} {a}, {}", random.pick(&["shl", "lshr", "ashr"]), self.constant(ty, small)),
-            1 | 2 => format!("{} {ty} {a}, {}", random.pick(&["and", "xor", "add", "mul"]), self.constant(ty, special)),
+            1 | 2 => {
+                format!("{} {ty} {a}, {}", random.pick(&["and", "or", "xor", "add", "mul"]), self.constant(ty, special))
+            }
             3 if ty.bits() >= 8 => {
                 format!("{} {ty} {a}, {}", random.pick(&["udiv", "sdiv", "urem", "srem"]), self.constant(ty, small + 2))
             }
