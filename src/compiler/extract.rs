@@ -25,6 +25,11 @@ impl Module {
         Some(module)
     }
 
+    /// The names of the variables that the module defines, in order.
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.data().filter(|(_, data, _)| !data.constant).map(|(symbol, ..)| self.name(symbol))
+    }
+
     /// The data that the module defines, each with its first bytes.
     pub(crate) fn data(&self) -> impl Iterator<Item = (Symbol, &Data, &[u8])> {
         self.symbols().filter_map(|(symbol, item)| match &item.definition {

@@ -12,7 +12,7 @@ mod workload;
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 /// Vectorizes the loops of LLVM IR and compiles them for x86-64
 #[derive(Parser)]
@@ -48,12 +48,11 @@ fn main() -> ExitCode {
         Command::Run(arguments) => arguments.execute(),
         Command::Sweep(arguments) => arguments.execute(),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Error(message)) => {
-            files::note(&(message + "\n"));
-            ExitCode::FAILURE
-        }
-        Err(Failure::Misuse(message)) => Command::command().error(clap::error::ErrorKind::InvalidValue, message).exit(),
-    }
+    let (message, code) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Error(message)) => (message + "\n", 1),
+        Err(Failure::Misuse(message)) => (format!("error: {message}\n\nFor more information, try '--help'.\n"), 2),
+    };
+    files::note(&message);
+    ExitCode::from(code)
 }

@@ -7,8 +7,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use vplan::interp::{Interpreter, Lanes};
-use vplan::ir::{Builder, Effects, Module, Signature, Type};
+use vplan::interp::{Fault, Interpreter, Lanes, Trap};
+use vplan::ir::{Builder, Effects, Module, Param, Signature, Type};
 use vplan::{Compiler, Jit};
 
 use crate::Failure;
@@ -18,6 +18,8 @@ use crate::flags::Input;
 /// How long one measurement, and at least how long one batch of calls in it, takes.
 const MEASUREMENT: Duration = Duration::from_micros(500);
 const BATCH: Duration = Duration::from_micros(20);
+/// Up to so many elements, one call may be too short to time.
+const SMALL_WORKLOAD: usize = 50_000;
 
 #[derive(Args)]
 pub struct Call {
@@ -56,8 +58,8 @@ pub struct Workload {
     caller: Jit,
     expected: State,
     tolerance: f64,
-    /// Whether a second call leaves what the first left, so that calls may follow each other.
-    is_repeatable: bool,
+    /// How many calls may follow each other before the buffers are restored.
+    safe_calls: u32,
 }
 
 impl Workload {
@@ -76,10 +78,18 @@ impl Workload {
             caller: caller(signature).map_err(|error| input.failure(error))?,
             expected: State { result: None, buffers: Vec::new() },
             tolerance: call.tolerance,
-            is_repeatable: false,
+            safe_calls: 1,
         };
-        let why = |trap| input.failure(format_args!("with these arguments the scalar code stops {trap}"));
-        workload.interpret(module, approximate).map_err(why)?;
+        workload.interpret(module, approximate).map_err(|trap| {
+            let hint = match trap.fault() {
+                Fault::ReadOnly => "; the module's variables count as constants here, so that each call does the same",
+                Fault::NoSuchFunction => {
+                    "; only the module's own functions and the C math functions can be called here"
+                }
+                _ => "",
+            };
+            input.failure(format_args!("with these arguments the scalar code stops {trap}{hint}"))
+        })?;
         Ok(workload)
     }
 
@@ -121,7 +131,7 @@ impl Workload {
         while best == Duration::MAX || start.elapsed() < MEASUREMENT {
             let time = self.call(jit, calls);
             best = best.min(time * 1000 / calls);
-            calls *= if self.is_repeatable && time < BATCH { 4 } else { 1 };
+            calls = if time < BATCH { self.safe_calls.min(4 * calls) } else { calls };
         }
         best
     }
@@ -134,13 +144,12 @@ impl Workload {
         let caller = self.caller.function::<Caller>("caller").expect("the caller has this type");
         let function = jit.address(&self.function).expect("the entry is a global function");
         let start = Instant::now();
-        // SAFETY: from this state the interpreter found no undefined behaviour, and calls follow each
-        // other only if the first leaves a state from which it found none, and which the second keeps.
+        // SAFETY: the interpreter found no undefined behaviour in so many calls from this state.
         unsafe { caller(function, self.words.as_mut_ptr(), times) };
         start.elapsed()
     }
 
-    fn interpret(&mut self, module: &Module, approximate: bool) -> Result<(), vplan::interp::Trap> {
+    fn interpret(&mut self, module: &Module, approximate: bool) -> Result<(), Trap> {
         let mut interpreter = Interpreter::new(module)?;
         interpreter.set_fuel(1_000_000_000);
         for buffer in &self.buffers {
@@ -148,6 +157,9 @@ impl Workload {
                 .memory()
                 .allocate_at(self.words[buffer.position], &buffer.initial)
                 .expect("real buffers lie apart");
+        }
+        for address in Vec::from_iter(module.variable_names().filter_map(|name| interpreter.address(name))) {
+            interpreter.memory().protect(address);
         }
         let arguments: Vec<Lanes> = self.words[..self.words.len() - 1].iter().map(|&word| word.into()).collect();
         let mut run = || {
@@ -161,7 +173,12 @@ impl Workload {
             Ok(State { result, buffers: self.buffers.iter().map(read).collect() })
         };
         let first = run()?;
-        self.is_repeatable = run().is_ok_and(|second| second == first);
+        let most = if first.buffers.iter().map(Vec::len).sum::<usize>() <= SMALL_WORKLOAD { 16 } else { 2 };
+        let later = (1..most).map_while(|_| run().ok().map(|state| state == first));
+        let calls =
+            later.zip(2..).try_fold(1, |_, (is_unchanged, calls)| (!is_unchanged || calls > 2).then_some(calls));
+        // A second call that changes nothing may be followed by any number.
+        self.safe_calls = calls.unwrap_or(u32::MAX);
         self.expected = first;
         self.tolerance = if interpreter.is_exact() && !approximate { 0.0 } else { self.tolerance };
         Ok(())
@@ -230,7 +247,7 @@ fn caller(signature: &Signature) -> Result<Jit, vplan::Error> {
     let mut b = Builder::new(&mut module, "caller", Signature::new([Type::PTR, Type::PTR, Type::I32], Type::VOID));
     let [function, words, times] = b.params();
     let slots: Vec<_> = (0..=signature.params().len() as i64).map(|position| b.offset(words, 8 * position)).collect();
-    let load = |(param, &slot): (&vplan::ir::Param, _)| match param.ty() {
+    let load = |(param, &slot): (&Param, _)| match param.ty() {
         ty if ty.is_int() && ty != Type::I64 => {
             let word = b.load(Type::I64, slot);
             b.trunc(word, ty)

@@ -9,7 +9,7 @@ mod statements;
 mod writer;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -128,10 +128,12 @@ fn generated_loops() {
     let mut runner =
         TestRunner::new_with_rng(test_runner::Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &key));
     let (strategy, mut tally, mut failures) = (cases(targets), Tally::default(), Vec::new());
+    let mut causes = HashSet::new();
     for number in 0..count {
         let tree = strategy.new_tree(&mut runner).unwrap();
         match tree.current().check() {
             Ok(report) => tally.count(&tree.current(), report),
+            Err(failure) if !causes.insert(failure.why.clone()) => {}
             Err(failure) => {
                 let (case, Failure { stage, why }) = shrink(tree, failure);
                 let path = oracle::keep_failure(&format!("loop-{seed}-{number}"), &case.write().0, case.config, &why);
