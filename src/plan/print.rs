@@ -153,7 +153,7 @@ impl<'a> Printer<'a> {
             Emit::ExitIf => "exit-if",
             Emit::Clock => "clock",
             Emit::Enter => "enter",
-            Emit::Repeat => "repeat-while-any",
+            Emit::Repeat => "repeat-while",
             Emit::Done => "iterations-done",
             Emit::Final => "final",
             Emit::LiveOut(phi) => return format!("live-out {} =", self.input(phi)),

@@ -132,7 +132,8 @@ pub(crate) enum Emit {
     Clock,
     /// Skips the nested loop that follows unless a lane of the mask is set.
     Enter,
-    /// `(condition, values...)`: repeats a nested loop while it holds in any lane. Gives the last values.
+    /// `(condition, values...)`: repeats a nested loop while the uniform condition and any lane of the mask hold.
+    /// Gives the last values.
     Repeat,
     /// The number of iterations that the vector code has run.
     Done,

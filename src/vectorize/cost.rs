@@ -108,6 +108,13 @@ impl Prices<'_> {
         if self.vf == 1 { Cost::FREE } else { self.machine.permutation_cost(permutation, ty) }
     }
 
+    /// Cutting a mask up for data that takes several registers.
+    fn mask_split(&self, data: Type) -> Cost {
+        let pieces = (8 * data.bytes()).div_ceil(self.machine.vector_bits()) - 1;
+        let spilled = if self.machine.has_mask_registers() { pieces.saturating_sub(3) } else { 0 };
+        Cost::FREE.on(Unit::Issue, 0.2).on(Unit::Vector, 0.25).on(Unit::Shuffle, 0.5) * (pieces + spilled) as f32
+    }
+
     fn mask_to_integer(&self) -> Cost {
         Cost::FREE.on(Unit::Transfer, 0.5).on(Unit::Issue, 0.2) * self.vf.div_ceil(16) as f32
     }
@@ -247,7 +254,7 @@ impl Prices<'_> {
             Addressing::Consecutive { .. } if recipe.mask().is_some() => masked,
             _ => plain,
         };
-        let cost = self.scalar(op(access), data);
+        let cost = self.scalar(op(access), data) + recipe.mask().map_or(Cost::FREE, |_| self.mask_split(data));
         match addressing {
             Addressing::Consecutive { reversed: true, .. } if !self.mirrored => {
                 cost + self.permute(Permutation::Reverse, data)

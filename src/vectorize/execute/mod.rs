@@ -96,14 +96,20 @@ impl<'a> Generator<'a> {
             return;
         }
         if let Some(segment) = segment {
-            let count = self.uniform(plan.bounds.count);
-            let (is_whole, has_more) =
-                (self.cursor.compare(IntPredicate::Eq, reached.index, end), self.differs(end, count));
-            let goes_on = self.cursor.binary(Op::And, is_whole, has_more);
-            if let Some(from) = self.leave_if(goes_on, true, segment, "vector.end") {
-                let around = start.carried.iter().zip(&reached.carried).chain([(&start.index, &reached.index)]);
-                around.for_each(|(&phi, &value)| self.cursor.function.add_incoming(phi, value, from));
+            let (count, rest) = (self.uniform(plan.bounds.count), self.add_block("vector.end"));
+            // An exit stops short of the segment's end, and a limit keeps the count short of the loop's.
+            let stops = [
+                (plan.has_early_exit(), IntPredicate::Ne, end),
+                (plan.bounds.trip_count != Some(plan.bounds.count), IntPredicate::Eq, count),
+            ];
+            for (_, predicate, bound) in stops.into_iter().filter(|stop| stop.0) {
+                let stops = self.cursor.compare(predicate, reached.index, bound);
+                self.leave_if(stops, true, rest, "vector.again");
             }
+            let around = start.carried.iter().zip(&reached.carried).chain([(&start.index, &reached.index)]);
+            around.for_each(|(&phi, &value)| self.cursor.function.add_incoming(phi, value, self.cursor.block));
+            self.cursor.jump(segment);
+            self.cursor.block = rest;
         }
         self.resume(scalar_preheader, resumptions);
     }

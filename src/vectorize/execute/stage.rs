@@ -280,17 +280,27 @@ impl Generator<'_> {
         let results = results.flat_map(|(&result, &last)| (0..uf).map(move |part| (result, part, last)));
         let results: SmallVec<[_; 8]> =
             results.map(|(result, part, last)| (result, part, self.vector(last, part))).collect();
-        let goes_on = match plan.varies(condition) {
-            true => self.any_in_parts(|this, part| this.vector(condition, part)),
-            false => self.uniform(condition),
-        };
+        let mut goes_on = self.uniform(condition);
+        let mut leaving: SmallVec<[Block; 2]> = SmallVec::new();
+        if let Some(mask) = recipe.mask() {
+            // The count may be poison once no lane is left.
+            let any = self.any_in_parts(|this, part| this.vector(mask, part));
+            if plan.as_constant(condition).is_some() {
+                goes_on = any;
+            } else {
+                leaving.extend(self.leave_if(any, false, nested.after, "nested.latch"));
+            }
+        }
         let latch = self.cursor.block;
+        leaving.push(latch);
         around.into_iter().for_each(|(phi, value)| self.cursor.function.add_incoming(phi, value, latch));
         self.cursor.branch(goes_on, nested.header, nested.after);
         (self.cursor.block, self.branches) = (nested.after, self.branches - 1);
         for (result, part, last) in results {
             let zero = self.cursor.constant(self.cursor.ty(last), 0);
-            let output = nested.skipped.map_or(last, |skipped| self.merge(&[(last, latch), (zero, skipped)]));
+            let incoming: SmallVec<[_; 3]> =
+                leaving.iter().map(|&from| (last, from)).chain(nested.skipped.map(|it| (zero, it))).collect();
+            let output = self.merge(&incoming);
             self.state.set_vector(result, part, output);
         }
     }

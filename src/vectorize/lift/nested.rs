@@ -31,24 +31,37 @@ impl Lifter<'_, '_> {
             self.draft.close_phi(phi, &[next]);
         }
 
-        let in_step = (exiting[..] == [latch]).then(|| self.condition(latch, header));
-        let mut operands: SmallVec<[VPValue; 4]> = SmallVec::new();
-        if let Some(condition) = in_step.filter(|&condition| !self.draft.plan.varies(condition)) {
-            self.keep_lanes_together(running, entering, all);
-            operands.push(condition);
-            operands.extend(self.function.phis(exit).iter().map(|&phi| self.incoming(phi, latch)));
-        } else {
-            let staying = self.edge(inner, latch, header).unwrap_or(running);
-            self.draft.close_phi(running, &[staying]);
-            operands.push(staying);
-            operands.extend(self.function.phis(exit).iter().map(|&phi| self.capture(phi, exit, &exiting)));
+        // A latch test that all lanes agree on stays a scalar branch.
+        let count_goes_on = exiting.contains(&latch).then(|| self.condition(latch, header));
+        let count_goes_on = count_goes_on.filter(|&condition| !self.draft.plan.varies(condition));
+        let apart = &exiting[..exiting.len() - usize::from(count_goes_on.is_some())];
+        let staying = match count_goes_on {
+            _ if apart.is_empty() => None,
+            Some(_) => self.mask(latch),
+            None => self.edge(inner, latch, header),
+        };
+        match staying {
+            Some(staying) => self.draft.close_phi(running, &[staying]),
+            None => self.keep_lanes_together(running, entering, all),
+        }
+        // Each phi of the exit takes what lanes left with on their own, or else what the latch has.
+        let mut operands: SmallVec<[VPValue; 4]> =
+            smallvec![count_goes_on.unwrap_or_else(|| self.draft.constant(Type::I1, 1))];
+        for &phi in self.function.phis(exit) {
+            let captured = (!apart.is_empty()).then(|| self.capture(phi, exit, apart));
+            let counted = count_goes_on.map(|_| self.incoming(phi, latch));
+            operands.extend([captured, counted, captured.and(counted).and(staying)].into_iter().flatten());
         }
         let plan = &mut self.draft.plan;
-        let repeat = plan.append(self.draft.block, Recipe::new(Kind::Emit(Emit::Repeat), &operands));
-        for (&phi, &value) in self.function.phis(exit).iter().zip(&operands[1..]) {
-            self.nested_results.push((phi, inner, plan.add_result(repeat, plan.ty(value), Shape::Varying)));
-        }
+        let repeat = plan.append(self.draft.block, Recipe::new(Kind::Emit(Emit::Repeat), &operands).masked(staying));
+        let results: SmallVec<[VPValue; 4]> =
+            operands[1..].iter().map(|&it| plan.add_result(repeat, plan.ty(it), Shape::Varying)).collect();
         self.draft.block = plan.add_block(plan.body, PlanBlock::basic("vector.body"));
+        let each = if count_goes_on.is_some() && staying.is_some() { 3 } else { 1 };
+        for (&phi, results) in self.function.phis(exit).iter().zip(results.chunks(each)) {
+            let result = self.blend(results);
+            self.nested_results.push((phi, inner, result));
+        }
         Ok(())
     }
 

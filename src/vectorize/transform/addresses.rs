@@ -12,11 +12,15 @@ use crate::vectorize::evolution::{Affine, Reading, Sum};
 use crate::vectorize::site::{Place, Site};
 
 /// The most places that one access through a selected pointer is split into.
-const MAX_CHOICES: usize = 4;
+const MAX_CHOICES: usize = 6;
 /// How far below an address such a selection is looked for.
 const MAX_CHOICE_DEPTH: u32 = 4;
 /// Larger strides and offsets are left to per-lane addresses, so that sums of them cannot overflow.
 const MAX_DISTANCE: u64 = 1 << 20;
+
+/// An address, and the lanes that use it.
+type Part = (VPValue, Option<VPValue>);
+type Parts = SmallVec<[Part; MAX_CHOICES]>;
 
 pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
     let sites = std::mem::take(&mut draft.sites);
@@ -41,7 +45,6 @@ pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
         None
     });
     draft.sites = order.into_iter().filter_map(|id| found.remove(id)).flatten().collect();
-    drop_needless_masks(draft);
     Ok(())
 }
 
@@ -188,22 +191,11 @@ fn bounded_place(draft: &mut Draft<'_>, address: VPValue) -> Option<Place> {
 /// Replaces an access through a selected pointer or offset with a masked one for each choice.
 /// Returns the loaded value, if there is one.
 fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 1]>) -> Option<Option<VPValue>> {
-    let (id, address) = (site.recipe, address(draft, site.recipe));
-    let mut path = SmallVec::new();
-    let choice = find_choice(draft, address, &mut path).filter(|_| is_widenable(draft, id))?;
-    let (first, arms) = choices(&draft.plan, choice).filter(|(_, arms)| arms.len() < MAX_CHOICES)?;
-    let mut rest = draft.plan[id].mask();
-    let mut parts: SmallVec<[(VPValue, Option<VPValue>); MAX_CHOICES]> = SmallVec::new();
-    for (arm, condition) in arms.into_iter().rev() {
-        parts.push((substitute(draft, &path, choice, arm), Some(draft.and(rest, condition))));
-        let otherwise = draft.not(condition);
-        rest = Some(draft.and(rest, otherwise));
-    }
-    parts.push((substitute(draft, &path, choice, first), rest));
-    for &(address, _) in &parts {
-        let stride = draft.affine(address, Reading::Wrapping)?.step.as_constant()?;
-        Some(()).filter(|()| stride.unsigned_abs() == site.bytes as u64)?;
-    }
+    let id = Some(site.recipe).filter(|&id| is_widenable(draft, id))?;
+    let mut parts = Parts::new();
+    expand_choices(draft, (address(draft, id), draft.plan[id].mask()), site.bytes, &mut parts, &mut {
+        2 * MAX_CHOICES
+    })?;
     let (original, mut loaded) = (draft.plan[id].clone(), None);
     for (address, mask) in parts.into_iter().rev() {
         let stored = &original.operands()[..usize::from(original.kind.stores())];
@@ -220,6 +212,32 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
         draft.plan.erase(id);
     }
     Some(loaded)
+}
+
+/// Adds to `parts` the consecutive addresses that an address is chosen from.
+fn expand_choices(
+    draft: &mut Draft<'_>,
+    (address, mut rest): Part,
+    bytes: i64,
+    parts: &mut Parts,
+    budget: &mut usize,
+) -> Option<()> {
+    *budget = budget.checked_sub(1)?;
+    if let Some(affine) = draft.affine(address, Reading::Wrapping) {
+        parts.push((address, rest));
+        return (affine.step.as_constant()?.unsigned_abs() == bytes as u64 && parts.len() <= MAX_CHOICES).then_some(());
+    }
+    let mut path = SmallVec::new();
+    let choice = find_choice(draft, address, &mut path)?;
+    let (first, arms) = choices(&draft.plan, choice)?;
+    for (arm, condition) in arms.into_iter().rev() {
+        let part = (substitute(draft, &path, choice, arm), Some(draft.and(rest, condition)));
+        expand_choices(draft, part, bytes, parts, budget)?;
+        let otherwise = draft.not(condition);
+        rest = Some(draft.and(rest, otherwise));
+    }
+    let address = substitute(draft, &path, choice, first);
+    expand_choices(draft, (address, rest), bytes, parts, budget)
 }
 
 /// Finds the select or blend that keeps `value` from being affine, and the operations from it up to `value`.
@@ -245,22 +263,4 @@ fn substitute(draft: &mut Draft<'_>, path: &[VPValue], mut old: VPValue, mut new
         (old, new) = (value, draft.flagged(op, draft.ty(value), flags, &operands));
     }
     new
-}
-
-/// A load needs no mask where every iteration touches the same bytes anyway.
-fn drop_needless_masks(draft: &mut Draft<'_>) {
-    if draft.plan.has_early_exit() {
-        return;
-    }
-    for site in draft.sites.iter().filter(|site| !site.writes && matches!(site.place, Place::Strided { .. })) {
-        let recipe = &draft.plan[site.recipe];
-        let is_certain = |other: &Site| !other.is_guarded && other.place == site.place && other.bytes >= site.bytes;
-        if recipe.mask().is_some()
-            && matches!(recipe.kind, Kind::Load(_, Addressing::Consecutive { .. }))
-            && draft.sites.iter().any(is_certain)
-        {
-            let base = recipe.operands()[0];
-            draft.plan.set_inputs(site.recipe, &[base], None);
-        }
-    }
 }

@@ -11,6 +11,7 @@ mod exits;
 mod inductions;
 mod interleave;
 mod lanes;
+mod masks;
 mod narrow;
 mod partial;
 mod range;
@@ -24,13 +25,14 @@ use super::draft::Draft;
 
 pub(super) type Transform = fn(&mut Draft<'_>) -> Outcome<()>;
 
-pub(super) const TRANSFORMS: [(&str, Transform); 14] = [
+pub(super) const TRANSFORMS: [(&str, Transform); 15] = [
     ("lift", super::lift::lift),
     ("find inductions", inductions::find),
     ("count iterations", count::count),
     ("classify carried values", carried::classify),
     ("match bitmaps", bitmaps::lower),
     ("analyze addresses", addresses::lower),
+    ("relax masks", masks::relax),
     ("group fields", interleave::group),
     ("guard exits", exits::guard),
     ("reduce partially", partial::reduce),

@@ -23,7 +23,7 @@ pub(super) fn schedule(draft: &mut Draft<'_>) -> Outcome<()> {
     let is_special =
         |id: RecipeId| matches!(draft.plan[id].kind, Kind::Scan(_) | Kind::Advance(_) | Kind::Emit(Emit::ExitIf));
     let is_irregular = looks_back || draft.plan.loop_recipes().any(is_special);
-    if !draft.is_nest() && (is_irregular || dependences.known.iter().any(|it| it.distance.is_some())) {
+    if !draft.is_nest() && (is_irregular || !dependences.known.is_empty()) {
         reorder(draft, &mut dependences.known)?;
     }
     count::set_bounds(draft);
@@ -56,6 +56,8 @@ fn splice_recurrences(draft: &mut Draft<'_>) -> Outcome<bool> {
         let previous = plan.define(header, recipe, ty, Shape::Varying);
         let own = plan.definer(previous);
         plan.replace_uses_if(phi, previous, |user, recipe| Some(user) != own && !is_final(recipe));
+        let next = plan[id].operands()[1];
+        own.into_iter().for_each(|own| plan.set_inputs(own, &[phi, next], None));
         any = true;
     }
     rest.into_iter().for_each(|id| draft.plan.place(header, id));
