@@ -221,6 +221,8 @@ pub(crate) struct Recipe {
     pub flags: Flags,
     /// Whether it runs lane by lane together with the recipe before it.
     pub joins: bool,
+    /// Whether to branch around it when no lane is enabled, since its address may then be far from any memory.
+    pub skips: bool,
     /// The input instruction that it stands for, for remarks.
     pub source: Option<Value>,
     pub(super) block: BlockId,
@@ -235,6 +237,7 @@ impl Recipe {
             kind,
             flags: Flags::NONE,
             joins: false,
+            skips: false,
             source: None,
             block: BlockId::default(),
             operands: SmallVec::from_slice(operands),

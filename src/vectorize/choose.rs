@@ -6,7 +6,7 @@ use super::Refusal;
 use super::cost::{Prices, Round, scalar_cycles};
 use super::draft::Draft;
 use super::report::Candidate;
-use crate::ir::{Access, Block, Op};
+use crate::ir::{Access, Block, Op, Type};
 use crate::plan::{Addressing, Carried, Emit, Kind, Plan};
 
 pub(super) const MAX_VF: u32 = 64;
@@ -62,6 +62,9 @@ pub(super) struct Choice {
     /// Whether the loop does nothing but test one exit.
     pub is_search: bool,
     pub mirrored: bool,
+    pub updates_in_place: bool,
+    /// The narrowest element that the machine can compress and expand.
+    pub packable_bits: u32,
     pub has_mask_registers: bool,
     pub fuses: bool,
 }
@@ -270,8 +273,7 @@ impl Abilities {
         }
         it.is_search &= exits == 1;
         it.overlaps_tail &= exits == 0 || it.is_search;
-        it.masks_tail &=
-            context.machine.supports(Op::MaskedStore(Access::default()), context.natural(crate::ir::Type::I8));
+        it.masks_tail &= context.machine.supports(Op::MaskedStore(Access::default()), context.natural(Type::I8));
         it
     }
 
@@ -310,6 +312,8 @@ impl Abilities {
             fit_to_count(&mut stages, count);
             minimum = 0;
         }
+        let can_pack =
+            |bits| context.machine.supports(Op::ExpandLoad(Access::default()), context.natural(Type::int(bits)));
         let latch = context.loops.latch(context.cfg, draft.id).into_iter();
         let mut exits = latch.flat_map(|latch| context.function.successors(latch)).copied();
         Choice {
@@ -322,6 +326,8 @@ impl Abilities {
             exit: exits.find(|&it| plan.bounds.trip_count.is_some() && !context.loops.contains(draft.id, it)),
             is_search: self.is_search,
             mirrored: draft.traits.mirrored,
+            updates_in_place: draft.checks.is_empty() && draft.traits.accesses_overlap,
+            packable_bits: [8, 16, 32, 64].into_iter().find(|&bits| can_pack(bits)).unwrap_or(u32::MAX),
             has_mask_registers: context.machine.has_mask_registers(),
             fuses: context.machine.fuses_multiply_add(),
         }

@@ -251,7 +251,7 @@ impl Prices<'_> {
             _ if self.vf == 1 => plain,
             Addressing::Scattered => scattered,
             Addressing::Packed => packed,
-            Addressing::Consecutive { .. } if recipe.mask().is_some() => masked,
+            Addressing::Consecutive { .. } if recipe.mask().is_some_and(|mask| self.plan.varies(mask)) => masked,
             _ => plain,
         };
         let cost = self.scalar(op(access), data) + recipe.mask().map_or(Cost::FREE, |_| self.mask_split(data));

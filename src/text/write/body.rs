@@ -277,7 +277,7 @@ impl Body<'_> {
         if let (Op::Load(_), Type::PTR, bytes @ 1..) = (op, function.ty(value), function.readable_bytes(value)) {
             attach("dereferenceable", &self.metadata.tuple(&format!("i64 {bytes}")));
         }
-        if matches!(op, Op::MaskedLoad(access) if access.volatile) {
+        if matches!(op, Op::MaskedLoad(access) | Op::ExpandLoad(access) if access.volatile) {
             attach("vplan.ahead", &self.metadata.tuple(""));
         }
         if self.has_parallel_loop && function.touches_memory(value) {

@@ -131,7 +131,7 @@ impl Generator<'_> {
 
     fn write_window(&mut self, window: &Window, access: Access, word: Value) {
         match window.bytes {
-            Bytes::Whole => self.write(access, window.address, word, None),
+            Bytes::Whole => _ = self.write(access, window.address, word, None),
             Bytes::Masked(mask) => {
                 let bytes = self.cursor.emit(Op::Bitcast, Type::I8.widened(self.cursor.ty(word).bytes()), &[word]);
                 self.write(access, window.address, bytes, Some(mask));

@@ -9,40 +9,76 @@ use crate::plan::{Addressing, Group, Recipe, VPValue};
 
 impl Generator<'_> {
     pub fn load(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) -> Value {
-        let (ty, mask) = (self.wide(recipe.result()), self.mask(recipe, part));
-        let address = self.address(recipe.operands(), addressing, ty, part);
-        match addressing {
-            Addressing::Uniform => {
-                let element = self.if_any(mask, |this| this.cursor.emit(Op::Load(access), ty.element(), &[address]));
-                self.splat(element)
+        let ty = self.wide(recipe.result());
+        let (address, (guard, mask)) =
+            (self.address(recipe.operands(), addressing, ty, part), self.guard_and_mask(recipe, part));
+        self.if_any(guard, |this| match this.form(recipe, addressing, ty, address) {
+            (Addressing::Uniform, _) => {
+                let element = this.if_any(mask, |this| this.cursor.emit(Op::Load(access), ty.element(), &[address]));
+                this.splat(element)
             }
-            Addressing::Scattered | Addressing::Packed if ty.is_vector() => {
-                let op = if addressing == Addressing::Packed { Op::ExpandLoad(access) } else { Op::Gather(access) };
-                let (mask, zero) =
-                    (mask.unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1)), self.cursor.constant(ty, 0));
-                self.cursor.emit(op, ty, &[address, mask, zero])
+            (form @ (Addressing::Scattered | Addressing::Packed), address) if ty.is_vector() => {
+                let op = if form == Addressing::Packed { Op::ExpandLoad(access) } else { Op::Gather(access) };
+                let (mask, zero) = (this.whole_mask(mask, addressing, ty), this.cursor.constant(ty, 0));
+                let loaded = this.cursor.emit(op, ty, &[address, mask, zero]);
+                this.in_memory_order(loaded, addressing)
             }
             _ => {
-                let mask = mask.map(|mask| self.in_memory_order(mask, addressing));
-                let loaded = self.read(access, ty, address, mask);
-                self.in_memory_order(loaded, addressing)
+                let mask = mask.map(|mask| this.in_memory_order(mask, addressing));
+                let loaded = this.read(access, ty, address, mask);
+                this.in_memory_order(loaded, addressing)
             }
-        }
+        })
     }
 
     pub fn store(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) {
-        let (value, mask) = (self.vector(recipe.operands()[0], part), self.mask(recipe, part));
-        let ty = self.cursor.ty(value);
+        let (value, (guard, mask)) = (self.vector(recipe.operands()[0], part), self.guard_and_mask(recipe, part));
+        let (ty, value) = (self.cursor.ty(value), self.in_memory_order(value, addressing));
         let address = self.address(&recipe.operands()[1..], addressing, ty, part);
-        if matches!(addressing, Addressing::Scattered | Addressing::Packed) && ty.is_vector() {
-            let op = if addressing == Addressing::Packed { Op::CompressStore(access) } else { Op::Scatter(access) };
-            let mask = mask.unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1));
-            self.cursor.emit(op, Type::VOID, &[address, value, mask]);
-            return;
+        self.if_any(guard, |this| match this.form(recipe, addressing, ty, address) {
+            (form @ (Addressing::Scattered | Addressing::Packed), address) if ty.is_vector() => {
+                let op = if form == Addressing::Packed { Op::CompressStore(access) } else { Op::Scatter(access) };
+                let mask = this.whole_mask(mask, addressing, ty);
+                this.cursor.emit(op, Type::VOID, &[address, value, mask])
+            }
+            _ => {
+                let mask = mask.map(|mask| this.in_memory_order(mask, addressing));
+                this.write(access, address, value, mask)
+            }
+        });
+    }
+
+    /// What must hold in some lane for an access to be made at all, and the mask that it then needs.
+    fn guard_and_mask(&mut self, recipe: &Recipe, part: u32) -> (Option<Value>, Option<Value>) {
+        if let Some(mask) = recipe.mask().filter(|&mask| !self.plan.varies(mask)) {
+            return (Some(self.uniform(mask)), self.copy.active.map(|active| active.mask));
         }
-        let (value, mask) =
-            (self.in_memory_order(value, addressing), mask.map(|mask| self.in_memory_order(mask, addressing)));
-        self.write(access, address, value, mask);
+        let mask = self.mask(recipe, part);
+        // Even an empty store holds up a load of the same place, as when a short loop is run again.
+        let may_stall = self.copy.active.is_some()
+            && recipe.kind.stores()
+            && recipe.mask().is_some()
+            && self.choice.updates_in_place;
+        (mask.filter(|_| (recipe.skips || may_stall) && self.vf() > 1), mask)
+    }
+
+    /// The tail of a descending loop starts at its lowest element: disabled lanes below it, in a
+    /// page that is not mapped, would take hundreds of cycles.
+    fn form(&mut self, recipe: &Recipe, addressing: Addressing, ty: Type, address: Value) -> (Addressing, Value) {
+        let (Addressing::Consecutive { reversed: true, .. }, Some(active)) = (addressing, self.copy.active) else {
+            return (addressing, address);
+        };
+        if recipe.mask().is_some_and(|mask| self.plan.varies(mask)) || ty.bits() < self.choice.packable_bits {
+            return (addressing, address);
+        }
+        let vf = self.number(self.vf());
+        let count = self.cursor.binary(Op::UMin, active.count, vf);
+        let disabled = self.cursor.binary(Op::Sub, vf, count);
+        (Addressing::Packed, self.cursor.binary(Op::Gep(ty.element().bytes().into()), address, disabled))
+    }
+
+    fn whole_mask(&mut self, mask: Option<Value>, addressing: Addressing, ty: Type) -> Value {
+        mask.map(|mask| self.in_memory_order(mask, addressing)).unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1))
     }
 
     pub fn read(&mut self, access: Access, ty: Type, address: Value, mask: Option<Value>) -> Value {
@@ -55,7 +91,7 @@ impl Generator<'_> {
         }
     }
 
-    pub fn write(&mut self, access: Access, address: Value, value: Value, mask: Option<Value>) {
+    pub fn write(&mut self, access: Access, address: Value, value: Value, mask: Option<Value>) -> Value {
         let ty = self.cursor.ty(value);
         let access = element_aligned(access, ty);
         match mask.filter(|&mask| self.cursor.function.as_constant(mask) != Some(1)) {
@@ -63,7 +99,7 @@ impl Generator<'_> {
                 self.cursor.emit(Op::MaskedStore(access), Type::VOID, &[address, value, mask])
             }
             mask => self.if_any(mask, |this| this.cursor.emit(Op::Store(access), Type::VOID, &[address, value])),
-        };
+        }
     }
 
     fn in_memory_order(&mut self, vector: Value, addressing: Addressing) -> Value {

@@ -196,12 +196,18 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     expand_choices(draft, (address(draft, id), draft.plan[id].mask()), site.bytes, &mut parts, &mut {
         2 * MAX_CHOICES
     })?;
+    // A choice of offsets often avoids one that is out of bounds.
+    let bases: SmallVec<[_; MAX_CHOICES]> =
+        parts.iter().map(|part| draft.affine(part.0, Reading::Wrapping).map(|it| it.start)).collect();
+    let mut pairs = bases.iter().flatten().zip(bases.iter().flatten().skip(1));
+    let moves_far = pairs.any(|(a, b)| draft.base_of(a) == draft.base_of(b) && a.distance_to(b).is_none());
     let (original, mut loaded) = (draft.plan[id].clone(), None);
     for (address, mask) in parts.into_iter().rev() {
         let stored = &original.operands()[..usize::from(original.kind.stores())];
         let operands: SmallVec<[VPValue; 2]> = stored.iter().copied().chain([address]).collect();
         let recipe = Recipe::new(original.kind, &operands).masked(mask).standing_for(original.source);
         let recipe = draft.plan.append(draft.block, recipe);
+        draft.plan[recipe].skips = moves_far;
         if let (&[result], Some(mask)) = (original.results(), mask) {
             let value = draft.plan.add_result(recipe, draft.ty(result), Shape::Varying);
             loaded = Some(loaded.map_or(value, |earlier| draft.select(mask, value, earlier)));

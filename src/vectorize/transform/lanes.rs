@@ -96,7 +96,7 @@ fn is_better_by_lane(draft: &Draft<'_>, id: RecipeId) -> bool {
     if !ty.fits_a_lane() || ty.is_bool() {
         return true;
     }
-    let (wide, is_masked) = (draft.context.natural(ty), recipe.mask().is_some());
+    let (wide, is_masked) = (draft.context.natural(ty), recipe.mask().is_some_and(|mask| draft.plan.varies(mask)));
     let cost = |op: Op, ty: Type| machine.cost(op, ty, ty, Operand::Varying);
     let beats_lanes = |vector: Op, scalar: Op, transfer: Op| {
         let branch = if is_masked { 1.0 } else { 0.0 };

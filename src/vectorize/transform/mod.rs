@@ -17,6 +17,7 @@ mod partial;
 mod range;
 mod regions;
 mod schedule;
+mod turns;
 
 pub(super) use regions::expand_regions;
 
@@ -25,7 +26,7 @@ use super::draft::Draft;
 
 pub(super) type Transform = fn(&mut Draft<'_>) -> Outcome<()>;
 
-pub(super) const TRANSFORMS: [(&str, Transform); 15] = [
+pub(super) const TRANSFORMS: [(&str, Transform); 16] = [
     ("lift", super::lift::lift),
     ("find inductions", inductions::find),
     ("count iterations", count::count),
@@ -33,6 +34,7 @@ pub(super) const TRANSFORMS: [(&str, Transform); 15] = [
     ("match bitmaps", bitmaps::lower),
     ("analyze addresses", addresses::lower),
     ("relax masks", masks::relax),
+    ("split at turns", turns::split),
     ("group fields", interleave::group),
     ("guard exits", exits::guard),
     ("reduce partially", partial::reduce),
