@@ -187,8 +187,10 @@ impl Function {
     ) {
         let mut pending: Vec<Value> = Vec::new();
         for block in blocks {
-            pending.extend(self[block].insts.drain(..).rev());
-            while let Some(old) = pending.pop() {
+            let listed = std::mem::take(&mut self[block].insts);
+            self[block].insts.reserve(listed.len());
+            let mut listed = listed.iter().copied();
+            while let Some(old) = pending.pop().or_else(|| listed.next()) {
                 let start = self[block].insts.len();
                 let mut cursor = Cursor::new(self, block);
                 let Some(new) = expand(&mut cursor, old) else {

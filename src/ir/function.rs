@@ -1,5 +1,6 @@
 //! The body of a function: dense tables of values and blocks, cheap to clone.
 
+use std::mem::discriminant;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
@@ -448,8 +449,14 @@ impl Function {
     }
 
     /// The operands of `value`, if `op` makes it.
+    #[inline]
     pub fn made_by<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
-        if self[value].op == op { self.args(value).try_into().ok() } else { None }
+        // Comparing the variants alone is much quicker, and mostly enough.
+        if discriminant(&self[value].op) == discriminant(&op) && self[value].op == op {
+            self.args(value).try_into().ok()
+        } else {
+            None
+        }
     }
 
     pub fn name(&self, value: Value) -> Option<&str> {

@@ -69,13 +69,15 @@ fn nothing<'w>(writer: &'w Writer<'w>) -> Term<'w> {
     writer.emit(Op::DeclareScope(0), Type::VOID, &[])
 }
 
+/// Whether selection loads and stores the type as it is.
+pub(super) fn is_whole(ty: Type) -> bool {
+    ty.bits() >= 8 && !ty.is_pair() && (ty.bits() * ty.lanes()).is_power_of_two()
+}
+
+/// Takes apart an access that is not whole, or a short fill or copy.
 pub(super) fn plain<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let Some(access) = site.op.access() else { return fill_or_copy(site) };
     let ty = site.args.get(1).map_or(site.ty, |data| data.ty);
-    let is_whole = if ty.is_vector() { !ty.is_bool() } else { ty.bits() % 8 == 0 };
-    if is_whole && !ty.is_pair() && ty.bytes().is_power_of_two() {
-        return None;
-    }
     let parts = Parts { address: site.args[0], access: Access { align_log2: 0, ..access } };
     Some(site.args.get(1).map_or_else(|| parts.load(ty), |&data| parts.store(data)))
 }

@@ -30,10 +30,13 @@ const ALIAS: Flags = Flags::EXACT;
 
 /// Leaves only operations that selection handles on `target`, and the same control flow.
 pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
-    let mut state = State::default();
+    let (mut state, mut has_freeze) = (State::default(), false);
     // In this order an instruction sees its operands as selection will.
     function.expand_blocks(cfg.order().iter().copied(), |cursor, value| {
-        skip_aliases(cursor.function, value);
+        if has_freeze {
+            skip_aliases(cursor.function, value);
+        }
+        has_freeze |= matches!(cursor.function[value].op, Op::Freeze);
         if is_always_native(cursor.function, value) {
             return None;
         }
@@ -79,16 +82,21 @@ fn skip_aliases(function: &mut Function, value: Value) {
 }
 
 /// A shortcut for the bulk of all instructions.
+#[inline]
 fn is_always_native(function: &Function, value: Value) -> bool {
     use Op::*;
     let ty = function.ty(value);
+    let operand = |index: usize| function.ty(function.args(value)[index]);
     match function[value].op {
         Phi | Jump | Branch | Return | And | Or | Xor | FAdd | FSub | FMul | FDiv | FCmp(_) | Splat | Shuffle(_) => {
             true
         }
         SExt | Freeze => true,
         Add | Sub => !ty.is_bool(),
-        Gep(_) => !ty.is_vector(),
+        Gep(_) | ZExt | Trunc => !ty.is_vector(),
+        ICmp(_) => !ty.is_vector() && !operand(0).is_bool(),
+        Load(_) => memory::is_whole(ty),
+        Store(_) => memory::is_whole(operand(1)),
         _ => false,
     }
 }
@@ -97,7 +105,10 @@ fn expand(cursor: &mut Cursor<'_>, value: Value, target: Target, state: &mut Sta
     use Op::*;
     let inst = cursor.function[value];
     let writer = &Writer::new(cursor.function, cursor.block, target);
-    let args = writer.read(|function| function.args(value).iter().map(|&arg| writer.term(arg)).collect());
+    let mut args = SmallVec::new();
+    writer.read(|function| {
+        function.args(value).iter().for_each(|&value| args.push(Term { writer, value, ty: function.ty(value) }))
+    });
     let site = &Site { writer, value, op: inst.op, ty: inst.ty, flags: inst.flags, args };
     let expansion = match site.op {
         Load(_) | Store(_) | MemSet | MemCpy | MemMove => memory::plain(site),

@@ -74,7 +74,7 @@ impl Selector<'_> {
     }
 
     fn add_term(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {
-        if let Some(number) = self.function.as_int(value) {
+        if let Some(number) = self.small(value) {
             sum.displacement = sum.displacement.wrapping_add(number.wrapping_mul(factor));
         } else if depth > 0 && self.opens(sum, value, factor) {
             self.add_operands(sum, value, factor, depth - 1);
@@ -84,7 +84,7 @@ impl Selector<'_> {
     }
 
     fn add_operands(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {
-        let [left, right] = [0, 1].map(|index| self.arg(value, index));
+        let (left, right) = (self.arg(value, 0), self.arg(value, 1));
         let right_factor = match self.op(value) {
             Op::Gep(scale) => factor.wrapping_mul(scale as i64),
             Op::Sub => factor.wrapping_neg(),
@@ -121,7 +121,7 @@ impl Selector<'_> {
             let product = self.multiplier(value).map(|multiplier| multiplier.wrapping_mul(factor));
             return product.is_some_and(|it| matches!(it, 1 | 2 | 4 | 8) || !self.entries[value.index()].is_computed());
         }
-        if self.function.as_constant(right).is_some() {
+        if matches!(self.op(right), Op::Const(_)) {
             return true;
         }
         let is_alone = || sum.terms.iter().all(|&(term, _)| self.is_invariant(term));
@@ -133,6 +133,13 @@ impl Selector<'_> {
         let is_near = displacement.unsigned_abs() < LARGEST_DISPLACEMENT;
         if is_near && let Some(address) = self.anchored(&terms) {
             return address.offset(displacement as i32);
+        }
+        if is_near
+            && let [(index, factor), (base, 1)] = terms[..]
+            && matches!(factor, 1 | 2 | 4 | 8)
+        {
+            let ((index, scale), (base, _)) = (self.scaled(index, factor), self.scaled(base, 1));
+            return Address::based(base).indexed(index, scale).offset(displacement as i32);
         }
         let mut parts: SmallVec<[Scaled; 4]> = SmallVec::new();
         let fits = terms.len() <= 2 && terms.iter().any(|term| term.1 == 1);

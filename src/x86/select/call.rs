@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::layout::default_lane_bits;
 use super::vector::SUB;
-use super::{Pieces, Selector};
+use super::{Pieces, Selector, one};
 use crate::ir::{Extension, MathFn, Op, Type, Value};
 use crate::x86::mir::{Address, Callee, Class, Passed, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
@@ -60,7 +60,7 @@ impl Selector<'_> {
         if self.is_mask(value) {
             self.mask_as_numbers(value, self.mask_layout(ty, default_lane_bits(ty)), true)
         } else if extension != Extension::None && ty.is_scalar() && ty.bits() < 64 && ty.is_int() {
-            Pieces::from_elem(self.exact(value, extension == Extension::Sign), 1)
+            one(self.exact(value, extension == Extension::Sign))
         } else {
             self.pieces(value)
         }
@@ -183,8 +183,8 @@ impl Selector<'_> {
         let takes_words = self.ty(value) == Type::VOID;
         let args = self.args(value);
         let argument = |&arg: &Value| match self.ty(arg) {
-            ty if takes_words && ty.bits() < 64 => (Type::I64, Pieces::from_elem(self.extended(arg, false), 1)),
-            _ if takes_words => (Type::I64, Pieces::from_elem(self.reg(arg), 1)),
+            ty if takes_words && ty.bits() < 64 => (Type::I64, one(self.extended(arg, false))),
+            _ if takes_words => (Type::I64, one(self.reg(arg))),
             ty => (ty, self.pieces(arg)),
         };
         let args = args.iter().map(argument).collect();

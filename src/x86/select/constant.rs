@@ -2,7 +2,7 @@
 
 use super::layout::general_width;
 use super::values::Key;
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, each, one};
 use crate::ir::{Op, Value, low_bits};
 use crate::x86::Feature;
 use crate::x86::mir::{Class, Inst, Reg, Width};
@@ -34,16 +34,19 @@ impl Selector<'_> {
             return self.lanes_constant(self.layout(ty), |lane| words[lane as usize]);
         }
         let bits = self.function.as_constant(value).unwrap_or(0);
+        if ty.is_scalar() && !ty.is_float() && ty.bits() <= 64 {
+            return one(if shared { self.integer(bits as u64) } else { self.fresh_integer(bits as u64) });
+        }
         let word =
             if ty.is_pair() { 0 } else { repeated(bits as u64, ty.element().bytes().next_power_of_two().min(8)) };
         let shapes = self.shapes(ty);
-        let piece = |(index, (class, width)): (usize, (Class, Width))| match (class, shared) {
-            (Class::General, true) => self.integer((bits >> (64 * (index % 2))) as u64),
-            (Class::General, false) => self.fresh_integer((bits >> (64 * (index % 2))) as u64),
-            (_, true) => self.pattern(word, width),
-            (_, false) => self.fresh_pattern(word, width),
+        let piece = |index: usize| match (shapes[index], shared) {
+            ((Class::General, _), true) => self.integer((bits >> (64 * (index % 2))) as u64),
+            ((Class::General, _), false) => self.fresh_integer((bits >> (64 * (index % 2))) as u64),
+            ((_, width), true) => self.pattern(word, width),
+            ((_, width), false) => self.fresh_pattern(word, width),
         };
-        shapes.into_iter().enumerate().map(piece).collect()
+        each(shapes.len(), piece)
     }
 
     pub(super) fn integer(&mut self, number: u64) -> Reg {
@@ -102,7 +105,7 @@ impl Selector<'_> {
             let lanes = (first..layout.lanes.min(first + layout.room())).map(&lane);
             self.vector_constant(layout.width, layout.lane_bytes, lanes)
         };
-        (0..layout.count).map(piece).collect()
+        each(layout.count, piece)
     }
 
     /// One register with these lanes, and zeros after them.

@@ -2,7 +2,7 @@
 
 use super::layout::general_width;
 use super::scalar::alu_opcodes;
-use super::{Pieces, Selector};
+use super::{Pieces, Selector, each};
 use crate::ir::{FloatPredicate, IntPredicate, Op, Overflow, Value};
 use crate::x86::mir::Condition::{self, *};
 use crate::x86::mir::{Inst, Reg, Width};
@@ -229,13 +229,14 @@ impl Selector<'_> {
             }
             condition => [Some(condition), None],
         };
-        let choose = |(then, otherwise): (Reg, Reg)| {
+        let choose = |index: usize| {
+            let (then, otherwise) = (then[index], otherwise[index]);
             let zero = self.known(then).zero.max(self.known(otherwise).zero);
             let chosen = conditions.into_iter().flatten().fold(otherwise, |otherwise, condition| {
                 self.emit(Inst::new(Cmov, width, &[otherwise, then]).condition(condition))
             });
             self.note_zero(chosen, zero.into())
         };
-        then.into_iter().zip(otherwise).map(choose).collect()
+        each(then.len(), choose)
     }
 }

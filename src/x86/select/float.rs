@@ -1,7 +1,7 @@
 //! Float arithmetic and conversions, on scalars and vectors.
 
 use super::layout::general_width;
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, one};
 use crate::ir::{Flags, FloatPredicate, Op, Type, Value};
 use crate::x86::Feature;
 use crate::x86::mir::{Inst, Reg, Width};
@@ -45,7 +45,7 @@ impl Selector<'_> {
             Op::FNeg => return self.with_bits([Xorps, Xorpd], args[0], ty.sign_bit()),
             Op::FAbs => return self.with_bits([Andps, Andpd], args[0], ty.sign_bit() - 1),
             Op::CopySign => return self.copy_sign(args[0], args[1]),
-            Op::Select => return self.extreme(value).unwrap_or_else(|| Pieces::from_elem(self.choose_float(value), 1)),
+            Op::Select => return self.extreme(value).unwrap_or_else(|| one(self.choose_float(value))),
             _ => unreachable!("legalizing leaves no float `{}`", op.name()),
         };
         // A unary operation on a scalar waits for its own operand rather than for some other register.
@@ -151,7 +151,7 @@ impl Selector<'_> {
         let (op, source) = (self.op(value), self.arg(value, 0));
         let (from, to) = (self.ty(source), self.ty(value));
         if !to.is_vector() {
-            return Pieces::from_elem(self.convert_scalar(op, source, to), 1);
+            return one(self.convert_scalar(op, source, to));
         }
         // By the widths of the source and the result: 32 to 32, 32 to 64, 64 to 32, 64 to 64.
         let opcodes = match op {

@@ -3,7 +3,7 @@
 use super::layout::general_width;
 use super::pattern::{Pattern, Want};
 use super::values::Form;
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, each, one};
 use crate::ir::{Op, POISON_LANE, Span, Type, Value};
 use crate::x86::Feature;
 use crate::x86::mir::{Address, Class, Inst, Reg, Width};
@@ -30,7 +30,7 @@ impl Selector<'_> {
     pub(super) fn bitcast(&mut self, value: Value) -> Pieces {
         let source = self.arg(value, 0);
         if self.is_mask(source) {
-            return Pieces::from_elem(self.mask_word(source), 1);
+            return one(self.mask_word(source));
         }
         let is_general = |ty: Type| !ty.is_vector() && !ty.is_float();
         let (from, to, pieces) = (self.ty(source), self.ty(value), self.pieces(source));
@@ -39,10 +39,10 @@ impl Selector<'_> {
             (true, false) => {
                 let low = self.inst(MovdIn, width, &pieces[..1]);
                 let whole = pieces.get(1).map_or(low, |&high| self.inst_imm(Pinsrq, Width::B16, &[low, high], 1));
-                Pieces::from_elem(whole, 1)
+                one(whole)
             }
             (false, true) => {
-                let mut halves = Pieces::from_elem(self.inst(MovdOut, width, &pieces), 1);
+                let mut halves = one(self.inst(MovdOut, width, &pieces));
                 halves.extend((to.bits() > 64).then(|| self.inst_imm(Pextrq, Width::B16, &pieces, 1)));
                 halves
             }
@@ -97,6 +97,9 @@ impl Selector<'_> {
     pub(super) fn shuffle(&mut self, value: Value, picks: Span) -> Pieces {
         let (ty, args, picks) = (self.ty(value), self.args(value), self.function.words(picks));
         let (from, to) = (self.layout(self.ty(args[0])), self.layout(ty));
+        if let Some(part) = self.aligned_part(args[0], picks, to) {
+            return part;
+        }
         let mut pieces = Pieces::new();
         for &arg in args {
             pieces.extend(if self.is_zero(arg) { Pieces::from_elem(Reg::NONE, from.count) } else { self.pieces(arg) });
@@ -115,6 +118,19 @@ impl Selector<'_> {
             let is_blank = matches!(function[args[source as usize]].op, Op::Poison | Op::Undef);
             (!is_blank).then_some(source * from.count as u32 * from.room() + index)
         })
+    }
+
+    /// A half, a quarter or the like of a vector, which is what reductions ask for.
+    fn aligned_part(&mut self, vector: Value, picks: &[u64], to: Layout) -> Option<Pieces> {
+        let (ty, start) = (self.ty(vector), u32::try_from(picks[0]).ok()?);
+        let is_part = to.lanes.is_power_of_two() && start % to.lanes == 0 && start + to.lanes <= ty.lanes();
+        if !is_part || !picks.iter().copied().eq(picks[0]..picks[0] + picks.len() as u64) {
+            return None;
+        }
+        let (width, pieces) = (self.layout(ty).width.bytes(), self.pieces(vector));
+        let offset = start * to.lane_bytes;
+        let piece = |index: usize| pieces[(offset / width) as usize + index];
+        Some(each(to.count, |index| self.lower_part(piece(index), offset % width, to.bytes(), ty.is_float())))
     }
 
     /// The block of 16 bytes that holds a lane, and the lane's number within it.

@@ -13,6 +13,21 @@ use crate::x86::mir::{Class, Reg, Width};
 pub(super) type Pieces = SmallVec<[Reg; 4]>;
 pub(super) type Shapes = SmallVec<[(Class, Width); 4]>;
 
+#[inline]
+pub(super) fn one(reg: Reg) -> Pieces {
+    Pieces::from_buf_and_len([reg; 4], 1)
+}
+
+/// A piece for each index. Most values have just one, and this is quicker for them than `collect`.
+#[inline]
+pub(super) fn each(count: usize, mut piece: impl FnMut(usize) -> Reg) -> Pieces {
+    let mut pieces = Pieces::new();
+    for index in 0..count {
+        pieces.push(piece(index));
+    }
+    pieces
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) struct Layout {
     pub lanes: u32,
@@ -84,7 +99,7 @@ impl Selector<'_> {
         } else if ty.is_float() {
             Shapes::from_elem((Class::Vector, Width::holding(ty.bytes())), 1)
         } else {
-            Shapes::from_elem((Class::General, Width::B8), ty.bits().div_ceil(64) as usize)
+            Shapes::from_buf_and_len([(Class::General, Width::B8); 4], ty.bits().div_ceil(64) as usize)
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::layout::default_lane_bits;
 use super::vector::{ADD, AND, AND_NOT, OR, SUB, XOR};
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, each};
 use crate::ir::{FloatPredicate, IntPredicate, Op, Value};
 use crate::x86::Feature;
 use crate::x86::mir::{Inst, Reg};
@@ -208,7 +208,7 @@ impl Selector<'_> {
         }
         let blend =
             |index: usize| self.blend_piece(layout, ty.is_float(), mask.pieces[index], [otherwise[index], then[index]]);
-        (0..layout.count).map(blend).collect()
+        each(layout.count, blend)
     }
 
     /// Without mask registers, an operation on some lanes is one whose operand is zero in the others.

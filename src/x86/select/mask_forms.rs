@@ -6,7 +6,7 @@ use super::mask::Mask;
 use super::resize::extension;
 use super::values::Form;
 use super::vector::AND;
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, one};
 use crate::ir::{IntPredicate, Op, Span, Value, low_bits};
 use crate::x86::legalize::range::unsigned_bits;
 use crate::x86::mir::{Condition, Inst, Reg, Width};
@@ -128,7 +128,7 @@ impl Selector<'_> {
                 let word = self.mask_word(value);
                 let whole = self.once(Inst::new(KmovIn, general_width(layout.lanes), &[word]));
                 self.note_zero(whole, self.known(word).zero.into());
-                self.resize_mask(Pieces::from_elem(whole, 1), self.mask_layout(self.ty(value), 8), layout)
+                self.resize_mask(one(whole), self.mask_layout(self.ty(value), 8), layout)
             }
             (_, false) => {
                 let word = self.mask_word(value);
@@ -227,7 +227,7 @@ impl Selector<'_> {
         if self.op(value) == Op::Bitcast {
             return self.reg(self.arg(value, 0));
         }
-        self.variant(value, Form::Word, |this| Pieces::from_elem(this.make_word(value), 1))[0]
+        self.variant(value, Form::Word, |this| one(this.make_word(value)))[0]
     }
 
     fn make_word(&mut self, value: Value) -> Reg {

@@ -4,7 +4,7 @@
 use super::mask::{MOVE, Mask};
 use super::memory::piece_at;
 use super::resize::{extension, truncation};
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, each, one};
 use crate::ir::{Op, Value};
 use crate::x86::legalize::WRITES_AHEAD;
 use crate::x86::mir::{Address, Inst, Reg, Width};
@@ -49,20 +49,20 @@ impl Selector<'_> {
                         .map_or(inst.zeroing(masks[index]), |others| inst.merging(masks[index], others[index])),
                 )
             };
-            return (0..layout.count).map(load).collect();
+            return each(layout.count, load);
         }
         let loaded: Pieces = if is_expanding {
-            Pieces::from_elem(self.expand(address, mask, masks[0], layout), 1)
+            one(self.expand(address, mask, masks[0], layout))
         } else {
             let opcode = if ty.bits() == 32 { Pmaskmovd } else { Pmaskmovq };
             let load =
                 |index: usize| self.inst_at(opcode, layout.width, &[masks[index]], piece_at(address, layout, index));
-            (0..layout.count).map(load).collect()
+            each(layout.count, load)
         };
         match others {
-            Some(others) => (0..layout.count)
-                .map(|index| self.blend_piece(layout, false, masks[index], [others[index], loaded[index]]))
-                .collect(),
+            Some(others) => each(layout.count, |index| {
+                self.blend_piece(layout, false, masks[index], [others[index], loaded[index]])
+            }),
             None if is_expanding && !self.has_masks() && !self.is_blank(other) => {
                 self.apply_mask(layout, false, &Mask { pieces: masks, lane_bits: ty.bits(), inverted: false }, &loaded)
             }
@@ -246,7 +246,7 @@ impl Selector<'_> {
                 Inst::with_memory(op, groups.width, &[other, mask], address)
             })
         };
-        let parts: Pieces = (0..groups.count).map(gather).collect();
+        let parts: Pieces = each(groups.count, gather);
         if groups == data { parts } else { self.concat(&parts, groups.width.bytes() / 2, data, false) }
     }
 

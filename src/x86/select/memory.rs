@@ -2,7 +2,7 @@
 
 use super::lanes::EXTRACT;
 use super::resize::truncation;
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, each, one};
 use crate::ir::{Access, Op, Type, Value};
 use crate::x86::mir::{Address, Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
@@ -50,17 +50,15 @@ impl Selector<'_> {
         self.entries[value.index()].note = self.epoch;
         if !ty.is_vector() {
             let half = if ty.bits() > 64 { Type::I64 } else { ty };
-            return (0..ty.bits().div_ceil(64) as i32)
-                .map(|index| self.load_scalar(half, address.offset(8 * index)))
-                .collect();
+            return each(ty.bits().div_ceil(64) as usize, |index| {
+                self.load_scalar(half, address.offset(8 * index as i32))
+            });
         }
         if ty.bytes() < 16 {
-            return Pieces::from_elem(self.load_low(ty.bytes(), address), 1);
+            return one(self.load_low(ty.bytes(), address));
         }
         let layout = self.layout(ty);
-        (0..layout.count)
-            .map(|index| self.inst_at(moves(ty)[0], layout.width, &[], piece_at(address, layout, index)))
-            .collect()
+        each(layout.count, |index| self.inst_at(moves(ty)[0], layout.width, &[], piece_at(address, layout, index)))
     }
 
     pub(super) fn load_scalar(&mut self, ty: Type, address: Address) -> Reg {

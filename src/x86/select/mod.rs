@@ -26,7 +26,7 @@ mod vector;
 
 use rustc_hash::FxHashMap;
 
-use self::layout::{Layout, Pieces};
+use self::layout::{Layout, Pieces, each, one};
 use self::values::{Entry, Key, Known, Variant};
 use super::mir::{self, BlockId, Builder, Exit, Inst, Reg, Width};
 use super::table::Opcode;
@@ -65,11 +65,17 @@ struct Place {
     around: Option<LoopId>,
     /// Where the block's invariant work goes: before its innermost loop, or else the block itself.
     preheader: Block,
+    /// The first of the list of values that it passes to phis.
+    phi_input: u32,
+}
+
+impl Place {
+    const UNREACHED: Place = Place { id: BlockId(0), around: None, preheader: Block::ENTRY, phi_input: u32::MAX };
 }
 
 #[derive(Clone, Copy)]
 struct PhiInput {
-    from: Block,
+    next: u32,
     phi: Value,
     value: Value,
     /// The machine phi of the first piece; the others follow it.
@@ -94,7 +100,7 @@ pub(crate) fn select(
         cfg,
         loops: &loops,
         out: Builder::new(target, expected),
-        places: vec![Place { id: BlockId(0), around: None, preheader: Block::ENTRY }; function.block_count()],
+        places: vec![Place::UNREACHED; function.block_count()],
         block: Block::ENTRY,
         entries: survey::survey(function, loops.order()),
         runs: Vec::new(),
@@ -120,7 +126,8 @@ impl<'a> Selector<'a> {
                 let before = self.cfg.immediate_dominator(self.loops.header(around));
                 (self.loops.around(before) == self.loops.parent(around)).then_some(before)
             });
-            self.places[block.index()] = Place { id, around, preheader: preheader.unwrap_or(block) };
+            self.places[block.index()] =
+                Place { id, around, preheader: preheader.unwrap_or(block), ..Place::UNREACHED };
         }
     }
 
@@ -141,12 +148,12 @@ impl<'a> Selector<'a> {
     }
 
     fn select_exits(&mut self) -> Result<(), Error> {
-        let mut inputs = std::mem::take(&mut self.phi_inputs);
-        inputs.sort_unstable_by_key(|input| (self.place_of(input.from).id.0, !input.handle));
         for &block in self.loops.order().iter().rev() {
             self.enter(block);
-            while let Some(input) = inputs.pop_if(|input| input.from == block) {
+            let mut next = self.place_of(block).phi_input;
+            while let Some(&input) = self.phi_inputs.get(next as usize) {
                 self.feed_phi(input);
+                next = input.next;
             }
             let exit = self.exit(self.function[block].insts[self.function[block].insts.len() - 1])?;
             self.out.end(exit);
@@ -218,7 +225,7 @@ impl<'a> Selector<'a> {
             Bitcast => self.bitcast(value),
             Splat => self.splat(self.arg(value, 0), ty),
             Shuffle(picks) => self.shuffle(value, picks),
-            ExtractLane if !ty.is_bool() => Pieces::from_elem(self.extract_lane(value), 1),
+            ExtractLane if !ty.is_bool() => one(self.extract_lane(value)),
             InsertLane => self.join_blocks(value),
             SiToFp | UiToFp | FpToSi | FpToUi | FpExt | FpTrunc => self.convert(value),
             Select if ty.is_vector() => self.blend(value),
@@ -238,7 +245,7 @@ impl<'a> Selector<'a> {
         let is_mask = ty.is_vector() && ty.is_bool();
         let bits = if is_mask { self.phi_lane_bits(phi) } else { 0 };
         let shapes = if is_mask { self.mask_shapes(ty, bits) } else { self.shapes(ty) };
-        let regs: Pieces = shapes.iter().map(|&(class, width)| self.out.function.new_reg(class, width)).collect();
+        let regs = each(shapes.len(), |index| self.out.function.new_reg(shapes[index].0, shapes[index].1));
         let (id, handle) = (self.out.block, self.out.function.phi_inputs.len());
         for &reg in &regs {
             self.out.phi(id, reg);
@@ -247,7 +254,8 @@ impl<'a> Selector<'a> {
         self.entries[phi.index()].lane_bits = bits as u8;
         for (&value, &from) in self.args(phi).iter().zip(self.function.targets(phi)) {
             if self.cfg.reaches(from) {
-                self.phi_inputs.push(PhiInput { from, phi, value, handle });
+                let next = std::mem::replace(&mut self.places[from.index()].phi_input, self.phi_inputs.len() as u32);
+                self.phi_inputs.push(PhiInput { next, phi, value, handle });
             }
         }
     }
@@ -266,7 +274,7 @@ impl<'a> Selector<'a> {
             Op::Const(_) | Op::Literal(_) => self.fresh_constant(value),
             _ => self.pieces(value),
         };
-        for (index, reg) in pieces.into_iter().enumerate() {
+        for (index, &reg) in pieces.iter().enumerate() {
             self.out.add_phi_input(handle + index, self.out.block, reg);
         }
     }

@@ -64,6 +64,8 @@ enum Search {
     Fields(u32, fn(u32) -> u32),
     /// The multiples of the first number below the second.
     Each(u32, u32),
+    /// How far the lanes move, in either direction.
+    Distance,
 }
 
 const NONE: Search = Search::Each(1, 1);
@@ -72,14 +74,12 @@ const BY_FOURS: Search = Search::Fields(2, |lane| lane % 4);
 
 /// The cheapest first: the form for integers, the one for floats, and how to find the immediate.
 const CANDIDATES: &[(Opcode, Opcode, Search)] = &[
-    (Pblendd, Blendps, BY_LANE),
-    (Pblendw, Pblendw, BY_LANE),
     (Pshufd, PermilpsImm, BY_FOURS),
     (Pshufd, Pshufd, BY_FOURS),
     (Pshuflw, Pshuflw, BY_FOURS),
     (Pshufhw, Pshufhw, BY_FOURS),
-    (Pslldq, Pslldq, Search::Each(1, 16)),
-    (Psrldq, Psrldq, Search::Each(1, 16)),
+    (Pslldq, Pslldq, Search::Distance),
+    (Psrldq, Psrldq, Search::Distance),
     (Punpcklqdq, Unpcklpd, NONE),
     (Punpckhqdq, Unpckhpd, NONE),
     (Punpckldq, Unpcklps, NONE),
@@ -90,8 +90,16 @@ const CANDIDATES: &[(Opcode, Opcode, Search)] = &[
     (Punpckhbw, Punpckhbw, NONE),
     (Shufps, Shufps, BY_FOURS),
     (Shufpd, Shufpd, BY_LANE),
-    (Palignr, Palignr, Search::Each(1, 16)),
+    (Palignr, Palignr, Search::Distance),
     (Insertps, Insertps, Search::Each(16, 256)),
+];
+
+/// Those that move no lane.
+const BLENDS: &[(Opcode, Opcode, Search)] = &[
+    (Pblendd, Blendps, BY_LANE),
+    (Pblendw, Pblendw, BY_LANE),
+    (Shufpd, Shufpd, BY_LANE),
+    (Inserti64x4, Insertf64x4, Search::Each(1, 2)),
 ];
 
 /// Those that cross blocks of 16 bytes.
@@ -101,7 +109,7 @@ const CROSSING_CANDIDATES: &[(Opcode, Opcode, Search)] = &[
     (Perm2i128, Perm2f128, Search::Fields(4, |lane| lane / 4)),
     (PermqImm, PermpdImm, BY_FOURS),
     (Shufi64x2, Shuff64x2, Search::Fields(2, |lane| lane / 2)),
-    (Alignd, Alignd, Search::Each(1, 16)),
+    (Alignd, Alignd, Search::Distance),
 ];
 
 /// Stands for a register of zeros among an instruction's sources.
@@ -117,7 +125,9 @@ impl Pattern {
                 let reg = sources[usize::from(*source)];
                 let known = it.sources.iter().position(|&other| other == reg);
                 *source = known.unwrap_or(it.sources.len()) as u8;
-                it.sources.extend(known.is_none().then_some(reg));
+                if known.is_none() {
+                    it.sources.push(reg);
+                }
                 extent = extent.max(u32::from(*index) + 1);
             }
             if want != Want::Any {
@@ -128,7 +138,11 @@ impl Pattern {
         it.width = Width::holding((extent * unit).max(16));
         it.lanes.resize((it.width.bytes() / unit) as usize, Want::Any);
         while it.unit < 16 && it.lanes.chunks_exact(2).all(|pair| pair[0].joined(pair[1]).is_some()) {
-            it.lanes = it.lanes.chunks_exact(2).filter_map(|pair| pair[0].joined(pair[1])).collect();
+            let lanes = &mut it.lanes[..];
+            for index in 0..lanes.len() / 2 {
+                lanes[index] = lanes[2 * index].joined(lanes[2 * index + 1]).unwrap_or(Want::Any);
+            }
+            it.lanes.truncate(it.lanes.len() / 2);
             it.unit *= 2;
         }
         it
@@ -179,12 +193,24 @@ impl Pattern {
             (2, _) => &[[0, 1], [1, 0]],
             _ => return None,
         };
-        let candidates = if self.crosses_blocks() { CROSSING_CANDIDATES } else { CANDIDATES };
+        let moves = self.taken().fold(0, |moves, (position, _, index)| moves | position ^ index);
+        let candidates = match moves {
+            0 => BLENDS,
+            _ if moves >= self.per_block() => CROSSING_CANDIDATES,
+            _ => CANDIDATES,
+        };
+        if moves >= self.per_block() && self.unit < 4 {
+            return None;
+        }
         candidates.iter().find_map(|&(for_integers, for_floats, search)| {
             let op = if self.is_float { for_floats } else { for_integers };
             let row = op.row();
             let is_unary = row.fields[2] == Field::Absent;
+            // Moving single bytes or words cannot keep larger lanes whole, except by shifting them.
+            let is_too_fine =
+                row.element < 4 && self.unit > row.element.into() && moves != 0 && !matches!(search, Search::Distance);
             if u32::from(row.element) > self.unit
+                || is_too_fine
                 || is_unary && self.sources.len() > 1
                 || !row.exists(self.width, target)
             {
@@ -201,7 +227,7 @@ impl Pattern {
 
     fn find_immediate(&self, op: Opcode, binding: [u8; 2], search: Search) -> Option<u8> {
         let unit = u32::from(op.row().element);
-        let mut lanes = 0..self.width.bytes() >> unit.trailing_zeros();
+        let lanes = 0..self.width.bytes() >> unit.trailing_zeros();
         let gives = |imm: u32, lane: u32| match (self.at(unit, lane), pick(op, self.width, imm as u8, lane)) {
             (Want::Any, _) | (Want::Zero, Some(Pick::Zero)) => true,
             (Want::Zero, Some(Pick::Lane { source, .. })) => binding[usize::from(source)] == ZEROS,
@@ -210,14 +236,14 @@ impl Pattern {
             }
             _ => false,
         };
-        match search {
-            Search::Each(step, end) => {
-                // A lane that comes from a source rules out the most.
-                let telling = self.taken().next()?.0 * (self.unit / unit);
-                let mut immediates = (0..end).step_by(step as usize);
-                immediates
-                    .find(|&imm| gives(imm, telling) && lanes.clone().all(|lane| gives(imm, lane)))
-                    .map(|imm| imm as u8)
+        // A lane that comes from a source rules out the most.
+        let ratio = self.unit >> unit.trailing_zeros();
+        let (telling, index) = self.taken().next().map(|(position, _, index)| (position * ratio, index * ratio))?;
+        let fits = |&imm: &u32| gives(imm, telling) && lanes.clone().all(|lane| gives(imm, lane));
+        let imm = match search {
+            Search::Each(step, end) => (0..end).step_by(step as usize).find(fits),
+            Search::Distance => {
+                [index.wrapping_sub(telling) % 16, telling.wrapping_sub(index) % 16].into_iter().find(fits)
             }
             Search::Fields(bits, field_of) => {
                 let (mut imm, mut settled) = (0, 0);
@@ -229,8 +255,9 @@ impl Pattern {
                     // A lane that no immediate changes, such as one in the other half for `pshuflw`, settles nothing.
                     settled |= u32::from(!gives(imm ^ 1 << shift, lane) || bits == 4) << shift;
                 }
-                lanes.all(|lane| gives(imm, lane)).then_some(imm as u8)
+                Some(imm).filter(fits)
             }
-        }
+        };
+        imm.map(|imm| imm as u8)
     }
 }

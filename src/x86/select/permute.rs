@@ -24,19 +24,18 @@ impl Selector<'_> {
         is_float: bool,
         source_of: impl Fn(u32) -> Option<u32>,
     ) -> Pieces {
+        let shift = from.room().ilog2();
         let piece = |first: u32| {
             let mut sources: SmallVec<[Reg; 64]> = SmallVec::new();
             let lanes: SmallVec<[Want; 64]> = (first..to.lanes.min(first + to.room()))
-                .map(|lane| {
-                    match source_of(lane)
-                        .map(|at| (pieces[(at >> from.room().ilog2()) as usize], at & (from.room() - 1)))
-                    {
-                        None => Want::Any,
-                        Some((Reg::NONE, _)) => Want::Zero,
-                        Some((reg, index)) => {
+                .map(|lane| match source_of(lane).map(|at| (pieces[(at >> shift) as usize], at & ((1 << shift) - 1))) {
+                    None => Want::Any,
+                    Some((Reg::NONE, _)) => Want::Zero,
+                    Some((reg, index)) => {
+                        if sources.last() != Some(&reg) {
                             sources.push(reg);
-                            Want::lane(sources.len() as u32 - 1, index)
                         }
+                        Want::lane(sources.len() as u32 - 1, index)
                     }
                 })
                 .collect();

@@ -2,7 +2,7 @@
 
 use super::layout::general_width;
 use super::values::Form;
-use super::{Pieces, Selector};
+use super::{Pieces, Selector, one};
 use crate::ir::{Flags, Op, Value, low_bits, sign_extend};
 use crate::x86::Feature;
 use crate::x86::mir::{Address, Condition, Inst, Reg, Width};
@@ -94,7 +94,15 @@ impl Selector<'_> {
 
     /// A constant that fits an instruction.
     pub(super) fn immediate(&self, value: Value) -> Option<i64> {
-        self.function.as_int(value).filter(|&number| i32::try_from(number).is_ok())
+        self.small(value).filter(|&number| i32::try_from(number).is_ok())
+    }
+
+    /// A constant of at most 64 bits, as a signed number.
+    #[inline]
+    pub(super) fn small(&self, value: Value) -> Option<i64> {
+        let Op::Const(word) = self.op(value) else { return None };
+        let spare = 64u32.checked_sub(self.ty(value).bits())?;
+        Some((word << spare) as i64 >> spare)
     }
 
     fn extension(&mut self, value: Value) -> Reg {
@@ -127,7 +135,7 @@ impl Selector<'_> {
         }
         self.variant(value, Form::Extended { signed }, |this| {
             let reg = this.reg(value);
-            Pieces::from_elem(this.extend(reg, bits, signed), 1)
+            one(this.extend(reg, bits, signed))
         })[0]
     }
 

@@ -7,7 +7,7 @@ use crate::ir::{Block, Function, Op, Value};
 pub(super) fn survey(function: &Function, order: &[Block]) -> Vec<Entry> {
     let mut entries = vec![Entry::BLANK; function.value_count()];
     for &block in order {
-        for &phi in function[block].insts.iter().take_while(|&&value| function[value].op == Op::Phi) {
+        for &phi in function[block].insts.iter().take_while(|&&value| matches!(function[value].op, Op::Phi)) {
             entries[phi.index()].uses += 1;
             function.args(phi).iter().for_each(|arg| entries[arg.index()].uses += 1);
         }
@@ -17,16 +17,13 @@ pub(super) fn survey(function: &Function, order: &[Block]) -> Vec<Entry> {
         if entry.uses == 0 && function.has_effect(value) {
             entry.uses = 1;
         }
-        if entry.uses == 0 || function[value].op == Op::Phi {
+        if entry.uses == 0 || matches!(function[value].op, Op::Phi) {
             continue;
         }
-        let wanted = mask_use(function, value).unwrap_or(entry.lane_bits);
-        for arg in function.args(value) {
-            let entry = &mut entries[arg.index()];
-            entry.uses += 1;
-            if wanted != 0 {
-                entry.lane_bits = wanted;
-            }
+        let (wanted, args) = (mask_use(function, value).unwrap_or(entry.lane_bits), function.args(value));
+        args.iter().for_each(|arg| entries[arg.index()].uses += 1);
+        if wanted != 0 {
+            args.iter().for_each(|arg| entries[arg.index()].lane_bits = wanted);
         }
     }
     entries

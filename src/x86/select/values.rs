@@ -1,6 +1,6 @@
 //! Finds the registers of a value, making them if need be, and keeps work from being repeated.
 
-use super::{Pieces, Selector};
+use super::{Pieces, Selector, one};
 use crate::ir::{Block, Flags, Op, Value};
 use crate::x86::mir::{Address, Anchor, Class, Inst, Reg, Width, slot};
 use crate::x86::table::Opcode;
@@ -109,9 +109,9 @@ impl Selector<'_> {
     pub(super) fn pieces(&mut self, value: Value) -> Pieces {
         if !self.entries[value.index()].is_computed() {
             match self.op(value) {
-                Op::Address(_) | Op::Alloca { .. } => return Pieces::from_elem(self.fixed_address(value), 1),
+                Op::Address(_) | Op::Alloca { .. } => return one(self.fixed_address(value)),
                 Op::Bitcast if self.is_mask(self.arg(value, 0)) => {
-                    return Pieces::from_elem(self.mask_word(self.arg(value, 0)), 1);
+                    return one(self.mask_word(self.arg(value, 0)));
                 }
                 op if op.is_leaf() => return self.constant(value),
                 _ => self.within(self.entries[value.index()].home, |this| this.compute(value)),
@@ -139,11 +139,7 @@ impl Selector<'_> {
     }
 
     fn read_run(&self, Run { start, len }: Run) -> Pieces {
-        if len == 1 {
-            Pieces::from_buf_and_len([Reg(start); 4], 1)
-        } else {
-            Pieces::from_slice(&self.runs[start as usize..(start + len) as usize])
-        }
+        if len == 1 { one(Reg(start)) } else { Pieces::from_slice(&self.runs[start as usize..(start + len) as usize]) }
     }
 
     /// Decides whether to put off an instruction that its users may well absorb, or that is better done late.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::values::Form;
-use super::{Layout, Pieces, Selector};
+use super::{Layout, Pieces, Selector, each, one};
 use crate::ir::{DotKind, Op, Value};
 use crate::x86::Feature;
 use crate::x86::legalize::range::{signed_bits, unsigned_bits};
@@ -74,18 +74,18 @@ impl Selector<'_> {
         let mut sources = [Reg::NONE; 3];
         if layout.count == 1 {
             sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.reg(arg));
-            return Pieces::from_buf_and_len([self.inst_imm(op, layout.width, &sources, imm); 4], 1);
+            return one(self.inst_imm(op, layout.width, &sources, imm));
         }
         let args: SmallVec<[Pieces; 3]> = args.iter().map(|&arg| self.pieces(arg)).collect();
         let piece = |index: usize| {
             sources.iter_mut().zip(&args).for_each(|(source, arg)| *source = arg[index]);
             self.inst_imm(op, layout.width, &sources, imm)
         };
-        (0..layout.count).map(piece).collect()
+        each(layout.count, piece)
     }
 
     pub(super) fn zip(&mut self, op: Opcode, width: Width, left: &[Reg], right: &[Reg]) -> Pieces {
-        left.iter().zip(right).map(|(&left, &right)| self.inst(op, width, &[left, right])).collect()
+        each(left.len(), |index| self.inst(op, width, &[left[index], right[index]]))
     }
 
     /// Adds or subtracts an extended mask without making its ones.
@@ -216,7 +216,7 @@ impl Selector<'_> {
         };
         let count = self.variant(scalar, Form::Count, |this| {
             let count = this.exact(scalar, false);
-            Pieces::from_elem(this.inst(MovdIn, Width::B4, &[count]), 1)
+            one(this.inst(MovdIn, Width::B4, &[count]))
         })[0];
         pieces.into_iter().map(|piece| self.inst(by_scalar, layout.width, &[piece, count])).collect()
     }
