@@ -133,17 +133,13 @@ impl Selector<'_> {
                 arms.rotate_left(mask.inverted.into());
                 mask.pieces[0]
             }
-            _ if self.has_masks() => {
-                let bit = self.reg(condition);
-                self.inst(KmovIn, Width::B2, &[bit])
-            }
             _ => {
                 let (bit, width) = (self.reg(condition), general_width(ty.bits()));
                 let sign = self.inst_imm(ShlImm, width, &[bit], i64::from(ty.bits()) - 1);
                 self.inst(MovdIn, width, &[sign])
             }
         };
-        self.blend_piece(self.layout(ty), true, selector, arms)
+        self.inst(if ty.bits() == 32 { Blendvps } else { Blendvpd }, Width::B16, &[arms[0], arms[1], selector])
     }
 
     /// Converts to or from floats.

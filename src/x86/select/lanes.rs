@@ -161,6 +161,10 @@ impl Selector<'_> {
     pub(super) fn insert_lane(&mut self, value: Value) {
         let (ty, vector, scalar) = (self.ty(value), self.arg(value, 0), self.arg(value, 1));
         let (lane, per_block) = (self.lane_number(self.arg(value, 2)), 128 / ty.bits());
+        if lane == 0 && self.function.as_constant(vector) == Some(0) {
+            let pieces = self.with_zeros_after(scalar, self.layout(ty));
+            return self.define(value, &pieces);
+        }
         let is_open =
             !self.entries[vector.index()].is_computed() && self.is_in_reach(vector) && !self.is_invariant(vector);
         let (origin, mut blocks) = match self.find_variant(vector, Form::Blocks).filter(|_| is_open) {
@@ -178,6 +182,19 @@ impl Selector<'_> {
         }
         self.entries[value.index()].note = origin.0;
         self.add_variant(value, Form::Blocks, &blocks);
+    }
+
+    fn with_zeros_after(&mut self, scalar: Value, layout: Layout) -> Pieces {
+        let ty = self.ty(scalar);
+        let reg = if ty.is_float() { self.reg(scalar) } else { self.exact(scalar, false) };
+        let first = match (ty.is_float(), ty.bits()) {
+            (false, bits) => self.inst(MovdIn, general_width(bits), &[reg]),
+            (true, 32) => self.inst_imm(Insertps, Width::B16, &[reg, reg], 0b1110),
+            (true, _) => self.inst(Movq, Width::B16, &[reg]),
+        };
+        // Where there are wider registers, these instructions clear the rest of them.
+        self.out.function.widen(first, layout.width);
+        each(layout.count, |index| if index == 0 { first } else { self.zero(layout.width) })
     }
 
     fn insert_into_block(&mut self, mut block: Reg, scalar: Value, index: i64) -> Reg {

@@ -109,12 +109,12 @@ impl Selector<'_> {
         self.compared(layout, pieces, matches!(predicate, Ne | Sle | Sge))
     }
 
-    /// Compares vectors, or scalars into the lowest lane.
+    /// Compares vectors; or scalars, into the lowest lane of a vector.
     pub(super) fn compare_float_lanes(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Mask {
         use FloatPredicate::*;
         let ty = self.ty(left);
         let opcodes =
-            if self.has_masks() { [CmppsMask, CmppdMask, CmpssMask, CmpsdMask] } else { [Cmpps, Cmppd, Cmpss, Cmpsd] };
+            if self.has_masks() { [CmppsMask, CmppdMask, Cmpss, Cmpsd] } else { [Cmpps, Cmppd, Cmpss, Cmpsd] };
         let (op, layout) = (opcodes[2 * usize::from(!ty.is_vector()) + usize::from(ty.bits() == 64)], self.layout(ty));
         let is_legacy = !self.has(Feature::V3);
         let mut compare = |predicate: FloatPredicate, args: [Value; 2]| {
@@ -253,7 +253,7 @@ impl Selector<'_> {
     fn keep_lanes(&mut self, condition: Value, kept: Value, clears_set: bool) -> Pieces {
         let (layout, pieces) = (self.layout(self.ty(kept)), self.pieces(kept));
         if let (Op::MaskedLoad(_), &[_, mask, other]) = (self.op(kept), self.args(kept))
-            && (if clears_set { self.complemented(mask) == Some(condition) } else { mask == condition })
+            && self.implies(mask, condition, clears_set)
             && self.is_zero(other)
         {
             return pieces;
@@ -261,6 +261,12 @@ impl Selector<'_> {
         let bits = 8 * layout.lane_bytes;
         let mask = if clears_set { self.complement(condition, bits) } else { self.mask(condition, bits) };
         self.apply_mask(layout, self.ty(kept).is_float(), &mask, &pieces)
+    }
+
+    /// Whether the condition, or its complement, plainly holds wherever the mask does.
+    fn implies(&self, mask: Value, condition: Value, is_complement: bool) -> bool {
+        let is_it = |mask| if is_complement { self.complemented(mask) == Some(condition) } else { mask == condition };
+        is_it(mask) || self.function.made_by::<2>(mask, Op::And).is_some_and(|factors| factors.into_iter().any(is_it))
     }
 
     /// Clears the lanes that a mask disables.

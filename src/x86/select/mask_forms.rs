@@ -137,9 +137,17 @@ impl Selector<'_> {
         }
     }
 
-    /// The number of lanes that a lane mask enables, or any greater one below 128.
+    /// The number of lanes that a lane mask enables, or any greater one below 128. With mask
+    /// registers it goes to `bzhi`, which reads all of the low byte and nothing else.
     fn lane_count(&mut self, mask: Value) -> Reg {
-        let (count, reg) = (self.arg(mask, 1), self.reg(self.arg(mask, 1)));
+        let count = self.arg(mask, 1);
+        if let Some([low, byte]) = self.function.made_by(count, Op::And)
+            && self.small(byte) == Some(0xFF)
+            && self.has_masks()
+        {
+            return self.reg(low);
+        }
+        let reg = self.reg(count);
         if unsigned_bits(self.function, count) < 8 {
             return reg;
         }

@@ -93,6 +93,12 @@ fn single_lanes() {
                 });
                 kernel.output(ty, &packed);
             });
+            sweep.case("first lane", suffix(ty), |kernel| {
+                for form in [Form::Loaded, Form::Passed] {
+                    let lane = kernel.input(element, form, Fill::Edges);
+                    kernel.yields(ty, format!("insertelement {ty} zeroinitializer, {element} {lane}, i64 0"));
+                }
+            });
             sweep.case("splat", suffix(ty), |kernel| {
                 for form in FORMS {
                     let value = kernel.input(ty, form, Fill::Edges);
