@@ -6,7 +6,6 @@ use super::{Block, Function};
 
 const UNREACHED: u32 = u32::MAX;
 
-#[derive(Clone)]
 struct Node {
     predecessors: SmallVec<[Block; 4]>,
     /// The position in reverse postorder.
@@ -25,9 +24,10 @@ pub(crate) struct Cfg {
 
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
-        let blank = Node { predecessors: SmallVec::new(), rank: UNREACHED, dominator: Block::NONE, first: 0, size: 1 };
+        let blank =
+            |_| Node { predecessors: SmallVec::new(), rank: UNREACHED, dominator: Block::NONE, first: 0, size: 1 };
         let count = function.block_count();
-        let mut cfg = Cfg { order: Vec::with_capacity(count), nodes: vec![blank; count] };
+        let mut cfg = Cfg { order: Vec::with_capacity(count), nodes: (0..count).map(blank).collect() };
         cfg.order_blocks(function);
         cfg.find_dominators();
         cfg.number_tree();
@@ -103,18 +103,31 @@ impl Cfg {
     }
 
     /// Meets the dominators of each block's predecessors. One round is exact for a reducible graph,
-    /// and a second confirms it.
+    /// and it is enough to confirm that at the heads of cycles.
     fn find_dominators(&mut self) {
         self.nodes[0].dominator = Block::ENTRY;
-        let mut changed = true;
+        let mut cycle_heads: SmallVec<[Block; 8]> = SmallVec::new();
+        for rank in 1..self.order.len() {
+            let block = self.order[rank];
+            self.nodes[block.index()].dominator = self.meet_predecessors(block);
+            if self.predecessors(block).last().is_some_and(|&from| self.rank(from) as usize >= rank) {
+                cycle_heads.push(block);
+            }
+        }
+        let mut changed =
+            cycle_heads.iter().any(|&head| self.meet_predecessors(head) != self.immediate_dominator(head));
         while std::mem::take(&mut changed) {
             for &block in &self.order[1..] {
-                let known = self.predecessors(block).iter().rev().copied();
-                let known = known.filter(|&from| self.immediate_dominator(from) != Block::NONE);
-                let dominator = known.reduce(|a, b| self.common_dominator(a, b)).unwrap_or(Block::ENTRY);
+                let dominator = self.meet_predecessors(block);
                 changed |= std::mem::replace(&mut self.nodes[block.index()].dominator, dominator) != dominator;
             }
         }
+    }
+
+    fn meet_predecessors(&self, block: Block) -> Block {
+        let known = self.predecessors(block).iter().rev().copied();
+        let known = known.filter(|&from| self.immediate_dominator(from) != Block::NONE);
+        known.reduce(|a, b| self.common_dominator(a, b)).unwrap_or(Block::ENTRY)
     }
 
     /// The last block that dominates both.

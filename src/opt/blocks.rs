@@ -1,9 +1,9 @@
-//! Removes blocks that are only a step on the way. It needs unreachable blocks to be empty.
+//! Removes blocks that are only a step on the way.
 
 use smallvec::SmallVec;
 
 use crate::analysis::Loops;
-use crate::ir::{Block, Cfg, Function, Value};
+use crate::ir::{Block, Cfg, Flags, Function, Op, Type, Value};
 
 const MAX_WAYS_IN: usize = 8;
 
@@ -46,19 +46,32 @@ pub(super) fn merge(function: &mut Function) -> bool {
         function.successors(block).iter().for_each(|to| entries[to.index()] += 1);
     }
     for block in function.blocks() {
-        while let &[next] = function.successors(block) {
-            if next == block || entries[next.index()] != 1 || function.first_non_phi(next) != 0 {
+        while let (&[next], Some(Op::Jump)) =
+            (function.successors(block), function.terminator(block).map(|it| function[it].op))
+        {
+            if next == block || entries[next.index()] != 1 {
                 break;
             }
+            join(function, block, next);
             changed = true;
-            function[block].insts.pop();
-            for value in std::mem::take(&mut function[next].insts) {
-                function.append(block, value);
-            }
-            for successor in SmallVec::<[Block; 2]>::from_slice(function.successors(block)) {
-                function.rename_predecessor(successor, next, block);
-            }
         }
     }
     changed
+}
+
+/// Puts all of `next`, which only `block` leads to, in the place of the jump there.
+pub(super) fn join(function: &mut Function, block: Block, next: Block) {
+    function[block].insts.pop();
+    for value in std::mem::take(&mut function[next].insts) {
+        if function[value].op == Op::Phi {
+            // Only a block that is never reached can lack the operand.
+            let only = function.incoming(value, block).unwrap_or_else(|| function.poison(function.ty(value)));
+            let always = function.constant(Type::I1, 1);
+            function.redefine(value, Op::Select, Flags::NONE, &[always, only, only]);
+        }
+        function.append(block, value);
+    }
+    for successor in SmallVec::<[Block; 2]>::from_slice(function.successors(block)) {
+        function.rename_predecessor(successor, next, block);
+    }
 }

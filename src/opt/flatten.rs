@@ -3,9 +3,9 @@
 
 use smallvec::SmallVec;
 
-use super::Context;
+use super::{Context, blocks};
 use crate::analysis::Loops;
-use crate::ir::{Block, Cursor, Flags, Function, Op, Type, Value};
+use crate::ir::{Block, Cursor, Function, Op, Type, Value};
 
 /// The most operations in one arm, not counting casts.
 const MAX_ARM_COST: usize = 5;
@@ -121,19 +121,8 @@ impl Flattener<'_> {
     /// Ends `block` with a jump, or with all of `join` if that is small and has no other way in.
     fn jump(&mut self, block: Block, join: Block) {
         Cursor::new(self.function, block).jump(join);
-        if self.entries[join.index()] > 1 || self.function[join].insts.len() > MAX_ARM_INSTRUCTIONS {
-            return;
-        }
-        self.function[block].insts.pop();
-        for value in std::mem::take(&mut self.function[join].insts) {
-            if let Some([only]) = self.function.made_by(value, Op::Phi) {
-                let always = self.function.constant(Type::I1, 1);
-                self.function.redefine(value, Op::Select, Flags::NONE, &[always, only, only]);
-            }
-            self.function.append(block, value);
-        }
-        for successor in SmallVec::<[Block; 2]>::from_slice(self.function.successors(block)) {
-            self.function.rename_predecessor(successor, join, block);
+        if self.entries[join.index()] == 1 && self.function[join].insts.len() <= MAX_ARM_INSTRUCTIONS {
+            blocks::join(self.function, block, join);
         }
     }
 }

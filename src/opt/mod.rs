@@ -89,6 +89,7 @@ pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Func
 }
 
 fn tidy<'a>(function: &mut Function, aliases: &'a Aliases<'a>) -> Context<'a> {
+    blocks::merge(function);
     let (mut cfg, mut loops) = loops::canonicalize(function);
     let removed_edge = simplify::run(function, &cfg, &loops, combine::combine, Some(aliases));
     dead::remove(function);

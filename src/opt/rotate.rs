@@ -19,7 +19,8 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     let mut copier = Copier::default();
     for (preheader, header, body) in rotations {
         function[body].hints = std::mem::take(&mut function[header].hints);
-        copier.copy_for_edge(function, preheader, header, None);
+        let guard = copier.copy_for_edge(function, preheader, header, None);
+        function.split_edge(guard, body, "preheader");
     }
     copier.finish(function);
     true
