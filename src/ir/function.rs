@@ -44,6 +44,10 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    pub(super) fn as_word(self) -> u64 {
+        u64::from(self.start) << 32 | u64::from(self.len)
+    }
+
     fn range(self) -> Range<usize> {
         self.start as usize..(self.start + self.len) as usize
     }
@@ -254,6 +258,7 @@ impl Function {
     }
 
     /// Places an instruction at the very end of a block.
+    #[inline]
     pub fn append(&mut self, block: Block, value: Value) {
         self[value].block = block;
         self[block].insts.push(value);
@@ -262,10 +267,10 @@ impl Function {
     /// Places an instruction where its kind belongs: a phi after the last phi, anything else
     /// before the terminator, or at the end if there is none yet.
     pub fn place(&mut self, block: Block, value: Value) {
-        let position = if self[value].op == Op::Phi {
-            self.first_non_phi(block)
-        } else {
-            self[block].insts.len() - usize::from(self.terminator(block).is_some())
+        let position = match self[value].op {
+            Op::Phi => self.first_non_phi(block),
+            _ if self.terminator(block).is_some() => self[block].insts.len() - 1,
+            _ => return self.append(block, value),
         };
         self[value].block = block;
         self[block].insts.insert(position, value);
@@ -279,23 +284,28 @@ impl Function {
         &self[block].insts[..self.first_non_phi(block)]
     }
 
+    #[inline]
     pub fn terminator(&self, block: Block) -> Option<Value> {
         self[block].insts.last().copied().filter(|&last| self[last].op.is_terminator())
     }
 
     /// The targets of the block's terminator; one block may occur several times.
+    #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
         self.terminator(block).map_or(&[], |last| self.targets(last))
     }
 
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self[value].ty
     }
 
+    #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
         &self.operands[self[value].args.range()]
     }
 
+    #[inline]
     pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
         let range = self[value].args.range();
         &mut self.operands[range]
@@ -306,6 +316,7 @@ impl Function {
     }
 
     /// A terminator's successors, or the predecessors that a phi's operands come from.
+    #[inline]
     pub fn targets(&self, value: Value) -> &[Block] {
         &self.targets[self[value].targets.range()]
     }
@@ -432,14 +443,18 @@ impl Function {
     }
 
     /// The bits of a constant that is the same in every lane.
+    #[inline]
     pub fn as_constant(&self, value: Value) -> Option<u128> {
         match self[value].op {
             Op::Const(word) => Some(word.into()),
-            Op::Literal(span) if !self.ty(value).is_vector() => {
-                Some(u128::from(self.words(span)[0]) | u128::from(self.words(span)[1]) << 64)
-            }
+            Op::Literal(span) if !self.ty(value).is_vector() => Some(self.wide_constant(span)),
             _ => None,
         }
+    }
+
+    #[cold]
+    fn wide_constant(&self, span: Span) -> u128 {
+        u128::from(self.words(span)[0]) | u128::from(self.words(span)[1]) << 64
     }
 
     /// Such a constant as a signed number, if it fits.
@@ -487,6 +502,7 @@ impl Function {
     }
 
     /// Whether running `op` where the program would not have does no harm.
+    #[inline]
     pub fn is_speculatable(&self, op: Op, args: &[Value]) -> bool {
         match op {
             Op::UDiv | Op::URem => self.as_constant(args[1]).is_some_and(|divisor| divisor != 0),
@@ -508,6 +524,7 @@ impl Function {
     }
 
     /// Whether the instruction must stay even if nothing uses its result.
+    #[inline]
     pub fn has_effect(&self, value: Value) -> bool {
         match self[value].op {
             Op::Load(access) => access.volatile,
@@ -520,12 +537,14 @@ impl Function {
 
 impl Index<Value> for Function {
     type Output = Inst;
+    #[inline]
     fn index(&self, value: Value) -> &Inst {
         &self.insts[value.index()]
     }
 }
 
 impl IndexMut<Value> for Function {
+    #[inline]
     fn index_mut(&mut self, value: Value) -> &mut Inst {
         &mut self.insts[value.index()]
     }
@@ -533,12 +552,14 @@ impl IndexMut<Value> for Function {
 
 impl Index<Block> for Function {
     type Output = BlockData;
+    #[inline]
     fn index(&self, block: Block) -> &BlockData {
         &self.blocks[block.index()]
     }
 }
 
 impl IndexMut<Block> for Function {
+    #[inline]
     fn index_mut(&mut self, block: Block) -> &mut BlockData {
         &mut self.blocks[block.index()]
     }

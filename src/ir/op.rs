@@ -1,5 +1,8 @@
 //! The operations. Unless its comment says otherwise, each means what its namesake in LLVM means.
 
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
 use super::{Flags, Span, Symbol, Type};
 
 /// Declares an enum together with the word that LLVM IR uses for each variant.
@@ -253,7 +256,8 @@ pub(crate) struct Access {
 }
 
 /// An operation. Those from `Add` to `Gep` work lane by lane, on scalars and vectors alike.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+/// A variant that holds something must be listed in [`Op::payload`].
+#[derive(Clone, Copy, Eq, Debug)]
 pub(crate) enum Op {
     // Leaves, which lie in no block.
     Param(u32),
@@ -428,6 +432,48 @@ pub(crate) enum Op {
     Switch,
     Return,
     Unreachable,
+}
+
+/// A derived comparison is too large to be inlined; this one shrinks to a test of one byte when
+/// either side is a constant, as it nearly always is.
+impl PartialEq for Op {
+    #[inline(always)]
+    fn eq(&self, other: &Op) -> bool {
+        discriminant(self) == discriminant(other) && self.payload() == other.payload()
+    }
+}
+
+impl Hash for Op {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (discriminant(self), self.payload()).hash(state);
+    }
+}
+
+impl Op {
+    /// All that the variant holds, in one word.
+    #[inline(always)]
+    fn payload(&self) -> u64 {
+        use Op::*;
+        match *self {
+            Const(word) | Gep(word) => word,
+            Param(number) | Address(Symbol(number)) | Call(number) | DeclareScope(number) => number.into(),
+            Literal(span) | Shuffle(span) => span.as_word(),
+            Overflows(kind) => kind as u64,
+            Math(kind) => kind as u64,
+            ICmp(kind) => kind as u64,
+            FCmp(kind) => kind as u64,
+            Reduce(kind) => kind as u64,
+            Dot(kind) => kind as u64,
+            ExtractValue(field) | InsertValue(field) => field.into(),
+            Alloca { bytes, align_log2 } => u64::from(bytes) << 8 | u64::from(align_log2),
+            Load(it) | Store(it) | MaskedLoad(it) | MaskedStore(it) | Gather(it) | Scatter(it) | ExpandLoad(it)
+            | CompressStore(it) => {
+                let Access { align_log2, volatile, invariant, tag } = it;
+                u64::from(tag) << 24 | u64::from(invariant) << 16 | u64::from(volatile) << 8 | u64::from(align_log2)
+            }
+            _ => 0,
+        }
+    }
 }
 
 /// Gives each operation that needs no payload its name.

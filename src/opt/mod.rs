@@ -17,6 +17,7 @@ mod inline;
 mod loops;
 mod memory;
 mod narrow;
+mod numbering;
 mod rotate;
 mod selects;
 mod share;

@@ -1,12 +1,12 @@
 //! Folds, numbers and hoists values in one pass over the blocks, and empties those that constant
 //! branches cut off. It needs preheaders, and leaves dead instructions behind.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::memory;
+use super::numbering::Numbering;
 use crate::analysis::{Aliases, Loops};
-use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Type, Value};
+use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Value};
 
 const NO_VALUE: Value = Value(u32::MAX);
 
@@ -26,7 +26,8 @@ pub(super) fn run(
         aliases,
         removed_edge: false,
         replacements: vec![NO_VALUE; count],
-        known: FxHashMap::with_capacity_and_hasher(count, Default::default()),
+        known: Numbering::with_capacity(function.blocks().map(|block| function[block].insts.len()).sum()),
+        last_accesses: Vec::new(),
         reached: SmallVec::from_elem(false, function.block_count()),
         function,
     };
@@ -51,7 +52,9 @@ struct Simplifier<'a> {
     aliases: Option<&'a Aliases<'a>>,
     removed_edge: bool,
     replacements: Vec<Value>,
-    known: FxHashMap<(Op, Type, [Value; 3]), Value>,
+    known: Numbering,
+    /// The latest load or store of each address.
+    last_accesses: Vec<Value>,
     reached: SmallVec<[bool; 32]>,
 }
 
@@ -63,17 +66,12 @@ impl Simplifier<'_> {
             && self.reached[self.cfg.immediate_dominator(block).index()]
     }
 
-    fn resolve(&self, mut value: Value) -> Value {
-        while let Some(&next) = self.replacements.get(value.index()).filter(|&&next| next != NO_VALUE) {
-            value = next;
-        }
-        value
+    fn resolve(&self, value: Value) -> Value {
+        resolve(&self.replacements, value)
     }
 
     fn resolve_args(&mut self, value: Value) {
-        for index in 0..self.function.args(value).len() {
-            self.function.args_mut(value)[index] = self.resolve(self.function.args(value)[index]);
-        }
+        self.function.args_mut(value).iter_mut().for_each(|arg| *arg = resolve(&self.replacements, *arg));
     }
 
     fn replace(&mut self, value: Value, replacement: Value) {
@@ -99,15 +97,17 @@ impl Simplifier<'_> {
     /// Folds an instruction, and places the ones that it turns into.
     fn fold(&mut self, value: Value, block: Block) -> Option<Value> {
         self.resolve_args(value);
-        let (inst, start) = (self.function[value], self.function[block].insts.len());
-        let args: SmallVec<[Value; 4]> = SmallVec::from_slice(self.function.args(value));
-        if let (Op::Load(access) | Op::Store(access), Some(aliases)) = (inst.op, self.aliases) {
+        let inst = &self.function[value];
+        let (op, ty, flags, line) = (inst.op, inst.ty, inst.flags, inst.line);
+        if !op.is_pure() {
+            let (Op::Load(access) | Op::Store(access), Some(aliases)) = (op, self.aliases) else { return None };
             return self.reuse_memory(aliases, value, access);
         }
-        let mut cursor = Cursor::folding(self.function, block, self.fold);
-        let folded = (self.fold)(&mut cursor, inst.op, inst.ty, inst.flags, &args)?;
+        let (args, start) =
+            (SmallVec::<[Value; 4]>::from_slice(self.function.args(value)), self.function[block].insts.len());
+        let folded = (self.fold)(&mut Cursor::folding(self.function, block, self.fold), op, ty, flags, &args)?;
         for written in self.function[block].insts.drain(start..).collect::<SmallVec<[Value; 4]>>() {
-            self.function[written].line = inst.line;
+            self.function[written].line = line;
             self.resolve_args(written);
             self.place(written, block);
         }
@@ -118,14 +118,11 @@ impl Simplifier<'_> {
     fn reuse_memory(&mut self, aliases: &Aliases<'_>, value: Value, access: Access) -> Option<Value> {
         let function = &*self.function;
         let contents = |access: Value| function.args(access).get(1).copied().unwrap_or(access);
-        let key =
-            (Op::Load(Access::default()), function.ty(contents(value)), [function.args(value)[0], NO_VALUE, NO_VALUE]);
-        if access.volatile {
-            return None;
-        }
-        let earlier = self.known.entry(key).or_insert(value);
-        if *earlier != value
+        self.last_accesses.resize(function.value_count(), NO_VALUE);
+        let earlier = self.last_accesses.get_mut(function.args(value)[0].index()).filter(|_| !access.volatile)?;
+        if *earlier != NO_VALUE
             && contents(value) == value
+            && function.ty(contents(*earlier)) == function.ty(value)
             && memory::still_holds(function, self.cfg, aliases, *earlier, value)
         {
             return Some(contents(*earlier));
@@ -149,15 +146,13 @@ impl Simplifier<'_> {
 
     /// Puts the instruction where it runs least often, unless an equal one is at hand.
     fn place(&mut self, value: Value, block: Block) {
-        let inst = self.function[value];
-        let args = self.function.args(value);
+        let (inst, args) = (&self.function[value], self.function.args(value));
         let mut home = block;
-        if inst.op.is_pure() && args.len() <= 3 {
-            let key = (inst.op, inst.ty, std::array::from_fn(|i| args.get(i).copied().unwrap_or(NO_VALUE)));
-            let earlier = self.known.entry(key).or_insert(value);
+        if inst.op.is_pure() {
+            let earlier = self.known.entry(self.function, value);
             if *earlier != value && self.cfg.dominates(self.function[*earlier].block, block) {
-                let earlier = *earlier;
-                self.function[earlier].flags = self.function[earlier].flags & inst.flags;
+                let (earlier, flags) = (*earlier, inst.flags);
+                self.function[earlier].flags = self.function[earlier].flags & flags;
                 return self.replace(value, earlier);
             }
             *earlier = value;
@@ -171,10 +166,8 @@ impl Simplifier<'_> {
     fn outermost_home(&self, args: &[Value], mut home: Block) -> Block {
         while let Some(id) = self.loops.around(home) {
             let varies = args.iter().any(|&arg| self.loops.contains(id, self.function[arg].block));
-            match self.loops.entry(self.cfg, id) {
-                Some(preheader) if !varies => home = preheader,
-                _ => break,
-            }
+            let Some(preheader) = (!varies).then(|| self.loops.entry(self.cfg, id)).flatten() else { break };
+            home = preheader;
         }
         home
     }
@@ -226,4 +219,11 @@ impl Simplifier<'_> {
             }
         }
     }
+}
+
+fn resolve(replacements: &[Value], mut value: Value) -> Value {
+    while let Some(&next) = replacements.get(value.index()).filter(|&&next| next != NO_VALUE) {
+        value = next;
+    }
+    value
 }

@@ -1,0 +1,57 @@
+//! Finds the latest instruction that computes the same as another, in an open-addressed table of values.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::ir::{Function, Value};
+
+const EMPTY: Value = Value(u32::MAX);
+
+/// An instruction must not change while it is in the table.
+pub(super) struct Numbering {
+    slots: Vec<Value>,
+    used: usize,
+}
+
+impl Numbering {
+    pub fn with_capacity(count: usize) -> Numbering {
+        Numbering { slots: vec![EMPTY; (2 * count + 2).next_power_of_two()], used: 0 }
+    }
+
+    /// The slot of the instructions that equal `value`. If there has been none, it now holds `value`.
+    pub fn entry(&mut self, function: &Function, value: Value) -> &mut Value {
+        if 2 * self.used >= self.slots.len() {
+            self.grow(function);
+        }
+        let (inst, args) = (&function[value], function.args(value));
+        let operands = args.iter().fold(0_u64, |all, arg| all.rotate_left(21) ^ u64::from(arg.0));
+        let mut at = FxBuildHasher.hash_one((inst.op, operands)) as usize;
+        loop {
+            at &= self.slots.len() - 1;
+            match self.slots[at] {
+                EMPTY => {
+                    (self.slots[at], self.used) = (value, self.used + 1);
+                    break;
+                }
+                other
+                    if function[other].op == inst.op
+                        && function.ty(other) == inst.ty
+                        && function.args(other) == args =>
+                {
+                    break;
+                }
+                _ => at += 1,
+            }
+        }
+        &mut self.slots[at]
+    }
+
+    #[cold]
+    fn grow(&mut self, function: &Function) {
+        let old = std::mem::replace(self, Numbering::with_capacity(self.slots.len()));
+        for value in old.slots.into_iter().filter(|&value| value != EMPTY) {
+            self.entry(function, value);
+        }
+    }
+}
