@@ -19,6 +19,7 @@ mod memory;
 mod narrow;
 mod numbering;
 mod rotate;
+mod scalar;
 mod selects;
 mod share;
 mod simplify;
@@ -76,17 +77,27 @@ pub(crate) fn prepare(module: &Module, signature: &Signature, function: &mut Fun
     }
 }
 
-/// Tidies what the vectorizer wrote.
+/// Tidies what the vectorizer wrote, and tunes the loops that it left.
 pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Function) {
+    let loops = simplify_plainly(function);
+    scalar::set_calls_aside(function, &loops);
+    let mut changed = carry::run(function, &Aliases::new(module, signature));
+    if loops.all().any(|id| scalar::may_unroll(function, &loops, id)) {
+        let (cfg, loops) = loops::canonicalize(function);
+        changed |= scalar::unroll(function, &cfg, &loops);
+    }
+    if changed {
+        simplify_plainly(function);
+    }
+}
+
+/// Returns the loops as they were before blocks were joined.
+fn simplify_plainly(function: &mut Function) -> Loops {
     let (cfg, loops) = loops::canonicalize(function);
     simplify::run(function, &cfg, &loops, fold, None);
     dead::remove(function);
     blocks::merge(function);
-    if carry::run(function, &Aliases::new(module, signature)) {
-        let (cfg, loops) = loops::canonicalize(function);
-        simplify::run(function, &cfg, &loops, fold, None);
-        dead::remove(function);
-    }
+    loops
 }
 
 fn tidy<'a>(function: &mut Function, aliases: &'a Aliases<'a>) -> Context<'a> {

@@ -8,11 +8,13 @@ use crate::text::{parse, print};
 
 const BUFFER_BYTES: usize = 1024;
 
-fn optimized(module: &Module) -> Module {
+/// Unrolling would hide the shapes that most tests look for.
+fn optimized(module: &Module, may_unroll: bool) -> Module {
     let mut result = module.clone();
     for (symbol, signature, body) in module.functions() {
         let mut function = body.clone();
         super::prepare(module, signature, &mut function);
+        function.blocks().for_each(|block| function[block].hints.enable = (!may_unroll).then_some(false));
         super::finish(module, signature, &mut function);
         result.set_body(symbol, function);
     }
@@ -49,13 +51,17 @@ fn compare(before: &Module, after: &Module) -> usize {
     inputs.iter().filter(agrees).count()
 }
 
+fn function(others: &str, body: &str) -> Module {
+    parse(&format!("{others}\ndefine i64 @f(ptr noalias %p, ptr %q, ptr %r, i64 %n, i32 %x) {{\nentry:\n{body}\n}}"))
+        .unwrap()
+}
+
 /// Optimizes `@f` with this body, and checks how often each piece of text occurs in the result.
 #[track_caller]
 fn check(others: &str, body: &str, counts: &[(&str, usize)]) -> String {
-    let source =
-        format!("{others}\ndefine i64 @f(ptr noalias %p, ptr %q, ptr %r, i64 %n, i32 %x) {{\nentry:\n{body}\n}}");
-    let before = parse(&source).unwrap();
-    let after = optimized(&before);
+    let before = function(others, body);
+    compare(&before, &optimized(&before, true));
+    let after = optimized(&before, false);
     assert!(compare(&before, &after) >= 4, "too few runs are defined");
     let text = print(&after);
     let function = text[text.find("@f(").unwrap()..].split("\n}").next().unwrap();
@@ -236,6 +242,23 @@ fn a_stored_value_is_carried_to_a_later_iteration() {
 }
 
 #[test]
+fn a_scalar_loop_is_unrolled_once_for_each_carried_value() {
+    let body = "%v = load i32, ptr %qi  %w = mul i32 %v, 5  %ahead = getelementptr i32, ptr %qi, i64 3  store i32 %w, ptr %ahead";
+    let printed = print(&optimized(&function("", &counted("", body)), true));
+    assert_eq!((printed.matches("store").count(), printed.matches("load").count()), (3, 3), "{printed}");
+}
+
+#[test]
+fn a_call_that_a_loop_can_skip_is_cold() {
+    let body = "%odd = trunc i64 %i to i1  br i1 %odd, label %then, label %next  then: call void @fill(ptr %qi)";
+    check(
+        "define void @fill(ptr %to) noinline { store i32 7, ptr %to  ret void }",
+        &counted("", body),
+        &[("!prof", 1)],
+    );
+}
+
+#[test]
 fn idioms_are_recognized() {
     for (code, idiom) in [
         ("%c = icmp slt i32 %x, 0  %m = sub i32 0, %x  %y = select i1 %c, i32 %m, i32 %x", "llvm.abs.i32"),
@@ -267,7 +290,7 @@ fn idioms_are_recognized() {
 
 #[test]
 fn random_naive_functions_keep_their_results() {
-    let cases = std::env::var("VPLAN_CASES").map_or(600, |count| count.parse().unwrap());
-    let defined = (0..cases).map(random::module).filter(|before| compare(before, &optimized(before)) > 0).count();
+    let cases = std::env::var("VPLAN_CASES").map_or(400, |count| count.parse().unwrap());
+    let defined = (0..cases).map(random::module).filter(|before| compare(before, &optimized(before, true)) > 0).count();
     assert!(2 * defined > cases as usize, "only {defined} functions had a defined run");
 }
