@@ -3,11 +3,11 @@
 //! It shares nothing with the allocator. It knows only that instructions keep their handles, and
 //! blocks theirs. A place is a physical register, a spill slot, or a constant, which can be remade.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use crate::x86::mir::{Anchor, Class, Function, Inst, InstId, Reg, Width, members, slot};
+use crate::x86::mir::{Anchor, Class, Flow, Function, Inst, InstId, Liveness, Reg, Width, members, slot};
 use crate::x86::table::Opcode;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,21 +72,24 @@ struct Checker<'a> {
     after: &'a Function,
     /// The instructions that make constants, without their results.
     constants: IndexSet<Inst>,
-    /// For each original register, the last block in the order that can need it.
+    /// For each original register, the rank from which no block needs it.
     needed_until: Vec<usize>,
 }
 
 pub(in crate::x86) fn check(before: &Function, after: &Function) -> Result<(), String> {
     let constants = before.all_insts().filter(|inst| inst.is_constant()).map(bare).collect();
-    let (ranks, needed_until) = (after.ranks(), needed_until(before, after));
-    let checker = Checker { before, after, constants, needed_until };
+    let (ranks, flow) = (after.ranks(), Flow::new(after));
+    let checker = Checker { before, after, constants, needed_until: needed_until(before, &ranks)? };
     checker.check_order()?;
     let mut states: Vec<Option<State>> = vec![None; after.order.len()];
     states[0] = Some(State::default());
     let mut pending = BTreeSet::from([0]);
     // States only shrink, so a fault found before they settle is one after too.
     while let Some(rank) = pending.pop_first() {
-        let (block, mut state) = (after.order[rank], states[rank].clone().unwrap_or_default());
+        // Each path can be checked on its own, so only the heads of loops need remember what reached them.
+        let heads_loop = flow.predecessors(rank).any(|from| from >= rank);
+        let state = if heads_loop { states[rank].clone() } else { states[rank].take() };
+        let (block, mut state) = (after.order[rank], state.unwrap_or_default());
         for &id in &after[block].insts {
             checker.step(&mut state, id).map_err(|fault| format!("{fault} in b{}: `{}`", block.0, after[id]))?;
         }
@@ -106,34 +109,16 @@ fn bare(inst: &Inst) -> Inst {
 }
 
 /// Forgetting too early could only make the check fail. It keeps the states small.
-fn needed_until(before: &Function, after: &Function) -> Vec<usize> {
-    let ranks = after.ranks();
-    let mut back_edges = BTreeMap::new();
-    for (rank, &block) in after.order.iter().enumerate() {
-        let targets = after[block].exit.targets().iter().map(|target| ranks[target.index()] as usize);
-        back_edges.extend(targets.filter(|&target| target <= rank).map(|target| (target, rank)));
+fn needed_until(before: &Function, ranks: &[u32]) -> Result<Vec<usize>, String> {
+    let (liveness, mut until) = (Liveness::new(before)?, vec![0; before.reg_count()]);
+    for (rank, block) in before.order.iter().enumerate().rev() {
+        // Up to two new blocks follow a block, on its edges.
+        let end = ranks[block.index()] as usize + 3;
+        let mut need = |reg: Reg| until[reg.index()] = until[reg.index()].max(end);
+        liveness.step_back_into(rank, |reg, _| need(reg));
+        before[*block].insts.iter().flat_map(|&id| before[id].inputs()).for_each(|(_, reg)| need(reg));
     }
-    // The end of the outermost cycle around each block.
-    let mut reach = 0;
-    let ends: Vec<usize> = (0..after.order.len())
-        .map(|rank| {
-            reach = reach.max(rank).max(back_edges.get(&rank).map_or(0, |&latch| latch + 1));
-            reach
-        })
-        .collect();
-    let mut outermost = ends.clone();
-    (0..ends.len()).rev().for_each(|rank| outermost[rank] = outermost[ends[rank].min(ends.len() - 1)].max(ends[rank]));
-    let (mut until, mut defined_in) = (vec![0; before.reg_count()], vec![usize::MAX; before.reg_count()]);
-    for &block in &before.order {
-        let rank = ranks[block.index()] as usize;
-        for inst in before[block].insts.iter().map(|&id| &before[id]) {
-            for (_, reg) in inst.inputs().filter(|(_, reg)| defined_in[reg.index()] != rank) {
-                until[reg.index()] = outermost[rank] + 1;
-            }
-            inst.results().for_each(|reg| defined_in[reg.index()] = rank);
-        }
-    }
-    until
+    Ok(until)
 }
 
 impl Checker<'_> {

@@ -79,15 +79,6 @@ impl Builder {
         results
     }
 
-    /// Emits, at the end of an earlier block, an instruction that leaves the flags alone and reads
-    /// nothing that the block's last instruction defines. That suits constants.
-    pub fn emit_in(&mut self, block: BlockId, mut inst: Inst) -> Reg {
-        self.give_result(&mut inst);
-        let (id, position) = (self.function.create(inst), self.function.before_compare(block));
-        self.function[block].insts.insert(position, id);
-        inst.result()
-    }
-
     #[inline]
     fn give_result(&mut self, inst: &mut Inst) {
         let row = inst.row();

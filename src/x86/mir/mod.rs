@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 pub(crate) use abi::{CALLER_SAVED, Callee, Passed};
 pub(crate) use builder::Builder;
 pub(crate) use flow::{Flow, Loop};
-pub(crate) use inst::{Address, Anchor, Inst, Memory, slot};
+pub(crate) use inst::{Address, Anchor, Inst, slot};
 pub(crate) use liveness::Liveness;
 pub(crate) use reg::{Class, Condition, Reg, RegSet, Width, members, set_bits};
 

@@ -6,9 +6,9 @@
 mod fold;
 mod predicate;
 
-use super::Counters;
 use super::mir::{BlockId, Condition, Exit, Function, Inst, InstId, InstList, Reg, set_bits, slot};
-use super::table::{Immediate, Opcode, Trait};
+use super::table::{Commute, Immediate, Opcode, Trait};
+use super::{Counters, Feature};
 
 /// What is known about a virtual register.
 #[derive(Clone, Copy)]
@@ -56,7 +56,8 @@ struct Peephole<'a> {
     function: &'a mut Function,
     counters: &'a mut Counters,
     values: Vec<Value>,
-    has_undefined: bool,
+    /// Whether any value so far is free to make.
+    has_free_values: bool,
     /// The place of the instruction being improved.
     block: BlockId,
     epoch: u32,
@@ -69,7 +70,7 @@ pub(super) fn run(function: &mut Function, counters: &mut Counters) {
         function,
         counters,
         values,
-        has_undefined: false,
+        has_free_values: false,
         block: BlockId(0),
         epoch: 0,
         flags: FlagUse::Dead,
@@ -129,11 +130,11 @@ impl Peephole<'_> {
                 self.values[reg.index()] =
                     Value { definition: id, block, epoch, from_memory, ..Value::blank(original) };
             }
-            self.has_undefined |= inst.op == Opcode::Undefined;
+            self.has_free_values |= self.is_free(inst);
             self.epoch += u32::from(ends_epoch(inst));
         }
-        if self.has_undefined && insts.iter().any(|&id| self.tied_undefined(id).is_some()) {
-            insts = self.localize_undefined(&insts, block);
+        if self.has_free_values && insts.iter().any(|&id| self.free_tied_source(id).is_some()) {
+            insts = self.localize_free_sources(&insts, block);
         }
         self.function[block].insts = insts;
     }
@@ -153,21 +154,28 @@ impl Peephole<'_> {
         }
     }
 
-    fn tied_undefined(&self, id: InstId) -> Option<usize> {
-        let inst = &self.function[id];
-        let is_undefined = |reg| self.definition(reg).is_some_and(|definition| definition.op == Opcode::Undefined);
-        inst.tied_slot(self.function.target).filter(|&place| is_undefined(inst.regs[place]))
+    /// Whether making the value costs less than copying it. Only legacy SSE ties zeros often enough to look for them.
+    #[inline]
+    fn is_free(&self, inst: &Inst) -> bool {
+        inst.op == Opcode::Undefined || inst.op == Opcode::Zero && !self.function.target.has(Feature::V3)
     }
 
-    /// Gives each tied source that is undefined a definition of its own, just before its use.
-    fn localize_undefined(&mut self, insts: &[InstId], block: BlockId) -> InstList {
+    fn free_tied_source(&self, id: InstId) -> Option<(usize, Inst)> {
+        let inst = &self.function[id];
+        let place = inst.tied_slot(self.function.target)?;
+        let definition = self.definition(inst.regs[place]).filter(|definition| self.is_free(definition))?;
+        // Where the other source can take the tie, a zero needs no copy.
+        (definition.op == Opcode::Undefined || inst.row().commute != Commute::Swap).then_some((place, *definition))
+    }
+
+    /// Gives each tied source that is free to make a definition of its own, just before its use.
+    fn localize_free_sources(&mut self, insts: &[InstId], block: BlockId) -> InstList {
         let mut localized = InstList::with_capacity(insts.len() + 4);
         for &id in insts {
-            if let Some(place) = self.tied_undefined(id) {
+            if let Some((place, definition)) = self.free_tied_source(id) {
                 let shared = self.function[id].regs[place];
                 let own = self.function.new_reg_like(shared);
-                let definition =
-                    self.function.create(Inst::new(Opcode::Undefined, self.function.width(own), &[]).defining(own));
+                let definition = self.function.create(definition.defining(own));
                 self.function[id].regs[place] = own;
                 self.values[shared.index()].uses -= 1;
                 self.values.push(Value { definition, block, uses: 1, ..Value::blank(own) });

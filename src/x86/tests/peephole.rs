@@ -27,6 +27,13 @@ fn dead_code_goes_unless_its_flags_are_read() {
 }
 
 #[test]
+fn a_tied_zero_is_made_anew_unless_the_sources_commute() {
+    let text = "%1 = Zero.16; %2 = Psubd.16 %1, %0; keep %1, %2";
+    check(V2, text, "%1 = Zero.16; %20 = Zero.16; %2 = Psubd.16 %20, %0");
+    unchanged(V2, &text.replace("Psubd", "Pmaxsd"));
+}
+
+#[test]
 fn a_load_with_one_use_becomes_an_operand() {
     check(V3, "%2 = Movups.32 [%0]; %3 = Addps.32 %2, %1; keep %3", "%3 = Addps.32 %1, [%0]");
     check(V2, "%2 = Mov.4 [%0]; Cmp.4 %2, %1; %3 = Set.1 Less; keep %3", "CmpMemory.4 [%0], %1; %3 = Set.1 Less");
