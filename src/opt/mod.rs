@@ -87,7 +87,8 @@ pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Func
         changed |= scalar::unroll(function, &cfg, &loops);
     }
     if changed {
-        simplify_plainly(function);
+        let loops = simplify_plainly(function);
+        scalar::step_from_phis(function, &loops);
     }
 }
 

@@ -109,3 +109,32 @@ fn repeat_body(
         }
     }
 }
+
+/// Makes each step of an unrolled counter start from its phi, so that the steps do not wait for each
+/// other and the last can overwrite the phi. It needs the folder to have run since [`unroll`].
+pub(super) fn step_from_phis(function: &mut Function, loops: &Loops) {
+    for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
+        for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(loops.header(id))) {
+            for last in SmallVec::<[Value; 2]>::from_slice(function.args(phi)) {
+                step_from_phi(function, phi, last);
+            }
+        }
+    }
+}
+
+fn step_from_phi(function: &mut Function, phi: Value, last: Value) -> Option<()> {
+    let (op @ (Op::Add | Op::Gep(_)), &[_, step]) = (function[last].op, function.args(last)) else { return None };
+    let earlier =
+        |&value: &Value| function.made_by(value, op).filter(|&[_, it]| it == step).map(|[earlier, _]| earlier);
+    let steps: SmallVec<[Value; 9]> = std::iter::successors(Some(last), earlier).take(9).collect();
+    let amount =
+        function.as_int(step).filter(|amount| amount.unsigned_abs() < 1 << 24 && function.ty(step).bits() >= 32)?;
+    let (_, steps) = steps.split_last().filter(|&(&first, _)| first == phi)?;
+    let mut flags = function[last].flags;
+    for (count, &value) in (1..).zip(steps.iter().rev()) {
+        let total = function.int(function.ty(step), count * amount);
+        flags = flags & function[value].flags;
+        function.redefine(value, op, flags, &[phi, total]);
+    }
+    Some(())
+}
