@@ -1,13 +1,15 @@
 //! The body of a function: dense tables of values and blocks, cheap to clone.
 
 use std::mem::discriminant;
+mod constants;
+
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Cfg, Effects, Extension, Flags, Op, Signature, Type, sign_extend};
+use super::{Cfg, Effects, Extension, Flags, Op, Signature, Type};
 
 /// A parameter, a constant or the result of an instruction, in one function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -326,10 +328,6 @@ impl Function {
         &mut self.targets[range]
     }
 
-    pub fn set_targets(&mut self, value: Value, targets: &[Block]) {
-        self[value].targets = Span::store(&mut self.targets, targets.iter().copied());
-    }
-
     /// The value that `phi` takes when control comes from `from`.
     pub fn incoming(&self, phi: Value, from: Block) -> Option<Value> {
         self.targets(phi).iter().position(|&block| block == from).map(|at| self.args(phi)[at])
@@ -397,70 +395,6 @@ impl Function {
         for position in 0..self.first_non_phi(block) {
             self.remove_incoming(self[block].insts[position], from);
         }
-    }
-
-    /// The one value that stands for this constant or address.
-    pub fn leaf(&mut self, op: Op, ty: Type) -> Value {
-        let next = Value(self.insts.len() as u32);
-        let value = *self.leaves.entry((op, ty)).or_insert(next);
-        if value == next { self.create(op, ty, Flags::NONE, &[], &[]) } else { value }
-    }
-
-    /// The low bits of `bits` in every lane of `ty`.
-    pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
-        let bits = bits & ty.ones();
-        let op = match u64::try_from(bits) {
-            Ok(word) => Op::Const(word),
-            Err(_) => Op::Literal(self.store_words([bits as u64, (bits >> 64) as u64])),
-        };
-        self.leaf(op, ty)
-    }
-
-    pub fn int(&mut self, ty: Type, number: i64) -> Value {
-        self.constant(ty, number as u128)
-    }
-
-    pub fn poison(&mut self, ty: Type) -> Value {
-        self.leaf(Op::Poison, ty)
-    }
-
-    /// A vector with the low bits of each word in a lane.
-    pub fn vector_constant(&mut self, ty: Type, lanes: impl IntoIterator<Item = u64>) -> Value {
-        let span = self.store_words(lanes.into_iter().map(|lane| lane & ty.ones() as u64));
-        match *self.words(span) {
-            [first, ref rest @ ..] if rest.iter().all(|&lane| lane == first) => self.leaf(Op::Const(first), ty),
-            _ => self.create(Op::Literal(span), ty, Flags::NONE, &[], &[]),
-        }
-    }
-
-    /// Keeps the words of a literal or a shuffle mask.
-    pub fn store_words(&mut self, words: impl IntoIterator<Item = u64>) -> Span {
-        Span::store(&mut self.words, words)
-    }
-
-    pub fn words(&self, span: Span) -> &[u64] {
-        &self.words[span.range()]
-    }
-
-    /// The bits of a constant that is the same in every lane.
-    #[inline]
-    pub fn as_constant(&self, value: Value) -> Option<u128> {
-        match self[value].op {
-            Op::Const(word) => Some(word.into()),
-            Op::Literal(span) if !self.ty(value).is_vector() => Some(self.wide_constant(span)),
-            _ => None,
-        }
-    }
-
-    #[cold]
-    fn wide_constant(&self, span: Span) -> u128 {
-        u128::from(self.words(span)[0]) | u128::from(self.words(span)[1]) << 64
-    }
-
-    /// Such a constant as a signed number, if it fits.
-    pub fn as_int(&self, value: Value) -> Option<i64> {
-        let bits = self.as_constant(value).filter(|_| !self.ty(value).is_pair())?;
-        sign_extend(bits, self.ty(value).bits()).try_into().ok()
     }
 
     /// The operands of `value`, if `op` makes it.
