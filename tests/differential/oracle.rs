@@ -12,11 +12,14 @@ use crate::arena::{Arena, Placement, Spot};
 use crate::trampoline::{Call, compiling, hostile};
 use crate::values::{float_value, ones, signed, size};
 
-/// The functions that a test may call. `opaque` is pure, `record` logs its calls, `bump` adds 1 to `*p`.
-pub const HOSTS: [(&str, &str); 4] = [
+/// The functions that a test may call. `opaque` is pure, `record` logs its calls, `bump` adds 1 to `*p`;
+/// `note` and `nudge` do the same as those two, but promise to do nothing else.
+const HOSTS: [(&str, &str); 6] = [
     ("@opaque", "declare i32 @opaque(i32) nounwind willreturn memory(none)"),
     ("@record", "declare void @record(i64) nounwind"),
     ("@bump", "declare void @bump(ptr) nounwind"),
+    ("@note", "declare void @note(i64) nounwind willreturn memory(inaccessiblemem: readwrite)"),
+    ("@nudge", "declare void @nudge(ptr) nounwind willreturn memory(argmem: readwrite)"),
     ("@halve", "declare double @halve(double) nounwind willreturn speculatable memory(none)"),
 ];
 
@@ -93,12 +96,18 @@ impl Config {
         compiling(&format!("; {self}\n{source}"), || stage(&self.compiler())).map_err(|error| error.to_string())
     }
 
+    /// Proving the allocation of the very largest loops would take most of the time.
+    fn verifies(self) -> bool {
+        self.pair.is_none_or(|(vf, uf)| vf * uf <= 128)
+    }
+
     fn compiler(self) -> Compiler {
         let options = Options::new().target(self.target).two_address(self.two_address).read_ahead(self.read_ahead);
         let options = self.pair.map_or(options.clone(), |(vf, uf)| options.vf(vf).uf(uf));
-        let mut compiler = Compiler::new(options.verify(true));
+        let mut compiler = Compiler::new(options.verify(self.verifies()));
         compiler.bind("opaque", hostile!(opaque)).bind("record", hostile!(record));
         compiler.bind("bump", hostile!(bump)).bind("halve", hostile!(halve));
+        compiler.bind("note", hostile!(record)).bind("nudge", hostile!(bump));
         compiler
     }
 }
@@ -107,8 +116,9 @@ impl Config {
 impl fmt::Display for Config {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (_, mode) = MODES.iter().find(|(mode, _)| *mode == self.two_address).unwrap();
-        write!(out, "--verify --target {} --two-address {mode}", self.target)?;
+        write!(out, "--target {} --two-address {mode}", self.target)?;
         self.pair.map_or(Ok(()), |(vf, uf)| write!(out, " --vf {vf} --uf {uf}"))?;
+        out.write_str(if self.verifies() { " --verify" } else { "" })?;
         out.write_str(if self.read_ahead { "" } else { " --no-read-ahead" })
     }
 }
@@ -225,7 +235,7 @@ impl Input {
         }
         let (want, got) = (&expected.calls, &actual.calls);
         match (0..want.len().max(got.len())).find(|&at| want.get(at) != got.get(at)) {
-            Some(at) => Err(format!("call {at} of @record passes {:?}, not {:?}", got.get(at), want.get(at))),
+            Some(at) => Err(format!("logged call {at} passes {:?}, not {:?}", got.get(at), want.get(at))),
             None => Ok(()),
         }
     }
@@ -277,19 +287,21 @@ fn bind_hosts(interpreter: &mut Interpreter<'_>) {
     let word = |arguments: &[Lanes]| arguments[0].bits().unwrap() as u64;
     interpreter.bind("opaque", move |_, arguments| opaque(word(arguments) as u32).into());
     interpreter.bind("halve", move |_, arguments| halve(f64::from_bits(word(arguments))).into());
-    interpreter.bind("record", move |_, arguments| {
-        record(word(arguments));
-        Lanes::default()
-    });
-    interpreter.bind("bump", move |memory, arguments| {
-        // A bad pointer shows up as a missing update.
-        if let Ok(bytes) = memory.read(word(arguments), 4) {
-            let mut counter = decode(Type::I32, &bytes) as u32;
-            bump(&mut counter);
-            memory.write(word(arguments), &counter.to_le_bytes()).ok();
-        }
-        Lanes::default()
-    });
+    for (logger, counter) in [("record", "bump"), ("note", "nudge")] {
+        interpreter.bind(logger, move |_, arguments| {
+            record(word(arguments));
+            Lanes::default()
+        });
+        interpreter.bind(counter, move |memory, arguments| {
+            // A bad pointer shows up as a missing update.
+            if let Ok(bytes) = memory.read(word(arguments), 4) {
+                let mut counter = decode(Type::I32, &bytes) as u32;
+                bump(&mut counter);
+                memory.write(word(arguments), &counter.to_le_bytes()).ok();
+            }
+            Lanes::default()
+        });
+    }
 }
 
 fn decode(ty: Type, bytes: &[u8]) -> u128 {

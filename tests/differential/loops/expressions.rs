@@ -78,6 +78,13 @@ impl Writer {
         let index = if offset == 0 { self.index.get() } else { self.with("add nuw nsw", self.index.get(), offset) };
         let array = self.array(ty, Quantity::Indices.plus(offset as usize), written);
         match form {
+            // As C's `int` and `unsigned` arithmetic gives it.
+            10 => {
+                let (add, extend) =
+                    self.pick(&[("add nsw", "sext"), ("add", "zext"), ("add", "sext"), ("add nuw", "zext")]);
+                let narrow = self.with(add, self.cast("trunc", self.index.get(), Type::I32), offset);
+                self.element(ty, array, self.cast(extend, narrow, Type::I64))
+            }
             11 => self.emit(Type::PTR, format_args!("getelementptr {ty}, {array}, {index}")),
             12 => self.element(Type::I8, array, self.with("shl", index, ty.bits().div_ceil(8).ilog2().into())),
             13 if self.one_in(2) => self.element(ty, self.through_context(array), index),

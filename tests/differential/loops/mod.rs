@@ -23,7 +23,7 @@ use shape::Shape;
 use writer::Writer;
 
 const QUICK_CASES: u64 = 3000;
-const MOST_FAILURES: usize = 8;
+const MOST_FAILURES: usize = 16;
 const MOST_SHRINKS: usize = 500;
 
 #[derive(Clone, Debug)]

@@ -41,6 +41,8 @@ pub struct Shape {
     inverted_branch: bool,
     /// Whether the values used after the loop are the phis, rather than the next values.
     stale_results: bool,
+    /// Whether the counter runs at an end of its range, or across one.
+    biased: bool,
 }
 
 impl Shape {
@@ -81,6 +83,7 @@ impl Shape {
             rows: w.pick(&[1, 1, 1, 1, 1, 1, 2, 3]),
             inverted_branch: w.one_in(2),
             stale_results: w.one_in(8),
+            biased: w.one_in(5) && counter != Pointer,
         }
     }
 
@@ -89,7 +92,7 @@ impl Shape {
         let range = 1 << (self.ty.bits().min(31) - u32::from(self.signed));
         let (least, most) = match self.counter {
             Counter::Wrapping => (1, range),
-            counter => (usize::from(counter == Counter::Endless), range - self.step),
+            counter => (usize::from(counter == Counter::Endless), range - self.step - self.start),
         };
         let wanted = if trips == 0 { self.start / 2 } else { self.start + trips * self.step - trips % self.step };
         let bound = self.known_bound.unwrap_or(wanted.clamp(least, most));
@@ -107,7 +110,7 @@ impl Shape {
             w.line(format_args!("{} = phi i64 [ 0, %entry ], [ {}, %done ]", row.name, next_row.name));
             w.pool.borrow_mut().push(row);
         }
-        let (first, limit) = self.range(w);
+        let (first, limit, bias) = self.range(w);
         let is_guarded = !self.top_tested && !matches!(self.counter, Counter::Wrapping | Counter::Endless);
         self.branch(w, is_guarded.then_some((first, limit)));
         w.start_block("loop");
@@ -117,7 +120,7 @@ impl Shape {
         if self.top_tested {
             self.test_at_top(w, counter, limit);
         }
-        self.find_index(w, counter, row);
+        self.find_index(w, if self.biased { w.binary("sub", counter, bias) } else { counter }, row);
         if self.counter == Counter::Endless {
             statements::sentinel(w);
         }
@@ -144,12 +147,12 @@ impl Shape {
         )
     }
 
-    /// The counter's first value, and what it is compared with.
-    fn range(&self, w: &Writer) -> (Value, Value) {
+    /// The counter's first value, what it is compared with, and what is added to both.
+    fn range(&self, w: &Writer) -> (Value, Value, Value) {
         let passed = || w.parameter(self.ty, Parameter::Quantity(self.ty, Quantity::Bound));
         let bound = self.known_bound.map_or_else(passed, |bound| constant(self.ty, bound as i64));
         let start = constant(self.ty, self.start as i64);
-        match self.counter {
+        let (first, limit) = match self.counter {
             Counter::UpInclusive => (start, w.with("add nsw", bound, -1)),
             Counter::Down => (bound, start),
             Counter::DownInclusive => (w.with("add nsw", bound, -1), start),
@@ -158,12 +161,24 @@ impl Shape {
                 (array, w.element(w.home, array, bound))
             }
             _ => (start, bound),
+        };
+        if !self.biased {
+            return (first, limit, constant(self.ty, 0));
         }
+        let (least, room) = (if self.signed { -1 << (self.ty.bits() - 1) } else { 0 }, (self.step + self.start) as i64);
+        let bias = match self.counter {
+            Counter::UpToEqual | Counter::Down | Counter::Wrapping | Counter::Endless if !self.flagged => {
+                w.invariant(self.ty)
+            }
+            _ if self.signed && self.inverted_branch => constant(self.ty, least + room),
+            _ => w.binary("sub", constant(self.ty, least.wrapping_sub(room)), bound),
+        };
+        (w.binary("add", first, bias), w.binary("add", limit, bias), bias)
     }
 
     fn test_at_top(&self, w: &Writer, counter: Value, limit: Value) {
         let reload = || w.load(self.ty, w.private_array(self.ty, Contents::Bound, Quantity::Always.plus(0), false));
-        self.test(w, counter, if self.reloads_bound { reload() } else { limit }, "body");
+        self.test(w, counter, if self.reloads_bound && !self.biased { reload() } else { limit }, "body");
         w.exits.borrow_mut().push(w.edge(constant(Type::I64, 0)));
         w.start_block("body");
     }

@@ -16,13 +16,13 @@ pub const KINDS: &[Kind] = &[
     ("condition", 4, |w| w.only_if(w.condition(), || any(w))),
     ("branches", 3, branches),
     ("guarded", 3, guarded),
-    ("call", 1, call),
+    ("call", 2, call),
     ("narrow", 3, narrow),
     ("wide", 1, wide),
     ("pressure", 1, pressure),
     ("exit", 2, exit),
     ("sentinel", 1, sentinel),
-    ("inner loop", 2, inner_loop),
+    ("inner loop", 3, inner_loop),
     ("reduction", 4, carried::reduction),
     ("partial reduction", 2, carried::partial_reduction),
     ("induction", 2, carried::induction),
@@ -109,11 +109,14 @@ fn call(w: &Writer) {
     let pure = |ty: Type, name: &str| {
         w.write(w.when(condition, w.invariant(ty), || w.emit(ty, format_args!("call {ty} @{name}({})", w.value(ty)))));
     };
-    match w.below(4) {
+    let effect = |names: [&str; 2], argument: &dyn Fn() -> Value| {
+        w.only_if(condition, || w.line(format_args!("call void @{}({})", names[usize::from(w.one_in(5))], argument())));
+    };
+    match w.below(6) {
         0 => pure(Type::I32, "opaque"),
-        1 => w.only_if(condition, || w.line(format_args!("call void @record({})", w.value(Type::I64)))),
-        2 => pure(Type::F64, "halve"),
-        _ => w.only_if(condition, || w.line(format_args!("call void @bump({})", w.address(Type::I32, true)))),
+        1 => pure(Type::F64, "halve"),
+        2 => effect(["nudge", "bump"], &|| w.address(Type::I32, true)),
+        _ => (0..=w.below(2)).for_each(|_| effect(["note", "record"], &|| w.value(Type::I64))),
     }
 }
 
@@ -194,16 +197,23 @@ pub fn sentinel(w: &Writer) {
     w.pool.borrow_mut().push(element);
 }
 
-/// A serial loop within the loop, whose trip count is known, uniform or different in each lane.
+/// A serial loop within the loop, whose trip count is known, uniform or different in each lane. It
+/// walks along a window, a row or a column, and may store there.
 fn inner_loop(w: &Writer) {
-    let (ty, zero, form) = (w.type_among(&TYPES), constant(Type::I64, 0), w.below(4));
-    let (trips, extent) = match form {
-        0 => (w.quantity(Quantity::Inner), Quantity::Windows.plus(0)),
-        1 => (constant(Type::I64, 3), Quantity::Indices.plus(2)),
-        _ => (w.with("and", w.value(Type::I64), 7), Quantity::Indices.plus(6)),
+    let (ty, zero, form, stores) = (w.type_among(&TYPES), constant(Type::I64, 0), w.below(4), w.one_in(4));
+    let trips = match form {
+        0 => w.quantity(Quantity::Inner),
+        1 => constant(Type::I64, 3),
+        _ => w.with("and", w.value(Type::I64), 7),
     };
-    let (start, window, weights) =
-        (w.operand(ty, 0), w.array(ty, extent, false), w.array(ty, Quantity::Always.plus(6), false));
+    let (across, along, extent) = match w.below(4) {
+        0 | 1 if form == 0 => (1, constant(Type::I64, 1), Quantity::Windows.plus(0)),
+        0 | 1 => (1, constant(Type::I64, 1), Quantity::Indices.plus(if form == 1 { 2 } else { 6 })),
+        2 => (7, constant(Type::I64, 1), Quantity::Indices.times(7, 6)),
+        _ => (1, w.quantity(Quantity::Indices), Quantity::Indices.times(7, 6)),
+    };
+    let (window, weights) = (w.array(ty, extent, stores), w.array(ty, Quantity::Always.plus(6), false));
+    let (start, first) = (w.operand(ty, 0), w.with("mul nuw nsw", w.index.get(), across));
     let (before, inner, after) = (w.block.borrow().clone(), w.label("inner"), w.label("after"));
     w.line(format_args!("br {}, label %{inner}, label %{after}", w.binary("icmp ne", trips, zero)));
     w.start_block(&inner);
@@ -213,15 +223,22 @@ fn inner_loop(w: &Writer) {
     };
     let (step, sum) = (phi(zero, next_step), phi(start, next_sum));
     let [multiply, add, below] = if ty.is_float() { ["fmul", "fadd", "fcmp olt"] } else { ["mul", "add", "icmp slt"] };
-    let element = w.load(ty, w.element(ty, window, w.binary("add nuw nsw", w.index.get(), step)));
+    let address = w.element(ty, window, w.binary("add nuw nsw", first, w.binary("mul nuw nsw", step, along)));
     let factor = if w.one_in(3) { sum } else { w.load(ty, w.element(ty, weights, step)) };
-    w.line(format_args!("{} = {add} {sum}, {}", next_sum.name, w.binary(multiply, element, factor).name));
+    w.line(format_args!("{} = {add} {sum}, {}", next_sum.name, w.binary(multiply, w.load(ty, address), factor).name));
+    if stores {
+        w.store(next_sum, address);
+    }
     w.line(format_args!("{} = add nuw nsw {step}, 1", next_step.name));
     let more = w.binary("icmp ne", next_step, trips);
     let more = if form == 3 { w.binary("and", more, w.with(below, next_sum, 50)) } else { more };
     w.line(format_args!("br {more}, label %{inner}, label %{after}"));
     w.start_block(&after);
-    let result = phi(start, next_sum);
+    let result = if w.one_in(4) {
+        phi(zero, w.pick(&[next_step, step]))
+    } else {
+        phi(start, w.pick(&[next_sum, next_sum, sum]))
+    };
     w.pool.borrow_mut().push(result);
     w.write(result);
 }
