@@ -10,6 +10,9 @@ use indexmap::IndexSet;
 use crate::x86::mir::{Anchor, Class, Flow, Function, Inst, InstId, Liveness, Reg, Width, members, slot};
 use crate::x86::table::Opcode;
 
+/// How many blocks may pass between sweeps of a state for values that nothing needs.
+const FORGET_EVERY: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Register(Reg),
@@ -93,10 +96,14 @@ pub(in crate::x86) fn check(before: &Function, after: &Function) -> Result<(), S
         for &id in &after[block].insts {
             checker.step(&mut state, id).map_err(|fault| format!("{fault} in b{}: `{}`", block.0, after[id]))?;
         }
-        checker.forget_unneeded(&mut state, rank);
-        for next in after[block].exit.targets().iter().map(|next| ranks[next.index()] as usize) {
+        if rank.is_multiple_of(FORGET_EVERY) {
+            checker.forget_unneeded(&mut state, rank);
+        }
+        let targets = after[block].exit.targets();
+        for (next, state) in targets.iter().zip(std::iter::repeat_n(state, targets.len())) {
+            let next = ranks[next.index()] as usize;
             if states[next].as_mut().is_none_or(|known| known.intersect(&state)) {
-                states[next].get_or_insert_with(|| state.clone());
+                states[next].get_or_insert(state);
                 pending.insert(next);
             }
         }

@@ -82,8 +82,9 @@ fn zero_filling(inst: &Instruction, mnemonic: &str, width: Width) -> Option<Vec<
         ("broadcasti64x4", _) => (8, 8, 32),
         _ => return None,
     };
-    let pick =
-        |at: u8| if at % stride == 0 { Pick::Lane { source: 0, index: at % period / stride } } else { Pick::Zero };
+    let pick = |at: u8| {
+        if at.is_multiple_of(stride) { Pick::Lane { source: 0, index: at % period / stride } } else { Pick::Zero }
+    };
     Some((0..bytes).step_by(lane.into()).map(pick).collect())
 }
 

@@ -2,6 +2,7 @@
 //!
 //! A row's name is its mnemonic, without the `v` of VEX and EVEX, followed by a capitalized word
 //! where several rows share a mnemonic. Its code is the prefix, the escape bytes and the opcode.
+#![expect(clippy::mistyped_literal_suffixes, reason = "the last group of a code is an opcode, such as 16 or 64")]
 
 mod float;
 mod integer;

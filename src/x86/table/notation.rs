@@ -277,7 +277,7 @@ impl Row {
                 self.field_slots[field] = place;
             }
             match self.fields[index] {
-                Rm if !self.is(NoMemory) && !(always && index == 1) => self.memory_slot = place,
+                Rm if !(self.is(NoMemory) || always && index == 1) => self.memory_slot = place,
                 Fixed(_) | Field::Selector => self = self.and(FixedRegisters),
                 _ => {}
             }
