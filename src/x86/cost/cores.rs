@@ -39,7 +39,7 @@ fn timing(class: CostClass) -> [Timing; 2] {
         C::MaskAlu => [(1.0, Vector, 0.3, 1.0), (1.0, Vector, 0.5, 1.0)],
         C::CompareToMask => [(1.0, Vector, 0.4, 4.0), (1.0, Shuffle, 1.0, 3.0)],
         C::MaskedMove => [(5.0, Store, 1.5, 10.0), (0.5, Store, 0.2, 10.0)],
-        C::Gather => [(5.0, Load, 1.05, 25.0), (0.6, Load, 0.65, 22.0)],
+        C::Gather => [(5.0, Load, 1.55, 25.0), (0.6, Load, 0.65, 22.0)],
         C::Scatter => [(5.5, Store, 1.45, 25.0), (2.3, Store, 1.0, 12.0)],
         C::Compress => [(2.0, Shuffle, 1.0, 5.0), (2.0, Shuffle, 2.0, 5.0)],
         C::Conflict => [(2.0, Shuffle, 1.0, 6.0), (22.0, Shuffle, 10.0, 20.0)],

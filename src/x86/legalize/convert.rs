@@ -89,12 +89,18 @@ pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
     let lowest = a.float(if signed { -above } else { 0.0 });
     let convert = |term: Term<'w>| term.cast(if signed { Op::FpToSi } else { Op::FpToUi }, ty);
     if ty.is_vector() && matches!(ty.bits(), 8 | 16) {
-        // A NaN passes the minimum and converts to the most negative number, as does all that is too low.
-        let whole = float::pick(true, a.float(above), a).cast(Op::FpToSi, Type::I32);
-        return match signed {
-            true => a.compare_floats(FloatPredicate::Ord, a).select(whole, 0).cast(Op::PackSigned, ty),
-            false => whole.cast(Op::PackUnsigned, ty),
+        // What is too low converts to the most negative number, and so does a NaN that passes the minimum.
+        if !signed {
+            return float::pick(true, a.float(above), a).cast(Op::FpToSi, Type::I32).cast(Op::PackUnsigned, ty);
+        }
+        // As integers, floats compare on more of a core's pipes.
+        let capped = if a.bits() == 32 {
+            a.as_bits().binary(Op::SMin, a.ty.float_bits(above)).bitcast(a.ty)
+        } else {
+            float::pick(true, a.float(above), a)
         };
+        let whole = capped.cast(Op::FpToSi, Type::I32);
+        return a.compare_floats(FloatPredicate::Ord, a).select(whole, 0).cast(Op::PackSigned, ty);
     }
     let raised = float::pick(false, a, lowest);
     let precision = if a.bits() == 32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
