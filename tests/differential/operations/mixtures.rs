@@ -28,6 +28,33 @@ fn mixtures_of_long_vectors() {
     });
 }
 
+/// Each member of a group of interleaved fields, and the way back.
+#[test]
+fn interleaved_fields() {
+    Sweep::run(|sweep| {
+        let shapes =
+            INTEGERS.into_iter().flat_map(|element| [16, 32, 64].map(|bytes| (element, 8 * bytes / element.bits())));
+        for ((element, lanes), stride) in shapes.flat_map(|shape| (2..=8).map(move |stride| (shape, stride))) {
+            let [field, group] = [lanes, lanes * stride].map(|count| Type::vector(element, count));
+            sweep.case("interleave", format!("{}-{stride}", suffix(field)), |kernel| {
+                let all = kernel.load(group);
+                let shuffle = |count: u32, pick: &dyn Fn(u32) -> u32| {
+                    let picks = Vec::from_iter((0..count).map(|lane| format!("i32 {}", pick(lane)))).join(", ");
+                    format!("shufflevector {group} {all}, {group} poison, <{count} x i32> <{picks}>")
+                };
+                for member in 0..stride {
+                    let value = kernel.yields(field, shuffle(lanes, &|lane| lane * stride + member));
+                    if element.bits() < 32 {
+                        let wide = like(field, Type::int(element.bits() << (1 + member % 2)));
+                        kernel.yields(wide, format!("zext {field} {value} to {wide}"));
+                    }
+                }
+                kernel.yields(group, shuffle(lanes * stride, &|lane| lane % stride * lanes + lane / stride));
+            });
+        }
+    });
+}
+
 /// The immediate is sign-extended, which sets bits above an odd width.
 #[test]
 fn negative_constants_in_odd_widths() {
