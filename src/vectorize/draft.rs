@@ -168,9 +168,8 @@ impl<'a> Draft<'a> {
     }
 
     fn fold(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> Option<VPValue> {
-        let constants: SmallVec<[_; 3]> =
-            operands.iter().map(|&it| self.plan.as_constant(it).map(u128::from)).collect();
-        match (op, &constants[..]) {
+        let constants: [_; 3] = std::array::from_fn(|i| self.plan.as_constant(*operands.get(i)?).map(u128::from));
+        match (op, constants.get(..operands.len())?) {
             (Op::Select, &[Some(condition), ..]) => Some(operands[if condition == 0 { 2 } else { 1 }]),
             (Op::Select, _) if operands[1] == operands[2] => Some(operands[1]),
             (_, &[Some(a)]) => self.evaluated(op, ty, operands[0], &[a]),

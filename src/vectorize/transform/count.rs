@@ -52,7 +52,6 @@ pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
     if left > 0 && draft.is_nest() {
         return Err(crate::vectorize::Refusal::new("it has both an inner loop and an early exit"));
     }
-    draft.remove_dead();
     Ok(())
 }
 

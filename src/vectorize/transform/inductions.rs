@@ -76,7 +76,6 @@ fn step(draft: &mut Draft<'_>, phi: VPValue, mut next: VPValue) -> Option<(VPVal
 
 /// Gives a counter of its own to each affine value that takes more than an addition to compute.
 pub(super) fn widen(draft: &mut Draft<'_>) -> Outcome<()> {
-    draft.remove_dead();
     draft.rewrite(|draft, id| {
         let Kind::Widen(Op::Mul | Op::Shl | Op::Trunc | Op::SExt | Op::ZExt | Op::Gep(_) | Op::Add) =
             draft.plan[id].kind
@@ -87,7 +86,10 @@ pub(super) fn widen(draft: &mut Draft<'_>) -> Outcome<()> {
         let from_counter = |&operand: &VPValue| {
             !draft.plan.varies(operand) || draft.plan[draft.recipe_id(operand)].kind == Kind::Phi(Carried::Induction)
         };
-        if draft.ty(value).is_bool() || !draft.plan[id].operands().iter().all(from_counter) {
+        if draft.ty(value).is_bool()
+            || draft.plan[value].users.is_empty()
+            || !draft.plan[id].operands().iter().all(from_counter)
+        {
             return None;
         }
         let affine = draft.exact_affine(value)?;

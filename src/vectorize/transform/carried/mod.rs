@@ -27,12 +27,17 @@ type Classifier = fn(&mut Draft<'_>, &Cycle) -> Option<()>;
 
 pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
     let unknown = |plan: &Plan, id: RecipeId| plan.has_recipe(id) && plan[id].kind == Kind::Phi(Carried::Unknown);
+    if !draft.plan.phis(draft.plan.header()).iter().any(|&id| unknown(&draft.plan, id)) {
+        return Ok(());
+    }
+    // Dead users would pass for observers.
+    draft.remove_dead();
     let plan = &draft.plan;
     let phis: SmallVec<[RecipeId; 8]> =
         plan.phis(plan.header()).iter().copied().filter(|&id| unknown(plan, id)).collect();
     // A key comes first, since the values that it selects would pass for selections of their own.
     let rounds: [&[Classifier]; 2] = [&[select::by_key], &[accumulate::accumulate, select::last, polynomial::evaluate]];
-    for classifiers in rounds.into_iter().filter(|_| !phis.is_empty()) {
+    for classifiers in rounds {
         for &id in &phis {
             if unknown(&draft.plan, id)
                 && let Some(cycle) = Cycle::new(&draft.plan, id)
@@ -44,9 +49,7 @@ pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
             }
         }
     }
-    if !phis.is_empty() {
-        draft.remove_dead();
-    }
+    draft.remove_dead();
     Ok(())
 }
 
