@@ -58,12 +58,20 @@ pub(super) struct Evolution {
     known: FxHashMap<(VPValue, Reading), Option<Affine>>,
     wraps: SmallVec<[Wrap; 2]>,
     assumed: u32,
+    /// The counter of the nested loop whose rounds stand in for the iterations, if any does.
+    nested: Option<VPValue>,
     pub tallies: SmallVec<[Tally; 1]>,
 }
 
 impl Evolution {
     pub fn forget(&mut self) {
         self.known.clear();
+    }
+
+    /// Turns to the uniform values of the nested loop that has this counter, or back to the planned loop.
+    pub fn follow(&mut self, nested: Option<VPValue>) {
+        self.forget();
+        self.nested = nested;
     }
 }
 
@@ -180,7 +188,13 @@ impl Draft<'_> {
             return None;
         }
         let reading = if ty.bits() == 64 { Reading::Wrapping } else { reading };
-        if !self.plan.varies(value) {
+        if self.evolution.nested == Some(value) {
+            return Some(Affine { start: Sum::constant(0), step: Sum::constant(1), wraps: 0 });
+        }
+        if self.evolution.nested.is_some() && self.plan.varies(value) {
+            return None;
+        }
+        if self.plan[value].shape < if self.evolution.nested.is_some() { Shape::Uniform } else { Shape::Varying } {
             return Some(Affine::fixed(self.uniform_sum(value, reading)));
         }
         if let Some(known) = self.evolution.known.get(&(value, reading)) {
@@ -348,7 +362,7 @@ impl Draft<'_> {
         wrap: Wrap,
     ) -> Option<Affine> {
         let index = self.evolution.wraps.len();
-        if index == 32 || !self.is_known_before(inner, Shape::Segment) {
+        if index == 32 || self.evolution.nested.is_some() || !self.is_known_before(inner, Shape::Segment) {
             return None;
         }
         let from_origin = if restarts || !self.is_known_before(inner, Shape::Invariant) { step } else { 0 };

@@ -15,6 +15,13 @@ pub(super) enum Place {
         start: Linear<VPValue>,
         stride: i64,
     },
+    /// From there too, moving on by `sweep` in each round of a nested loop, and by `reach` in all.
+    Swept {
+        start: Linear<VPValue>,
+        stride: i64,
+        sweep: Linear<VPValue>,
+        reach: VPValue,
+    },
     /// From `start`, moving on by one element in some iterations.
     Packed {
         start: Linear<VPValue>,

@@ -168,8 +168,12 @@ fn extent(draft: &mut Draft<'_>, site: &Site) -> (Sum, Sum) {
     last.constant = -1;
     let first = if draft.plan.restarts() { Sum::term(bounds.origin) } else { Sum::constant(0) };
     match &site.place {
-        Place::Strided { start, stride } => {
+        Place::Strided { start, stride } | Place::Swept { start, stride, .. } => {
             let mut lowest = start.clone();
+            if let Place::Swept { reach, .. } = site.place {
+                lowest.add_term(draft.with_constant(Op::SMin, reach, 0), 1);
+                length.add_term(draft.unary(Op::Abs, reach), 1);
+            }
             lowest.add(if *stride > 0 { &first } else { &last }, *stride);
             length.add(&last, stride.abs());
             length.add(&first, -stride.abs());

@@ -66,7 +66,7 @@ pub(super) fn end_in_scalar_loop(draft: &mut Draft<'_>) {
 
 /// The number of iterations in which a literal holds before it first fails. If an earlier test may
 /// end the loop first, the operands may be poison.
-fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, may_be_poison: bool) -> Option<VPValue> {
+pub(super) fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, may_be_poison: bool) -> Option<VPValue> {
     let settle = |draft: &mut Draft<'_>, value| if may_be_poison { draft.unary(Op::Freeze, value) } else { value };
     if draft.plan.is_invariant(mask) {
         let (mask, forever, never) = (settle(draft, mask), draft.int(-2), draft.int(0));

@@ -11,6 +11,8 @@ use crate::vectorize::{Outcome, Refusal};
 const MAX_SITES: usize = 1024;
 /// A dependence this long does not matter at any VF and UF.
 const FAR: i64 = 1024;
+/// How many rows apart two accesses to a column are looked for.
+const NEAR_ROWS: i64 = 4;
 
 /// `from` must run for all lanes before `to` runs for any.
 #[derive(Clone, Copy)]
@@ -61,6 +63,7 @@ fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
         Place::Strided { start, .. } | Place::Packed { start } | Place::Within { start, .. } => {
             draft.shape_of(start) <= Shape::Segment
         }
+        Place::Swept { stride, .. } => !site.writes || stride.abs() >= site.bytes,
         Place::Bit { .. } => true,
     }
 }
@@ -71,7 +74,10 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
     let forward = Dependence { from: a.recipe, to: b.recipe, distance: None };
     let backward = |distance: i64| Dependence { from: b.recipe, to: a.recipe, distance: Some(distance as u32) };
     let is_independent = draft.context.hints(draft.id).independent && a.location.is_some() && b.location.is_some();
-    let stays_put = |site: &Site| matches!(site.place, Place::Within { .. } | Place::Strided { stride: 0, .. });
+    // Within one object, these would fail any check.
+    let stays_put = |site: &Site| {
+        matches!(site.place, Place::Within { .. } | Place::Swept { .. } | Place::Strided { stride: 0, .. })
+    };
     match distances(a, b).filter(|_| ranged) {
         Some((least, most)) if least > most => return Ok(()),
         _ if in_loop && is_independent => found.known.push(forward),
@@ -103,12 +109,16 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
 fn base(draft: &Draft<'_>, site: &Site) -> Option<crate::plan::VPValue> {
     match &site.place {
         Place::Strided { start, .. } | Place::Packed { start } | Place::Within { start, .. } => draft.base_of(start),
+        Place::Swept { start, .. } => draft.base_of(start),
         _ => None,
     }
 }
 
 /// The least and the most iterations by which `a` runs later than a `b` that it overlaps, if they are constants.
 fn distances(a: &Site, b: &Site) -> Option<(i64, i64)> {
+    if share_columns(a, b) || share_columns(b, a) {
+        return Some((0, 0));
+    }
     let (Place::Strided { start, stride }, Place::Strided { start: other, stride: other_stride }) =
         (&a.place, &b.place)
     else {
@@ -123,4 +133,21 @@ fn distances(a: &Site, b: &Site) -> Option<(i64, i64)> {
         0 => (1, 0),
         step => (low.div_euclid(step) + 1, (high - 1).div_euclid(step)),
     })
+}
+
+/// Whether both walk the rows of a matrix in which each lane has its own column. The store's check
+/// makes sure that a row is longer than the lanes.
+fn share_columns(store: &Site, other: &Site) -> bool {
+    let Place::Swept { start, stride, sweep, .. } = &store.place else { return false };
+    let (other_start, other_stride) = match &other.place {
+        Place::Swept { start, stride, sweep: own, .. } if own == sweep => (start, stride),
+        Place::Strided { start, stride } => (start, stride),
+        _ => return false,
+    };
+    let is_rows_away = |rows: i64| {
+        let mut moved = start.clone();
+        moved.add(sweep, rows);
+        moved == *other_start
+    };
+    store.writes && stride == other_stride && other.bytes <= stride.abs() && (-NEAR_ROWS..=NEAR_ROWS).any(is_rows_away)
 }

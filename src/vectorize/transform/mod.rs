@@ -17,6 +17,7 @@ mod partial;
 mod range;
 mod regions;
 mod schedule;
+mod sweeps;
 mod turns;
 
 pub(super) use regions::expand_regions;
@@ -26,13 +27,14 @@ use super::draft::Draft;
 
 pub(super) type Transform = fn(&mut Draft<'_>) -> Outcome<()>;
 
-pub(super) const TRANSFORMS: [(&str, Transform); 16] = [
+pub(super) const TRANSFORMS: [(&str, Transform); 17] = [
     ("lift", super::lift::lift),
     ("find inductions", inductions::find),
     ("count iterations", count::count),
     ("classify carried values", carried::classify),
     ("match bitmaps", bitmaps::lower),
     ("analyze addresses", addresses::lower),
+    ("bound nested addresses", sweeps::bound),
     ("relax masks", masks::relax),
     ("split at turns", turns::split),
     ("group fields", interleave::group),
