@@ -136,6 +136,7 @@ impl<'a> Printer<'a> {
             Kind::Advance(super::Advance::InOrder(op)) => ("REDUCE", format!("in order {}", op.keyword())),
             Kind::Advance(super::Advance::Pack(op)) => ("REDUCE", format!("bits {}", op.keyword())),
             Kind::Scan(op) => ("SCAN", op.keyword().into()),
+            Kind::Fill => ("SCAN", "last".into()),
             Kind::Previous => ("EMIT", "previous".into()),
             Kind::BranchOnMask => ("BRANCH-ON-MASK", String::new()),
             Kind::PredicatedPhi => ("PHI-PREDICATED-INSTRUCTION", String::new()),

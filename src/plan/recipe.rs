@@ -96,6 +96,8 @@ pub(crate) struct Group {
     pub factor: u8,
     /// A bit for each field that is accessed. Bit 0 is set.
     pub members: u8,
+    /// Whether each iteration's record lies below the one before.
+    pub descends: bool,
 }
 
 impl Group {
@@ -178,6 +180,8 @@ pub(crate) enum Kind {
     Advance(Advance),
     /// `(phi, value)`: the total before and after each lane's value, and what to carry.
     Scan(ReduceOp),
+    /// `(phi, value)`: a scan in which each enabled lane's value replaces the total.
+    Fill,
     /// `(phi, next)`: the value that `next` had one iteration earlier.
     Previous,
     /// Heads a replicate region, and tests one lane of its mask.

@@ -7,7 +7,7 @@ use super::cost::{Prices, Round, scalar_cycles};
 use super::draft::Draft;
 use super::report::Candidate;
 use crate::ir::{Access, Block, Op, Type};
-use crate::plan::{Addressing, Carried, Emit, Kind, Plan};
+use crate::plan::{Addressing, Carried, Emit, Kind, Plan, VPValue};
 
 pub(super) const MAX_VF: u32 = 64;
 pub(super) const MAX_UF: u32 = 8;
@@ -62,6 +62,8 @@ pub(super) struct Choice {
     /// Whether the loop does nothing but test one exit.
     pub is_search: bool,
     pub mirrored: bool,
+    /// A condition for each outcome of which the stages are copied.
+    pub turn: Option<VPValue>,
     pub updates_in_place: bool,
     /// The narrowest element that the machine can compress and expand.
     pub packable_bits: u32,
@@ -239,6 +241,8 @@ impl Abilities {
                 Kind::Load(_, Addressing::Packed) | Kind::Store(_, Addressing::Packed) | Kind::StoreBit { .. } => {
                     (true, false)
                 }
+                // Its disabled lanes would lie below the array, where a missing page makes them slow.
+                Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => (!group.descends, true),
                 _ => (true, true),
             };
             it.masks_tail &= maskable;
@@ -253,7 +257,7 @@ impl Abilities {
                 Kind::Replicate { .. } => it.size.1 += if recipe.mask().is_some() { 5 } else { 2 },
                 Kind::Advance(crate::plan::Advance::InOrder(_)) => it.size.1 += 2,
                 Kind::Widen(Op::Math(_)) => it.size.0 += 80,
-                Kind::Scan(_) | Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) => it.size.0 += 10,
+                Kind::Scan(_) | Kind::Fill | Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) => it.size.0 += 10,
                 _ => it.size.0 += 1,
             }
             let stored = &recipe.operands()[..usize::from(recipe.kind.stores() && recipe.kind.op().is_none())];
@@ -326,6 +330,7 @@ impl Abilities {
             exit: exits.find(|&it| plan.bounds.trip_count.is_some() && !context.loops.contains(draft.id, it)),
             is_search: self.is_search,
             mirrored: draft.traits.mirrored,
+            turn: draft.traits.turn.filter(|&turn| plan.has_value(turn)),
             updates_in_place: draft.checks.is_empty() && draft.traits.accesses_overlap,
             packable_bits: [8, 16, 32, 64].into_iter().find(|&bits| can_pack(bits)).unwrap_or(u32::MAX),
             has_mask_registers: context.machine.has_mask_registers(),

@@ -13,7 +13,7 @@ const NESTED_ROUNDS: f32 = 16.0;
 /// The share of lanes in which a condition is taken to hold.
 const LIKELIHOOD: f32 = 0.5;
 /// The cycles that a branch on data is taken to lose, on average.
-const UNSURE_BRANCH: f32 = 0.5;
+const UNSURE_BRANCH: f32 = 0.4;
 
 /// One round of a loop.
 #[derive(Clone, Copy, Default, Debug)]
@@ -115,6 +115,13 @@ impl Prices<'_> {
         Cost::FREE.on(Unit::Issue, 0.2).on(Unit::Vector, 0.25).on(Unit::Shuffle, 0.5) * (pieces + spilled) as f32
     }
 
+    /// Repeating each lane of a group's mask for the fields of its record.
+    fn mask_spread(&self, recipe: &Recipe, data: Type) -> Cost {
+        recipe.mask().map_or(Cost::FREE, |_| {
+            self.permute(Permutation::Reverse, data) + self.scalar(Op::And, data.as_int()) * 2.0
+        })
+    }
+
     fn mask_to_integer(&self) -> Cost {
         Cost::FREE.on(Unit::Transfer, 0.5).on(Unit::Issue, 0.2) * self.vf.div_ceil(16) as f32
     }
@@ -134,11 +141,19 @@ impl Prices<'_> {
             Kind::Load(..) | Kind::Store(..) => self.access(recipe, data()),
             Kind::InterleavedLoad(access, group) => {
                 let fields = self.permute(Permutation::Deinterleave(group.factor.into()), data());
-                self.scalar(Op::Load(access), data()) * group.factor.into() + fields * recipe.results().len() as f32
+                let load = if recipe.mask().is_some() { Op::MaskedLoad(access) } else { Op::Load(access) };
+                (self.scalar(load, data()) + self.mask_spread(recipe, data())) * group.factor.into()
+                    + fields * recipe.results().len() as f32
             }
             Kind::InterleavedStore(access, group) => {
-                let store = if group.has_gaps() { Op::MaskedStore(access) } else { Op::Store(access) };
-                (self.scalar(store, data()) + self.permute(Permutation::Interleave(group.factor.into()), data()))
+                let store = if group.has_gaps() || recipe.mask().is_some() {
+                    Op::MaskedStore(access)
+                } else {
+                    Op::Store(access)
+                };
+                (self.scalar(store, data())
+                    + self.mask_spread(recipe, data())
+                    + self.permute(Permutation::Interleave(group.factor.into()), data()))
                     * group.factor.into()
             }
             Kind::LoadBit { .. } => self.mask_to_integer() + Cost::FREE.on(Unit::Issue, 1.5),
@@ -158,6 +173,10 @@ impl Prices<'_> {
                 let add = self.scalar(op.op(), data());
                 ((add + self.permute(Permutation::Splice, data())) * (self.vf.ilog2() + 1) as f32 + add)
                     .with_latency(add.latency())
+            }
+            Kind::Fill => {
+                let (select, shift) = (self.scalar(Op::Select, data()), self.permute(Permutation::Reverse, data()));
+                ((select + shift) * (2 * self.vf.ilog2() + 1) as f32).with_latency((select + shift).latency())
             }
             Kind::Previous if self.is_scalar(recipe.result()) => return Cost::FREE,
             Kind::Previous => self.permute(Permutation::Splice, data()),
@@ -233,7 +252,7 @@ impl Prices<'_> {
             Some(_) if recipe.joins => lane * LIKELIHOOD,
             Some(_) => {
                 lane * LIKELIHOOD
-                    + self.scalar(Op::Branch, Type::VOID) * 2.0
+                    + self.scalar(Op::Branch, Type::VOID) * 3.0
                     + Cost::FREE.on(Unit::Issue, UNSURE_BRANCH)
             }
             None => lane,

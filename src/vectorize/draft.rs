@@ -27,6 +27,8 @@ pub(super) struct Traits {
     pub count_is_positive: bool,
     /// Whether the lanes lie in descending order, which spares descending accesses their reversal.
     pub mirrored: bool,
+    /// A condition that is fixed for each segment, and worth a copy of the loop for each outcome.
+    pub turn: Option<VPValue>,
     /// Whether the plan bets on the value of a stride.
     pub guesses_stride: bool,
 }

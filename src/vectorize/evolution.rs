@@ -41,7 +41,6 @@ pub(super) struct Tally {
     pub step: i64,
     pub flags: Flags,
     pub count: VPValue,
-    pub mask: VPValue,
 }
 
 /// The point at which a narrow or masked counter starts over.

@@ -123,32 +123,50 @@ impl Generator<'_> {
 
     /// Sums a vector in log steps, so that only one operation lies on the carried path.
     pub fn scan(&mut self, recipe: &Recipe, op: ReduceOp, part: u32) {
-        let (flags, is_masked) = (recipe.flags, self.copy.active.is_some());
-        let carry =
-            if part == 0 { self.vector(recipe.operands()[0], 0) } else { self.vector(recipe.results()[2], part - 1) };
-        // A masked copy carries its totals lane by lane, since it may end at any.
-        let carry = if is_masked { self.last_everywhere(carry) } else { carry };
-        let addend = self.vector(recipe.operands()[1], part);
+        let (flags, carry, addend) =
+            (recipe.flags, self.carry_into(recipe, part), self.vector(recipe.operands()[1], part));
         let identity = self.identity(op, flags, self.cursor.ty(addend));
         let local = (0..self.vf().ilog2()).fold(addend, |sums, step| {
-            // A lane may meet itself again where that changes nothing, which takes no second source.
-            let lanes = (0..u64::from(self.state.vf)).map(|lane| lane.saturating_sub(1 << step));
             let earlier = if op.is_idempotent() {
-                self.cursor.shuffle(&[sums], lanes)
+                self.moved_up(sums, 1 << step)
             } else {
                 self.shifted_in(identity, sums, 1 << step)
             };
             self.combine(op, flags, sums, earlier)
         });
-        let after = self.combine(op, flags, carry, local);
-        let before = self.shifted_in(carry, after, 1);
-        let total = self.last_everywhere(local);
-        let next = if is_masked { after } else { self.combine(op, flags, carry, total) };
-        recipe
-            .results()
-            .iter()
-            .zip([before, after, next])
-            .for_each(|(&value, output)| self.state.set_vector(value, part, output));
+        let (after, total) = (self.combine(op, flags, carry, local), self.last_everywhere(local));
+        let next = self.combine(op, flags, carry, total);
+        self.end_scan(recipe, part, [carry, after, next]);
+    }
+
+    pub fn fill(&mut self, recipe: &Recipe, part: u32) {
+        let (carry, mut values) = (self.carry_into(recipe, part), self.vector(recipe.operands()[1], part));
+        let mut filled = self.vector(recipe.mask().expect("a fill has a mask"), part);
+        for step in 0..self.vf().ilog2() {
+            let [earlier, earlier_filled] = [values, filled].map(|vector| self.moved_up(vector, 1 << step));
+            values = self.cursor.select(filled, values, earlier);
+            filled = self.cursor.binary(Op::Or, filled, earlier_filled);
+        }
+        let after = self.cursor.select(filled, values, carry);
+        let next = self.last_everywhere(after);
+        self.end_scan(recipe, part, [carry, after, next]);
+    }
+
+    /// The total before a part, in every lane. A masked copy carries its totals lane by lane, since it may end at any.
+    fn carry_into(&mut self, recipe: &Recipe, part: u32) -> Value {
+        let carry =
+            if part == 0 { self.vector(recipe.operands()[0], 0) } else { self.vector(recipe.results()[2], part - 1) };
+        if self.copy.active.is_some() { self.last_everywhere(carry) } else { carry }
+    }
+
+    fn end_scan(&mut self, recipe: &Recipe, part: u32, [carry, after, next]: [Value; 3]) {
+        let outputs = [self.shifted_in(carry, after, 1), after, if self.copy.active.is_some() { after } else { next }];
+        recipe.results().iter().zip(outputs).for_each(|(&value, output)| self.state.set_vector(value, part, output));
+    }
+
+    /// Each lane takes the one `count` before it, or the first. That needs no second source.
+    fn moved_up(&mut self, vector: Value, count: u64) -> Value {
+        self.cursor.shuffle(&[vector], (0..u64::from(self.state.vf)).map(|lane| lane.saturating_sub(count)))
     }
 
     fn last_everywhere(&mut self, vector: Value) -> Value {

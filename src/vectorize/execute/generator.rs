@@ -207,7 +207,7 @@ impl<'a> Generator<'a> {
 
     /// Runs `write` only if a lane of `mask` is set. Its result is zero otherwise.
     pub fn if_any(&mut self, mask: Option<Value>, write: impl FnOnce(&mut Self) -> Value) -> Value {
-        let Some(mask) = mask else { return write(self) };
+        let Some(mask) = mask.filter(|&it| self.cursor.function.as_constant(it) != Some(1)) else { return write(self) };
         let (any, after) = (self.any(mask), self.add_block("masked.continue"));
         let skipped = self.leave_if(any, false, after, "masked.if");
         self.branches += 1;

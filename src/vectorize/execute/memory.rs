@@ -1,11 +1,9 @@
 //! Generates loads and stores. Their addresses carry no flags, since disabled lanes may point anywhere.
 
-use smallvec::SmallVec;
-
 use super::generator::Generator;
 use super::state::Instance;
-use crate::ir::{Access, Op, POISON_LANE, Type, Value};
-use crate::plan::{Addressing, Group, Recipe, VPValue};
+use crate::ir::{Access, Op, Type, Value};
+use crate::plan::{Addressing, Recipe, VPValue};
 
 impl Generator<'_> {
     pub fn load(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) -> Value {
@@ -138,7 +136,7 @@ impl Generator<'_> {
     }
 
     /// `base + index * stride + offset`.
-    fn element(&mut self, base: VPValue, stride: i64, offset: i64) -> Value {
+    pub fn element(&mut self, base: VPValue, stride: i64, offset: i64) -> Value {
         let known = self.copy.addresses.iter().find(|known| (known.0, known.1) == (base, stride)).map(|known| known.2);
         let address = known.unwrap_or_else(|| {
             let (pointer, index) = (self.uniform(base), self.copy.index);
@@ -148,76 +146,6 @@ impl Generator<'_> {
             address
         });
         self.cursor.offset(address, offset)
-    }
-
-    pub fn load_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
-        let (ty, vf) = (self.wide(recipe.result()), self.vf());
-        // The last part ends at its last member: its last vector overlaps the one before.
-        let is_last = part + 1 == self.state.uf && self.copy.active.is_none();
-        let elements = vf * u32::from(group.factor) - if is_last { group.trailing_gap() } else { 0 };
-        let starts: SmallVec<[u32; 8]> =
-            (0..elements).step_by(vf as usize).map(|start| start.min(elements - vf)).collect();
-        let mut read = |start: u32| {
-            let (address, mask) = self.group_place(recipe, group, ty, part, start);
-            self.read(access, ty, address, mask)
-        };
-        if vf == 1 {
-            let fields: SmallVec<[Value; 8]> = group.fields().map(read).collect();
-            return recipe
-                .results()
-                .iter()
-                .zip(fields)
-                .for_each(|(&value, field)| self.state.set_vector(value, part, field));
-        }
-        let vectors: SmallVec<[Value; 8]> = starts.iter().map(|&start| read(start)).collect();
-        for (&value, field) in recipe.results().iter().zip(group.fields()) {
-            let lanes = (0..vf).map(|lane| lane * u32::from(group.factor) + field);
-            let lanes = lanes.map(|element| element / vf * vf + element - starts[(element / vf) as usize]);
-            let field = self.cursor.shuffle(&vectors, lanes.map(u64::from));
-            self.state.set_vector(value, part, field);
-        }
-    }
-
-    pub fn store_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
-        let (vf, factor, stored) =
-            (self.vf(), u32::from(group.factor), &recipe.operands()[..recipe.operands().len() - 1]);
-        let fields: SmallVec<[Value; 8]> = stored.iter().map(|&value| self.vector(value, part)).collect();
-        let ty = self.cursor.ty(fields[0]);
-        let source = |element: u32| group.fields().position(|field| field == element % factor);
-        for start in (0..vf * factor).step_by(vf as usize) {
-            let elements = start..start + vf;
-            let Some(first) = elements.clone().find_map(source) else { continue };
-            let lanes =
-                elements.clone().map(|it| source(it).map_or(POISON_LANE, |at| (at as u32 * vf + it / factor).into()));
-            let value = if vf == 1 { fields[first] } else { self.cursor.shuffle(&fields, lanes) };
-            let (address, active) = self.group_place(recipe, group, ty, part, start);
-            let members =
-                self.cursor.function.vector_constant(ty.as_bool(), elements.map(|it| source(it).is_some().into()));
-            let mask = active.map_or(members, |active| self.cursor.binary(Op::And, active, members));
-            self.write(access, address, value, Some(mask));
-        }
-    }
-
-    /// The address of the vector from element `start` of a part's records, and the lanes of it that the active records own.
-    fn group_place(
-        &mut self,
-        recipe: &Recipe,
-        group: Group,
-        ty: Type,
-        part: u32,
-        start: u32,
-    ) -> (Value, Option<Value>) {
-        let (bytes, factor, base) =
-            (i64::from(ty.element().bytes()), u32::from(group.factor), recipe.operands()[recipe.operands().len() - 1]);
-        let offset = group.offset.wrapping_add(bytes * i64::from(part * self.vf() * factor + start));
-        let mask = self.copy.active.map(|active| {
-            let records = self.cursor.with_constant(Op::UMin, active.count, self.state.vf.into());
-            let elements = self.cursor.with_constant(Op::Mul, records, factor.into());
-            let elements = self.cursor.with_constant(Op::USubSat, elements, group.trailing_gap().into());
-            let start = self.number(start);
-            self.cursor.emit(Op::LaneMask, ty.as_bool(), &[start, elements])
-        });
-        (self.element(base, bytes * i64::from(factor), offset), mask)
     }
 }
 

@@ -4,6 +4,7 @@ mod accumulate;
 mod bitmap;
 mod carry;
 mod generator;
+mod group;
 mod induction;
 mod memory;
 mod recipe;
@@ -16,7 +17,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::choose::{Choice, Mode};
 use crate::ir::{Block, Cursor, Flags, Function, IntPredicate, Op, Type, Value};
-use crate::plan::{BlockId, Emit, Kind, Plan, Recipe, Shape};
+use crate::plan::{BlockId, Emit, Kind, Plan, Recipe, Shape, VPValue};
 use carry::{Values, carried_phis};
 use generator::{Copy, Generator};
 use stage::{Course, Progress};
@@ -90,7 +91,10 @@ impl<'a> Generator<'a> {
                 this.resume(scalar_preheader, resumptions);
             });
         }
-        let reached = self.run_stages(&start, end);
+        let reached = match self.choice.turn {
+            Some(turn) => self.run_both_ways(turn, &start, end),
+            None => self.run_stages(&start, end),
+        };
         self.run_scalars(plan.middle, &reached, true);
         if !self.exit_if_done(reached.index) {
             return;
@@ -122,6 +126,7 @@ impl<'a> Generator<'a> {
         }
         for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {
             let output = match recipe.kind {
+                _ if recipe.results().iter().any(|&value| self.state.uniform(value).is_some()) => continue,
                 Kind::Clone(op) if with_stores || !recipe.kind.stores() => {
                     self.clone_once(recipe, op);
                     continue;
@@ -168,6 +173,31 @@ impl<'a> Generator<'a> {
         }
         let edges = failures.into_iter().filter_map(|failure| self.leave_if(failure, true, bail, "vector.checked"));
         (edges.count() > 0).then_some(bail)
+    }
+
+    /// Branches on a condition of the segment to two copies of the stages, in which it is a constant.
+    fn run_both_ways(&mut self, turn: VPValue, start: &Progress, end: Value) -> Progress {
+        let (plan, [then, otherwise, after]) =
+            (self.plan, ["vector.then", "vector.else", "vector.endif"].map(|it| self.add_block(it)));
+        let condition = self.uniform(turn);
+        self.cursor.branch(condition, then, otherwise);
+        let [(a, from_a), (b, from_b)] = [(then, 1), (otherwise, 0)].map(|(block, outcome)| {
+            self.cursor.block = block;
+            self.state.restart(1, 1, |value| plan.is_invariant(value));
+            let known = self.cursor.constant(Type::I1, outcome);
+            self.state.set_uniform(turn, known);
+            self.run_scalars(plan.segment, start, true);
+            (self.run_stages(start, end), self.continue_in(after))
+        });
+        // What a side computed does not reach past its end.
+        self.state.restart(1, 1, |value| plan.is_invariant(value));
+        let mut merge = |a: Value, b: Value| self.merge(&[(a, from_a), (b, from_b)]);
+        let reached = Progress {
+            index: merge(a.index, b.index),
+            carried: a.carried.iter().zip(b.carried).map(|(&a, b)| merge(a, b)).collect(),
+        };
+        self.run_scalars(plan.segment, start, true);
+        reached
     }
 
     /// Runs the main loop and its tails. Both `start` and the result carry scalars.

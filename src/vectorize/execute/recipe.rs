@@ -27,6 +27,7 @@ impl Generator<'_> {
             Kind::Horner(factor) => self.horner(recipe, factor, part),
             Kind::Advance(how) => return self.advance_chain(recipe, how, part),
             Kind::Scan(op) => return self.scan(recipe, op, part),
+            Kind::Fill => return self.fill(recipe, part),
             Kind::Previous if !self.is_serial(recipe.operands()[0]) => self.splice(recipe, part),
             Kind::Emit(Emit::Clock) => self.clock(recipe.result(), part),
             _ => return (0..self.vf()).for_each(|lane| self.run_lane(recipe, Instance { part, lane })),
@@ -125,11 +126,11 @@ impl Generator<'_> {
     pub fn run_region(&mut self, region: BlockId, part: u32) {
         let plan = self.plan;
         let recipes = || plan.children(region).iter().flat_map(|&block| plan.recipes_of(block)).map(|&id| &plan[id]);
-        let skip = self.slow_path_mask(region).map(|mask| {
+        let skip = self.skipping_mask(region).map(|(mask, is_rare)| {
             let (mask, after) = (self.vector(mask, part), self.add_block("pred.end"));
             let any = self.any(mask);
             let skipped = self.leave_if(any, false, after, "pred.any");
-            self.cursor.function[self.cursor.block].cold |= skipped.is_some();
+            self.cursor.function[self.cursor.block].cold |= is_rare && skipped.is_some();
             (skipped, after)
         });
         self.branches += u32::from(skip.is_some());
@@ -150,8 +151,9 @@ impl Generator<'_> {
         }
     }
 
-    /// The mask of a region that is one branch around a call or cold code, and gives only vectors.
-    fn slow_path_mask(&self, region: BlockId) -> Option<VPValue> {
+    /// The mask of a region that is worth one test for all its lanes, and whether it runs rarely. It is
+    /// one branch, around a call, cold code or many stores, and gives only vectors.
+    fn skipping_mask(&self, region: BlockId) -> Option<(VPValue, bool)> {
         let (plan, function) = (self.plan, &*self.cursor.function);
         let &[entry, taken, merge] = plan.children(region) else { return None };
         let is_slow = |recipe: &Recipe| {
@@ -162,9 +164,10 @@ impl Generator<'_> {
             plan.definer(phi.operands()[0])
                 .is_some_and(|id| matches!(plan[id].kind, Kind::Replicate { packs: true, .. }))
         };
-        let fits = plan.recipes_of(taken).iter().any(|&id| is_slow(&plan[id]))
-            && plan.recipes_of(merge).iter().all(|&id| is_packed(&plan[id]));
-        plan[plan.recipes_of(entry)[0]].mask().filter(|_| fits && self.vf() > 1)
+        let is_rare = plan.recipes_of(taken).iter().any(|&id| is_slow(&plan[id]));
+        let pays = if is_rare { self.vf() > 1 } else { self.vf() >= 16 && plan.recipes_of(merge).is_empty() };
+        let fits = pays && plan.recipes_of(merge).iter().all(|&id| is_packed(&plan[id]));
+        Some((plan[plan.recipes_of(entry)[0]].mask().filter(|_| fits)?, is_rare))
     }
 
     fn run_region_once(&mut self, region: BlockId) {

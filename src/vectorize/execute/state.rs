@@ -42,7 +42,7 @@ impl TransformState {
         for (value, outputs) in &mut self.outputs {
             if !stays(value) {
                 *outputs = Outputs::default();
-            } else if vf != self.vf {
+            } else if vf != self.vf || vf == 1 {
                 outputs.vectors.clear();
             }
         }

@@ -57,7 +57,7 @@ fn affine_address(draft: &mut Draft<'_>, id: RecipeId) -> Option<Affine> {
 }
 
 fn fixed_place(draft: &mut Draft<'_>, address: VPValue) -> Place {
-    let start = draft.exact_affine(address).map(|affine| affine.start);
+    let start = draft.affine(address, Reading::Wrapping).map(|affine| affine.start);
     start.map_or(Place::Unknown, |start| Place::Strided { start, stride: 0 })
 }
 
@@ -163,8 +163,8 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
     if !affine.is_fixed() || draft.shape_of(&start) != Shape::Invariant || !is_widenable(draft, id) {
         return None;
     }
-    let own = Conjunction::of_mask(&draft.plan, draft.plan[id].mask());
-    if !own.equals(&Conjunction::of(&draft.plan, tally.mask, true)) {
+    let counted = draft.plan[draft.recipe_id(tally.count)].mask();
+    if !Conjunction::of_mask(&draft.plan, draft.plan[id].mask()).equals(&Conjunction::of_mask(&draft.plan, counted)) {
         // A branch-free filter stores every value, and overwrites those that it does not keep. So
         // only the kept ones matter, provided that a scalar iteration follows and nothing looks.
         if !draft.plan[id].kind.stores() || site.is_guarded || draft.plan.has_early_exit() {
@@ -173,7 +173,7 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
         end_in_scalar_loop(draft);
     }
     let base = draft.materialize(&start, Type::PTR)?;
-    set_addressing(draft, id, Addressing::Packed, &[base, tally.count], Some(tally.mask));
+    set_addressing(draft, id, Addressing::Packed, &[base, tally.count], counted);
     draft.assume(affine);
     Some(Place::Packed { start })
 }

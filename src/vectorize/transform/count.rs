@@ -7,8 +7,10 @@ use crate::plan::{Emit, Kind, RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
 use crate::vectorize::condition::{Conjunction, Literal};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::{Affine, Reading};
+use crate::vectorize::evolution::Reading;
 
+/// The largest step of two counters that meet.
+const MAX_STEP: i64 = 1 << 20;
 const STEPS_EVENLY: &str = "the counter meets its bound without wrapping";
 
 pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
@@ -74,35 +76,46 @@ pub(super) fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, m
     }
     let (Op::ICmp(predicate), &[left, right]) = draft.plan.operation(mask)? else { return None };
     let predicate = if wanted { predicate } else { predicate.inverted() };
-    let (predicate, counter, bound) = match draft.plan.is_invariant(left) {
-        true => (predicate.swapped(), right, left),
-        false => (predicate, left, right),
+    let [left_form, right_form] = [left, right]
+        .map(|it| draft.affine(it, Reading::Wrapping).filter(|it| draft.is_known_before(it, Shape::Invariant)));
+    let (left_form, right_form) = (left_form?, right_form?);
+    // The bound may come towards the counter, if it is the one that falls.
+    let is_swapped = left_form.is_fixed() || left_form.step.constant < 0 && !right_form.is_fixed();
+    let (predicate, counter, (bound, bound_form)) = match is_swapped {
+        true => (predicate.swapped(), right_form, (left, left_form)),
+        false => (predicate, left_form, (right, right_form)),
     };
-    let affine = draft.affine(counter, Reading::Wrapping).filter(|it| draft.is_known_before(it, Shape::Invariant))?;
-    if !draft.plan.is_invariant(bound) || affine.is_fixed() {
+    let (ty, approach) = (draft.ty(bound).as_int(), bound_form.step.as_constant()?);
+    let closing = counter.clone().plus(&bound_form, -1);
+    let meets = counter.step.as_constant().is_some_and(|step| (1..=MAX_STEP).contains(&step))
+        && (-MAX_STEP..0).contains(&approach);
+    if counter.is_fixed() || approach != 0 && !(meets && ty.bits() >= 32) {
         return None;
     }
-    let ty = draft.ty(counter).as_int();
-    let bound = if draft.ty(bound).is_ptr() { draft.op(Op::PtrToInt, ty, &[bound]) } else { bound };
-    let [start, step] = [&affine.start, &affine.step].map(|sum| draft.materialize(sum, ty));
-    let [start, step, bound] = [start?, step?, bound].map(|value| settle(draft, value));
+    let bound = if draft.plan.is_invariant(bound) && draft.ty(bound) == ty {
+        Some(bound)
+    } else {
+        draft.materialize(&bound_form.start, ty)
+    };
+    let [start, step] = [&counter.start, &closing.step].map(|sum| draft.materialize(sum, ty));
+    let [start, step, bound] = [start?, step?, bound?].map(|value| settle(draft, value));
     let count = match predicate {
         IntPredicate::Eq => None,
-        IntPredicate::Ne => until_equal(draft, &affine, start, step, bound),
+        IntPredicate::Ne => until_equal(draft, start, step, bound),
         _ => until_past(draft, predicate, start, step, bound),
     }?;
-    draft.assume(&affine);
+    if approach != 0 && predicate != IntPredicate::Ne {
+        let lowest = draft.constant(ty, if predicate.is_signed() { ty.sign_bit() as u64 } else { 0 });
+        let (room, is_strict) = (draft.binary(Op::Sub, start, lowest), predicate.unsigned() == IntPredicate::Ult);
+        let wraps = draft.compare_constant(IntPredicate::Ult, room, -approach - i64::from(is_strict));
+        draft.bail_if(wraps, STEPS_EVENLY);
+    }
+    draft.assume(&closing);
     Some(draft.resize(Op::ZExt, count, 64))
 }
 
-fn until_equal(
-    draft: &mut Draft<'_>,
-    affine: &Affine,
-    start: VPValue,
-    step: VPValue,
-    bound: VPValue,
-) -> Option<VPValue> {
-    let step = draft.plan.as_int(step).filter(|&step| step != 0 && affine.step.terms.is_empty())?;
+fn until_equal(draft: &mut Draft<'_>, start: VPValue, step: VPValue, bound: VPValue) -> Option<VPValue> {
+    let step = draft.plan.as_int(step).filter(|&step| step != 0)?;
     let distance = if step > 0 { draft.binary(Op::Sub, bound, start) } else { draft.binary(Op::Sub, start, bound) };
     if step.unsigned_abs() > 1 {
         let rest = draft.with_constant(Op::URem, distance, step.wrapping_abs());

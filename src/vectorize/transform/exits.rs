@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{IntPredicate, Op};
-use crate::plan::{Addressing, Carried, Emit, Kind, Origin, RecipeId, VPValue};
+use crate::plan::{Addressing, Carried, Emit, Group, Kind, Origin, RecipeId, VPValue};
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::Sum;
@@ -122,7 +122,8 @@ fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
     let scattered = Refusal::new("an exit depends on a load that is not consecutive");
     match &mut draft.plan[id].kind {
         Kind::Load(_, Addressing::Uniform) => return Ok(()),
-        Kind::Load(access, Addressing::Consecutive { .. }) | Kind::InterleavedLoad(access, _) => access.volatile = true,
+        Kind::Load(access, Addressing::Consecutive { .. })
+        | Kind::InterleavedLoad(access, Group { descends: false, .. }) => access.volatile = true,
         Kind::LoadBit { ahead, .. } => *ahead = true,
         _ => return Err(scattered),
     }

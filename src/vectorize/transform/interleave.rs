@@ -19,6 +19,7 @@ struct Field {
     ty: Type,
     access: Access,
     writes: bool,
+    mask: Option<VPValue>,
 }
 
 pub(super) fn group(draft: &mut Draft<'_>) -> Outcome<()> {
@@ -29,11 +30,11 @@ pub(super) fn group(draft: &mut Draft<'_>) -> Outcome<()> {
     fields.sort_by_key(|field| field.start.constant);
     let mut groups: SmallVec<[(RecipeId, Vec<Field>); 4]> = SmallVec::new();
     while let Some(first) = fields.first() {
-        let (start, stride, ty, writes) = (first.start.clone(), first.stride, first.ty, first.writes);
+        let (start, stride, ty, writes, mask) = (first.start.clone(), first.stride, first.ty, first.writes, first.mask);
         let is_member = |field: &Field| {
-            let within = start.distance_to(&field.start).filter(|offset| (0..stride).contains(offset));
+            let within = start.distance_to(&field.start).filter(|offset| (0..stride.abs()).contains(offset));
             within.is_some_and(|offset| offset % i64::from(ty.bytes()) == 0)
-                && (field.stride, field.ty, field.writes) == (stride, ty, writes)
+                && (field.stride, field.ty, field.writes, field.mask) == (stride, ty, writes, mask)
         };
         let members: Vec<Field> = fields.extract_if(.., |field| is_member(field)).collect();
         // Loads move up to the first, and stores down to the last.
@@ -55,12 +56,13 @@ fn field(draft: &Draft<'_>, index: usize) -> Option<Field> {
     let Site { recipe, place: Place::Strided { start, stride }, bytes, writes, .. } = &draft.sites[index] else {
         return None;
     };
-    let recipe = Some(&draft.plan[*recipe]).filter(|recipe| recipe.mask().is_none())?;
+    let recipe = &draft.plan[*recipe];
     let (Kind::Load(access, Addressing::Scattered) | Kind::Store(access, Addressing::Scattered)) = recipe.kind else {
         return None;
     };
     let ty = draft.ty(if *writes { recipe.operands()[0] } else { recipe.result() });
-    let fits = ty.fits_a_lane() && !ty.is_bool() && stride % bytes == 0 && (2..=MAX_FACTOR).contains(&(stride / bytes));
+    let fits =
+        ty.fits_a_lane() && !ty.is_bool() && stride % bytes == 0 && (2..=MAX_FACTOR).contains(&(stride.abs() / bytes));
     let stays_in_place = draft.shape_of(start) <= Shape::Segment && !draft.is_nest();
     (fits && stays_in_place).then(|| Field {
         site: index,
@@ -69,22 +71,29 @@ fn field(draft: &Draft<'_>, index: usize) -> Option<Field> {
         ty,
         access,
         writes: *writes,
+        mask: recipe.mask(),
     })
 }
 
-/// Stores need a mask for their gaps, and one value for each field.
+/// A group needs masked accesses if it is conditional or stores around gaps, and one stored value for each field.
 fn is_sound(draft: &Draft<'_>, members: &[Field]) -> bool {
-    let Field { ty, stride, writes, access, .. } = members[0];
-    let is_full = members.len() as i64 * i64::from(ty.bytes()) == stride;
-    let can_mask = || draft.context.machine.supports(Op::MaskedStore(access), draft.context.natural(ty));
-    !writes || members.windows(2).all(|pair| pair[0].start != pair[1].start) && (is_full || can_mask())
+    let Field { ty, stride, writes, access, mask, .. } = members[0];
+    let has_gaps = members.len() as i64 * i64::from(ty.bytes()) != stride.abs();
+    let can_mask = draft.context.machine.supports(Op::MaskedStore(access), draft.context.natural(ty));
+    let is_distinct = members.windows(2).all(|pair| pair[0].start != pair[1].start);
+    (can_mask || mask.is_none() && !(writes && has_gaps)) && (is_distinct || !writes)
 }
 
 fn join(draft: &mut Draft<'_>, members: &[Field]) -> Option<VPValue> {
     let (first, bytes) = (&members[0], i64::from(members[0].ty.bytes()));
     let index = |member: &Field| (member.start.constant.wrapping_sub(first.start.constant) / bytes) as u32;
     let bits = members.iter().fold(0, |bits, member| bits | 1 << index(member));
-    let group = Group { offset: first.start.constant, factor: (first.stride / bytes) as u8, members: bits };
+    let group = Group {
+        offset: first.start.constant,
+        factor: (first.stride.abs() / bytes) as u8,
+        members: bits,
+        descends: first.stride < 0,
+    };
     let access = Access { align_log2: first.access.align_log2.min(bytes.ilog2() as u8), ..Access::default() };
     let recipes = members.iter().map(|member| &draft.plan[draft.sites[member.site].recipe]);
     let mut operands: SmallVec<[VPValue; 9]> =
@@ -92,7 +101,7 @@ fn join(draft: &mut Draft<'_>, members: &[Field]) -> Option<VPValue> {
     operands.push(draft.pointer(&first.start)?);
     let kind = if first.writes { Kind::InterleavedStore(access, group) } else { Kind::InterleavedLoad(access, group) };
     let source = Some(draft.sites[first.site].source);
-    let id = draft.plan.append(draft.block, Recipe::new(kind, &operands).standing_for(source));
+    let id = draft.plan.append(draft.block, Recipe::new(kind, &operands).masked(first.mask).standing_for(source));
     for field in group.fields().filter(|_| !first.writes) {
         let value = draft.plan.add_result(id, first.ty, Shape::Varying);
         for member in members.iter().filter(|member| index(member) == field) {

@@ -20,8 +20,9 @@ pub(super) fn schedule(draft: &mut Draft<'_>) -> Outcome<()> {
     draft.remove_dead();
     let looks_back = splice_recurrences(draft)?;
     let mut dependences = dependences::find(draft)?;
-    let is_special =
-        |id: RecipeId| matches!(draft.plan[id].kind, Kind::Scan(_) | Kind::Advance(_) | Kind::Emit(Emit::ExitIf));
+    let is_special = |id: RecipeId| {
+        matches!(draft.plan[id].kind, Kind::Scan(_) | Kind::Fill | Kind::Advance(_) | Kind::Emit(Emit::ExitIf))
+    };
     let is_irregular = looks_back || draft.plan.loop_recipes().any(is_special);
     if !draft.is_nest() && (is_irregular || !dependences.known.is_empty()) {
         reorder(draft, &mut dependences.known)?;

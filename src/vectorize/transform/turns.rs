@@ -28,6 +28,7 @@ pub(super) fn split(draft: &mut Draft<'_>) -> Outcome<()> {
             continue;
         };
         let outcome = settle(draft, &turn);
+        draft.traits.turn.get_or_insert(outcome);
         draft.plan.replace_uses(test, outcome);
         let enabled = if wanted { outcome } else { draft.not(outcome) };
         draft.plan.replace_uses(mask, enabled);

@@ -33,12 +33,9 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let mut before = None;
     let mut last = None;
     if is_observed {
-        let [exclusive, inclusive, phi] = scan(draft, op, flags, start, whole);
+        let [exclusive, inclusive, phi] = scan(draft, Recipe::new(Kind::Scan(op), &[whole]).flagged(flags), start);
         let [exclusive, inclusive] = [exclusive, inclusive].map(|sum| from_start(draft, sum));
-        draft.plan.replace_uses_if(cycle.phi, exclusive, |_, user| {
-            !matches!(user.kind, Kind::Emit(crate::plan::Emit::Final))
-        });
-        draft.plan.replace_uses(cycle.next, inclusive);
+        cycle.replace(&mut draft.plan, exclusive, inclusive);
         (before, last) = (Some(exclusive), Some(phi));
     }
     if let (ReduceOp::Add, Some(step), Some(mask)) = (op, draft.plan.as_int(addend.value), addend.mask)
@@ -46,7 +43,7 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     {
         let zero = draft.int(0);
         let (count, phi) = advance(draft, Advance::Count, Flags::NONE, &[zero], Some(mask));
-        let tally = before.map(|value| Tally { value, start: cycle.start, step, flags: chain.flags, count, mask });
+        let tally = before.map(|value| Tally { value, start: cycle.start, step, flags: chain.flags, count });
         draft.evolution.tallies.extend(tally);
         let total = draft.final_value(phi);
         let total = draft.advance(cycle.start, addend.value, total);
@@ -97,10 +94,12 @@ fn advance(
     (before, phi)
 }
 
-/// Writes a scan. Returns the totals before and after each lane, and its phi.
-fn scan(draft: &mut Draft<'_>, op: ReduceOp, flags: Flags, start: VPValue, addend: VPValue) -> [VPValue; 3] {
-    let phi = draft.phi(Carried::Total, &[start]);
-    let id = draft.plan.append(draft.block, Recipe::new(Kind::Scan(op), &[phi, addend]).flagged(flags));
+/// Writes a scan from `start`, whose recipe has only its value so far. Returns the totals before and
+/// after each lane, and its phi.
+pub(super) fn scan(draft: &mut Draft<'_>, recipe: Recipe, start: VPValue) -> [VPValue; 3] {
+    let (phi, value, mask) = (draft.phi(Carried::Total, &[start]), recipe.operands()[0], recipe.mask());
+    let id = draft.plan.append(draft.block, recipe);
+    draft.plan.set_inputs(id, &[phi, value], mask);
     let [before, after, carry] = [(); 3].map(|()| draft.plan.add_result(id, draft.plan.ty(phi), Shape::Varying));
     draft.close_phi(phi, &[carry]);
     [before, after, phi]

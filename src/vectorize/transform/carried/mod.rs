@@ -71,6 +71,12 @@ impl Cycle {
         self.dependents.contains_key(value)
     }
 
+    /// Gives the loop other values for the phi and its next one.
+    fn replace(&self, plan: &mut Plan, before: VPValue, after: VPValue) {
+        plan.replace_uses_if(self.phi, before, |_, user| user.kind != Kind::Emit(Emit::Final));
+        plan.replace_uses(self.next, after);
+    }
+
     /// Whether anything in the loop but `chain` and the phi looks at the phi or at `chain`.
     fn is_observed(&self, plan: &Plan, chain: &[VPValue]) -> bool {
         let is_own = |user: RecipeId| plan[user].results().iter().any(|it| *it == self.phi || chain.contains(it));

@@ -5,10 +5,10 @@
 
 use smallvec::SmallVec;
 
-use super::accumulate::{Addend, compared_bits, name_after, reduction};
+use super::accumulate::{Addend, compared_bits, name_after, reduction, scan};
 use super::{Cycle, chain, loop_users};
 use crate::ir::{Flags, FloatPredicate, IntPredicate, Op, ReduceOp, Type};
-use crate::plan::{Carried, Emit, Extremum, Kind, Plan, VPValue};
+use crate::plan::{Carried, Emit, Extremum, Kind, Plan, Recipe, VPValue};
 use crate::vectorize::condition::{Conjunction, Literal, choices};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::transform::inductions::at_iteration;
@@ -75,7 +75,8 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
 
 /// The last value that met a condition, which does not depend on the phi.
 pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
-    let links = chain::links(&draft.plan, cycle).filter(|links| !cycle.is_observed(&draft.plan, links))?;
+    let links = chain::links(&draft.plan, cycle)?;
+    let is_observed = cycle.is_observed(&draft.plan, &links);
     let (never, always) = (draft.constant(Type::I1, 0), draft.constant(Type::I1, 1));
     let mut changes: SmallVec<[VPValue; 8]> = SmallVec::new();
     let mut values: SmallVec<[VPValue; 2]> = SmallVec::new();
@@ -98,6 +99,14 @@ pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     }
     let changed = *changes.last()?;
     let only = values.first().copied().filter(|first| values.iter().all(|value| value == first));
+    if is_observed {
+        let recipe = Recipe::new(Kind::Fill, &[only.filter(|_| !draft.is_nest())?]).masked(Some(changed));
+        let [before, after, phi] = scan(draft, recipe, cycle.start);
+        cycle.replace(&mut draft.plan, before, after);
+        let last = draft.final_value(phi);
+        draft.replace_final_value(cycle.phi, last);
+        return Some(());
+    }
     if let Some(value) = only.filter(|&value| draft.plan.is_invariant(value)) {
         let phi = reduction(draft, ReduceOp::Or, Flags::NONE, never, Addend { value: changed, mask: None });
         let any = draft.final_value(phi);
