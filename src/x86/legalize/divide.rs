@@ -8,7 +8,9 @@ use crate::ir::{Block, Flags, IntPredicate, Op, Type, Value, sign_extend};
 
 /// The latest divisions of a block, so that a quotient and its remainder share the work.
 #[derive(Default)]
-pub(super) struct Quotients(SmallVec<[(Block, Op, [Value; 2], Value); 8]>);
+pub(super) struct Quotients(SmallVec<[(Division, Value); 8]>);
+
+type Division = (Block, Op, [Value; 2]);
 
 const REMEMBERED: usize = 16;
 
@@ -17,7 +19,7 @@ pub(super) fn expand<'w>(site: &Site<'w>, quotients: &mut Quotients) -> Option<T
     let signed = matches!(site.op, Op::SDiv | Op::SRem);
     let division = if signed { Op::SDiv } else { Op::UDiv };
     let key = (site.writer.read(|function| function[site.value].block), division, [a.value, b.value]);
-    let known = quotients.0.iter().find(|it| (it.0, it.1, it.2) == key).map(|it| site.writer.term(it.3));
+    let known = quotients.0.iter().find(|it| it.0 == key).map(|it| site.writer.term(it.1));
     if let Some(quotient) = known.filter(|quotient| quotient.value != site.value) {
         return Some(if site.op == division { quotient } else { a - quotient * b });
     }
@@ -40,7 +42,7 @@ pub(super) fn expand<'w>(site: &Site<'w>, quotients: &mut Quotients) -> Option<T
     }
     // An exact quotient may be poison, so nothing else can build on it.
     let is_exact = site.flags.contains(Flags::EXACT);
-    quotients.0.extend((!is_exact).then_some((key.0, key.1, key.2, site.value)));
+    quotients.0.extend((!is_exact).then_some((key, site.value)));
     Some(match divisor {
         Some(divisor) if is_exact => exactly(signed, a, divisor),
         Some(divisor) if signed => signed_by_constant(a, sign_extend(divisor, bits)),
@@ -91,7 +93,7 @@ fn unsigned_by_constant(a: Term<'_>, divisor: u128) -> Term<'_> {
     let found = [0, log].into_iter().find_map(|shift| Some((reciprocal(divisor, bits, shift, magnitude)?, shift)));
     match found {
         Some((factor, shift)) => scaled(false, a, factor, shift),
-        None if divisor % 2 == 0 => {
+        None if divisor.is_multiple_of(2) => {
             let twos = divisor.trailing_zeros();
             unsigned_by_constant(a >> twos, divisor >> twos)
         }

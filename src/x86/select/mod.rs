@@ -52,6 +52,7 @@ struct Selector<'a> {
     /// What is known about each general and mask register.
     known: Vec<Known>,
     shared: FxHashMap<Key, Reg>,
+    searches: pattern::Searches,
     /// Changes with each block, and whenever memory may change.
     epoch: u32,
     phi_inputs: Vec<PhiInput>,
@@ -107,6 +108,7 @@ pub(crate) fn select(
         variants: Vec::with_capacity(32),
         known: Vec::with_capacity(expected + Reg::FIRST_VIRTUAL as usize),
         shared: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+        searches: Default::default(),
         epoch: 0,
         phi_inputs: Vec::with_capacity(64),
         result_address: Reg::NONE,

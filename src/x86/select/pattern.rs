@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use crate::x86::Target;
 use crate::x86::mir::{Inst, Reg, Width};
 use crate::x86::shuffle::{Pick, pick};
+use crate::x86::table::Field;
 use crate::x86::table::Opcode::{self, *};
-use crate::x86::table::{Field, Immediate};
 
 /// What a lane must hold.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -115,6 +115,38 @@ const CROSSING_CANDIDATES: &[(Opcode, Opcode, Search)] = &[
 /// Stands for a register of zeros among an instruction's sources.
 const ZEROS: u8 = u8::MAX;
 
+/// How many searches are remembered.
+const REMEMBERED: usize = 12;
+
+/// An instruction, with the pattern's source for each of its own.
+#[derive(Clone, Copy)]
+struct Found {
+    op: Opcode,
+    binding: [u8; 2],
+    imm: u8,
+}
+
+/// The latest searches, since the pieces and parts of a loop ask for the same patterns.
+#[derive(Default)]
+pub(super) struct Searches(Vec<(Pattern, Option<Found>)>);
+
+impl Searches {
+    /// One instruction that gives the pattern. An absent source stands for a register of zeros.
+    pub fn find(&mut self, pattern: &Pattern, target: Target) -> Option<Inst> {
+        let is_same = |other: &Pattern| {
+            (other.unit, other.is_float) == (pattern.unit, pattern.is_float) && other.lanes == pattern.lanes
+        };
+        let known = self.0.iter().rev().take(REMEMBERED).find(|it| is_same(&it.0)).map(|it| it.1);
+        let Found { op, binding, imm } = known.unwrap_or_else(|| {
+            self.0.push((pattern.clone(), pattern.search(target)));
+            self.0[self.0.len() - 1].1
+        })?;
+        let sources = binding.map(|source| pattern.sources.get(usize::from(source)).copied().unwrap_or(Reg::NONE));
+        let count = if op.row().fields[2] == Field::Absent { 1 } else { 2 };
+        Some(Inst::new(op, pattern.width, &sources[..count]).imm(imm.into()))
+    }
+}
+
 impl Pattern {
     /// `lanes` of `unit` bytes each, which refer to `sources` by position. Further lanes may hold anything.
     pub fn new(sources: &[Reg], unit: u32, lanes: impl Iterator<Item = Want>, is_float: bool) -> Pattern {
@@ -185,8 +217,7 @@ impl Pattern {
         }
     }
 
-    /// One instruction that gives the pattern. An absent source stands for a register of zeros.
-    pub fn find_instruction(&self, target: Target) -> Option<Inst> {
+    fn search(&self, target: Target) -> Option<Found> {
         let bindings: &[[u8; 2]] = match (self.sources.len(), self.has_zeros()) {
             (1, false) => &[[0, 0]],
             (1, true) => &[[0, ZEROS], [ZEROS, 0]],
@@ -216,25 +247,26 @@ impl Pattern {
             {
                 return None;
             }
-            bindings[..if is_unary { 1 } else { bindings.len() }].iter().find_map(|&binding| {
-                let imm = self.find_immediate(op, binding, search)?;
-                let sources = binding.map(|source| self.sources.get(usize::from(source)).copied().unwrap_or(Reg::NONE));
-                let inst = Inst::new(op, self.width, &sources[..2 - usize::from(is_unary)]);
-                Some(if row.immediate == Immediate::None { inst } else { inst.imm(imm.into()) })
-            })
+            bindings[..if is_unary { 1 } else { bindings.len() }]
+                .iter()
+                .find_map(|&binding| Some(Found { op, binding, imm: self.find_immediate(op, binding, search)? }))
         })
     }
 
     fn find_immediate(&self, op: Opcode, binding: [u8; 2], search: Search) -> Option<u8> {
         let unit = u32::from(op.row().element);
         let lanes = 0..self.width.bytes() >> unit.trailing_zeros();
-        let gives = |imm: u32, lane: u32| match (self.at(unit, lane), pick(op, self.width, imm as u8, lane)) {
-            (Want::Any, _) | (Want::Zero, Some(Pick::Zero)) => true,
+        let holds = |want: Want, pick: Option<Pick>| match (want, pick) {
+            (Want::Zero, Some(Pick::Zero)) => true,
             (Want::Zero, Some(Pick::Lane { source, .. })) => binding[usize::from(source)] == ZEROS,
             (want, Some(Pick::Lane { source, index })) => {
                 want == Want::Lane { source: binding[usize::from(source)], index }
             }
             _ => false,
+        };
+        let gives = |imm: u32, lane: u32| {
+            let want = self.at(unit, lane);
+            want == Want::Any || holds(want, pick(op, self.width, imm as u8, lane))
         };
         // A lane that comes from a source rules out the most.
         let ratio = self.unit >> unit.trailing_zeros();

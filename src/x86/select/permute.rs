@@ -46,12 +46,12 @@ impl Selector<'_> {
 
     pub(super) fn permute(&mut self, pattern: Pattern) -> Reg {
         if pattern.sources.is_empty() {
-            return self.zero(Width::holding(self.target.vector_bytes()));
+            return self.zero(pattern.width);
         }
         if let Some(reg) = self.take_or_broadcast(&pattern) {
             return reg;
         }
-        if let Some(mut inst) = pattern.find_instruction(self.target) {
+        if let Some(mut inst) = self.searches.find(&pattern, self.target) {
             for (index, source) in inst.regs[slot::SOURCE..][..2].iter_mut().enumerate() {
                 if !source.is_some() && inst.op.row().fields[index + 1] != Field::Absent {
                     *source = self.zero(pattern.width);

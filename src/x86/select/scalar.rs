@@ -2,7 +2,7 @@
 
 use super::layout::general_width;
 use super::values::Form;
-use super::{Pieces, Selector, one};
+use super::{Selector, one};
 use crate::ir::{Flags, Op, Value, low_bits, sign_extend};
 use crate::x86::Feature;
 use crate::x86::mir::{Address, Condition, Inst, Reg, Width};

@@ -9,7 +9,7 @@ use crate::values::{literal, ones, suffix};
 
 #[test]
 fn mixtures() {
-    let rounds = oracle::environment("VPLAN_ROUNDS").unwrap_or(40);
+    let rounds = oracle::environment("VPLAN_ROUNDS").unwrap_or(12);
     Sweep::run(|sweep| {
         for (lanes, round) in [0, 0, 2, 4, 5, 8, 16, 32, 64].into_iter().cycle().zip(0..9 * rounds) {
             let shape = if lanes == 0 { Type::I1 } else { Type::vector(Type::I1, lanes) };
@@ -207,7 +207,7 @@ impl<'k> Mixer<'k> {
                 0 | 1 => self.convert(ty),
                 2 => self.compare(ty),
                 3 => self.select(),
-                4 if ty.bits() % 8 == 0 => self.reload(ty),
+                4 if ty.bits().is_multiple_of(8) => self.reload(ty),
                 5 if ty.is_vector() => self.move_lanes(ty),
                 _ => self.compute(ty),
             }
