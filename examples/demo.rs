@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("chose VF {} x UF {} for target {}", report.vf(), report.uf(), Target::native());
     println!("compiled and loaded in {:.0?}", best_time(|| compiler.jit(&module)));
     println!("matches the scalar code on 0 to {ROWS} rows");
-    println!("{vector_time:.0?} against {scalar_time:.0?}: {:.1}x faster", scalar_time.div_duration_f64(vector_time));
+    println!("{vector_time:.1?} against {scalar_time:.1?}: {:.1}x faster", scalar_time.div_duration_f64(vector_time));
     Ok(())
 }
 

@@ -11,7 +11,7 @@ pub mod text;
 mod opt;
 mod plan;
 
-mod target;
+pub mod target;
 
 mod vectorize;
 mod x86;
@@ -24,4 +24,5 @@ mod jit;
 
 pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
+pub use plan::{PlanRecipe, PlanValue};
 pub use vectorize::{Candidate, LoopReport, Remark, plans_to_dot};

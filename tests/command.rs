@@ -270,8 +270,8 @@ fn run_checks_before_it_calls() {
     assert!(text.contains("VF 4") && text.contains("@add returns -200\nmatches the scalar code\n"), "{text}");
     folder.fail("vplan run add.ll --args i32[100] i32[99] 100", 1, "at `%y = load`");
 
-    folder.write("linked.ll", LINKED);
-    folder.fail("vplan run linked.ll --function step --args 3", 1, "variables count as constants");
+    folder.write("state.ll", "@state = global i32 0  define void @f(i32 %x) { store i32 %x, ptr @state  ret void }");
+    folder.fail("vplan run state.ll --args 3", 1, "variables count as constants");
 
     // Regrouping this sum changes its last bits, which passes only within the tolerance.
     folder.write(

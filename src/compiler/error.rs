@@ -16,10 +16,13 @@ pub enum Error {
     /// The forced UF does not exist.
     #[error("UF must be from 1 to 8, not {0}")]
     InvalidUf(u32),
+    /// A pair is forced for a loop that is not compiled, given by its function and its number.
+    #[error("a pair is forced for loop {1} of @{0}, but there is no such loop")]
+    NoSuchLoop(String, usize),
     /// A function is not well formed.
     #[error(transparent)]
     Verify(#[from] VerifyError),
-    /// The module is well formed, but has something that vplan cannot compile.
+    /// The module is well formed, but it or the machine has something that vplan cannot handle.
     #[error("{0}")]
     Unsupported(String),
     /// The code cannot be loaded.

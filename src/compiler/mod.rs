@@ -20,6 +20,7 @@ pub use tune::{Trial, Tuning};
 use crate::elf;
 use crate::ir::{Definition, Linkage, Module, Symbol};
 use crate::jit::{Bindings, Jit};
+use crate::target::{Machine, MachineModel, Modelled};
 use crate::vectorize::LoopReport;
 use crate::x86::{self, Code, Counters, Reference};
 use error::contain;
@@ -68,20 +69,30 @@ impl Compiler {
 
     /// Stops at vector IR, for another back end to take.
     pub fn vectorize(&self, module: &Module) -> Result<Vectorized, Error> {
+        self.vectorize_on(module, &x86::Costs::new(self.options.target))
+    }
+
+    /// The same for a machine of the caller's own, in place of the options' target.
+    pub fn vectorize_for(&self, module: &Module, machine: &dyn MachineModel) -> Result<Vectorized, Error> {
+        self.vectorize_on(module, &Modelled::new(machine).map_err(Error::Unsupported)?)
+    }
+
+    fn vectorize_on(&self, module: &Module, machine: &dyn Machine) -> Result<Vectorized, Error> {
         contain(|| {
-            let mut session = Session::start(module, &self.options)?;
+            let mut session = Session::start(module, &self.options, machine)?;
             let mut output = module.clone();
             for (symbol, signature, body) in module.functions() {
                 output.set_body(symbol, session.vectorize(symbol, signature, body)?);
             }
-            Ok(Vectorized { module: output, log: session.log })
+            Ok(Vectorized { module: output, log: session.finish()? })
         })
     }
 
     /// Makes machine code. An `internal` function that nothing refers to any longer gets none.
     pub fn compile<'a>(&'a self, module: &'a Module) -> Result<Compiled<'a>, Error> {
         contain(|| {
-            let mut session = Session::start(module, &self.options)?;
+            let machine = x86::Costs::new(self.options.target);
+            let mut session = Session::start(module, &self.options, &machine)?;
             let (mut pending, mut seen) = (roots(module), vec![false; module.items.len()]);
             let mut functions = Vec::new();
             while let Some(symbol) = pending.pop() {
@@ -97,7 +108,7 @@ impl Compiler {
                     functions.push((symbol, code));
                 }
             }
-            Ok(Compiled { compiler: self, module, functions, log: session.log })
+            Ok(Compiled { compiler: self, module, functions, log: session.finish()? })
         })
     }
 

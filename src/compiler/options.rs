@@ -16,6 +16,7 @@ pub struct Options {
     pub(super) target: Target,
     pub(super) vf: Option<u32>,
     pub(super) uf: Option<u32>,
+    pub(super) loop_pairs: Vec<LoopPair>,
     pub(super) two_address: TwoAddress,
     pub(super) read_ahead: bool,
     pub(super) approximate_math: bool,
@@ -23,6 +24,14 @@ pub struct Options {
     pub(super) describe: bool,
     pub(super) time_passes: bool,
     pub(super) perf_map: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct LoopPair {
+    pub function: String,
+    pub number: usize,
+    pub vf: u32,
+    pub uf: u32,
 }
 
 impl Default for Options {
@@ -43,6 +52,7 @@ impl Options {
             target: Target::native(),
             vf: None,
             uf: None,
+            loop_pairs: Vec::new(),
             two_address: TwoAddress::Full,
             read_ahead: true,
             approximate_math: false,
@@ -67,6 +77,13 @@ impl Options {
     /// Forces the number of vectors in one iteration: 1 to 8, or else compiling is an error.
     pub fn uf(self, uf: u32) -> Options {
         Options { uf: Some(uf), ..self }
+    }
+
+    /// Forces VF and UF for one loop, over its own hints and the options for all loops. `number` is
+    /// that of its [`LoopReport`](crate::LoopReport); if there is no such loop, compiling is an error.
+    pub fn loop_pair(mut self, function: &str, number: usize, vf: u32, uf: u32) -> Options {
+        self.loop_pairs.push(LoopPair { function: function.into(), number, vf, uf });
+        self
     }
 
     /// Sets how hard the back end tries to avoid register copies.
@@ -107,10 +124,11 @@ impl Options {
 
     /// Says whether the forced VF and UF exist, as compiling does first.
     pub fn check(&self) -> Result<(), Error> {
-        match (self.vf, self.uf) {
+        let of_loops = self.loop_pairs.iter().map(|pair| (Some(pair.vf), Some(pair.uf)));
+        of_loops.chain([(self.vf, self.uf)]).try_for_each(|pair| match pair {
             (Some(vf), _) if !vf.is_power_of_two() || vf > Options::MAX_VF => Err(Error::InvalidVf(vf)),
             (_, Some(uf)) if !(1..=Options::MAX_UF).contains(&uf) => Err(Error::InvalidUf(uf)),
             _ => Ok(()),
-        }
+        })
     }
 }

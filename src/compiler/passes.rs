@@ -3,9 +3,12 @@
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
+use super::options::LoopPair;
 use super::{Error, Options};
-use crate::ir::{Function, Module, Signature, Symbol, verify_function, verify_module};
+use crate::analysis::Loops;
+use crate::ir::{Cfg, Function, Module, Signature, Symbol, verify_function, verify_module};
 use crate::opt;
+use crate::target::Machine;
 use crate::vectorize::{self, LoopReport};
 use crate::x86::{self, Code};
 
@@ -18,9 +21,10 @@ type Pass = fn(&mut Session<'_>, (Symbol, &Signature), &mut Function);
 const PASSES: &[(&str, Pass)] = &[
     ("prepare", |session, (_, signature), function| opt::prepare(session.module, signature, function)),
     ("vectorize", |session, declaration, function| {
-        let &Options { target, vf, uf, read_ahead, approximate_math, verify, describe, .. } = session.options;
+        let &Options { vf, uf, read_ahead, approximate_math, verify, describe, .. } = session.options;
+        session.force_pairs(declaration.0, function);
         let settings = vectorize::Settings { vf, uf, read_ahead, approximate_math, verify, describe };
-        let loops = vectorize::run(session.module, declaration, function, &x86::Costs::new(target), &settings);
+        let loops = vectorize::run(session.module, declaration, function, session.machine, &settings);
         session.log.loops.extend(loops);
     }),
     ("finish", |session, (_, signature), function| opt::finish(session.module, signature, function)),
@@ -30,9 +34,12 @@ const PASSES: &[(&str, Pass)] = &[
 pub(super) struct Session<'a> {
     module: &'a Module,
     options: &'a Options,
+    machine: &'a dyn Machine,
+    /// The pairs that have not met their loop yet.
+    unused_pairs: Vec<&'a LoopPair>,
     /// When the last pass ended, if passes are timed.
     clock: Option<Instant>,
-    pub log: Log,
+    log: Log,
 }
 
 /// What a compilation reports besides its code.
@@ -45,9 +52,9 @@ pub(super) struct Log {
 
 impl<'a> Session<'a> {
     /// Checks the options and the input.
-    pub fn start(module: &'a Module, options: &'a Options) -> Result<Session<'a>, Error> {
-        let mut session =
-            Session { module, options, clock: options.time_passes.then(Instant::now), log: Log::default() };
+    pub fn start(module: &'a Module, options: &'a Options, machine: &'a dyn Machine) -> Result<Session<'a>, Error> {
+        let (clock, unused_pairs) = (options.time_passes.then(Instant::now), options.loop_pairs.iter().collect());
+        let mut session = Session { module, options, machine, unused_pairs, clock, log: Log::default() };
         options.check()?;
         verify_module(module)?;
         check_limits(module)?;
@@ -85,6 +92,28 @@ impl<'a> Session<'a> {
             writeln!(log, "function {:?}\n{machine_ir}", module.name(symbol)).expect("a string accepts any text");
         }
         code.map_err(|error| Error::from_back_end(error, &format!("in @{}: ", module.name(symbol))))
+    }
+
+    pub fn finish(self) -> Result<Log, Error> {
+        self.unused_pairs
+            .first()
+            .map_or(Ok(self.log), |pair| Err(Error::NoSuchLoop(pair.function.clone(), pair.number)))
+    }
+
+    /// Turns the pairs that the options force for single loops into those loops' hints.
+    fn force_pairs(&mut self, symbol: Symbol, function: &mut Function) {
+        if self.unused_pairs.is_empty() {
+            return;
+        }
+        let loops = Loops::new(&Cfg::new(function));
+        self.unused_pairs.retain(|pair| {
+            let id = loops.all().nth(pair.number).filter(|_| pair.function == self.module.name(symbol));
+            if let Some(id) = id {
+                let hints = &mut function[loops.header(id)].hints;
+                (hints.vf, hints.uf, hints.enable) = (Some(pair.vf), Some(pair.uf), None);
+            }
+            id.is_none()
+        });
     }
 
     /// Charges the time since the last lap to a pass.

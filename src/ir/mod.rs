@@ -16,6 +16,7 @@ mod promote;
 mod spelling;
 mod types;
 mod verify;
+mod walk;
 
 pub use builder::{Builder, Variable};
 pub use flags::Flags;
@@ -24,6 +25,7 @@ pub use kinds::{FloatPredicate, IntPredicate};
 pub use module::{Effects, Extension, Module, Param, Signature, Symbol};
 pub use types::Type;
 pub use verify::VerifyError;
+pub use walk::{BlockRef, ValueRef};
 
 pub(crate) use cfg::Cfg;
 pub(crate) use cursor::{Cursor, Fold};

@@ -14,6 +14,7 @@ mod block;
 mod dot;
 mod print;
 mod recipe;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -25,6 +26,7 @@ use smallvec::SmallVec;
 pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
 pub(crate) use print::Printer;
 pub(crate) use recipe::{Accumulator, Addressing, Advance, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId};
+pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
 
 use crate::ir::{Op, Type};

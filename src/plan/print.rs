@@ -110,7 +110,7 @@ impl<'a> Printer<'a> {
     }
 
     /// What comes before a recipe's results, and what after.
-    fn words(&self, kind: Kind) -> (&'static str, String) {
+    pub(super) fn words(&self, kind: Kind) -> (&'static str, String) {
         match kind {
             Kind::Phi(carried) => ("WIDEN-PHI", carried_text(carried)),
             Kind::Widen(op) => ("WIDEN", op_text(op)),
@@ -167,7 +167,7 @@ impl<'a> Printer<'a> {
         self.function.name(self.plan[value].name?)
     }
 
-    fn value(&self, value: VPValue) -> String {
+    pub(super) fn value(&self, value: VPValue) -> String {
         let ty = self.plan.ty(value);
         match self.plan[value].origin {
             Origin::LiveIn(input) => self.input(input),

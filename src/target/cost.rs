@@ -5,15 +5,21 @@ use std::ops::{Add, AddAssign, Mul};
 
 /// A part of a core that can limit a loop.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Unit {
+#[non_exhaustive]
+pub enum Unit {
     /// The front end, which every operation passes.
     Issue,
+    /// The pipes that load.
     Load,
+    /// The pipes that store.
     Store,
     /// The vector pipes together.
     Vector,
+    /// The pipes that move lanes.
     Shuffle,
+    /// The multipliers.
     Multiply,
+    /// The dividers.
     Divide,
     /// Moves between vector or mask registers and general ones.
     Transfer,
@@ -21,12 +27,13 @@ pub(crate) enum Unit {
 
 /// The cycles that some work takes on each [`Unit`], and from its inputs to its result.
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
-pub(crate) struct Cost {
+pub struct Cost {
     busy: [f32; 8],
     latency: f32,
 }
 
 impl Cost {
+    /// No work.
     pub const FREE: Cost = Cost { busy: [0.0; 8], latency: 0.0 };
 
     /// This cost with `cycles` more on one unit.
@@ -35,14 +42,17 @@ impl Cost {
         self
     }
 
+    /// This cost with so many cycles from the inputs to the result.
     pub const fn with_latency(self, latency: f32) -> Cost {
         Cost { latency, ..self }
     }
 
+    /// The cycles from the inputs to the result.
     pub fn latency(self) -> f32 {
         self.latency
     }
 
+    /// The cycles on one unit.
     pub fn busy(self, unit: Unit) -> f32 {
         self.busy[unit as usize]
     }

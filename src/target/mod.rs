@@ -1,8 +1,11 @@
 //! What the planner may ask of a machine: its registers, what it can mask, and what things cost.
 
 mod cost;
+mod model;
 
-pub(crate) use cost::{Cost, Unit};
+pub use cost::{Cost, Unit};
+pub(crate) use model::Modelled;
+pub use model::{MachineModel, Operation};
 
 use crate::ir::{Op, Type};
 

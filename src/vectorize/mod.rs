@@ -158,7 +158,15 @@ impl Context<'_> {
     fn decide(&self, id: LoopId) -> Decision {
         let header = self.function[self.loops.header(id)].label.clone();
         let (function, description) = (self.module.name(self.symbol).into(), Description::default());
-        let report = LoopReport { function, header, pair: (1, 1), remark: None, checks: Vec::new(), description };
+        let report = LoopReport {
+            function,
+            number: id.index(),
+            header,
+            pair: (1, 1),
+            remark: None,
+            checks: Vec::new(),
+            description,
+        };
         let mut decision = Decision { id, work: None, gain: 1.0, report };
         let steps = &mut decision.report.description.steps;
         let built = self
@@ -224,8 +232,9 @@ impl Context<'_> {
         let prices = cost::Prices { machine: self.machine, plan, vf: report.vf(), mirrored: draft.traits.mirrored };
         let in_loop: Vec<_> = plan.loop_recipes().collect();
         let prefix = format!("f{}_loop{}", self.symbol.0, draft.id.index());
-        report.description.dot =
-            Some(printer.dot(&prefix, &title, &|id| in_loop.contains(&id).then(|| prices.cycles(id))));
+        let cycles = |id| in_loop.contains(&id).then(|| prices.cycles(id));
+        report.description.dot = Some(printer.dot(&prefix, &title, &cycles));
+        report.description.recipes = printer.snapshot(&cycles);
         report.description.text = Some(printer.text(&title));
     }
 

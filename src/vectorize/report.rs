@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::ir::{Function, Label, Quoted, Value};
+use crate::plan::PlanRecipe;
 
 /// Why a loop stays scalar, or gets less than was asked for.
 #[derive(Clone, Copy, Debug)]
@@ -131,6 +132,7 @@ impl Candidate {
 pub(super) struct Description {
     pub candidates: Vec<Candidate>,
     pub steps: Vec<(&'static str, String)>,
+    pub recipes: Vec<PlanRecipe>,
     pub text: Option<String>,
     pub dot: Option<String>,
 }
@@ -139,6 +141,7 @@ pub(super) struct Description {
 #[derive(Clone, Debug)]
 pub struct LoopReport {
     pub(super) function: Box<str>,
+    pub(super) number: usize,
     pub(super) header: Label,
     pub(super) pair: (u32, u32),
     pub(super) remark: Option<Remark>,
@@ -150,6 +153,12 @@ impl LoopReport {
     /// The name of the function that holds the loop.
     pub fn function(&self) -> &str {
         &self.function
+    }
+
+    /// Its number among the function's loops after clean-up, for [`Options::loop_pair`](crate::Options::loop_pair).
+    /// It depends on the module alone.
+    pub fn number(&self) -> usize {
+        self.number
     }
 
     /// The name of the loop's first block, if it has one.
@@ -191,6 +200,11 @@ impl LoopReport {
     /// The plan that was executed, or that lost to the scalar loop.
     pub fn plan_text(&self) -> Option<&str> {
         self.description.text.as_deref()
+    }
+
+    /// That plan's recipes, in order.
+    pub fn recipes(&self) -> &[PlanRecipe] {
+        &self.description.recipes
     }
 
     /// The name of each transform, with the plan as it left it.

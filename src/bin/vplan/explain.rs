@@ -71,6 +71,7 @@ impl Arguments {
         let steps = self.plans(report).map(|(transform, plan)| json!({"transform": transform, "plan": plan}));
         json!({
             "function": report.function(),
+            "number": report.number(),
             "header": report.header(),
             "vectorized": report.is_vectorized(),
             "vf": report.vf(),

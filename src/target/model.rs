@@ -1,0 +1,145 @@
+//! How an embedder describes its own machine, and how the planner's questions reach that description.
+
+use super::{Cost, Machine, Operand, Permutation, Unit};
+use crate::ir::{Op, Span, Type};
+
+/// A machine that [`Compiler::vectorize_for`](crate::Compiler::vectorize_for) plans for. It must be
+/// little-endian, with 64-bit pointers and pages of at least 4096 bytes.
+///
+/// The answers steer choices only: whatever they are, the vector IR does what the input does.
+pub trait MachineModel {
+    /// The width of the widest vector register: a power of two from 64 to 2048.
+    fn vector_bits(&self) -> u32;
+
+    /// The number of vector registers, at least 4.
+    fn vector_registers(&self) -> u32;
+
+    /// Whether masks have registers of their own, so that a masked operation costs no more than a plain one.
+    fn has_mask_registers(&self) -> bool {
+        false
+    }
+
+    /// Whether a multiplication and an addition can be one instruction with one rounding.
+    fn fuses_multiply_add(&self) -> bool {
+        false
+    }
+
+    /// Whether an access has a vector form. It is one of `masked.load`, `masked.store`, `masked.gather`,
+    /// `masked.scatter`, `masked.expandload` and `masked.compressstore`. Without one, plans work lane by lane.
+    fn supports(&self, _access: &Operation) -> bool {
+        false
+    }
+
+    /// The cost of a scalar or vector operation, whose vectors may be wider than a register.
+    fn cost(&self, operation: &Operation) -> Cost {
+        operation.typical_cost(self.vector_bits())
+    }
+}
+
+/// What the planner asks a [`MachineModel`] about.
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    op: Op,
+    result: Type,
+    operand: Type,
+    second: Operand,
+}
+
+impl Operation {
+    /// As [`ValueRef::operation`](crate::ir::ValueRef::operation) spells it.
+    pub fn name(&self) -> &'static str {
+        self.op.public_name()
+    }
+
+    /// The type of the result.
+    pub fn result(&self) -> Type {
+        self.result
+    }
+
+    /// The type of the first operand; for a memory access or a select, that of the data.
+    pub fn operand(&self) -> Type {
+        self.operand
+    }
+
+    /// The bits of the second operand, such as a shift count or a divisor, if that is a constant.
+    pub fn constant(&self) -> Option<u64> {
+        if let Operand::Constant(bits) = self.second { Some(bits) } else { None }
+    }
+
+    /// The cost on a four-wide core with two vector pipes of this width, which divides integers and
+    /// calls math functions lane by lane.
+    pub fn typical_cost(&self, vector_bits: u32) -> Cost {
+        use Op::*;
+        let [result, operand] = [self.result, self.operand].map(|ty| ty.bits().max(8) * ty.lanes());
+        let lanes = self.result.lanes().max(self.operand.lanes());
+        let registers = if lanes == 1 { 1.0 } else { result.max(operand).div_ceil(vector_bits.max(1)) as f32 };
+        let (unit, cycles, latency, copies) = match self.op {
+            Phi | Freeze | Jump | PtrToInt | IntToPtr => return Cost::FREE,
+            Load(_) | MaskedLoad(_) | ExpandLoad(_) => (Unit::Load, 0.5, 5.0, registers),
+            Store(_) | MaskedStore(_) | CompressStore(_) => (Unit::Store, 1.0, 1.0, registers),
+            Gather(_) => (Unit::Load, 1.0, 15.0, lanes as f32),
+            Scatter(_) => (Unit::Store, 1.5, 1.0, lanes as f32),
+            Call(_) | Math(_) | FRem => (Unit::Issue, 10.0, 20.0, lanes as f32),
+            UDiv | SDiv | URem | SRem if self.constant().is_none() => (Unit::Divide, 8.0, 14.0, lanes as f32),
+            FDiv | Sqrt => (Unit::Divide, 6.0, 12.0, registers),
+            Mul | SMulHigh | UMulHigh | Dot(_) => (Unit::Multiply, 1.0, 4.0, registers),
+            UDiv | SDiv | URem | SRem => (Unit::Multiply, 2.0, 8.0, registers),
+            ExtractLane | InsertLane => (Unit::Transfer, 1.0, 3.0, 1.0),
+            Reduce(_) => (Unit::Vector, 0.5, 3.0 * lanes.ilog2() as f32, registers + 2.0 * lanes.ilog2() as f32),
+            Shuffle(_) | Splat => (Unit::Shuffle, 0.5, 2.0, registers),
+            _ if self.result.is_float() => (Unit::Vector, 0.5, 3.0, registers),
+            _ if lanes > 1 => (Unit::Vector, 0.5, 1.0, registers),
+            _ => (Unit::Issue, 0.0, 1.0, 1.0),
+        };
+        Cost::FREE.on(Unit::Issue, 0.25).on(unit, cycles).with_latency(latency) * copies
+    }
+}
+
+/// A model whose registers make sense.
+pub(crate) struct Modelled<'a>(&'a dyn MachineModel);
+
+impl Modelled<'_> {
+    pub fn new(model: &dyn MachineModel) -> Result<Modelled<'_>, String> {
+        match (model.vector_bits(), model.vector_registers()) {
+            (bits @ 64..=2048, 4..) if bits.is_power_of_two() => Ok(Modelled(model)),
+            (bits, count) => Err(format!(
+                "a machine needs at least 4 vector registers of 64, 128 … 2048 bits, not {count} of {bits} bits"
+            )),
+        }
+    }
+}
+
+impl Machine for Modelled<'_> {
+    fn vector_bits(&self) -> u32 {
+        self.0.vector_bits()
+    }
+
+    fn vector_registers(&self) -> u32 {
+        self.0.vector_registers()
+    }
+
+    fn has_mask_registers(&self) -> bool {
+        self.0.has_mask_registers()
+    }
+
+    fn fuses_multiply_add(&self) -> bool {
+        self.0.fuses_multiply_add()
+    }
+
+    fn supports(&self, access: Op, data: Type) -> bool {
+        self.0.supports(&Operation { op: access, result: data, operand: data, second: Operand::Varying })
+    }
+
+    fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost {
+        self.0.cost(&Operation { op, result, operand, second })
+    }
+
+    /// A permutation of `n` sources takes `n - 1` shuffles of two.
+    fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost {
+        let shuffles = match permutation {
+            Permutation::Deinterleave(sources) | Permutation::Interleave(sources) => sources.max(2) - 1,
+            _ => 1,
+        };
+        self.cost(Op::Shuffle(Span::default()), ty, ty, Operand::Varying) * shuffles as f32
+    }
+}
