@@ -1,4 +1,6 @@
 //! What the planner may ask of a machine: its registers, what it can mask, and what things cost.
+//!
+//! A back end outside this crate answers through [`MachineModel`].
 
 mod cost;
 mod model;
