@@ -25,7 +25,7 @@ fn timing(class: CostClass) -> [Timing; 2] {
         C::VectorShift => [(1.0, Shuffle, 0.5, 1.5), (1.0, Multiply, 0.5, 1.0)],
         C::VectorMultiply => [(1.0, Multiply, 0.5, 3.0), (1.0, Multiply, 0.5, 5.0)],
         C::LongMultiply => [(1.0, Multiply, 0.5, 3.0), (2.0, Multiply, 1.0, 10.0)],
-        C::FloatAdd => [(1.0, Vector, 0.35, 3.0), (1.0, Vector, 0.45, 3.0)],
+        C::FloatAdd => [(1.0, Vector, 0.35, 3.0), (1.0, Vector, 0.5, 3.5)],
         C::FloatMultiply => [(1.0, Multiply, 0.5, 3.0), (1.0, Multiply, 0.5, 4.0)],
         C::Fma => [(1.0, Multiply, 0.5, 4.0), (1.0, Multiply, 0.5, 4.0)],
         C::FloatCompare => [(1.0, Vector, 0.35, 2.0), (1.0, Multiply, 0.5, 4.0)],
@@ -36,7 +36,7 @@ fn timing(class: CostClass) -> [Timing; 2] {
         C::Permute => [(1.0, Shuffle, 0.55, 4.0), (1.0, Shuffle, 1.0, 3.0)],
         C::Blend => [(1.0, Vector, 0.4, 1.0), (2.0, Vector, 0.67, 2.0)],
         C::Transfer => [(1.5, Transfer, 1.0, 5.0), (1.5, Transfer, 1.0, 3.0)],
-        C::MaskAlu => [(1.0, Vector, 0.3, 1.0), (1.0, Vector, 0.5, 1.0)],
+        C::MaskAlu => [(1.0, Vector, 0.3, 1.0), (1.0, Vector, 0.7, 1.0)],
         C::CompareToMask => [(1.0, Vector, 0.4, 4.0), (1.0, Shuffle, 1.0, 3.0)],
         C::MaskedMove => [(5.0, Store, 1.5, 10.0), (0.5, Store, 0.2, 10.0)],
         C::Gather => [(5.0, Load, 1.55, 25.0), (0.6, Load, 0.65, 22.0)],
@@ -62,7 +62,11 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
     let lanes = if is_per_lane { (inst.width.bytes() / u32::from(row.element)) as f32 } else { 1.0 };
     // Zen 4 takes 64 bytes in two halves and Zen 5 whole; Intel's cores give up one of three pipes.
     let size = if inst.width == Width::B64 && !is_per_lane { 1.6 } else { 1.0 };
-    let slowness = if unit == Unit::Divide { divider_factor(inst, is_zen) } else { 1.0 };
+    let slowness = match inst.op {
+        Opcode::Pmullq if !is_zen => 1.5,
+        _ if unit == Unit::Divide => divider_factor(inst, is_zen),
+        _ => 1.0,
+    };
     let issue = operations * lanes / if is_zen { 6.0 } else { 5.0 };
     let mut cost = Cost::FREE.on(Unit::Issue, issue).on(unit, busy * lanes * size * slowness);
     if matches!(unit, Unit::Shuffle | Unit::Multiply) && row.element != 0 {

@@ -62,7 +62,10 @@ pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
             let others = word & !word.constant(1).binary(Op::Shl, at);
             (others | site.args[1].zext(WORD).binary(Op::Shl, at)).trunc(lanes).bitcast(site.ty)
         }
-        _ if known.is_some() && !is_mask => return None,
+        _ if known.is_some() && !is_mask => {
+            let ((rest, new), at) = (vector.as_constant().zip(site.args[1].as_constant())?, known? as u32);
+            site.writer.literal(site.ty, (0..lanes).map(|lane| if lane == at { new } else { rest } as u64))
+        }
         _ => {
             let numbers = numbered(site, vector.bits());
             let is_there = numbers.compare(IntPredicate::Eq, index.zext(numbers.bits()).splat(site.ty));
