@@ -150,6 +150,8 @@ impl<'a> Printer<'a> {
             Emit::Lanes => "VF",
             Emit::Span => "span",
             Emit::Repeated => "repeated",
+            Emit::Stored => "stored",
+            Emit::LastLane => "last-lane",
             Emit::BailIf => "bail-if-any",
             Emit::ExitIf => "exit-if",
             Emit::Clock => "clock",

@@ -126,6 +126,10 @@ pub(crate) enum Emit {
     Span,
     /// `(value)`: the address of stack memory that holds the value VF × UF times.
     Repeated,
+    /// `(value)`: the address of stack memory that holds the value once.
+    Stored,
+    /// The last lane that a round runs.
+    LastLane,
     /// `(conditions...)`: leaves the rest to the scalar loop if any holds.
     BailIf,
     /// `(condition)`: no lane takes effect from the first one where it holds.
@@ -225,7 +229,7 @@ pub(crate) struct Recipe {
     pub flags: Flags,
     /// Whether it runs lane by lane together with the recipe before it.
     pub joins: bool,
-    /// Whether to branch around it when no lane is enabled, since its address may then be far from any memory.
+    /// Whether to branch around it when no lane is enabled: that is usual, or its address is then far from any memory.
     pub skips: bool,
     /// The input instruction that it stands for, for remarks.
     pub source: Option<Value>,

@@ -16,9 +16,9 @@ const USUAL_COUNT: f32 = 1024.0;
 /// The most instructions that the main copy of a loop may come to.
 const MAX_GROWTH: usize = 100_000;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
-const SIZE_PENALTY: f32 = 0.05;
+const SIZE_PENALTY: f32 = 0.25;
 /// What a vector loop must gain over the scalar one.
-const LEAST_GAIN: f32 = 1.1;
+const LEAST_GAIN: f32 = 1.25;
 /// The cycles that a load waits for a store that holds only part of it, and for one that holds all.
 const FAILED_FORWARDING: f32 = 16.0;
 const FORWARDING: f32 = 2.0;
@@ -308,8 +308,11 @@ impl Abilities {
         let takes_any = last.mode == Mode::Masked || last.vf * last.uf == 1;
         let mut runs_all = (takes_any || last.mode == Mode::Overlapping) && !plan.has_early_exit();
         runs_all &= plan.bounds.trip_count == Some(plan.bounds.end);
-        let mut minimum =
-            if takes_any { u32::from(!(runs_all && draft.traits.count_is_positive)) } else { last.vf * last.uf };
+        let mut minimum = if takes_any {
+            u32::from(!(runs_all && draft.traits.count_is_positive && draft.checks.is_empty()))
+        } else {
+            last.vf * last.uf
+        };
         if let Some(count) =
             plan.as_constant(plan.bounds.end).filter(|&count| count >= minimum.max(1).into() && !plan.has_early_exit())
         {

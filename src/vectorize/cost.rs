@@ -12,6 +12,10 @@ use crate::target::{Cost, Machine, Operand, Permutation, Unit};
 const NESTED_ROUNDS: f32 = 16.0;
 /// The share of lanes in which a condition is taken to hold.
 const LIKELIHOOD: f32 = 0.5;
+/// The same for cold code.
+const RARITY: f32 = 1.0 / 64.0;
+/// The cycles that going round costs even where the front end has time to spare.
+const BACK_EDGE: f32 = 0.12;
 /// The cycles that a branch on data is taken to lose, on average.
 const UNSURE_BRANCH: f32 = 0.4;
 
@@ -37,7 +41,7 @@ impl Round {
         let spills = Cost::FREE.on(Unit::Load, 0.5).on(Unit::Store, 0.25).on(Unit::Issue, 0.25) * spilled as f32;
         let work = (self.part + spills) * parts + self.shared;
         // No core keeps its busiest unit full while the others have work too.
-        let busy = work.throughput() + 0.25 * work.busy(Unit::Issue);
+        let busy = work.throughput() + 0.25 * self.part.busy(Unit::Issue) * parts + BACK_EDGE;
         busy.max(self.parallel_latency).max(self.serial_latency * parts).max(1.0)
     }
 }
@@ -249,6 +253,9 @@ impl Prices<'_> {
         let own = self.operation(recipe, op, 1);
         let lane = extracted.fold(own, |all, &operand| all + self.transfer(Op::ExtractLane, self.wide(operand)));
         let lane = match recipe.mask() {
+            Some(_) if recipe.skips => {
+                return self.mask_to_integer() + (lane * (RARITY * self.vf as f32)).with_latency(0.0);
+            }
             Some(_) if recipe.joins => lane * LIKELIHOOD,
             Some(_) => {
                 lane * LIKELIHOOD
@@ -357,8 +364,14 @@ pub(super) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {
     for &block in loops.blocks(id) {
         let level = loops.around(block).unwrap_or(id);
         let latch = loops.latch(cfg, level).unwrap_or(block);
-        let times =
-            if level == id { 1.0 } else { NESTED_ROUNDS } * if cfg.dominates(block, latch) { 1.0 } else { LIKELIHOOD };
+        let times = if level == id { 1.0 } else { NESTED_ROUNDS }
+            * if cfg.dominates(block, latch) {
+                1.0
+            } else if function[block].cold {
+                RARITY
+            } else {
+                LIKELIHOOD
+            };
         if block == loops.header(level) {
             depths.extend(function.phis(block).iter().map(|&phi| (phi, 0.0)));
         }

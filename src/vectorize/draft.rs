@@ -56,6 +56,8 @@ pub(super) struct Draft<'a> {
     pub cautious: bool,
     /// Whether `noalias` scopes hold from one iteration to the next.
     pub scopes_hold: bool,
+    /// Whether a hoisted load may be stale until the checks have passed, so that nothing may be loaded through it before.
+    pub has_unsettled_loads: bool,
     pub evolution: Evolution,
     /// The accesses and calls, in the order of the input.
     pub sites: Vec<Site>,
@@ -82,6 +84,7 @@ impl<'a> Draft<'a> {
             plan,
             cautious,
             scopes_hold: true,
+            has_unsettled_loads: false,
             evolution: Evolution::default(),
             sites: Vec::with_capacity(8),
             checks: SmallVec::new(),
@@ -267,7 +270,7 @@ impl<'a> Draft<'a> {
     pub fn emit(&mut self, emit: Emit, ty: Type, operands: &[VPValue]) -> VPValue {
         let (block, shape) = match emit {
             Emit::Done | Emit::Final => (self.plan.middle, Shape::After),
-            Emit::Clock => (self.block, Shape::Varying),
+            Emit::Clock | Emit::LastLane => (self.block, Shape::Varying),
             _ => (self.plan.entry, Shape::Invariant),
         };
         self.plan.define(block, Recipe::new(Kind::Emit(emit), operands), ty, shape)

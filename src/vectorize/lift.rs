@@ -68,6 +68,7 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
     }
     lifter.close_cells();
     lifter.lift_live_outs(latch);
+    lifter.draft.has_unsettled_loads = !lifter.unsettled.is_empty();
     Ok(())
 }
 
@@ -258,7 +259,8 @@ impl Lifter<'_, '_> {
     /// A recipe that stays in the loop and under its mask, even if its operands do not vary.
     fn lane_by_lane(&mut self, kind: Kind, input: Value, operands: &[VPValue], mask: Mask) -> VPValue {
         let inst = &self.function[input];
-        let recipe = Recipe::new(kind, operands).flagged(inst.flags).masked(mask);
+        let mut recipe = Recipe::new(kind, operands).flagged(inst.flags).masked(mask);
+        recipe.skips = self.function[inst.block].cold && mask.is_some();
         self.draft.plan.define(self.draft.block, recipe, inst.ty, Shape::Varying)
     }
 

@@ -134,7 +134,8 @@ impl<'a> Generator<'a> {
                 Kind::Emit(Emit::Origin | Emit::Done) => progress.index,
                 Kind::Emit(Emit::Lanes) => self.number(self.choice.vf),
                 Kind::Emit(Emit::Span) => self.number(self.choice.span),
-                Kind::Emit(Emit::Repeated) => self.repeated(recipe),
+                Kind::Emit(Emit::Repeated) => self.on_stack(recipe, self.choice.vf, self.choice.uf),
+                Kind::Emit(Emit::Stored) => self.on_stack(recipe, 1, 1),
                 Kind::Emit(Emit::Final) => {
                     let mut finals = carried_phis(plan).zip(&progress.carried);
                     *finals.find(|((phi, _), _)| phi.results() == recipe.operands()).expect("the phi is carried").1
@@ -145,15 +146,16 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn repeated(&mut self, recipe: &Recipe) -> Value {
+    /// The address of so many vectors of so many copies of a scalar.
+    fn on_stack(&mut self, recipe: &Recipe, lanes: u32, vectors: u32) -> Value {
         let element = self.uniform(recipe.operands()[0]);
-        let vector = self.splat(element);
+        let vector = if lanes == 1 { element } else { self.splat(element) };
         let bytes = self.cursor.ty(vector).bytes();
-        let slot = Op::Alloca { bytes: bytes * self.choice.uf, align_log2: bytes.ilog2().min(6) as u8 };
+        let slot = Op::Alloca { bytes: bytes * vectors, align_log2: bytes.ilog2().min(6) as u8 };
         let slot = self.cursor.function.create(slot, Type::PTR, Flags::NONE, &[], &[]);
         self.cursor.function[slot].block = Block::ENTRY;
         self.cursor.function[Block::ENTRY].insts.insert(0, slot);
-        for part in 0..self.choice.uf {
+        for part in 0..vectors {
             let address = self.cursor.offset(slot, (part * bytes).into());
             self.write(crate::ir::Access::default(), address, vector, None);
         }

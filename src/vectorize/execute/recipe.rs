@@ -29,6 +29,7 @@ impl Generator<'_> {
             Kind::Scan(op) => return self.scan(recipe, op, part),
             Kind::Fill => return self.fill(recipe, part),
             Kind::Previous if !self.is_serial(recipe.operands()[0]) => self.splice(recipe, part),
+            Kind::Emit(Emit::LastLane) => self.last_lane(part),
             Kind::Emit(Emit::Clock) => self.clock(recipe.result(), part),
             _ => return (0..self.vf()).for_each(|lane| self.run_lane(recipe, Instance { part, lane })),
         };
@@ -75,6 +76,16 @@ impl Generator<'_> {
             let (value, mask) = (get(self, arm[0]), get(self, arm[1]));
             self.cursor.select(mask, value, rest)
         })
+    }
+
+    fn last_lane(&mut self, part: u32) -> Value {
+        let (vf, ty, is_last) = (self.vf(), Type::I1.widened(self.vf()), part + 1 == self.state.uf);
+        let Some(active) = self.copy.active else {
+            return self.cursor.function.vector_constant(ty, (1..=vf).map(|lane| (is_last && lane == vf).into()));
+        };
+        let (one, count) = (self.number(1), self.cursor.with_constant(Op::UMin, active.count, vf.into()));
+        let earlier = self.cursor.emit(Op::LaneMask, ty, &[one, count]);
+        self.cursor.binary(Op::Xor, active.mask, earlier)
     }
 
     /// The last lane of the vector before, then all but the last of this part's.
@@ -154,12 +165,9 @@ impl Generator<'_> {
     /// The mask of a region that is worth one test for all its lanes, and whether it runs rarely. It is
     /// one branch, around a call, cold code or many stores, and gives only vectors.
     fn skipping_mask(&self, region: BlockId) -> Option<(VPValue, bool)> {
-        let (plan, function) = (self.plan, &*self.cursor.function);
+        let plan = self.plan;
         let &[entry, taken, merge] = plan.children(region) else { return None };
-        let is_slow = |recipe: &Recipe| {
-            matches!(recipe.kind.op(), Some(Op::Call(_) | Op::Math(_)))
-                || recipe.source.is_some_and(|source| function[function[source].block].cold)
-        };
+        let is_slow = |recipe: &Recipe| matches!(recipe.kind.op(), Some(Op::Call(_) | Op::Math(_))) || recipe.skips;
         let is_packed = |phi: &Recipe| {
             plan.definer(phi.operands()[0])
                 .is_some_and(|id| matches!(plan[id].kind, Kind::Replicate { packs: true, .. }))

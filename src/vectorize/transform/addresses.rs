@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::count::end_in_scalar_loop;
 use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
@@ -129,7 +128,7 @@ fn version_stride(
     let Kind::Load(access, _) = draft.plan[site.recipe].kind else {
         return assume_consecutive(draft, site, affine, stride);
     };
-    if unit != 1 || site.is_guarded || draft.cautious || affine.wraps != 0 {
+    if unit != 1 || site.is_guarded || draft.cautious || draft.has_unsettled_loads || affine.wraps != 0 {
         return assume_consecutive(draft, site, affine, stride);
     }
     let other = draft.with_constant(Op::And, stride, !site.bytes);
@@ -163,14 +162,14 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
     if !affine.is_fixed() || draft.shape_of(&start) != Shape::Invariant || !is_widenable(draft, id) {
         return None;
     }
-    let counted = draft.plan[draft.recipe_id(tally.count)].mask();
+    let mut counted = draft.plan[draft.recipe_id(tally.count)].mask();
     if !Conjunction::of_mask(&draft.plan, draft.plan[id].mask()).equals(&Conjunction::of_mask(&draft.plan, counted)) {
-        // A branch-free filter stores every value, and overwrites those that it does not keep. So
-        // only the kept ones matter, provided that a scalar iteration follows and nothing looks.
-        if !draft.plan[id].kind.stores() || site.is_guarded || draft.plan.has_early_exit() {
+        // A branch-free filter stores every value, and overwrites those that it does not keep, except the last.
+        if !draft.plan[id].kind.stores() || draft.plan[id].mask().is_some() {
             return None;
         }
-        end_in_scalar_loop(draft);
+        let last = draft.emit(Emit::LastLane, Type::I1, &[]);
+        counted = Some(draft.binary(Op::Or, counted?, last));
     }
     let base = draft.materialize(&start, Type::PTR)?;
     set_addressing(draft, id, Addressing::Packed, &[base, tally.count], counted);
@@ -261,7 +260,8 @@ fn find_choice(draft: &mut Draft<'_>, value: VPValue, path: &mut SmallVec<[VPVal
     find_choice(draft, odd, path)
 }
 
-fn substitute(draft: &mut Draft<'_>, path: &[VPValue], mut old: VPValue, mut new: VPValue) -> VPValue {
+/// Repeats the operations of `path`, from its end, with `new` in the place of `old`.
+pub(super) fn substitute(draft: &mut Draft<'_>, path: &[VPValue], mut old: VPValue, mut new: VPValue) -> VPValue {
     for &value in path.iter().rev() {
         let recipe = &draft.plan[draft.recipe_id(value)];
         let operands: SmallVec<[_; 2]> = recipe.operands().iter().map(|&it| if it == old { new } else { it }).collect();

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{IntPredicate, Op, Type};
-use crate::plan::{Addressing, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
+use crate::ir::{Data, Definition, IntPredicate, Linkage, Op, Type};
+use crate::plan::{Addressing, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::{Affine, Reading};
+use crate::vectorize::evolution::{Affine, Reading, Sum};
 use crate::vectorize::site::{Place, Site};
 
 const MAX_DEPTH: u32 = 6;
@@ -19,6 +19,10 @@ struct Word {
     base: VPValue,
     /// The bit's number.
     position: Affine,
+    /// The value that holds that number.
+    number: VPValue,
+    /// Whether it is divided as a signed number, which is a shift only while it is not negative.
+    is_divided: bool,
     shift: Op,
 }
 
@@ -29,6 +33,7 @@ enum Rest {
     Ones,
     /// Those of the loaded word.
     Kept,
+    Unknown,
 }
 
 /// A value as its other bits, and its one bit for a loaded bit of 0 and of 1.
@@ -75,17 +80,19 @@ fn word(draft: &mut Draft<'_>, load: RecipeId) -> Option<Word> {
             _ => (Op::SExt, index),
         },
     );
-    let (shift @ (Op::LShr | Op::AShr), &[position, count]) = draft.plan.operation(index)? else { return None };
+    let (op, &[number, by]) = draft.plan.operation(index)? else { return None };
+    let (shift, wanted) = match op {
+        Op::LShr | Op::AShr => (op, ty.bits().ilog2()),
+        Op::SDiv => (Op::AShr, ty.bits()),
+        _ => return None,
+    };
     let is_word = ty.is_int() && ty.fits_a_lane() && u64::from(ty.bits()) == 8 * scale && draft.plan.is_invariant(base);
-    if !is_word
-        || draft.plan.as_constant(count) != Some(ty.bits().ilog2().into())
-        || (extension, shift) == (Op::ZExt, Op::AShr)
-    {
+    if !is_word || draft.plan.as_constant(by) != Some(wanted.into()) || (extension, shift) == (Op::ZExt, Op::AShr) {
         return None;
     }
-    let position = draft.affine(position, if shift == Op::AShr { Reading::Signed } else { Reading::Unsigned })?;
+    let position = draft.affine(number, if shift == Op::AShr { Reading::Signed } else { Reading::Unsigned })?;
     let follows = position.step.as_constant() == Some(1) && draft.is_known_before(&position, Shape::Invariant);
-    follows.then_some(Word { load, value, base, position, shift })
+    follows.then_some(Word { load, value, base, position, number, is_divided: op == Op::SDiv, shift })
 }
 
 fn load_bit(draft: &mut Draft<'_>, word: &Word) -> VPValue {
@@ -98,17 +105,44 @@ fn load_bit(draft: &mut Draft<'_>, word: &Word) -> VPValue {
         draft.sites.insert(at, Site { recipe: draft.recipe_id(bit), place, ..draft.sites[at].clone() });
     }
     draft.assume(&word.position);
+    if word.is_divided {
+        let first = draft.unary(Op::Freeze, first);
+        let is_negative = draft.compare_constant(IntPredicate::Slt, first, 0);
+        draft.bail_if(is_negative, "a bit's number is not negative");
+    }
     bit
 }
 
 /// Whether `count` is the bit's position within its word.
 fn is_position(draft: &mut Draft<'_>, word: &Word, count: VPValue) -> bool {
     let within = u64::from(draft.ty(word.value).bits() - 1);
-    let Some([whole, mask]) = draft.plan.made_by(unextended(&draft.plan, count), Op::And) else { return false };
-    let difference = draft.affine(whole, Reading::Wrapping).map(|whole| whole.plus(&word.position, -1));
-    let vanishes = |sum: &crate::vectorize::evolution::Sum| sum.terms.is_empty() && sum.constant as u64 & within == 0;
-    draft.plan.as_constant(mask) == Some(within)
-        && difference.is_some_and(|it| it.wraps == word.position.wraps && vanishes(&it.start) && vanishes(&it.step))
+    let whole = match draft.plan.operation(unextended(&draft.plan, count)) {
+        Some((Op::And, &[whole, mask])) if draft.plan.as_constant(mask) == Some(within) => whole,
+        Some((Op::SRem, &[whole, by])) if word.is_divided && draft.plan.as_constant(by) == Some(within + 1) => {
+            return whole == word.number;
+        }
+        _ => return false,
+    };
+    let vanishes = |sum: &Sum| sum.terms.is_empty() && sum.constant as u64 & within == 0;
+    let [whole, number] = [whole, word.number].map(|it| draft.affine(unextended(&draft.plan, it), Reading::Wrapping));
+    let agrees = |position: &Affine| {
+        let difference = whole.clone().map(|whole| whole.plus(position, -1));
+        difference.is_some_and(|it| it.wraps & !word.position.wraps == 0 && vanishes(&it.start) && vanishes(&it.step))
+    };
+    agrees(&word.position) || number.as_ref().is_some_and(agrees)
+}
+
+/// Whether `value` is loaded from a constant table of the single bits of a byte, at the bit's position.
+fn is_bit_from_table(draft: &mut Draft<'_>, word: &Word, value: VPValue) -> Option<()> {
+    let load = Some(&draft.plan[draft.plan.definer(value)?]).filter(|it| matches!(it.kind, Kind::Load(..)))?;
+    let [table, index] = draft.plan.made_by(load.operands()[0], Op::Gep(1))?;
+    let Origin::LiveIn(table) = draft.plan[table].origin else { return None };
+    let Op::Address(symbol) = draft.context.function[table].op else { return None };
+    let item = draft.context.module.item(symbol);
+    let Definition::Data(Data { bytes: Some(bytes), constant: true, .. }) = &item.definition else { return None };
+    let is_table = item.linkage != Linkage::Weak && bytes.starts_with(&[1, 2, 4, 8, 16, 32, 64, 128]);
+    (is_table && [value, word.value].map(|it| draft.ty(it)) == [Type::I8; 2] && is_position(draft, word, index))
+        .then_some(())
 }
 
 /// A value without the casts around it, which leave at least its low eight bits alone.
@@ -194,6 +228,9 @@ fn describe(draft: &mut Draft<'_>, word: &Word, value: VPValue, depth: u32) -> O
         }
         _ => {}
     }
+    if is_bit_from_table(draft, word, value).is_some() {
+        return Some(Bits { rest: Rest::Zeros, bit: [always; 2] });
+    }
     if let Some((first, arms)) = choices(&draft.plan, value) {
         let first = describe(draft, word, first, depth + 1)?;
         return arms.into_iter().try_fold(first, |all, (arm, mask)| {
@@ -203,6 +240,7 @@ fn describe(draft: &mut Draft<'_>, word: &Word, value: VPValue, depth: u32) -> O
     }
     let (op, operands) = draft.plan.operation(value).map(|(op, it)| (op, SmallVec::<[VPValue; 3]>::from_slice(it)))?;
     match (op, &operands[..]) {
+        (Op::SExt, &[mask]) if draft.ty(mask).is_bool() => Some(Bits { rest: Rest::Unknown, bit: [mask; 2] }),
         (Op::ZExt | Op::Trunc, &[inner]) => describe(draft, word, inner, depth + 1),
         (Op::SExt, &[inner]) => describe(draft, word, inner, depth + 1).filter(|it| it.rest != Rest::Zeros),
         (Op::Shl, &[low, count]) if is_position(draft, word, count) => {
@@ -223,7 +261,7 @@ fn describe(draft: &mut Draft<'_>, word: &Word, value: VPValue, depth: u32) -> O
         }
         (op @ (Op::And | Op::Or | Op::Xor), &[a, b]) => {
             let (a, b) = (describe(draft, word, a, depth + 1)?, describe(draft, word, b, depth + 1)?);
-            let rest = combine(op, a.rest, b.rest).or_else(|| combine(op, b.rest, a.rest))?;
+            let rest = combine(op, a.rest, b.rest).or_else(|| combine(op, b.rest, a.rest)).unwrap_or(Rest::Unknown);
             Some(Bits { rest, bit: [0, 1].map(|old| logic(draft, op, a.bit[old], b.bit[old])) })
         }
         _ => None,

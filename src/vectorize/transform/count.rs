@@ -48,22 +48,14 @@ pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
         }
         None
     });
-    if draft.last_iteration.is_none() {
-        end_in_scalar_loop(draft);
+    // Without a count, only the scalar loop leaves.
+    while let (Some(&live_out), None) = (draft.plan.recipes_of(draft.plan.exit).last(), draft.last_iteration) {
+        draft.plan.erase(live_out);
     }
     if left > 0 && draft.is_nest() {
         return Err(crate::vectorize::Refusal::new("it has both an inner loop and an early exit"));
     }
     Ok(())
-}
-
-/// Leaves at least the last iteration to the scalar loop.
-pub(super) fn end_in_scalar_loop(draft: &mut Draft<'_>) {
-    let last = draft.last_iteration.take();
-    draft.limits.extend(last);
-    while let Some(&id) = draft.plan.recipes_of(draft.plan.exit).last() {
-        draft.plan.erase(id);
-    }
 }
 
 /// The number of iterations in which a literal holds before it first fails. If an earlier test may

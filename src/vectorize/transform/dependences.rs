@@ -37,8 +37,9 @@ pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<Dependences> {
         return Err(Refusal::new("it has more than 1024 memory accesses"));
     }
     for writer in writers {
-        if draft.is_nest() && !is_ranged(draft, &draft.sites[writer]) {
-            return Err(Refusal::new("a store or call moves with its inner loop").at(draft.sites[writer].source));
+        if draft.is_nest() && !keeps_lanes_apart(draft, &draft.sites[writer]) {
+            return Err(Refusal::new("different iterations may write one place in its inner loop")
+                .at(draft.sites[writer].source));
         }
         for other in 0..draft.sites.len() {
             let is_new = other < writer || !draft.sites[other].writes;
@@ -56,6 +57,14 @@ pub(super) fn is_in_loop(draft: &Draft<'_>, site: &Site) -> bool {
     ![draft.plan.entry, draft.plan.middle].contains(&draft.plan[site.recipe].block())
 }
 
+/// Whether no two lanes of a store or call can write one place, unless it lies outside the nested loops.
+fn keeps_lanes_apart(draft: &Draft<'_>, site: &Site) -> bool {
+    let is_nested = !draft.plan.children(draft.plan.body).contains(&draft.plan[site.recipe].block());
+    let moves_on =
+        matches!(site.place, Place::Strided { stride, .. } | Place::Swept { stride, .. } if stride.abs() >= site.bytes);
+    !is_nested || moves_on && is_ranged(draft, site)
+}
+
 /// Whether the bytes that a site touches in a segment are known before it.
 fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
     match &site.place {
@@ -63,8 +72,7 @@ fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
         Place::Strided { start, .. } | Place::Packed { start } | Place::Within { start, .. } => {
             draft.shape_of(start) <= Shape::Segment
         }
-        Place::Swept { stride, .. } => !site.writes || stride.abs() >= site.bytes,
-        Place::Bit { .. } => true,
+        Place::Swept { .. } | Place::Bit { .. } => true,
     }
 }
 

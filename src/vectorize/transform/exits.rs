@@ -5,7 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{IntPredicate, Op};
+use crate::ir::{Flags, IntPredicate, Op};
 use crate::plan::{Addressing, Carried, Emit, Group, Kind, Origin, RecipeId, VPValue};
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
@@ -63,6 +63,7 @@ pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
 /// Makes a recipe harmless in lanes after an exit. `later` has the conditions of the exits that follow it.
 fn speculate(draft: &mut Draft<'_>, id: RecipeId, later: &[Conjunction]) -> Outcome<()> {
     let (kind, mask) = (draft.plan[id].kind, draft.plan[id].mask());
+    draft.plan[id].flags = draft.plan[id].flags & Flags::FAST.without(Flags::NNAN | Flags::NINF);
     match kind.op() {
         Some(op) if op.is_division() => make_divisor_safe(draft, id, op),
         Some(op @ Op::Call(_)) if !draft.context.function.is_speculatable(op, &[]) => {

@@ -47,6 +47,8 @@ pub(super) fn at_iteration(draft: &mut Draft<'_>, affine: &Affine, ty: Type, ite
 
 /// What `next` adds to `phi`, if that never changes, with the flags that all the additions have.
 fn step(draft: &mut Draft<'_>, phi: VPValue, mut next: VPValue) -> Option<(VPValue, Flags)> {
+    // Zero steps are then a product with zero, which an infinite step or a negative zero would not survive.
+    let multiplies = Flags::REASSOC | Flags::NINF | Flags::NSZ;
     let mut total: Option<(VPValue, Flags)> = None;
     for _ in 0..MAX_STEPS {
         let (op, &[a, b]) = draft.plan.operation(next)? else { return None };
@@ -56,8 +58,8 @@ fn step(draft: &mut Draft<'_>, phi: VPValue, mut next: VPValue) -> Option<(VPVal
             _ if !draft.plan.is_invariant(by) => return None,
             Op::Add => (by, flags),
             Op::Sub => (draft.negate(by), Flags::NONE),
-            Op::FAdd if flags.contains(Flags::REASSOC) => (by, flags),
-            Op::FSub if flags.contains(Flags::REASSOC) => (draft.unary(Op::FNeg, by), flags),
+            Op::FAdd if flags.contains(multiplies) => (by, flags),
+            Op::FSub if flags.contains(multiplies) => (draft.unary(Op::FNeg, by), flags),
             Op::Gep(scale) => {
                 let index = draft.resize(Op::SExt, by, 64);
                 (draft.with_constant(Op::Mul, index, scale as i64), Flags::NONE)

@@ -6,6 +6,7 @@
 mod accumulate;
 mod chain;
 mod polynomial;
+mod reload;
 mod select;
 
 use slotmap::SecondaryMap;
@@ -30,6 +31,7 @@ pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
     if !draft.plan.phis(draft.plan.header()).iter().any(|&id| unknown(&draft.plan, id)) {
         return Ok(());
     }
+    reload::carry_selected_loads(draft);
     // Dead users would pass for observers.
     draft.remove_dead();
     let plan = &draft.plan;

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::accumulate::{Addend, compared_bits, name_after, reduction, scan};
+use super::reload::{load_later, postponable};
 use super::{Cycle, chain, loop_users};
 use crate::ir::{Flags, FloatPredicate, IntPredicate, Op, ReduceOp, Type};
 use crate::plan::{Carried, Emit, Extremum, Kind, Plan, Recipe, VPValue};
@@ -26,13 +27,16 @@ struct Update {
 
 /// A minimum or maximum, with the values that are kept beside it.
 pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+    let mut key = update(&draft.plan, cycle, cycle.phi)?;
+    let is_load = |value: &VPValue| draft.plan[draft.recipe_id(*value)].kind.loads();
+    let loads: SmallVec<[VPValue; 2]> = cycle.dependents.keys().filter(is_load).collect();
+    loads.iter().try_for_each(|&load| postponable(draft, load).map(drop))?;
     let plan = &draft.plan;
-    let mut key = update(plan, cycle, cycle.phi)?;
     let mut payloads: SmallVec<[Update; 2]> = SmallVec::new();
     for dependent in cycle.dependents.keys().filter(|&it| it != cycle.phi) {
         match plan[plan.definer(dependent)?].kind {
             Kind::Phi(Carried::Unknown) => payloads.push(update(plan, cycle, dependent)?),
-            Kind::Blend | Kind::Widen(Op::Select | Op::ICmp(_) | Op::FCmp(_)) => {}
+            Kind::Load(..) | Kind::Blend | Kind::Widen(Op::Select | Op::ICmp(_) | Op::FCmp(_)) => {}
             Kind::Widen(Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::And | Op::Or | Op::Xor) => {}
             _ => return None,
         }
@@ -53,7 +57,10 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let test = tests.next().filter(|_| tests.next().is_none() && !cycle.reaches(key.value))?;
     let (extremum, flags) =
         extremum(plan, test, key.value, cycle.phi).filter(|it| stated.is_none_or(|op| op == it.0.op))?;
-    if payloads.iter().any(|payload| cycle.reaches(payload.value) || !payload.condition.equals(&key.condition)) {
+    let is_kept = |load: &VPValue| payloads.iter().any(|payload| payload.value == *load);
+    let is_stray =
+        |it: &Update| cycle.reaches(it.value) && !loads.contains(&it.value) || !it.condition.equals(&key.condition);
+    if payloads.iter().any(is_stray) || !loads.iter().all(is_kept) {
         return None;
     }
     let ty = draft.ty(cycle.phi);
@@ -186,15 +193,19 @@ fn stamp(draft: &mut Draft<'_>, mask: VPValue, bits: u32, key: Option<(Extremum,
     phi
 }
 
-/// Gives a phi the value from the selected iteration: by formula if `value` has one, else from its lane.
+/// Gives a phi the value from the selected iteration: by formula or by a load after the loop if it can, else from its lane.
 fn keep(draft: &mut Draft<'_>, phi: VPValue, next: VPValue, value: Option<VPValue>, stamp: VPValue) {
     let (id, iteration) = (draft.recipe_id(phi), draft.final_value(stamp));
-    let affine = value.and_then(|value| draft.exact_affine(value));
-    let Some(found) = affine.and_then(|affine| at_iteration(draft, &affine, draft.ty(phi), iteration)) else {
-        return track(draft, phi, next, stamp);
-    };
-    let none = draft.compare_constant(IntPredicate::Slt, iteration, 0);
-    let last = draft.select(none, draft.plan[id].operands()[0], found);
+    let (start, none) = (draft.plan[id].operands()[0], draft.compare_constant(IntPredicate::Slt, iteration, 0));
+    let last = value.and_then(|value| {
+        if let Some(load) = postponable(draft, value) {
+            return load_later(draft, &load, iteration, none, start);
+        }
+        let affine = draft.exact_affine(value)?;
+        let found = at_iteration(draft, &affine, draft.ty(phi), iteration)?;
+        Some(draft.select(none, start, found))
+    });
+    let Some(last) = last else { return track(draft, phi, next, stamp) };
     draft.replace_final_value(phi, last);
     draft.plan[id].kind = Kind::Phi(Carried::Serial);
 }
