@@ -32,7 +32,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut expected = 0;
     for rows in 0..=ROWS {
         assert_eq!((call(*vector, rows), call(*scalar, rows)), (expected, expected), "with {rows} rows");
-        expected += prices.get(rows).filter(|&&price| price > LIMIT).map_or(0, |price| price * quantities[rows]);
+        let row = prices.get(rows).zip(quantities.get(rows));
+        expected += row.filter(|&(&price, _)| price > LIMIT).map_or(0, |(price, quantity)| price * quantity);
     }
 
     let report = &compiled.loops()[0];

@@ -95,7 +95,7 @@ fn breaks_a_promise(Scalar { op, flags, from, to }: Scalar, a: u128, b: u128) ->
         Op::Mul => either(Overflow::SMul, Overflow::UMul),
         Op::Shl => wraps(sign_extend(a << b, bits) >> b != x, (a << b & from.ones()) >> b != a),
         Op::Trunc => wraps(sign_extend(a, to.bits()) != x, a > to.ones()),
-        Op::UDiv => flags.contains(Flags::EXACT) && a % b != 0,
+        Op::UDiv => flags.contains(Flags::EXACT) && !a.is_multiple_of(b),
         Op::SDiv => flags.contains(Flags::EXACT) && x % y != 0,
         Op::LShr | Op::AShr => flags.contains(Flags::EXACT) && a >> b << b != a,
         Op::Or => flags.contains(Flags::DISJOINT) && a & b != 0,

@@ -52,7 +52,7 @@ impl<'a> Printer<'a> {
         let plan = self.plan;
         if let Contents::Region(RegionKind::Replicate, _) = plan[block].contents {
             let recipes = plan.basic_blocks(block).into_iter().flat_map(|(inner, _)| plan.recipes_of(inner));
-            operation = recipes.filter_map(|&id| plan[id].kind.op()).last().map_or("", Op::name);
+            operation = recipes.filter_map(|&id| plan[id].kind.op()).next_back().map_or("", Op::name);
         }
         self.blocks.insert(block, (self.blocks.len(), plan[block].name.replace("OP", operation)));
         for &value in plan.recipes_of(block).iter().flat_map(|&id| plan[id].results()) {

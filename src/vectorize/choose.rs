@@ -46,7 +46,7 @@ pub(super) struct Stage {
 }
 
 /// All that executing a plan needs to know beyond the plan.
-#[derive(Clone, Debug)]
+#[derive(Clone, Default, Debug)]
 pub(super) struct Choice {
     pub vf: u32,
     pub uf: u32,
@@ -167,7 +167,7 @@ fn expected_count(draft: &Draft<'_>) -> f32 {
 
 /// The latency that each part inherits from a store so many iterations before it.
 fn forwarding(distance: u32, vf: u32) -> f32 {
-    (if distance % vf == 0 { FORWARDING } else { FAILED_FORWARDING }) / (distance / vf).max(1) as f32
+    (if distance.is_multiple_of(vf) { FORWARDING } else { FAILED_FORWARDING }) / (distance / vf).max(1) as f32
 }
 
 /// The cycles for `count` iterations, tails included.

@@ -69,8 +69,11 @@ impl Draft<'_> {
     }
 }
 
-/// A select or a blend: a value, and `(value, mask)` pairs of which the last enabled one overrides it.
-pub(super) fn choices(plan: &Plan, value: VPValue) -> Option<(VPValue, SmallVec<[(VPValue, VPValue); 2]>)> {
+/// `(value, mask)` pairs.
+type Arms = SmallVec<[(VPValue, VPValue); 2]>;
+
+/// A select or a blend: a value, and the arms of which the last enabled one overrides it.
+pub(super) fn choices(plan: &Plan, value: VPValue) -> Option<(VPValue, Arms)> {
     let recipe = &plan[plan.definer(value)?];
     match (recipe.kind, recipe.operands()) {
         (Kind::Blend, [first, arms @ ..]) => Some((*first, arms.chunks(2).map(|arm| (arm[0], arm[1])).collect())),

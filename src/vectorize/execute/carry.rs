@@ -115,10 +115,10 @@ impl Generator<'_> {
                         .fold(values[index], |sums, &part| self.horner_step(sums, factor, part));
                 }
                 Carried::Stamp(extremum) => {
-                    for part in 1..parts[index].len() {
+                    for (part, &stamp) in parts[index].iter().enumerate().skip(1) {
                         let key = extremum.map(|it| (it, position(plan, phi.operands()[2])));
                         let key = key.map(|(extremum, key)| (extremum, [parts[key][part], values[key]]));
-                        let wins = self.wins([parts[index][part], values[index]], key);
+                        let wins = self.wins([stamp, values[index]], key);
                         stamped(plan, phi)
                             .for_each(|at| values[at] = self.cursor.select(wins, parts[at][part], values[at]));
                     }
