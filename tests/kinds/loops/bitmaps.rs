@@ -1,0 +1,56 @@
+//! Conditions that are read or written as bits.
+
+include!("prelude.rs");
+
+loops! {
+    // vector: load bit; valid[n/8]
+    fn sum_of_valid(a: In<i64>, valid: In<u8>, n: usize) -> i64 {
+        let mut sum = 0;
+        for i in 0..n { if valid[i >> 3] >> (i & 7) & 1 != 0 { sum += a[i]; } }
+        sum
+    }
+
+    // vector: load bit; valid[n/8+2]; offset=11
+    fn mask_at_an_offset(out: Out<f32>, a: In<f32>, valid: In<u8>, offset: usize, n: usize) {
+        for i in 0..n { out[i] = if valid[(i + offset) / 8] & 1 << (i + offset) % 8 == 0 { 0.0 } else { a[i] }; }
+    }
+
+    // vector: load bit, store packed; words[n/64]
+    fn rows_of_set_bits(rows: Out<u32>, words: In<u64>, n: u32) -> usize {
+        let mut count = 0;
+        for i in 0..n { if words[i / 64] >> (i % 64) & 1 == 1 { rows[count] = i; count += 1; } }
+        count
+    }
+
+    // vector: store bit; out[n/8]
+    fn or_into_bytes(out: Out<u8>, a: In<i32>, n: usize) {
+        for i in 0..n { out[i >> 3] |= ((a[i] < 9) as u8) << (i & 7); }
+    }
+
+    // vector: store bit; out[n/32+1]; offset=5
+    fn set_or_clear(out: Out<u32>, a: In<f64>, offset: usize, n: usize) {
+        for i in 0..n {
+            let (word, bit) = ((offset + i) / 32, 1 << (offset + i) % 32);
+            if a[i] > 0.0 { out[word] |= bit; } else { out[word] &= !bit; }
+        }
+    }
+
+    // vector: REDUCE bits; out[n/16]; a[4n+64]; words=n/16
+    fn pack_words(out: Out<u64>, a: In<i16>, words: usize) {
+        for word in 0..words {
+            let mut packed = 0;
+            for bit in 0..64 { packed |= ((a[64 * word + bit] > 100) as u64) << bit; }
+            out[word] = packed;
+        }
+    }
+
+    // forced: REPLICATE store; out[n/4]
+    fn two_bits_for_each_row(out: Out<u8>, a: In<u8>, n: usize) {
+        for i in 0..n { out[i >> 2] |= (a[i] & 3) << 2 * (i & 3); }
+    }
+
+    // forced: REPLICATE store; out[32]
+    fn bits_at_any_position(out: Out<u8>, a: In<u8>, n: usize) {
+        for i in 0..n { out[a[i] >> 3] ^= 1 << (a[i] & 7); }
+    }
+}

@@ -1,0 +1,76 @@
+//! A counter or a pointer that advances under a condition.
+
+include!("prelude.rs");
+
+loops! {
+    // vector: store packed, REDUCE count
+    fn filter(out: Out<f32>, a: In<f32>, n: usize) -> usize {
+        let mut kept = 0;
+        for i in 0..n { if a[i] > 0.0 { out[kept] = a[i]; kept += 1; } }
+        kept
+    }
+
+    // vector: store packed; rows[n+1]
+    fn selection_without_branches(rows: Out<u32>, a: In<i64>, b: In<i64>, n: u32) -> u32 {
+        let mut kept = 0_u32;
+        for i in 0..n { rows[kept] = i; kept += (b[i] >= a[i]) as u32; }
+        kept
+    }
+
+    // vector: store packed
+    fn filter_by_pointers(out: Out<u64>, a: In<u64>, n: usize) -> usize {
+        let (mut to, mut from) = (Walker::at(out, 0), Walker::at(a, 0));
+        while from != Walker::at(a, n) {
+            let x = from.step(1).get();
+            if x & 3 != 0 { to.step(1).set(x >> 2); }
+        }
+        to.index_in(out)
+    }
+
+    // vector: store packed; a=0..3
+    fn compact_in_place(a: Out<i32>, n: usize) -> usize {
+        let mut kept = 0;
+        for i in 0..n { if a[i] != 0 { a[kept] = a[i]; kept += 1; } }
+        kept
+    }
+
+    // vector: store packed, load reversed
+    fn filter_from_the_end(keys: Out<i32>, rows: Out<i64>, a: In<i32>, n: usize) -> usize {
+        let mut kept = 0;
+        for i in (0..n).rev() { if a[i] < 0 { keys[kept] = a[i]; rows[kept] = i as i64; kept += 1; } }
+        kept
+    }
+
+    // vector: store packed
+    fn partition(low: Out<i32>, high: Out<i32>, a: In<i32>, n: usize) -> usize {
+        let (mut lows, mut highs) = (0, 0_usize);
+        for i in 0..n {
+            if a[i] < 5 { low[lows] = a[i]; lows += 1; } else { high[highs] = a[i] + 1; highs += 1; }
+        }
+        lows
+    }
+
+    // vector: load packed, REDUCE add; present=0..1
+    fn expand_and_sum(out: Out<i32>, present: In<u8>, dense: In<i32>, n: usize) -> i32 {
+        let (mut next, mut sum) = (0_usize, 0);
+        for i in 0..n {
+            out[i] = if present[i] == 0 { -1 } else { next += 1; dense[next - 1] };
+            sum += out[i];
+        }
+        sum
+    }
+
+    // forced: REPLICATE load; out[n+1]; a=0..3
+    fn condition_on_what_was_kept(out: Out<i32>, a: In<i32>, n: usize) -> usize {
+        let mut kept = 0;
+        for i in 0..n { if out[kept] < a[i] + 2 { out[kept + 1] = a[i] * 3; kept += 1; } }
+        kept
+    }
+
+    // forced: SCAN add; out[3n+1]; step=0..3
+    fn steps_of_any_size(out: Out<i32>, step: In<u8>, n: usize) -> usize {
+        let mut at = 0;
+        for i in 0..n { out[at] = i as i32; at += step[i] as usize; }
+        at
+    }
+}

@@ -1,0 +1,74 @@
+//! Each kind of loop vectorizes however it is written, and its near misses do not.
+//!
+//! The loops are Rust source in `loops/`, which rustc turns into scalar IR. [`case`] describes the
+//! comment above each, which says what its plan must hold and what it runs on.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+#[path = "../differential/arena.rs"]
+mod arena;
+mod case;
+mod results;
+
+use std::process::Command;
+
+use case::{Case, Expectation};
+use vplan::ir::Module;
+use vplan::{Compiler, LoopReport, Options, Target, text};
+
+macro_rules! kinds {
+    ($($kind:ident)*) => {$(
+        #[test]
+        fn $kind() {
+            check(stringify!($kind), include_str!(concat!("loops/", stringify!($kind), ".rs")));
+        }
+    )*};
+}
+
+kinds!(compress selection exits scans histograms bitmaps reordering nests math);
+
+fn check(kind: &str, source: &str) {
+    let (module, cases) = (through_rustc(kind), Case::all_in(source));
+    assert_eq!(cases.len(), module.function_names().count(), "each loop has a comment");
+    let options = Options::new().approximate_math(true).verify(true);
+    let described = options.clone().target(Target::X86_64_V4).describe(true);
+    let [chosen, forced] = [described.clone(), described.vf(8)].map(|it| Compiler::new(it).vectorize(&module).unwrap());
+    let mut faults = Vec::new();
+    for case in &cases {
+        let loops = if case.expectation == Expectation::Vector { chosen.loops() } else { forced.loops() };
+        let report = loops.iter().find(|report| report.function() == case.name).expect(case.name);
+        faults.extend(plan_fault(case, report).map(|fault| {
+            let remark = report.remark().map(ToString::to_string).unwrap_or_default();
+            format!("{} {fault}: {remark}\n{}", case.name, report.plan_text().unwrap_or_default())
+        }));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    results::check(&module, &cases, &options);
+}
+
+fn through_rustc(kind: &str) -> Module {
+    let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+        .args("--edition 2024 --crate-type lib -O --emit=llvm-ir=- -C panic=abort".split(' '))
+        .args("-C no-vectorize-loops -C no-vectorize-slp -C llvm-args=-unroll-runtime=false".split(' '))
+        .args("-C llvm-args=-unroll-full-max-count=1 -C llvm-args=-unroll-allow-partial=false".split(' '))
+        .arg(format!("{}/tests/kinds/loops/{kind}.rs", env!("CARGO_MANIFEST_DIR")))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    text::parse_bytes(&output.stdout).unwrap()
+}
+
+fn plan_fault(case: &Case<'_>, report: &LoopReport) -> Option<String> {
+    if report.is_vectorized() == (case.expectation == Expectation::Refused) {
+        return Some(format!("has VF {}", report.vf()));
+    }
+    let found: Vec<String> = match case.expectation {
+        Expectation::Refused => report.remark().map(|remark| remark.reason().into()).into_iter().collect(),
+        _ => report.recipes().iter().map(|recipe| format!("{} {}", recipe.kind(), recipe.operation())).collect(),
+    };
+    if let Some(missing) = case.words.iter().find(|words| !found.iter().any(|it| it.contains(*words))) {
+        return Some(format!("lacks `{missing}`"));
+    }
+    let is_slow = |recipe: &&String| recipe.starts_with("REPLICATE") || recipe.ends_with("scattered");
+    let allows_slow = case.expectation != Expectation::Vector || case.words.iter().any(|it| it.contains("REPLICATE"));
+    found.iter().find(is_slow).filter(|_| !allows_slow).map(|recipe| format!("has `{recipe}`"))
+}
