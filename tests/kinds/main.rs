@@ -35,7 +35,9 @@ fn check(kind: &str, source: &str) {
     let mut faults = Vec::new();
     for case in &cases {
         let loops = if case.expectation == Expectation::Vector { chosen.loops() } else { forced.loops() };
-        let report = loops.iter().find(|report| report.function() == case.name).expect(case.name);
+        // rustc may split off a loop for a special case, such as an inner count of zero.
+        let own = loops.iter().filter(|report| report.function() == case.name);
+        let report = own.max_by_key(|report| report.recipes().len()).expect(case.name);
         faults.extend(plan_fault(case, report).map(|fault| {
             let remark = report.remark().map(ToString::to_string).unwrap_or_default();
             format!("{} {fault}: {remark}\n{}", case.name, report.plan_text().unwrap_or_default())
