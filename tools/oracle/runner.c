@@ -45,6 +45,7 @@ static int count;
 static u8 *traced, *writable, *read_only; /* rows of slots; the last two are views of the same memory */
 static u64 state, calls;
 static i64 fuel;
+static bool is_tracing;
 static sigjmp_buf escape;
 
 static u64 mix(u64 x) {
@@ -97,7 +98,8 @@ static u8 *traced_origin(int array) { return traced + (i64)array * STRIDE + SLOT
 /* Grows an array, just before the reference reaches beyond it. */
 static void touch(const void *address, int size, bool is_write) {
     u64 distance = (const u8 *)address - traced;
-    if (distance >= (u64)count * STRIDE) return;
+    if (!is_tracing || labs((const u8 *)address - (u8 *)&distance) < SLOT) return; /* on the stack */
+    if (distance >= (u64)count * STRIDE) siglongjmp(escape, SIGILL);
     int array = distance / STRIDE;
     struct parameter *p = &parameters[array];
     u8 *origin = traced_origin(array);
@@ -170,7 +172,7 @@ static int call(void *function, u8 *const origins[], struct outcome *outcome) {
         else w[words++] = p->scalar;
     }
     memcpy(&rest, w + 6, sizeof rest);
-    calls = 0, fuel = FUEL;
+    calls = 0, fuel = FUEL, is_tracing = origins[0] == traced_origin(0);
     int signal = sigsetjmp(escape, 0);
     if (signal) return signal;
     typedef struct outcome any(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64, struct words);
@@ -188,7 +190,7 @@ static char complaint[200];
 #define COMPLAIN(...) (snprintf(complaint, sizeof complaint, __VA_ARGS__), false)
 
 static bool agrees(void *function, struct type result, struct outcome expected, u64 expected_calls) {
-    u8 *origins[PARAMETERS];
+    u8 *origins[PARAMETERS] = {0};
     i64 starts[PARAMETERS];
     for (int at = 0; at < count; at++) {
         struct parameter *p = &parameters[at];

@@ -194,7 +194,8 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     let mut parts = Parts::new();
     expand_choices(draft, (address(draft, id), draft.plan[id].mask()), site.bytes, &mut parts, &mut {
         2 * MAX_CHOICES
-    })?;
+    })
+    .filter(|()| parts.len() > 1)?;
     // A choice of offsets often avoids one that is out of bounds.
     let bases: SmallVec<[_; MAX_CHOICES]> =
         parts.iter().map(|part| draft.affine(part.0, Reading::Wrapping).map(|it| it.start)).collect();

@@ -200,7 +200,8 @@ fn stores_result_of(draft: &Draft<'_>, id: RecipeId, run: &[RecipeId]) -> bool {
     };
     let is_scalar_user =
         |user: &RecipeId| *user == id || run.contains(user) || plan[*user].kind == Kind::Phi(Carried::Serial);
-    run.iter().any(|&member| plan[member].kind == Kind::Previous)
+    runs_by_lane(draft, run)
+        && run.iter().any(|&member| plan[member].kind == Kind::Previous)
         && run.iter().any(|&member| plan[member].results() == [value])
         && plan[value].users.iter().all(is_scalar_user)
         && is_unrelated(draft, id)

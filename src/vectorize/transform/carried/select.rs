@@ -33,8 +33,9 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     loads.iter().try_for_each(|&load| postponable(draft, load).map(drop))?;
     let plan = &draft.plan;
     let mut payloads: SmallVec<[Update; 2]> = SmallVec::new();
-    for dependent in cycle.dependents.keys().filter(|&it| it != cycle.phi) {
+    for dependent in cycle.dependents.keys() {
         match plan[plan.definer(dependent)?].kind {
+            _ if dependent == cycle.phi => {}
             Kind::Phi(Carried::Unknown) => payloads.push(update(plan, cycle, dependent)?),
             Kind::Load(..) | Kind::Blend | Kind::Widen(Op::Select | Op::ICmp(_) | Op::FCmp(_)) => {}
             Kind::Widen(Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::And | Op::Or | Op::Xor) => {}
