@@ -129,6 +129,13 @@ impl Plan {
         self.recipes_mut(block).push(id);
     }
 
+    /// Moves a recipe behind those that were added to its block after it.
+    pub fn move_to_end(&mut self, id: RecipeId) {
+        let recipes = self.recipes_mut(self[id].block);
+        let position = recipes.iter().rposition(|&it| it == id).expect("a recipe is in its block");
+        recipes[position..].rotate_left(1);
+    }
+
     fn collect_basic_blocks(&self, block: BlockId, depth: u32, found: &mut SmallVec<[(BlockId, u32); 4]>) {
         match &self[block].contents {
             Contents::Recipes(_) => found.push((block, depth)),

@@ -37,6 +37,11 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
     let (context, id) = (draft.context, draft.id);
     let (function, loops) = (context.function, context.loops);
     let (preheader, latch) = context.ends(id)?;
+    let mut instructions = loops.blocks(id).iter().flat_map(|&block| &function[block].insts).copied();
+    let is_vector = |&value: &Value| function.ty(value).is_vector();
+    if let Some(input) = instructions.find(|input| is_vector(input) || function.args(*input).iter().any(is_vector)) {
+        return Err(Refusal::new("it works on vectors already").at(input));
+    }
     draft.block = draft.plan.add_block(draft.plan.body, PlanBlock::basic("vector.body"));
     let mut lifter = Lifter {
         function,
@@ -222,13 +227,6 @@ impl Lifter<'_, '_> {
         let (inst, args) = (self.function[input], self.function.args(input));
         if inst.op.is_terminator() {
             return Ok(());
-        }
-        if args
-            .iter()
-            .chain([&input])
-            .any(|&value| self.function.ty(value).lanes() > 1 || self.function.ty(value).is_vector())
-        {
-            return Err(Refusal::new("it works on vectors already").at(input));
         }
         let operands: SmallVec<[VPValue; 4]> = args.iter().map(|&arg| self.value(arg)).collect();
         let value = match inst.op {

@@ -51,7 +51,8 @@ impl Generator<'_> {
     }
 
     fn widen(&mut self, recipe: &Recipe, op: Op, part: u32) -> Value {
-        let is_address = matches!(op, Op::Gep(_));
+        // An address may mix scalars with vectors, but needs one vector.
+        let is_address = matches!(op, Op::Gep(_)) && recipe.operands().iter().any(|&it| self.plan.varies(it));
         let operand = |&value: &VPValue| {
             if is_address && !self.plan.varies(value) { self.uniform(value) } else { self.vector(value, part) }
         };

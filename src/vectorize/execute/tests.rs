@@ -279,6 +279,7 @@ fn promises_are_dropped_from_masked_addresses_reordered_sums_and_narrowed_arithm
 /// Hands `test` a generator at VF 4 and UF 2 that writes into a loop's body, a value from outside, and one that varies.
 fn with_generator(test: impl FnOnce(&mut Generator<'_>, VPValue, VPValue, Value)) {
     let mut function = Function::new(&Signature::new([Type::I32], Type::VOID));
+    function.add_block(crate::ir::Label::Unnamed);
     let (zero, input) = (function.int(Type::I64, 0), function.leaf(Op::Param(0), Type::I32));
     let mut plan = Plan::new(2);
     let block = plan.add_block(plan.body, PlanBlock::basic("vector.body"));

@@ -208,11 +208,13 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
         let recipe = Recipe::new(original.kind, &operands).masked(mask).standing_for(original.source);
         let recipe = draft.plan.append(draft.block, recipe);
         draft.plan[recipe].skips = moves_far;
-        if let (&[result], Some(mask)) = (original.results(), mask) {
-            let value = draft.plan.add_result(recipe, draft.ty(result), Shape::Varying);
+        let value = original.results().first().map(|&it| draft.plan.add_result(recipe, draft.ty(it), Shape::Varying));
+        lower_access(draft, Site { recipe, is_guarded: true, ..site.clone() }, sites);
+        // In a nested loop, its base has just been computed behind it.
+        draft.plan.move_to_end(recipe);
+        if let (Some(value), Some(mask)) = (value, mask) {
             loaded = Some(loaded.map_or(value, |earlier| draft.select(mask, value, earlier)));
         }
-        lower_access(draft, Site { recipe, is_guarded: true, ..site.clone() }, sites);
     }
     if loaded.is_none() {
         draft.plan.erase(id);
