@@ -13,5 +13,6 @@ mod arena;
 mod loops;
 mod operations;
 mod oracle;
+mod regressions;
 mod trampoline;
 mod values;
