@@ -30,7 +30,6 @@ impl Cfg {
         let mut cfg = Cfg { order: Vec::with_capacity(count), nodes: (0..count).map(blank).collect() };
         cfg.order_blocks(function);
         cfg.find_dominators();
-        cfg.number_tree();
         cfg
     }
 
@@ -103,7 +102,7 @@ impl Cfg {
     }
 
     /// Meets the dominators of each block's predecessors. One round is exact for a reducible graph,
-    /// and it is enough to confirm that at the heads of cycles.
+    /// and it is enough to confirm that on the edges that lead back.
     fn find_dominators(&mut self) {
         self.nodes[0].dominator = Block::ENTRY;
         let mut cycle_heads: SmallVec<[Block; 8]> = SmallVec::new();
@@ -114,14 +113,26 @@ impl Cfg {
                 cycle_heads.push(block);
             }
         }
-        let mut changed =
-            cycle_heads.iter().any(|&head| self.meet_predecessors(head) != self.immediate_dominator(head));
+        self.number_tree();
+        let is_right = |&head: &Block| {
+            self.predecessors(head).iter().all(|&from| self.dominates(self.immediate_dominator(head), from))
+        };
+        if !cycle_heads.iter().all(is_right) {
+            self.settle_dominators();
+        }
+    }
+
+    #[cold]
+    fn settle_dominators(&mut self) {
+        let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in &self.order[1..] {
                 let dominator = self.meet_predecessors(block);
                 changed |= std::mem::replace(&mut self.nodes[block.index()].dominator, dominator) != dominator;
             }
         }
+        self.nodes.iter_mut().for_each(|node| node.size = 1);
+        self.number_tree();
     }
 
     fn meet_predecessors(&self, block: Block) -> Block {

@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 use super::{Block, Cfg, Flags, Function, Op, Type, Value};
 
 const NONE: u32 = u32::MAX;
+/// SSA form can be quadratic in size. Past so many phi operands, and two for each value, variables stay in memory.
+const BUDGET: usize = 50_000;
 
 /// Many linked lists in one vector.
 struct Lists<T> {
@@ -48,19 +50,41 @@ struct Promotion<'a> {
 }
 
 impl Function {
-    /// Each slot must be used only as the address of plain loads and stores of its type.
-    pub fn promote(&mut self, cfg: &Cfg, variables: &[(Value, Type)]) {
+    /// Each slot must be used only as the address of plain loads and stores of its type. Returns whether
+    /// all were promoted; the others are then ordinary slots.
+    pub fn promote(&mut self, cfg: &Cfg, variables: &[(Value, Type)]) -> bool {
         let (first_new, mut meanings) = (self.value_count(), vec![NONE; self.value_count()]);
         for (variable, (slot, _)) in (0..).zip(variables) {
             meanings[slot.index()] = variable;
         }
         let (phis, assigned) = (Lists::new(self.block_count()), Lists::new(variables.len()));
         let mut promotion = Promotion { function: self, cfg, variables, meanings, phis, assigned };
-        promotion.create_phis();
+        let (promoted, left) = variables.split_at(promotion.create_phis());
+        promotion.variables = promoted;
         for block in cfg.dominator_order() {
             promotion.rename(block);
         }
         promotion.place_used_phis(first_new);
+        if !left.is_empty() {
+            self.give_room(left);
+        }
+        left.is_empty()
+    }
+
+    /// Makes real slots of those that have no size or lie in no block.
+    #[cold]
+    fn give_room(&mut self, variables: &[(Value, Type)]) {
+        let mut unplaced = Vec::new();
+        for &(slot, ty) in variables {
+            let needed = if ty.is_pair() { 2 * Type::I128.bytes() } else { ty.bytes().next_power_of_two() };
+            if let Op::Alloca { bytes, align_log2 } = &mut self[slot].op {
+                (*bytes, *align_log2) = (needed.max(*bytes), (needed.ilog2().min(4) as u8).max(*align_log2));
+            }
+            if std::mem::replace(&mut self[slot].block, Block::ENTRY) == Block::NONE {
+                unplaced.push(slot);
+            }
+        }
+        self[Block::ENTRY].insts.insert_from_slice(0, &unplaced);
     }
 }
 
@@ -73,7 +97,7 @@ impl Promotion<'_> {
         self.variables.get(variable).is_some_and(|&(it, _)| it == slot).then_some(variable)
     }
 
-    fn frontiers(&self) -> Lists<Block> {
+    fn frontiers(&self, budget: usize) -> Option<Lists<Block>> {
         let mut frontiers = Lists::new(self.function.block_count());
         for &join in &self.cfg.order()[1..] {
             for mut block in self.cfg.predecessors(join).iter().copied() {
@@ -83,11 +107,15 @@ impl Promotion<'_> {
                     block = self.cfg.immediate_dominator(block);
                 }
             }
+            if frontiers.links.len() > budget {
+                return None;
+            }
         }
-        frontiers
+        Some(frontiers)
     }
 
-    fn create_phis(&mut self) {
+    /// Returns how many of the variables have their phis.
+    fn create_phis(&mut self) -> usize {
         let mut stores = Lists::new(self.variables.len());
         let mut crosses_blocks: SmallVec<[bool; 32]> = SmallVec::from_elem(false, self.variables.len());
         for &block in &self.cfg.order()[1..] {
@@ -100,18 +128,27 @@ impl Promotion<'_> {
                 }
             }
         }
-        let frontiers = self.frontiers();
+        // No instruction loads or stores a pair of vectors.
+        let fits_memory = |&(_, ty): &(Value, Type)| !ty.is_pair() || ty.lanes() == 1;
+        let may_stop = self.variables.iter().all(fits_memory);
+        let mut budget = if may_stop { BUDGET + 2 * self.function.value_count() } else { usize::MAX };
+        let Some(frontiers) = self.frontiers(budget) else { return 0 };
         for variable in (0..self.variables.len()).filter(|&variable| crosses_blocks[variable]) {
+            if budget == 0 {
+                return variable;
+            }
             let mut pending: SmallVec<[Block; 16]> = stores.iter(variable).collect();
             while let Some(block) = pending.pop() {
                 for join in frontiers.iter(block.index()) {
                     if self.phis.iter(join.index()).next().is_none_or(|(_, latest)| latest != variable) {
                         self.create_phi(join, variable);
+                        budget = budget.saturating_sub(self.cfg.predecessors(join).len());
                         pending.push(join);
                     }
                 }
             }
         }
+        self.variables.len()
     }
 
     fn create_phi(&mut self, block: Block, variable: usize) {

@@ -110,7 +110,8 @@ impl Verifier<'_> {
     /// Checks the order and the types of a block's instructions, and notes their positions.
     fn check_shape(&self, block: Block, positions: &mut [u32]) -> Result<(), Fault> {
         let function = self.function;
-        let (insts, first_non_phi) = (&function[block].insts, function.first_non_phi(block));
+        let insts = &function[block].insts;
+        let first_non_phi = insts.iter().take_while(|&&value| function[value].op == Op::Phi).count();
         for (position, &value) in insts.iter().enumerate() {
             let inst = &function[value];
             let fault = |cause: &str| Err((Some(value), cause.to_string()));

@@ -37,9 +37,10 @@ fn funnel(function: &mut Function, sources: &[Block], target: Block, label: &'st
     }
     let block = function.add_block(Label::Generated(label));
     function[block].cold = function[target].cold;
+    let mut sorted = SmallVec::<[Block; 4]>::from_slice(sources);
+    sorted.sort_unstable();
     for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(target)) {
-        let incoming: SmallVec<[(Value, Block); 4]> =
-            sources.iter().filter_map(|&from| Some((function.remove_incoming(phi, from)?, from))).collect();
+        let incoming = function.take_incoming(phi, |from| sorted.binary_search(&from).is_ok());
         let ty = function.ty(phi);
         let merged = Cursor::new(function, block).phi(ty, &incoming);
         function.add_incoming(phi, merged, block);

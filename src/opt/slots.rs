@@ -49,7 +49,9 @@ pub(super) fn promote(function: &mut Function) -> bool {
             return round > 0;
         }
         let variables = slots.cut(function);
-        function.promote(cfg, &variables);
+        if !function.promote(cfg, &variables) {
+            break;
+        }
     }
     true
 }

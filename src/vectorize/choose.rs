@@ -13,8 +13,10 @@ pub(super) const MAX_VF: u32 = 64;
 pub(super) const MAX_UF: u32 = 8;
 /// The iterations that a loop is taken to run, unless more is known.
 const USUAL_COUNT: f32 = 1024.0;
-/// The most instructions that the main copy of a loop may come to.
+/// The most instructions that the main copies of a function's loops may come to. Past that, each
+/// loop may still grow by a small factor.
 const MAX_GROWTH: usize = 100_000;
+const MODEST_GROWTH: usize = 4;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
 const SIZE_PENALTY: f32 = 0.25;
 /// What a vector loop must gain over the scalar one.
@@ -92,6 +94,9 @@ struct Abilities {
     widest_bits: u32,
     /// The instructions for each part, and for each lane.
     size: (usize, usize),
+    /// The most instructions that the main copy may come to.
+    room: usize,
+    register_bits: u32,
 }
 
 pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
@@ -125,6 +130,7 @@ pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
     }
     let is_forced = forced_vf.is_some() || forced_uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true);
     let pick = best.filter(|&(_, cycles, vf, uf)| vf * uf > 1 && (is_forced || cycles * LEAST_GAIN < scalar));
+    context.growth.update(|before| before + pick.map_or(0, |(.., vf, uf)| abilities.growth(vf, uf)));
     let why_not = || match (forced_vf, draft.traits.distance) {
         (Some(1), _) => Refusal::new("a VF of 1 was asked for"),
         _ => serial_cause(plan).unwrap_or(Refusal::new("the scalar loop is as fast")),
@@ -227,9 +233,12 @@ impl Abilities {
             narrowest_bits: 64,
             widest_bits: 8,
             size: (0, 0),
+            room: 0,
+            register_bits: context.machine.vector_bits(),
         };
         let mut exits = 0;
         for recipe in plan.loop_recipes().map(|id| &plan[id]) {
+            it.room += MODEST_GROWTH;
             let has_effect = super::has_effect(context.function, recipe);
             let (maskable, repeatable) = match recipe.kind {
                 Kind::Replicate { op, .. } => (false, op.is_pure() || op.access().is_some()),
@@ -275,6 +284,7 @@ impl Abilities {
                 it.narrowest_bits = it.narrowest_bits.min(16);
             }
         }
+        it.room = it.room.max(MAX_GROWTH.saturating_sub(context.growth.get()));
         it.is_search &= exits == 1;
         it.overlaps_tail &= exits == 0 || it.is_search;
         it.masks_tail &= context.machine.supports(Op::MaskedStore(Access::default()), context.natural(Type::I8));
@@ -283,6 +293,12 @@ impl Abilities {
 
     fn size(&self, vf: u32, uf: u32) -> usize {
         (self.size.0 + self.size.1 * vf as usize) * uf as usize
+    }
+
+    /// The size once wide vectors are split into registers.
+    fn growth(&self, vf: u32, uf: u32) -> usize {
+        let registers = (vf * self.widest_bits).div_ceil(self.register_bits);
+        (self.size.0 * registers as usize + self.size.1 * vf as usize) * uf as usize
     }
 
     fn span(&self, vf: u32, uf: u32) -> u32 {
@@ -295,9 +311,8 @@ impl Abilities {
             Some((distance, source)) if self.span(vf, uf) > distance => {
                 Some(Refusal::new("a dependence between nearby iterations limits the width").near(source))
             }
-            _ => {
-                (self.size(vf, uf) > MAX_GROWTH).then(|| Refusal::new("the loop would grow past 100,000 instructions"))
-            }
+            _ => (self.growth(vf, uf) > self.room)
+                .then(|| Refusal::new("the function's loops would grow past 100,000 instructions")),
         }
     }
 

@@ -18,6 +18,8 @@ mod report;
 mod site;
 mod transform;
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 pub use report::{Candidate, LoopReport, Remark, plans_to_dot};
@@ -30,9 +32,10 @@ use choose::{Choice, Verdict};
 use draft::Draft;
 use report::{Description, Refusal};
 
-/// The most instructions and blocks in a loop that is planned.
+/// The most instructions, blocks and carried values in a loop that is planned.
 const MAX_INSTRUCTIONS: usize = 20_000;
 const MAX_BLOCKS: usize = 1024;
+const MAX_CARRIED: usize = 256;
 /// An inner loop that gains less is weighed against the loop around it.
 const AMPLE_GAIN: f32 = 3.0;
 
@@ -60,6 +63,8 @@ struct Context<'a> {
     aliases: &'a Aliases<'a>,
     machine: &'a dyn Machine,
     settings: &'a Settings,
+    /// The instructions that the loops chosen so far come to.
+    growth: &'a Cell<usize>,
 }
 
 /// A loop with what is to become of it.
@@ -95,6 +100,7 @@ pub(crate) fn run(
         aliases: &aliases,
         machine,
         settings,
+        growth: &Cell::new(0),
     };
     let decisions = context.decide_all();
     let execute = |Decision { id, work, report, .. }| {
@@ -206,6 +212,9 @@ impl Context<'_> {
         }
         if size > MAX_INSTRUCTIONS || blocks.len() > MAX_BLOCKS {
             return Err(Refusal::new("it has more than 20,000 instructions or 1,024 blocks"));
+        }
+        if self.function.phis(self.loops.header(id)).len() > MAX_CARRIED {
+            return Err(Refusal::new("it carries more than 256 values"));
         }
         let mut draft = Draft::new(self, id, size, cautious);
         steps.clear();

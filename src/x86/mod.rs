@@ -37,6 +37,9 @@ pub use target::{Target, UnknownTarget};
 
 use crate::ir::{Cfg, Function, Module, Signature};
 
+/// The most values or machine instructions that a function may come to.
+const MAX_INSTRUCTIONS: usize = 2_000_000;
+
 /// How hard the back end tries to avoid a copy before an instruction that overwrites a source.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 #[non_exhaustive]
@@ -81,8 +84,17 @@ pub(crate) fn compile(
 ) -> Result<Code, Error> {
     let cfg = Cfg::new(&function);
     legalize::legalize(&mut function, &cfg, settings.target);
+    check_size(function.value_count())?;
     observer("legalize", None);
     let machine = select::select(module, signature, &function, &cfg, settings.target)?;
     observer("select", Some(&machine));
     passes::run(machine, settings, observer)
+}
+
+#[inline]
+fn check_size(instructions: usize) -> Result<(), Error> {
+    if instructions > MAX_INSTRUCTIONS {
+        return Err(Error::Unsupported("a function that comes to more than 2,000,000 instructions".into()));
+    }
+    Ok(())
 }

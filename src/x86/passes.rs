@@ -7,6 +7,9 @@ use super::{
     two_address,
 };
 
+/// With more blocks, the returns among them could cut each long life into very many segments.
+const MANY_BLOCKS: usize = 512;
+
 pub(super) fn run(mut function: Function, settings: &Settings, observer: Observer<'_>) -> Result<Code, Error> {
     let (function, mut counters) = (&mut function, Counters::default());
     let mut watch = Watch { observer, verify: settings.verify };
@@ -15,6 +18,9 @@ pub(super) fn run(mut function: Function, settings: &Settings, observer: Observe
     peephole::run(function, &mut counters);
     watch.after("peephole", function, Stage::Ssa)?;
 
+    if function.order.len() > MANY_BLOCKS {
+        function.sink_returns();
+    }
     function.find_loops();
     schedule::run(function);
     watch.after("schedule", function, Stage::Ssa)?;
@@ -22,7 +28,7 @@ pub(super) fn run(mut function: Function, settings: &Settings, observer: Observe
     phis::eliminate(function);
     watch.after("phis", function, Stage::NoPhis)?;
 
-    let liveness = Liveness::new(function).map_err(internal("liveness"))?;
+    let liveness = Liveness::new(function)?;
     (watch.observer)("liveness", None);
 
     two_address::run(function, &liveness, settings.two_address, &mut counters);

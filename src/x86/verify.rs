@@ -183,7 +183,8 @@ fn check_physical(function: &Function) -> Result<(), String> {
 }
 
 fn check_kills(function: &Function) -> Result<(), String> {
-    let (liveness, mut live) = (Liveness::new(function)?, vec![false; function.reg_count()]);
+    let (liveness, mut live) =
+        (Liveness::new(function).map_err(|error| error.to_string())?, vec![false; function.reg_count()]);
     for (rank, &block) in function.order.iter().enumerate().rev() {
         liveness.step_back_into(rank, |reg, is_live| live[reg.index()] = is_live);
         for inst in function[block].insts.iter().rev().map(|&id| &function[id]) {

@@ -279,7 +279,12 @@ impl Function {
     }
 
     pub fn first_non_phi(&self, block: Block) -> usize {
-        self[block].insts.iter().take_while(|&&value| self[value].op == Op::Phi).count()
+        const FEW: usize = 32;
+        let (insts, is_phi) = (&self[block].insts, |value: &Value| self[*value].op == Op::Phi);
+        match insts.get(FEW) {
+            Some(value) if is_phi(value) => insts.partition_point(is_phi),
+            _ => insts.iter().take_while(|value| is_phi(value)).count(),
+        }
     }
 
     pub fn phis(&self, block: Block) -> &[Value] {
@@ -348,6 +353,23 @@ impl Function {
         self[phi].args.len -= 1;
         self[phi].targets.len -= 1;
         Some(value)
+    }
+
+    /// Forgets, and returns, what `phi` takes from some blocks.
+    pub fn take_incoming(&mut self, phi: Value, is_taken: impl Fn(Block) -> bool) -> SmallVec<[(Value, Block); 4]> {
+        let (mut taken, count) = (SmallVec::new(), self.args(phi).len());
+        for at in 0..count {
+            let (value, from) = (self.args(phi)[at], self.targets(phi)[at]);
+            if is_taken(from) {
+                taken.push((value, from));
+            } else {
+                self.args_mut(phi)[at - taken.len()] = value;
+                self.targets_mut(phi)[at - taken.len()] = from;
+            }
+        }
+        self[phi].args.len -= taken.len() as u32;
+        self[phi].targets.len -= taken.len() as u32;
+        taken
     }
 
     /// Makes the terminator of `block` lead to `new` wherever it led to `old`.

@@ -11,6 +11,8 @@ use crate::vectorize::{Outcome, Refusal, has_effect};
 
 /// How many runs back a store looks for the one that makes its value.
 const REACH: usize = 8;
+/// A run this long takes in no more feeders.
+const LONG_RUN: usize = 64;
 
 type Run = SmallVec<[RecipeId; 4]>;
 
@@ -135,7 +137,9 @@ fn gather_runs(draft: &mut Draft<'_>, block: crate::plan::BlockId) {
     let mut gathered: Vec<Run> = Vec::with_capacity(runs.len());
     for mut run in runs {
         if runs_by_lane(draft, &run) && !free.contains_key(run[0]) {
-            while let Some(feeder) = find_feeder(draft, &run, &free) {
+            while run.len() < LONG_RUN
+                && let Some(feeder) = find_feeder(draft, &run, &free)
+            {
                 free.remove(feeder);
                 if replicate(draft, feeder) {
                     adopt_mask(draft, feeder, &run);

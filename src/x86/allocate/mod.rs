@@ -60,10 +60,7 @@ impl Allocator<'_> {
             }
             if let Some(pressure) = pressure {
                 self.assign_pieces(pressure, self.ranges[reg].start())?;
-                if !self.assign_free(reg) {
-                    self.make_room(pressure, reg)?;
-                }
-                pressure.owners.insert(reg, &self.ranges[reg]);
+                self.assign_somehow(pressure, reg)?;
             } else if !self.assign_free(reg) {
                 let pressure = pressure.insert(Box::new(Pressure::new(self)));
                 self.make_room(pressure, reg)?;
@@ -76,11 +73,19 @@ impl Allocator<'_> {
     /// Gives a register to each waiting piece that starts by `position`.
     fn assign_pieces(&mut self, pressure: &mut Pressure, position: u32) -> Result<(), String> {
         while let Some(piece) = pressure.next_piece(position) {
-            if !self.assign_free(piece) {
-                self.make_room(pressure, piece)?;
-            }
-            pressure.owners.insert(piece, &self.ranges[piece]);
+            self.assign_somehow(pressure, piece)?;
         }
+        Ok(())
+    }
+
+    fn assign_somehow(&mut self, pressure: &mut Pressure, reg: Reg) -> Result<(), String> {
+        if !pressure.may_try(&self.ranges[reg]) {
+            return self.split(pressure, reg);
+        }
+        if !self.assign_free(reg) {
+            self.make_room(pressure, reg)?;
+        }
+        pressure.owners.insert(reg, &self.ranges[reg]);
         Ok(())
     }
 

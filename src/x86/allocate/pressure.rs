@@ -10,6 +10,11 @@ use super::ranges::{Range, Segment, Segments};
 use crate::x86::mir::{BlockId, Function, Inst, InstId, Reg, set_bits, slot};
 use crate::x86::table::Opcode;
 
+/// The positions that a long range spans at least.
+const LONG: u32 = 4096;
+/// Trying a range takes time by its length, so long ones get a try only until they would fill so many registers.
+const LONG_TRIES: u64 = 128;
+
 /// An instruction that reads or writes a value.
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
@@ -98,6 +103,8 @@ pub(super) struct Pressure {
     pub waiting: BinaryHeap<Reverse<(u32, Reg)>>,
     /// For each width, the stack objects that hold spills, by the position from which they are free.
     pub slots: [BinaryHeap<Reverse<(u32, u32)>>; 7],
+    /// The positions that long ranges may still be tried on.
+    patience: u64,
 }
 
 /// The hot blocks of a loop, less those of the loops within it, form a region. Zero stands for none.
@@ -120,7 +127,18 @@ impl Pressure {
             }
         }
         let (regions, (homes, waiting, slots)) = (find_regions(allocator), Default::default());
-        Pressure { owners, fixed, mentions, pieces, regions, homes, waiting, slots }
+        let patience = LONG_TRIES * allocator.ranges.block_starts.last().map_or(0, |&end| u64::from(end));
+        Pressure { owners, fixed, mentions, pieces, regions, homes, waiting, slots, patience }
+    }
+
+    /// Whether to look for a register for all of a range.
+    pub fn may_try(&mut self, range: &Range) -> bool {
+        if range.end() - range.start() < LONG {
+            return true;
+        }
+        let length: u32 = range.segments.iter().map(|segment| segment.end - segment.start).sum();
+        self.patience = self.patience.saturating_sub(length.into());
+        self.patience > 0 || length < LONG
     }
 
     pub fn weight(&self, reg: Reg) -> Weight {

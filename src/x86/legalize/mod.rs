@@ -20,7 +20,7 @@ mod wide;
 use smallvec::SmallVec;
 
 use self::term::{Term, Writer};
-use super::{Feature, Target};
+use super::{Feature, MAX_INSTRUCTIONS, Target};
 use crate::ir::{Cfg, Cursor, Flags, Function, Op, Type, Value, idiom};
 
 pub(super) use self::memory::{WRITES_AHEAD, has_vector_form};
@@ -28,7 +28,8 @@ pub(super) use self::memory::{WRITES_AHEAD, has_vector_form};
 /// Marks a `freeze` that only stands for the value that replaced an instruction.
 const ALIAS: Flags = Flags::EXACT;
 
-/// Leaves only operations that selection handles on `target`, and the same control flow.
+/// Leaves only operations that selection handles on `target`, and the same control flow. It gives
+/// up once the function has grown past [`MAX_INSTRUCTIONS`].
 pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
     let (mut state, mut has_freeze) = (State::default(), false);
     // In this order an instruction sees its operands as selection will.
@@ -41,6 +42,9 @@ pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
             return None;
         }
         let written = cursor.function.value_count();
+        if written > MAX_INSTRUCTIONS {
+            return None;
+        }
         let new = expand(cursor, value, target, &mut state)?;
         if new.index() >= written && cursor.function[cursor.block].insts.last() == Some(&new) {
             return Some(new);

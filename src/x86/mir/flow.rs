@@ -20,6 +20,11 @@ impl Function {
         ranks
     }
 
+    /// Moves the blocks that leave the function to the end, where they interrupt the life of no value.
+    pub fn sink_returns(&mut self) {
+        self.order[1..].sort_by_key(|block| self.blocks[block.index()].exit.targets().is_empty());
+    }
+
     /// Fills in [`Function::loops`], and the loop around each block.
     pub fn find_loops(&mut self) {
         let ranks = self.ranks();

@@ -7,8 +7,11 @@
 use std::collections::BinaryHeap;
 
 use super::{Flow, Function, Reg, set_bits};
+use crate::x86::Error;
 
 const LOCAL: u32 = u32::MAX;
+/// The most times that registers start or stop living between neighbours. It can be quadratic in a function's size.
+const MAX_CHANGES: usize = 16_000_000;
 
 /// A block that defines a register, or reads it before defining it.
 #[derive(Clone, Copy)]
@@ -44,8 +47,8 @@ pub(crate) struct Liveness {
 }
 
 impl Liveness {
-    /// Fails if some path reads a register before defining it.
-    pub fn new(function: &Function) -> Result<Liveness, String> {
+    /// Fails if some path reads a register before defining it, or there is too much to keep.
+    pub fn new(function: &Function) -> Result<Liveness, Error> {
         let (globals, mut events) = find_events(function);
         let changes = Vec::with_capacity(function.order.len() * 2);
         let mut liveness = Liveness { flow: Flow::new(function), globals, changes };
@@ -53,13 +56,22 @@ impl Liveness {
             events.sort_unstable_by_key(|event| event.global / 64);
         }
         let mut sets = vec![Sets::default(); function.order.len() + 1];
+        let mut count = 0;
         for batch in events.chunk_by(|a, b| a.global / 64 == b.global / 64) {
             let touched = liveness.propagate(batch, &mut sets);
             if let Some(bit) = set_bits(sets[0].live_in).next() {
                 let reg = liveness.globals[(batch[0].global / 64 * 64) as usize + bit];
-                return Err(format!("{reg:?} can be read before its definition"));
+                let message = format!("{reg:?} can be read before its definition");
+                return Err(Error::Internal { pass: "liveness", message });
             }
+            let first = liveness.changes.len();
             liveness.record(batch[0].global / 64, &touched, &sets);
+            count += liveness.changes[first..].iter().map(|it| it.differing.count_ones() as usize).sum::<usize>();
+            if count > MAX_CHANGES {
+                return Err(Error::Unsupported(
+                    "thousands of values that each live past thousands of side paths".into(),
+                ));
+            }
             touched.iter().for_each(|&rank| sets[rank] = Sets::default());
         }
         liveness.changes.sort_unstable_by_key(|change| (change.rank, change.batch));

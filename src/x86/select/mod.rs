@@ -30,7 +30,7 @@ use self::layout::{Layout, Pieces, each, one};
 use self::values::{Entry, Key, Known, Variant};
 use super::mir::{self, BlockId, Builder, Exit, Inst, Reg, Width};
 use super::table::Opcode;
-use super::{Error, Feature, Target};
+use super::{Error, Feature, Target, check_size};
 use crate::analysis::{LoopId, Loops};
 use crate::ir::{Block, Cfg, Function, Module, Op, Signature, Type, Value};
 
@@ -114,7 +114,7 @@ pub(crate) fn select(
         result_address: Reg::NONE,
     };
     selector.lay_out_blocks();
-    selector.select_bodies();
+    selector.select_bodies()?;
     selector.select_exits()?;
     Ok(selector.out.finish())
 }
@@ -133,7 +133,7 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn select_bodies(&mut self) {
+    fn select_bodies(&mut self) -> Result<(), Error> {
         self.enter(Block::ENTRY);
         self.parameters();
         for &block in self.loops.order() {
@@ -143,10 +143,12 @@ impl<'a> Selector<'a> {
             for &value in &insts[..insts.len() - 1] {
                 if self.entries[value.index()].uses > 0 {
                     self.place(value);
+                    check_size(self.out.function.insts.len())?;
                 }
             }
         }
         self.epoch += 1;
+        Ok(())
     }
 
     fn select_exits(&mut self) -> Result<(), Error> {
@@ -155,6 +157,7 @@ impl<'a> Selector<'a> {
             let mut next = self.place_of(block).phi_input;
             while let Some(&input) = self.phi_inputs.get(next as usize) {
                 self.feed_phi(input);
+                check_size(self.out.function.insts.len())?;
                 next = input.next;
             }
             let exit = self.exit(self.function[block].insts[self.function[block].insts.len() - 1])?;

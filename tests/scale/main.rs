@@ -1,0 +1,61 @@
+//! Large functions compile to right code in little stack and in memory that grows with their size,
+//! and past a limit there is a remark or a refusal.
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod heap;
+mod limits;
+mod shapes;
+
+use shapes::SHAPES;
+use vplan::interp::Interpreter;
+use vplan::ir::Module;
+use vplan::text::parse;
+use vplan::{Compiler, Jit, Options};
+
+/// Large enough to use up each budget that some shape strains.
+const SMALL: usize = 3000;
+const STACK_BYTES: usize = 256 << 10;
+const ITERATIONS: u64 = 37;
+
+/// Calls a shape in the interpreter and as machine code.
+#[track_caller]
+fn assert_agrees(name: &str, module: &Module, jit: &Jit, length: usize) {
+    let numbers = |factor: u64| Vec::from_iter((1..=length as u64 + ITERATIONS).map(|i| i * factor % 1009 + 40));
+    let bytes = |numbers: &[u64]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    let (mut a, mut b) = (numbers(31), numbers(577));
+    let mut interpreter = Interpreter::new(module).unwrap();
+    let addresses = [&a, &b].map(|buffer| interpreter.memory().allocate(&bytes(buffer)));
+    let expected = interpreter.call("f", &[addresses[0].into(), addresses[1].into(), ITERATIONS.into()]);
+    let expected = expected.unwrap_or_else(|trap| panic!("{name}: {trap}")).bits();
+
+    let f = jit.function::<unsafe extern "C" fn(*mut u64, *mut u64, u64) -> u64>("f").unwrap();
+    // SAFETY: the interpreter has found the same call to be defined.
+    assert_eq!(Some(unsafe { f(a.as_mut_ptr(), b.as_mut_ptr(), ITERATIONS) }.into()), expected, "{name}");
+    for (address, buffer) in addresses.into_iter().zip([a, b]) {
+        assert!(interpreter.memory().read(address, 8 * buffer.len()).unwrap() == bytes(&buffer), "{name}");
+    }
+}
+
+#[test]
+fn each_shape_passes_the_verifiers_and_runs() {
+    for shape in SHAPES {
+        let module = parse(&shape.text(600)).unwrap();
+        assert_agrees(shape.name, &module, &Compiler::new(Options::new().verify(true)).jit(&module).unwrap(), 600);
+    }
+}
+
+#[test]
+fn ten_times_the_size_takes_at_most_fifteen_times_the_memory_and_no_more_stack() {
+    let check = || {
+        for shape in SHAPES {
+            let [(small, ..), (large, module, jit)] = [SMALL, 10 * SMALL].map(|size| {
+                let module = parse(&shape.text(size)).unwrap();
+                let (peak, jit) = heap::peak(|| Compiler::default().jit(&module).unwrap());
+                (peak, module, jit)
+            });
+            assert!(large <= 15 * small, "{}: from {small} to {large} bytes", shape.name);
+            assert_agrees(shape.name, &module, &jit, 10 * SMALL);
+        }
+    };
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(check).unwrap().join().unwrap();
+}
