@@ -117,7 +117,8 @@ fn bare(inst: &Inst) -> Inst {
 
 /// Forgetting too early could only make the check fail. It keeps the states small.
 fn needed_until(before: &Function, ranks: &[u32]) -> Result<Vec<usize>, String> {
-    let (liveness, mut until) = (Liveness::new(before)?, vec![0; before.reg_count()]);
+    let (liveness, mut until) =
+        (Liveness::new(before).map_err(|error| error.to_string())?, vec![0; before.reg_count()]);
     for (rank, block) in before.order.iter().enumerate().rev() {
         // Up to two new blocks follow a block, on its edges.
         let end = ranks[block.index()] as usize + 3;
