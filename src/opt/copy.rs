@@ -79,7 +79,8 @@ impl Copier {
         }
     }
 
-    fn version(&self, value: Value) -> Value {
+    /// What a value is in the latest copy.
+    pub fn version(&self, value: Value) -> Value {
         self.versions.get(&value).copied().unwrap_or(value)
     }
 

@@ -1,6 +1,7 @@
 //! Clean-up before and after vectorizing, in a few linear passes. Each looks for its own work first,
 //! so input that is already clean pays for little more than one [`tidy`].
 
+mod aside;
 mod blocks;
 mod bounds;
 mod carry;
@@ -19,13 +20,13 @@ mod memory;
 mod narrow;
 mod numbering;
 mod rotate;
-mod scalar;
 mod selects;
 mod share;
 mod simplify;
 mod slots;
 mod switch;
 mod thread;
+mod unroll;
 mod unswitch;
 
 #[cfg(test)]
@@ -80,15 +81,15 @@ pub(crate) fn prepare(module: &Module, signature: &Signature, function: &mut Fun
 /// Tidies what the vectorizer wrote, and tunes the loops that it left.
 pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Function) {
     let loops = simplify_plainly(function);
-    scalar::set_calls_aside(function, &loops);
+    aside::run(function, &loops);
     let mut changed = carry::run(function, &Aliases::new(module, signature));
-    if loops.all().any(|id| scalar::may_unroll(function, &loops, id)) {
+    if loops.all().any(|id| unroll::may_unroll(function, &loops, id)) {
         let (cfg, loops) = loops::canonicalize(function);
-        changed |= scalar::unroll(function, &cfg, &loops);
+        changed |= unroll::run(function, &cfg, &loops);
     }
     if changed {
         let loops = simplify_plainly(function);
-        scalar::step_from_phis(function, &loops);
+        unroll::step_from_phis(function, &loops);
     }
 }
 

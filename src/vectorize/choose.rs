@@ -13,12 +13,16 @@ pub(super) const MAX_VF: u32 = 64;
 pub(super) const MAX_UF: u32 = 8;
 /// The iterations that a loop is taken to run, unless more is known.
 const USUAL_COUNT: f32 = 1024.0;
+/// The same between two page ends, or before an early exit.
+const USUAL_SEARCH: f32 = 384.0;
 /// The most instructions that the main copies of a function's loops may come to. Past that, each
 /// loop may still grow by a small factor.
 const MAX_GROWTH: usize = 100_000;
 const MODEST_GROWTH: usize = 4;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
-const SIZE_PENALTY: f32 = 0.25;
+const SIZE_PENALTY: f32 = 0.22;
+/// The most registers for one value where each needs a mask register of its own.
+const MAX_MASKED_REGISTERS: u32 = 4;
 /// What a vector loop must gain over the scalar one.
 const LEAST_GAIN: f32 = 1.25;
 /// The cycles that a load waits for a store that holds only part of it, and for one that holds all.
@@ -92,11 +96,15 @@ struct Abilities {
     parts_meet: bool,
     narrowest_bits: u32,
     widest_bits: u32,
-    /// The instructions for each part, and for each lane.
-    size: (usize, usize),
+    /// Whether a masked round is much dearer than a whole one.
+    masks_slowly: bool,
+    scans: bool,
+    /// The instructions for each register of bytes, words, doublewords and quadwords, and those for each lane.
+    vector_sizes: [usize; 4],
+    lane_size: usize,
+    vector_bits: u32,
     /// The most instructions that the main copy may come to.
     room: usize,
-    register_bits: u32,
 }
 
 pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
@@ -104,6 +112,7 @@ pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
     let (forced_vf, forced_uf) = (hints.vf.or(context.settings.vf), hints.uf.or(context.settings.uf));
     let abilities = Abilities::of(draft);
     let (scalar, count) = (scalar_cycles(context, draft.id), expected_count(draft));
+    let is_forced = forced_vf.is_some() || forced_uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true);
     let (mut candidates, mut remark) = (Vec::new(), None);
     let mut best: Option<(f32, f32, u32, u32)> = None;
     for vf in widths(draft, &abilities, forced_vf, forced_uf.is_some(), &mut remark) {
@@ -121,16 +130,16 @@ pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
         for uf in factors {
             let cycles = total_cycles(draft, &abilities, &round, (vf, uf), scalar, count) / count;
             let score = cycles * (1.0 + SIZE_PENALTY * abilities.size(vf, uf) as f32 / 100.0);
-            best = best.filter(|best| best.0 <= score).or(Some((score, cycles, vf, uf)));
+            let pays = is_forced || cycles * LEAST_GAIN < scalar;
+            best = best.filter(|best| best.0 <= score || !pays).or(pays.then_some((score, cycles, vf, uf)));
             candidates.extend(context.settings.describe.then(|| Candidate::new(vf, uf, cycles)));
         }
     }
     if context.settings.describe {
         candidates.insert(0, Candidate::new(1, 1, scalar));
     }
-    let is_forced = forced_vf.is_some() || forced_uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true);
-    let pick = best.filter(|&(_, cycles, vf, uf)| vf * uf > 1 && (is_forced || cycles * LEAST_GAIN < scalar));
-    context.growth.update(|before| before + pick.map_or(0, |(.., vf, uf)| abilities.growth(vf, uf)));
+    let pick = best.filter(|&(.., vf, uf)| vf * uf > 1);
+    context.growth.update(|before| before + pick.map_or(0, |(.., vf, uf)| abilities.size(vf, uf)));
     let why_not = || match (forced_vf, draft.traits.distance) {
         (Some(1), _) => Refusal::new("a VF of 1 was asked for"),
         _ => serial_cause(plan).unwrap_or(Refusal::new("the scalar loop is as fast")),
@@ -152,7 +161,9 @@ fn widths(
     remark: &mut Option<Refusal>,
 ) -> SmallVec<[u32; 8]> {
     let bits = draft.context.machine.vector_bits();
-    let wanted = forced.unwrap_or((bits / abilities.narrowest_bits).min(MAX_VF));
+    let has_masks = draft.context.machine.has_mask_registers();
+    let widest = if has_masks { abilities.most_masked_lanes() } else { MAX_VF };
+    let wanted = forced.unwrap_or((bits / abilities.narrowest_bits).min(widest));
     let mut all = (0..=wanted.ilog2()).rev().map(|log| 1 << log);
     let most = all.find(|&vf| abilities.limit(draft, vf, 1).is_none()).unwrap_or(1);
     if forced.is_some() || most == 1 {
@@ -160,15 +171,19 @@ fn widths(
         return smallvec![most];
     }
     // Lanes that do not fill a register pay only where each costs something, or there are few.
-    let is_plain = abilities.size.1 == 0 && expected_count(draft) >= USUAL_COUNT && draft.traits.forwarded.is_empty();
-    let least = if is_plain { (bits / abilities.widest_bits).min(most).max(2) } else { 2 };
+    let is_plain =
+        abilities.lane_size == 0 && expected_count(draft) >= USUAL_SEARCH && draft.traits.forwarded.is_empty();
+    // A scan crosses from one half of a register to the other at a price.
+    let filling = bits / abilities.widest_bits / if abilities.scans { 2 } else { 1 };
+    let least = if is_plain { filling.min(most).max(2) } else { 2 };
     let widths = (least.ilog2()..=most.ilog2()).map(|log| 1 << log);
     with_scalar.then_some(1).into_iter().chain(widths).collect()
 }
 
 fn expected_count(draft: &Draft<'_>) -> f32 {
     let known = draft.plan.as_constant(draft.plan.bounds.count).into_iter().chain(draft.traits.period).min();
-    known.map_or(USUAL_COUNT, |count| (count as f32).clamp(1.0, 4.0 * USUAL_COUNT))
+    let usual = if draft.plan.has_early_exit() { USUAL_SEARCH } else { USUAL_COUNT };
+    known.map_or(usual, |count| (count as f32).clamp(1.0, 4.0 * USUAL_COUNT))
 }
 
 /// The latency that each part inherits from a store so many iterations before it.
@@ -232,9 +247,12 @@ impl Abilities {
             parts_meet: false,
             narrowest_bits: 64,
             widest_bits: 8,
-            size: (0, 0),
+            masks_slowly: false,
+            scans: false,
+            vector_sizes: [0; 4],
+            lane_size: 0,
+            vector_bits: context.machine.vector_bits(),
             room: 0,
-            register_bits: context.machine.vector_bits(),
         };
         let mut exits = 0;
         for recipe in plan.loop_recipes().map(|id| &plan[id]) {
@@ -262,12 +280,26 @@ impl Abilities {
                 Kind::Phi(carried) => carried == Carried::Induction,
                 kind => !has_effect || kind == Kind::Emit(Emit::ExitIf),
             };
+            it.scans |= matches!(recipe.kind, Kind::Scan(_) | Kind::Fill);
+            it.masks_slowly |= match recipe.kind {
+                Kind::Store(_, how) => matches!(how, Addressing::Consecutive { reversed: true, .. }),
+                kind => matches!(kind, Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) | Kind::StoreBit { .. }),
+            };
+            let data = match recipe.kind {
+                Kind::Advance(_) | Kind::Accumulate(..) => recipe.operands().get(1).map(|&it| plan.ty(it)),
+                Kind::LoadBit { .. } | Kind::StoreBit { .. } | Kind::Emit(_) => None,
+                _ => recipe.results().iter().chain(recipe.operands()).map(|&it| plan.ty(it)).find(|ty| !ty.is_bool()),
+            };
+            let vector_size = &mut it.vector_sizes[data.map_or(0, |ty| ty.bytes().clamp(1, 8).ilog2()) as usize];
             match recipe.kind {
-                Kind::Replicate { .. } => it.size.1 += if recipe.mask().is_some() { 5 } else { 2 },
-                Kind::Advance(crate::plan::Advance::InOrder(_)) => it.size.1 += 2,
-                Kind::Widen(Op::Math(_)) => it.size.0 += 80,
-                Kind::Scan(_) | Kind::Fill | Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) => it.size.0 += 10,
-                _ => it.size.0 += 1,
+                Kind::Replicate { .. } => it.lane_size += if recipe.mask().is_some() { 5 } else { 2 },
+                Kind::Advance(crate::plan::Advance::InOrder(_)) => it.lane_size += 2,
+                Kind::Widen(Op::Math(_)) => *vector_size += 80,
+                Kind::Scan(_) | Kind::Fill | Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) => {
+                    *vector_size += 10
+                }
+                Kind::Phi(_) | Kind::Clone(_) => {}
+                _ => *vector_size += 1,
             }
             let stored = &recipe.operands()[..usize::from(recipe.kind.stores() && recipe.kind.op().is_none())];
             for ty in recipe
@@ -281,7 +313,7 @@ impl Abilities {
                     (it.narrowest_bits.min(ty.bits().max(8)), it.widest_bits.max(ty.bits()));
             }
             if matches!(recipe.kind, Kind::LoadBit { .. } | Kind::StoreBit { .. }) {
-                it.narrowest_bits = it.narrowest_bits.min(16);
+                it.narrowest_bits = 8;
             }
         }
         it.room = it.room.max(MAX_GROWTH.saturating_sub(context.growth.get()));
@@ -292,13 +324,17 @@ impl Abilities {
     }
 
     fn size(&self, vf: u32, uf: u32) -> usize {
-        (self.size.0 + self.size.1 * vf as usize) * uf as usize
+        let vectors = (3..).zip(self.vector_sizes).map(|(log, size)| size * self.registers(1 << log, vf) as usize);
+        (vectors.sum::<usize>() + self.lane_size * vf as usize) * uf as usize
     }
 
-    /// The size once wide vectors are split into registers.
-    fn growth(&self, vf: u32, uf: u32) -> usize {
-        let registers = (vf * self.widest_bits).div_ceil(self.register_bits);
-        (self.size.0 * registers as usize + self.size.1 * vf as usize) * uf as usize
+    fn most_masked_lanes(&self) -> u32 {
+        let widest = 8 << self.vector_sizes.iter().rposition(|&size| size > 0).unwrap_or(0);
+        (MAX_MASKED_REGISTERS * self.vector_bits / widest).clamp(8, MAX_VF)
+    }
+
+    fn registers(&self, lane_bits: u32, vf: u32) -> u32 {
+        (lane_bits * vf).div_ceil(self.vector_bits)
     }
 
     fn span(&self, vf: u32, uf: u32) -> u32 {
@@ -311,7 +347,7 @@ impl Abilities {
             Some((distance, source)) if self.span(vf, uf) > distance => {
                 Some(Refusal::new("a dependence between nearby iterations limits the width").near(source))
             }
-            _ => (self.growth(vf, uf) > self.room)
+            _ => (self.size(vf, uf) > self.room)
                 .then(|| Refusal::new("the function's loops would grow past 100,000 instructions")),
         }
     }
@@ -360,13 +396,17 @@ impl Abilities {
         let stage = |vf, uf, mode, repeats| Stage { vf, uf, mode, repeats, known_end: None };
         let mut stages = smallvec![stage(vf, uf, Mode::Whole, true)];
         if self.masks_tail && vf > 1 {
-            stages.push(stage(vf, 1, Mode::Masked, uf > 1));
+            let narrow = vf.min(self.most_masked_lanes());
+            let rounds = vf * uf / narrow;
+            let is_preceded = self.masks_slowly && rounds > 1 && !plan.has_early_exit();
+            stages.extend(is_preceded.then(|| stage(narrow, 1, Mode::Whole, rounds > 2)));
+            stages.push(stage(narrow, 1, Mode::Masked, rounds > 1 && !is_preceded));
             return stages;
         }
-        let is_small = self.size.1 == 0 || self.overlaps_tail;
+        let is_small = self.lane_size == 0 || self.overlaps_tail;
         stages
             .extend((uf > 1 && vf > 1 && is_small).then(|| stage(vf, 1, Mode::Whole, uf > 2 || plan.has_early_exit())));
-        if self.overlaps_tail && vf > 1 && self.size.1 == 0 {
+        if self.overlaps_tail && vf > 1 && self.lane_size == 0 {
             stages.push(stage(vf, 1, Mode::Overlapping, false));
         } else if vf >= 16 {
             stages.push(stage(vf / 4, 1, Mode::Whole, true));

@@ -15,7 +15,13 @@ const LIKELIHOOD: f32 = 0.5;
 /// The same for cold code.
 const RARITY: f32 = 1.0 / 64.0;
 /// The cycles that going round costs even where the front end has time to spare.
-const BACK_EDGE: f32 = 0.12;
+const BACK_EDGE: f32 = 0.36;
+/// What a round loses where its work takes just as long as its carried chain.
+const OVERLAP_LOSS: f32 = 0.25;
+/// How often a test of 16 lanes or more is taken to find a store to make.
+const ANY_LIKELIHOOD: f32 = 0.75;
+/// The cycles that a part loses by keeping its vectors on the stack across calls.
+const SAVING_VECTORS: f32 = 4.0;
 /// The cycles that a branch on data is taken to lose, on average.
 const UNSURE_BRANCH: f32 = 0.4;
 
@@ -37,12 +43,14 @@ pub(super) struct Round {
 impl Round {
     pub fn cycles(&self, machine: &dyn Machine, uf: u32) -> f32 {
         let parts = uf as f32;
-        let spilled = (self.peak_registers + self.held_registers * uf).saturating_sub(machine.vector_registers());
-        let spills = Cost::FREE.on(Unit::Load, 0.5).on(Unit::Store, 0.25).on(Unit::Issue, 0.25) * spilled as f32;
+        let spilled = (self.peak_registers + 1 + self.held_registers * uf).saturating_sub(machine.vector_registers());
+        let spills = Cost::FREE.on(Unit::Load, 0.5).on(Unit::Store, 0.5).on(Unit::Issue, 0.4) * spilled as f32;
         let work = (self.part + spills) * parts + self.shared;
         // No core keeps its busiest unit full while the others have work too.
-        let busy = work.throughput() + 0.25 * self.part.busy(Unit::Issue) * parts + BACK_EDGE;
-        busy.max(self.parallel_latency).max(self.serial_latency * parts).max(1.0)
+        let busy = (work.throughput() + 0.25 * self.part.busy(Unit::Issue) * parts + BACK_EDGE).max(1.0);
+        // Nor does it keep to the pace of a carried chain that has only just enough time.
+        let latency = self.parallel_latency.max(self.serial_latency * parts);
+        busy.max(latency) + OVERLAP_LOSS * busy.min(latency).powi(2) / busy.max(latency)
     }
 }
 
@@ -264,7 +272,9 @@ impl Prices<'_> {
             }
             None => lane,
         };
-        (lane * self.vf as f32).with_latency(own.latency())
+        let is_skipped = recipe.mask().is_some() && recipe.kind.stores() && self.vf >= 16;
+        let saves = Cost::FREE.on(Unit::Issue, if matches!(op, Op::Call(_)) { SAVING_VECTORS } else { 0.0 });
+        (lane * (self.vf as f32 * if is_skipped { ANY_LIKELIHOOD } else { 1.0 }) + saves).with_latency(own.latency())
     }
 
     fn access(&self, recipe: &Recipe, data: Type) -> Cost {
@@ -282,6 +292,8 @@ impl Prices<'_> {
         };
         let cost = self.scalar(op(access), data) + recipe.mask().map_or(Cost::FREE, |_| self.mask_split(data));
         match addressing {
+            // Each lane's address waits for the one before.
+            _ if op(access) == packed(access) && !self.machine.supports(op(access), data) => cost * 2.0,
             Addressing::Consecutive { reversed: true, .. } if !self.mirrored => {
                 cost + self.permute(Permutation::Reverse, data)
             }

@@ -245,7 +245,9 @@ fn a_stored_value_is_carried_to_a_later_iteration() {
 fn a_scalar_loop_is_unrolled_once_for_each_carried_value() {
     let body = "%v = load i32, ptr %qi  %w = mul i32 %v, 5  %ahead = getelementptr i32, ptr %qi, i64 3  store i32 %w, ptr %ahead";
     let printed = print(&optimized(&function("", &counted("", body)), true));
-    assert_eq!((printed.matches("store").count(), printed.matches("load").count()), (3, 3), "{printed}");
+    // The original loop stays behind the three copies, and only it tests for the last iteration.
+    let counts = ["store", "load", "br i1"].map(|text| printed.matches(text).count());
+    assert_eq!(counts, [4, 3, 4], "{printed}");
 }
 
 #[test]

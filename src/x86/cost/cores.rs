@@ -3,7 +3,7 @@
 use crate::target::{Cost, Unit};
 use crate::x86::mir::{Inst, Width};
 use crate::x86::table::{CostClass, Opcode, Trait};
-use crate::x86::{Target, Tuning};
+use crate::x86::{Feature, Target, Tuning};
 
 /// The micro-operations, the unit that limits them, its cycles at up to 32 bytes, and the latency.
 type Timing = (f32, Unit, f32, f32);
@@ -38,7 +38,7 @@ fn timing(class: CostClass) -> [Timing; 2] {
         C::Transfer => [(1.5, Transfer, 1.0, 5.0), (1.5, Transfer, 1.0, 3.0)],
         C::MaskAlu => [(1.0, Vector, 0.3, 1.0), (1.0, Vector, 0.7, 1.0)],
         C::CompareToMask => [(1.0, Vector, 0.4, 4.0), (1.0, Shuffle, 1.0, 3.0)],
-        C::MaskedMove => [(5.0, Store, 1.5, 10.0), (0.5, Store, 0.2, 10.0)],
+        C::MaskedMove => [(2.5, Store, 0.8, 10.0), (0.5, Store, 0.2, 10.0)],
         C::Gather => [(5.0, Load, 1.55, 25.0), (0.6, Load, 0.65, 22.0)],
         C::Scatter => [(5.5, Store, 1.45, 25.0), (2.3, Store, 1.0, 12.0)],
         C::Compress => [(2.0, Shuffle, 1.0, 5.0), (2.0, Shuffle, 2.0, 5.0)],
@@ -60,8 +60,7 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
     let is_zen = if is_per_lane { may_run_on_zen(target) } else { target.tuning() == Tuning::Zen };
     let (operations, unit, busy, latency) = timing(class)[usize::from(!is_zen)];
     let lanes = if is_per_lane { (inst.width.bytes() / u32::from(row.element)) as f32 } else { 1.0 };
-    // Zen 4 takes 64 bytes in two halves and Zen 5 whole; Intel's cores give up one of three pipes.
-    let size = if inst.width == Width::B64 && !is_per_lane { 1.6 } else { 1.0 };
+    let size = if inst.width == Width::B64 && !is_per_lane { full_width_factor(target) } else { 1.0 };
     let slowness = match inst.op {
         Opcode::Pmullq if !is_zen => 1.5,
         _ if unit == Unit::Divide => divider_factor(inst, is_zen),
@@ -72,8 +71,16 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
     if matches!(unit, Unit::Shuffle | Unit::Multiply) && row.element != 0 {
         cost = cost.on(Unit::Vector, operations * size * if is_zen { 0.25 } else { 0.33 });
     }
-    let cost = cost.with_latency(latency * slowness.max(1.0).sqrt());
-    if is_per_lane { cost } else { cost + access_cost(inst) }
+    // No vector instruction of Zen 5 takes less than two cycles.
+    let least = if row.element != 0 && class != CostClass::Move && may_run_on_zen(target) { 2.0 } else { 0.0 };
+    let cost = cost.with_latency((latency * slowness.max(1.0).sqrt()).max(least));
+    if is_per_lane { cost } else { cost + access_cost(target, inst) }
+}
+
+/// How much longer 64 bytes take than 32. Zen 4 takes them in two halves, and Intel's cores give up
+/// one of three pipes. Zen 5, the first Zen with AVX-VNNI, takes them whole.
+fn full_width_factor(target: Target) -> f32 {
+    if target.tuning() == Tuning::Zen && target.has(Feature::AvxVnni) { 1.1 } else { 1.6 }
 }
 
 /// Code for a level runs on either kind of core, so it avoids what is very slow on one of them.
@@ -89,9 +96,9 @@ fn divider_factor(inst: &Inst, is_zen: bool) -> f32 {
     (if is_double { 1.7 } else { 1.0 }) * if is_short { 0.55 } else { 1.0 }
 }
 
-fn access_cost(inst: &Inst) -> Cost {
+fn access_cost(target: Target, inst: &Inst) -> Cost {
     let is_vector = inst.row().element != 0;
-    let size = if inst.memory_bytes() == 64 { 1.6 } else { 1.0 };
+    let size = if inst.memory_bytes() == 64 { full_width_factor(target) } else { 1.0 };
     if inst.is_store() {
         Cost::FREE.on(Unit::Store, size * if is_vector { 1.0 } else { 0.5 }).with_latency(1.0)
     } else if inst.loads() && !inst.is_call() {

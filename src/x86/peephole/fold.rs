@@ -1,7 +1,7 @@
 //! Folds loads into the instructions that use them, and a load, an operation and a store into one.
 
 use super::{FlagUse, Peephole};
-use crate::x86::mir::{Address, Inst, InstId, Width, slot};
+use crate::x86::mir::{Address, Anchor, Inst, InstId, Width, slot};
 use crate::x86::table::Opcode;
 
 impl Peephole<'_> {
@@ -13,9 +13,23 @@ impl Peephole<'_> {
                 self.replace(id, update);
                 self.counters.loads_folded += 1;
             }
+        } else if let Some(sum) = self.longer_sum(inst) {
+            self.replace(id, sum);
         } else if inst.memory.is_none() && (0..3).any(|index| self.values[inst.source(index).index()].from_memory) {
             self.fold_source(id);
         }
+    }
+
+    /// Moves the addition of a constant into the `lea` before it.
+    #[inline]
+    fn longer_sum(&self, add: &Inst) -> Option<Inst> {
+        if add.op != Opcode::AddImm || self.flags != FlagUse::Dead {
+            return None;
+        }
+        let mut sum = *self.absorbable(add.source(0)).filter(|it| it.op == Opcode::Lea && it.width == add.width)?;
+        let memory = sum.memory.as_mut().filter(|memory| memory.anchor == Anchor::None)?;
+        memory.displacement = memory.displacement.checked_add(add.imm.try_into().ok()?)?;
+        Some(sum.defining(add.result()))
     }
 
     fn fold_source(&mut self, id: InstId) {

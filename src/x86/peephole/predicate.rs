@@ -34,16 +34,15 @@ impl Peephole<'_> {
             select = Select { mask: not.source(0), chosen: select.other, other: select.chosen };
         }
         let swapped = Select { chosen: select.other, other: select.chosen, ..select };
-        let masked = self.masked(&inst, select).or_else(|| {
+        let masked = self.masked(&inst, select).map(|masked| (masked, select.chosen)).or_else(|| {
             let compare =
                 self.absorbable(select.mask).filter(|it| !it.predicate().is_some() && lanes(it) >= lanes(&inst));
             let (inverse, masked) = (inverted(compare?)?, self.masked(&inst, swapped)?);
             self.function[self.values[select.mask.index()].definition] = inverse;
-            Some(masked)
+            Some((masked, swapped.chosen))
         });
-        if let Some(masked) = masked {
-            self.replace(id, masked);
-            self.counters.predicated += 1;
+        if let Some((masked, absorbed)) = masked {
+            self.absorb(id, masked, absorbed);
         } else if inst.row().is(Trait::Blends) {
             self.replace(id, self.plain_select(&inst, select));
         }
@@ -106,12 +105,19 @@ impl Peephole<'_> {
                 (_, 0) if lanes(compare) == bits => inverted(compare)?,
                 _ => return None,
             };
-            Some(compare.masked(and.source(1 - index)).defining(and.result()))
+            Some((compare.masked(and.source(1 - index)).defining(and.result()), and.source(index)))
         });
-        if let Some(masked) = masked {
-            self.replace(id, masked);
-            self.counters.predicated += 1;
+        if let Some((masked, absorbed)) = masked {
+            self.absorb(id, masked, absorbed);
         }
+    }
+
+    /// Puts a masked instruction in place. The one that it absorbs gives up its uses at once, so that a load can fold.
+    fn absorb(&mut self, id: InstId, masked: Inst, absorbed: Reg) {
+        self.replace(id, masked);
+        let blank = Inst::new(Opcode::Undefined, masked.width, &[]).defining(absorbed);
+        self.replace(self.values[absorbed.index()].definition, blank);
+        self.counters.predicated += 1;
     }
 }
 

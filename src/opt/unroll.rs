@@ -1,0 +1,198 @@
+//! Unrolls the small loops that stay scalar. A counted loop gets copies without its count's test, and
+//! stays behind them for the last iterations; in any other, each copy keeps its exit tests.
+
+use smallvec::SmallVec;
+
+use super::copy::Copier;
+use crate::analysis::{LoopId, Loops};
+use crate::ir::{Block, Cfg, Cursor, Function, IntPredicate, LoopHints, Op, Value};
+
+const MAX_BODY_INSTRUCTIONS: usize = 28;
+const MAX_UNROLLED_INSTRUCTIONS: usize = 128;
+/// The most instructions that unrolling adds to a function.
+const BUDGET: usize = 1024;
+
+/// The vectorizer marks its own loops, tails and fallbacks as not to be vectorized; they must not grow.
+pub(super) fn may_unroll(function: &Function, loops: &Loops, id: LoopId) -> bool {
+    let header = &function[loops.header(id)];
+    loops.is_innermost(id) && !header.cold && header.hints.enable != Some(false) && header.hints.uf != Some(1)
+}
+
+/// Returns whether it unrolled a loop; the folder must then run.
+pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
+    let (mut copier, mut spent) = (Copier::default(), 0);
+    for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
+        let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
+        let Some(size) = body_size(function, loops.blocks(id)) else { continue };
+        let factor = factor(function, loops.header(id), latch, size);
+        if spent + size * factor <= BUDGET {
+            spent += size * factor;
+            repeat_body(function, &mut copier, loops, id, [entry, latch], factor);
+        }
+    }
+    if spent > 0 {
+        copier.finish(function);
+    }
+    spent > 0
+}
+
+/// The number of instructions, if they are few and so quick that a taken branch matters.
+fn body_size(function: &Function, blocks: &[Block]) -> Option<usize> {
+    let values = blocks.iter().flat_map(|&block| &function[block].insts);
+    let is_quick = |&value: &Value| match function[value].op {
+        Op::Call(_) | Op::Math(_) | Op::FRem | Op::MemSet | Op::MemCpy | Op::MemMove | Op::DeclareScope(_) => false,
+        op => !op.is_division() && !function.ty(value).is_vector(),
+    };
+    let size = values.clone().filter(|&&value| function[value].op != Op::Phi).count();
+    (size <= MAX_BODY_INSTRUCTIONS && values.clone().all(is_quick)).then_some(size)
+}
+
+/// A value that is handed down a line of phis needs no moves if there is a copy for each.
+fn factor(function: &Function, header: Block, latch: Block, size: usize) -> usize {
+    let is_phi = |value: &Value| function[*value].op == Op::Phi && function[*value].block == header;
+    let line = |&phi: &Value| {
+        std::iter::successors(Some(phi), |&it| function.incoming(it, latch).filter(is_phi)).take(9).count()
+    };
+    match function.phis(header).iter().map(line).max() {
+        Some(length @ 3..=8) if length * size <= MAX_UNROLLED_INSTRUCTIONS => length,
+        _ if 2 * size <= MAX_BODY_INSTRUCTIONS => 4,
+        _ => 2,
+    }
+}
+
+fn repeat_body(
+    function: &mut Function,
+    copier: &mut Copier,
+    loops: &Loops,
+    id: LoopId,
+    [entry, latch]: [Block; 2],
+    factor: usize,
+) {
+    let (blocks, header) = (loops.blocks(id), loops.header(id));
+    let (counter, latch_at) = (Counter::of(function, loops, id, latch), loops.position(id, latch).unwrap_or(0));
+    let mut ends: SmallVec<[(Block, Block); 8]> = counter.is_none().then_some((header, latch)).into_iter().collect();
+    let mut way_in = None;
+    while ends.len() < factor {
+        let copies = copier.copy_loop(function, entry, blocks, |block| loops.position(id, block));
+        function[copies[1]].hints = LoopHints::default();
+        way_in.get_or_insert(copies[0]);
+        ends.push((copies[1], copies[latch_at + 1]));
+    }
+    // Each header takes the original values from the latch before it; the copier finds their versions.
+    let carried: SmallVec<[Value; 8]> =
+        function.phis(header).iter().filter_map(|&phi| function.incoming(phi, latch)).collect();
+    let carry = |function: &mut Function, from: Block, to: Block| {
+        carried.iter().enumerate().for_each(|(at, &value)| function.add_incoming(function[to].insts[at], value, from));
+    };
+    for (index, &(own_header, own_latch)) in ends.iter().enumerate() {
+        let (next_header, next_latch) = ends[(index + 1) % factor];
+        function.redirect(own_latch, own_header, next_header);
+        function.remove_predecessor(next_header, next_latch);
+        carry(function, own_latch, next_header);
+    }
+    let Some((counter, way_in)) = counter.zip(way_in) else { return };
+    for (index, &(_, own_latch)) in ends.iter().enumerate() {
+        function.remove_predecessor(counter.exit, own_latch);
+        Cursor::new(function, own_latch).jump(ends[(index + 1) % factor].0);
+    }
+    let mut cursor = Cursor::new(function, entry);
+    let (has_round, end) = counter.whole_rounds(&mut cursor, factor as u128);
+    cursor.branch(has_round, way_in, header);
+    cursor.block = ends[factor - 1].1;
+    let goes_on = cursor.compare(IntPredicate::Ne, copier.version(counter.next), end);
+    cursor.branch(goes_on, ends[0].0, header);
+    carry(function, ends[factor - 1].1, header);
+    function[header].hints.enable = Some(false);
+}
+
+/// A phi that moves by a constant, and keeps a loop going at least while it is short of a bound.
+struct Counter {
+    start: Value,
+    next: Value,
+    step: i64,
+    bound: Value,
+    /// How `next` compares with the bound while the loop goes on.
+    predicate: IntPredicate,
+    exit: Block,
+}
+
+impl Counter {
+    fn of(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> Option<Counter> {
+        use IntPredicate::*;
+        let (header, branch) = (loops.header(id), function.terminator(latch)?);
+        let (&[test], &[then, otherwise]) = (function.args(branch), function.targets(branch)) else { return None };
+        let (Op::ICmp(predicate), &[a, b]) = (function[test].op, function.args(test)) else { return None };
+        let (predicate, exit) = if then == header { (predicate, otherwise) } else { (predicate.inverted(), then) };
+        let is_inside = |value: Value| loops.contains(id, function[value].block);
+        let (tested, predicate, bound) = if is_inside(b) { (b, predicate.swapped(), a) } else { (a, predicate, b) };
+        let steps = |&phi: &Value| {
+            let next =
+                function.incoming(phi, latch).filter(|&next| next == tested || phi == tested && predicate != Ne)?;
+            let step = match (function[next].op, function.args(next)) {
+                (Op::Add, &[from, step]) if from == phi => function.as_int(step)?,
+                (Op::Gep(scale), &[from, step]) if from == phi => function.as_int(step)?.checked_mul(scale as i64)?,
+                _ => return None,
+            };
+            let start = *function.args(phi).iter().find(|&&value| value != next)?;
+            Some(Counter { start, next, step, bound, predicate, exit })
+        };
+        let counter = function.phis(header).iter().find_map(steps)?;
+        let approaches = match predicate {
+            Eq => false,
+            Ne => counter.step != 0,
+            Ult | Ule | Slt | Sle => counter.step > 0,
+            Ugt | Uge | Sgt | Sge => counter.step < 0,
+        };
+        let is_plain = counter.step.unsigned_abs() < 1 << 16 && matches!(function.ty(tested).bits(), 32 | 64);
+        (approaches && is_plain && !is_inside(bound) && !loops.contains(id, exit)).then_some(counter)
+    }
+
+    /// Whether `factor` iterations can run short of the bound, and the counter after all such rounds.
+    fn whole_rounds(&self, cursor: &mut Cursor<'_>, factor: u128) -> (Value, Value) {
+        let [start, bound] = [self.start, self.bound].map(|value| cursor.as_bits(value));
+        let [high, low] = if self.step > 0 { [bound, start] } else { [start, bound] };
+        let distance = cursor.binary(Op::Sub, high, low);
+        let room = cursor.with_constant(Op::Sub, distance, 1);
+        let spare = cursor.with_constant(Op::URem, room, factor * u128::from(self.step.unsigned_abs()));
+        let span = cursor.binary(Op::Sub, room, spare);
+        let mut has_round = cursor.compare_constant(IntPredicate::Ne, span, 0);
+        if self.predicate != IntPredicate::Ne {
+            let (is_before, is_apart) =
+                (cursor.compare(self.predicate, start, bound), cursor.compare(IntPredicate::Ne, start, bound));
+            has_round = [is_before, is_apart].into_iter().fold(has_round, |all, it| cursor.binary(Op::And, all, it));
+        }
+        let offset = if self.step > 0 { span } else { cursor.negate(span) };
+        let end = cursor.binary(if cursor.ty(self.start).is_ptr() { Op::Gep(1) } else { Op::Add }, self.start, offset);
+        // The loop may leave by another exit before it looks at the bound, which can then be poison.
+        (cursor.unary(Op::Freeze, has_round), end)
+    }
+}
+
+/// Makes each step of an unrolled counter start from its phi, so that the steps do not wait for each
+/// other and the last can overwrite the phi. It needs the folder to have run since [`run`].
+pub(super) fn step_from_phis(function: &mut Function, loops: &Loops) {
+    for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
+        for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(loops.header(id))) {
+            for last in SmallVec::<[Value; 2]>::from_slice(function.args(phi)) {
+                step_from_phi(function, phi, last);
+            }
+        }
+    }
+}
+
+fn step_from_phi(function: &mut Function, phi: Value, last: Value) -> Option<()> {
+    let (op @ (Op::Add | Op::Gep(_)), &[_, step]) = (function[last].op, function.args(last)) else { return None };
+    let earlier =
+        |&value: &Value| function.made_by(value, op).filter(|&[_, it]| it == step).map(|[earlier, _]| earlier);
+    let steps: SmallVec<[Value; 9]> = std::iter::successors(Some(last), earlier).take(9).collect();
+    let amount =
+        function.as_int(step).filter(|amount| amount.unsigned_abs() < 1 << 24 && function.ty(step).bits() >= 32)?;
+    let (_, steps) = steps.split_last().filter(|&(&first, _)| first == phi)?;
+    let mut flags = function[last].flags;
+    for (count, &value) in (1..).zip(steps.iter().rev()) {
+        let total = function.int(function.ty(step), count * amount);
+        flags = flags & function[value].flags;
+        function.redefine(value, op, flags, &[phi, total]);
+    }
+    Some(())
+}
