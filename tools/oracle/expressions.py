@@ -55,6 +55,8 @@ def leaf(w: Writer, c_type: str) -> str:
         name, its_type = w.pick(*w.locals)
         if its_type not in FLOATS or c_type in FLOATS:
             return name if its_type == c_type else f"({c_type}){name}"
+    if w.chance(0.02):
+        return f"{w.table(c_type)}[{leaf(w, w.type(INTEGERS))} & 15]"
     return f"({c_type}){w.pick(*w.loops).counter}" if w.chance(0.08) else place(w, c_type)
 
 

@@ -11,7 +11,8 @@ def write(w: Writer, loop: Loop, opening: str, closing: str, body: Callable[[], 
     """`STEPS` in the opening stands for the steps; without it they end the body."""
     loop.may_continue = "STEPS" in opening
     w.loops.append(loop)
-    lines = body()
+    visible, lines = len(w.locals), body()
+    del w.locals[visible:]
     w.loops.pop()
     steps = ", ".join(filter(None, [step, *loop.steps]))
     if not loop.may_continue and steps:
@@ -106,6 +107,8 @@ def nest(w: Writer) -> Lines:
                    lambda: w.element(c_type, values=(0, 9)), lambda: f"{i} & 7")()
     loop = Loop(j, w.random.sample([j, i, f"{i} + {j}", f"{i} * {m} + {j}", f"{j} * (i64)n + {i}", f"{j} * (i64)n + {i}"], 2))
     loop.setup += [f"{c_type} {m} = {count};", f"{c_type} {j} = 0;"]
+    if w.chance(0.2):
+        return write(w, loop, "do {", f"}} while (++{j} < {m});", lambda: statements(w, 1))
     return write(w, loop, f"for (; {j} < {m}; STEPS) {{", "}", lambda: statements(w, w.pick(1, 1, 2)), f"{j}++")
 
 
@@ -127,4 +130,8 @@ def program(name: str) -> Program:
         opening = f"for (i64 {row} = 0; {row} < {w.scalar('i32', (0, 5))}; STEPS) {{"
         return write(w, Loop(row, [row]), opening, "}", lambda: counted(w, columns), f"{row}++")
 
-    return w.program(name, w.pick(*[long_loop] * 8, rows, lambda: long_loop() + long_loop())())
+    def short_rows() -> Lines:
+        """What an outer loop in lanes is made for."""
+        return counted(w, lambda: statements(w, w.pick(0, 0, 1)) + nest(w) + statements(w, w.pick(0, 0, 1)))
+
+    return w.program(name, w.pick(*[long_loop] * 8, rows, short_rows, lambda: long_loop() + long_loop())())

@@ -20,7 +20,7 @@
 #include "prelude.h"
 
 enum { PARAMETERS = 128, BUILDS = 32, INPUTS = 40, ATTEMPTS = 160, FUEL = 200000 };
-enum { PAGE = 4096, SLOT = 1 << 21, STRIDE = SLOT + PAGE, MARGIN = 512, FILLER = 0x5c };
+enum { PAGE = 4096, SLOT = 1 << 23, STRIDE = SLOT + PAGE, NEARBY = 1 << 20, MARGIN = 512, FILLER = 0x5c };
 enum style { TINY, SMALL, STEADY, RAMP, RANDOM, EDGES, STYLES };
 
 struct type { char kind; int size; }; /* kind is i, u, f, or v for void */
@@ -45,7 +45,7 @@ static int count;
 static u8 *traced, *writable, *read_only; /* rows of slots; the last two are views of the same memory */
 static u64 state, calls;
 static i64 fuel;
-static bool is_tracing;
+static const u8 *tracing; /* the reference function, while it runs */
 static sigjmp_buf escape;
 
 static u64 mix(u64 x) {
@@ -69,8 +69,8 @@ static u64 element(const struct parameter *p, i64 index) {
     bool is_float = p->type.kind == 'f', is_signed = p->type.kind != 'u';
     enum style style = p->style;
     if (style == STEADY) { /* one value, with rare others */
-        bool is_other = random % 61 == 0;
-        style = is_other ? p->seed % 2 ? EDGES : SMALL : TINY;
+        bool is_other = random % (p->seed % 3 ? 61 : 30011) == 0;
+        style = p->seed >> 8 & 1 << is_other ? EDGES : is_other ? SMALL : TINY;
         random = mix(is_other ? random : p->seed);
     }
     i64 whole;
@@ -98,13 +98,17 @@ static u8 *traced_origin(int array) { return traced + (i64)array * STRIDE + SLOT
 /* Grows an array, just before the reference reaches beyond it. */
 static void touch(const void *address, int size, bool is_write) {
     u64 distance = (const u8 *)address - traced;
-    if (!is_tracing || labs((const u8 *)address - (u8 *)&distance) < SLOT) return; /* on the stack */
-    if (distance >= (u64)count * STRIDE) siglongjmp(escape, SIGILL);
+    if (!tracing) return;
+    if (distance >= (u64)count * STRIDE) {
+        bool is_local = labs((const u8 *)address - (u8 *)&distance) < NEARBY;
+        if (is_local || !is_write && labs((const u8 *)address - tracing) < NEARBY) return; /* or in a table */
+        siglongjmp(escape, SIGILL);
+    }
     int array = distance / STRIDE;
     struct parameter *p = &parameters[array];
     u8 *origin = traced_origin(array);
     i64 at = (const u8 *)address - origin, from = at & -p->type.size, to = (at + size + p->type.size - 1) & -p->type.size;
-    if (--fuel < 0 || p->array != array || labs(at) > SLOT / 4) siglongjmp(escape, SIGILL);
+    if (p->array != array || labs(at) > SLOT / 4) siglongjmp(escape, SIGILL);
     if (p->from == p->to) p->from = p->to = from;
     if (from < p->from) fill(p, origin, from, p->from), p->from = from;
     if (to > p->to) fill(p, origin, p->to, to), p->to = to;
@@ -134,6 +138,8 @@ static bool may_alias(const struct parameter *p, const struct parameter *q) {
 
 static void draw_input(void) {
     i64 n = below(4) ? (1 << below(10)) * (1 + below(3) / 2 * 2) + below(3) - 1 : below(below(2) ? 40 : 600);
+    if (below(150) == 0) n = 65500 + below(2) * below(80000); /* past what 16 bits count */
+    fuel = FUEL + 40 * n;
     bool is_tame = below(3) == 0, overlaps = below(2);
     for (int at = 0; at < count; at++) {
         struct parameter *p = &parameters[at];
@@ -172,7 +178,7 @@ static int call(void *function, u8 *const origins[], struct outcome *outcome) {
         else w[words++] = p->scalar;
     }
     memcpy(&rest, w + 6, sizeof rest);
-    calls = 0, fuel = FUEL, is_tracing = origins[0] == traced_origin(0);
+    calls = 0, tracing = origins[0] == traced_origin(0) ? function : NULL;
     int signal = sigsetjmp(escape, 0);
     if (signal) return signal;
     typedef struct outcome any(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64, struct words);

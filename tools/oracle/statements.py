@@ -27,12 +27,6 @@ def guarded(w: Writer, line: str, probability: float = 0.3) -> Lines:
     return [f"if ({condition(w)}) {{ {line} }}" if w.chance(probability) else line]
 
 
-def share(w: Writer, name: str, c_type: str, probability: float) -> None:
-    """Lets later statements read a variable."""
-    if w.chance(probability):
-        w.locals.append((name, c_type))
-
-
 def operator(w: Writer, c_type: str) -> str:
     return w.pick(*"+++-*") if c_type in FLOATS else w.pick(*"+++++--*&|^")
 
@@ -97,7 +91,6 @@ def reduction(w: Writer) -> Lines:
         lambda: f"{total} = {total} {w.pick('||', '&&')} {condition(w)};",
         lambda: f"if ({rare(w)}) {total} = {invariant(w, c_type)};",
     )()
-    share(w, total, c_type, 0.08)
     return guarded(w, line)
 
 
@@ -154,7 +147,6 @@ def compaction(w: Writer) -> Lines:
     if w.chance(0.2):
         return by_pointer()
     k = w.variable(counter, w.pick("0", "0", w.scalar(counter, (0, 100))), w.chance(0.8))
-    share(w, k, counter, 0.1)
     return w.pick(
         lambda: [f"if ({test}) {out}[{w.pick(k + '++', k + '++', '++' + k, k + '--')}] = {x};"],
         lambda: [f"if ({test}) {{ {out}[{k}] = {x}; {w.array('i32', True)}[{k}] = {w.loop.counter}; {k}++; }}"],
@@ -195,7 +187,6 @@ def scan(w: Writer) -> Lines:
     update = w.pick(f"{total} {operator(w, c_type)}= {x};", f"if ({x} {w.pick(*ORDERS)} {total}) {total} = {x};",
                     f"{total} = {condition(w)} ? 0 : {total} + {x};", f"{total} += {x};")
     lines = [*guarded(w, update, 0.2), *guarded(w, f"{place(w, c_type, True)} = {total};", 0.1)]
-    share(w, total, c_type, 0.3)
     return lines if w.chance(0.6) else lines[::-1]
 
 
@@ -203,7 +194,6 @@ def scan(w: Writer) -> Lines:
 def polynomial(w: Writer) -> Lines:
     c_type = w.pick("u32", "u32", "u64", "u16", "u8")
     hashed, x = w.variable(c_type, invariant(w, c_type)), value(w, w.type(INTEGERS))
-    share(w, hashed, c_type, 0.1)
     return guarded(w, w.pick(
         lambda: f"{hashed} = {hashed} * {w.pick('31u', '33u', '2u', '16777619u', w.scalar('u32'))} {w.pick(*'++-^')} {x};",
         lambda: f"{hashed} = ({hashed} << 5) {w.pick('+', '-')} {hashed} + {x};",
@@ -292,6 +282,29 @@ def induction(w: Writer) -> Lines:
                     f"{w.element(element, True)} = {w.array(element)}[{counter}];")
     return [access, w.pick(f"{counter}++;", f"{counter}++;", f"{counter}--;", f"{counter} += {w.pick(2, 3)};",
                            f"if (++{counter} >= 50) {counter} = 0;")]
+
+
+@kind(2)
+def last_value(w: Writer) -> Lines:
+    """Something that is only used after the loop, or left in one place."""
+    c_type = w.type()
+    target = w.variable(c_type, invariant(w, c_type)) if w.chance(0.6) else f"{w.array(c_type, True)}[{w.pick(0, 1, 5)}]"
+    return guarded(w, f"{target} = {value(w, c_type)};")
+
+
+@kind(2)
+def swap(w: Writer) -> Lines:
+    c_type, spare = w.type(), w.fresh("t")
+    one, other = (w.variable(c_type, invariant(w, c_type)) if w.chance(0.2) else place(w, c_type, True) for _ in "ab")
+    return guarded(w, f"{{ {c_type} {spare} = {one}; {one} = {other}; {other} = {spare}; }}")
+
+
+@kind(1)
+def wide_sum(w: Writer) -> Lines:
+    total = w.fresh("wide")
+    w.loops[0].setup.append(f"unsigned __int128 {total} = {w.scalar('i64')};")
+    w.keep(f"{total} ^ {total} >> 64", "u64", 0)
+    return guarded(w, f"{total} += (unsigned __int128){value(w, 'u64')} * {operand(w, w.type(INTEGERS), 0)};")
 
 
 @kind(1)

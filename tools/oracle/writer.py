@@ -1,4 +1,5 @@
 """The state of one C function while it is being written."""
+import re
 from dataclasses import dataclass, field
 from random import Random
 
@@ -20,6 +21,15 @@ def bits(c_type: str) -> int:
 def limits(c_type: str) -> tuple[int, int]:
     half = 1 << bits(c_type) - 1
     return (-half, half - 1) if c_type in SIGNED else (0, 2 * half - 1)
+
+
+def define(head: str, body: Lines) -> str:
+    lines, depth = [head + " {"], 1
+    for line in body:
+        depth -= line.startswith("}")
+        lines.append("    " * depth + line)
+        depth += line.endswith("{")
+    return "\n".join(lines) + "\n}\n"
 
 
 @dataclass
@@ -47,14 +57,22 @@ class Program:
     result: str
     parameters: list[Parameter]
     body: Lines
+    form: str  # plain; or the body is in a helper; or in one that reads the parameters from a context
 
     def source(self) -> str:
-        lines, depth = [f"{self.result} {self.name}({', '.join(p.declaration() for p in self.parameters)}) {{"], 1
-        for line in self.body:
-            depth -= line.startswith("}")
-            lines.append("    " * depth + line)
-            depth += line.endswith("{")
-        return "\n".join(lines) + "\n}\n"
+        names = ", ".join(p.name for p in self.parameters)
+        declarations = [p.declaration() for p in self.parameters]
+        head, helper = f"{self.result} {self.name}({', '.join(declarations)})", f"{self.name}_body"
+        if self.form == "helper":
+            outer = define(head.replace("restrict ", ""), [f"return {helper}({names});"])
+            return define(f"static inline {head.replace(self.name, helper)}", self.body) + outer
+        if self.form == "context":
+            context = f"struct {self.name}_context"
+            body = [re.sub(r"\b(n|[ak]\d+)\b", r"c->\1", line) for line in self.body]
+            return (f"{context} {{ {'; '.join(declarations).replace('restrict ', '')}; }};\n"
+                    + define(f"__attribute__((noinline)) {self.result} {helper}({context} *c)", body)
+                    + define(head, [f"return {helper}(&({context}){{{names}}});"]))
+        return define(head, self.body)
 
     def description(self) -> str:
         return f"{self.name} {self.result} {len(self.parameters)} {' '.join(p.description() for p in self.parameters)}\n"
@@ -77,7 +95,8 @@ class Writer:
         self.random = random
         self.home = self.pick(*TYPES, "i32", "i32", "u8", "f32")
         self.restricts = self.pick(1.0, 1.0, 0.0, 0.0, 0.5)
-        self.reuses = self.pick(0.0, 0.15, 0.5)
+        self.reuses = self.pick(0.0, 0.15, 0.5, 0.9)
+        self.tangles = self.pick(0.0, 0.0, 0.1, 0.6)  # how often other statements read a carried variable
         self.parameters = [Parameter("n", self.pick("i64", "i64", "i32", "i32", "u32", "u64"), "count")]
         self.loops: list[Loop] = []
         self.locals: list[tuple[str, str]] = []
@@ -102,6 +121,12 @@ class Writer:
     @property
     def loop(self) -> Loop:
         return self.loops[-1]
+
+    def table(self, c_type: str) -> str:
+        """A constant array of 16 elements."""
+        name, values = self.fresh("table"), ", ".join(str(self.random.randrange(100)) for _ in range(16))
+        self.top.append(f"static const {c_type} {name}[16] = {{{values}}};")
+        return name
 
     def index(self) -> str:
         return self.pick(*self.loop.indices)
@@ -140,6 +165,8 @@ class Writer:
         self.loops[depth].setup.append(f"{c_type} {name} = {start};")
         if is_kept:
             self.keep(name, c_type, depth)
+        if self.chance(self.tangles):
+            self.locals.append((name, c_type))
         return name
 
     def keep(self, value: str, c_type: str, depth: int) -> None:
@@ -155,4 +182,5 @@ class Writer:
     def program(self, name: str, body: Lines) -> Program:
         self.random.shuffle(self.parameters)
         value, c_type = self.returned or ("", "void")
-        return Program(name, c_type, self.parameters, self.top + body + [f"return {value};"] * bool(value))
+        body = self.top + body + [f"return {value};"] * bool(value)
+        return Program(name, c_type, self.parameters, body, self.pick(*["plain"] * 4, "helper", "context"))
