@@ -2,8 +2,11 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Barrier, Mutex};
 
 use vplan::ir::Module;
+use vplan::target::{Cost, MachineModel, Operation};
 use vplan::text::parse;
 use vplan::{Compiler, Error, Jit, JitError, Options, Target};
 
@@ -82,21 +85,98 @@ fn no_page_is_writable_and_executable() {
     assert!(mappings().iter().all(|(_, rights)| !rights.starts_with("rwx")));
 }
 
+/// The number of mappings, the bytes in them, and the number of open files.
+fn usage() -> (usize, usize, usize) {
+    let mapped: usize = mappings().iter().map(|(range, _)| range.len()).sum();
+    (mappings().len(), mapped, std::fs::read_dir("/proc/self/fd").unwrap().count())
+}
+
+fn cycles() -> usize {
+    std::env::var("VPLAN_CYCLES").map_or(3000, |count| count.parse().unwrap())
+}
+
 #[test]
 fn dropping_frees_everything() {
     if is_alone("dropping_frees_everything") {
-        let usage = || {
-            let mapped: usize = mappings().iter().map(|(range, _)| range.len()).sum();
-            (mappings().len(), mapped, std::fs::read_dir("/proc/self/fd").unwrap().count())
-        };
         let address = jit().address("sum").unwrap();
         assert_ne!(rights(address).as_deref(), Some("r-xp"));
         let (module, compiler) = (module(), Compiler::default());
         let cycle = |count| (0..count).for_each(|_| assert!(sums_correctly(&compiler.jit(&module).unwrap())));
         cycle(100);
         let before = usage();
-        cycle(std::env::var("VPLAN_CYCLES").map_or(3000, |count| count.parse().unwrap()));
+        cycle(cycles());
         assert_eq!(usage(), before);
+    }
+}
+
+#[test]
+fn dropping_on_several_threads_frees_everything() {
+    if is_alone("dropping_on_several_threads_frees_everything") {
+        let module = parse(&SUM.replace("store i32 1, ptr @calls", "")).unwrap();
+        let (compiler, pause) = (Compiler::default(), Barrier::new(5));
+        // The last one made passes from thread to thread, and is dropped by whichever makes the next.
+        let (latest, wrong) = (Mutex::new(None), AtomicUsize::new(0));
+        let work = || {
+            for count in [100, cycles() / 4] {
+                for own in (0..count).map(|_| compiler.jit(&module)) {
+                    wrong.fetch_add(usize::from(!own.as_ref().is_ok_and(sums_correctly)), Ordering::Relaxed);
+                    let older = std::mem::replace(&mut *latest.lock().unwrap(), own.ok());
+                    drop(older);
+                }
+                pause.wait();
+                pause.wait();
+            }
+        };
+        let [before, after] = std::thread::scope(|scope| {
+            (0..4).for_each(|_| drop(scope.spawn(work)));
+            [(); 2].map(|()| {
+                pause.wait();
+                latest.lock().unwrap().take();
+                let now = usage();
+                pause.wait();
+                now
+            })
+        });
+        assert_eq!((after, wrong.into_inner()), (before, 0));
+    }
+}
+
+#[test]
+fn a_panic_while_planning_is_an_error_that_spoils_nothing() {
+    struct Faulty;
+    impl MachineModel for Faulty {
+        fn vector_bits(&self) -> u32 {
+            128
+        }
+
+        fn vector_registers(&self) -> u32 {
+            16
+        }
+
+        fn cost(&self, _: &Operation) -> Cost {
+            panic!("no price")
+        }
+    }
+    let (module, compiler) = (module(), Compiler::default());
+    assert!(matches!(compiler.vectorize_for(&module, &Faulty), Err(Error::Internal(cause)) if cause == "no price"));
+    assert!(sums_correctly(&compiler.jit(&module).unwrap()));
+}
+
+#[test]
+fn a_volatile_access_is_never_widened_hoisted_or_merged() {
+    for (accesses, count) in [
+        ("%number = load volatile i32, ptr %address", 1),
+        ("%number = load volatile i32, ptr %numbers  %unused = load volatile i32, ptr %numbers", 2),
+        ("store volatile i32 1, ptr %address  %number = load volatile i32, ptr %address", 2),
+        ("store volatile i32 1, ptr @calls  %number = load i32, ptr %address", 1),
+    ] {
+        let module = parse(&SUM.replace("%number = load i32, ptr %address", accesses)).unwrap();
+        let vectorized = Compiler::new(Options::new().vf(8)).vectorize(&module).unwrap();
+        assert!(vectorized.loops()[0].remark().unwrap().reason().contains("volatile"), "{accesses}");
+        let blocks = vectorized.module().blocks("sum").unwrap();
+        let body = blocks.iter().find(|block| block.name() == Some("loop")).unwrap();
+        assert_eq!(body.instructions().filter(|it| it.is_volatile()).count(), count, "{accesses}");
+        assert!(blocks.iter().flat_map(|block| block.instructions()).all(|it| !it.ty().is_vector()), "{accesses}");
     }
 }
 

@@ -184,6 +184,8 @@ fn other_kinds_of_input_are_named() {
 
 #[test]
 fn limits_are_errors() {
+    let large = format!("define void @f(ptr %p) {{ {} ret void }}", "store ptr %p, ptr %p\n".repeat(10_000));
+    let aliases = (0..400).fold(large, |text, k| format!("{text}\n@a{k} = alias void (ptr), ptr @f"));
     for (source, cause) in [
         (format!("@a = external global {}i8{}", "[1 x ".repeat(100_000), "]".repeat(100_000)), "nest deeper"),
         (format!("@a = global i64 {}1{}", "add (i64 1, i64 ".repeat(100_000), ")".repeat(100_000)), "nest deeper"),
@@ -191,6 +193,9 @@ fn limits_are_errors() {
         ("@a = global [4294967296 x i8] zeroinitializer".into(), "256 MiB"),
         ("@a = external global [4294967296 x [4294967296 x i64]]".into(), "too large"),
         ("declare void @f(<2048 x i8>)".into(), "1024 lanes"),
+        (" ".repeat((64 << 20) + 1), "limit of 64 MiB"),
+        ("define void @f() { %a = alloca [268435457 x i8]  ret void }".into(), "256 MiB"),
+        (aliases, "more than 4000000 values"),
     ] {
         let error = parse(&source).unwrap_err();
         assert!(error.message().contains(cause), "{error}");

@@ -14,6 +14,8 @@ use crate::x86::{self, Code};
 
 /// Total data stays within reach of a 32-bit displacement, with room left for code.
 const MAX_DATA_BYTES: u64 = 1 << 30;
+/// Several passes take time by the depth of each instruction.
+const MAX_LOOP_DEPTH: u32 = 512;
 
 type Pass = fn(&mut Session<'_>, (Symbol, &Signature), &mut Function);
 
@@ -133,6 +135,13 @@ fn check_limits(module: &Module) -> Result<(), Error> {
         total = total.saturating_add(data.size).saturating_add((1 << data.align_log2) - 1);
         if total > MAX_DATA_BYTES {
             return Err(Error::Unsupported(format!("with @{}, the module's data exceed 1 GiB", module.name(symbol))));
+        }
+    }
+    for (symbol, _, body) in module.functions().filter(|(.., body)| body.block_count() > MAX_LOOP_DEPTH as usize) {
+        let loops = Loops::new(&Cfg::new(body));
+        if loops.all().any(|id| loops.depth(loops.header(id)) > MAX_LOOP_DEPTH) {
+            let name = module.name(symbol);
+            return Err(Error::Unsupported(format!("in @{name}: loops may not nest deeper than {MAX_LOOP_DEPTH}")));
         }
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! The control-flow graph of a function, with its dominator tree.
 
+mod dominators;
+
 use smallvec::SmallVec;
 
 use super::{Block, Function};
@@ -29,7 +31,7 @@ impl Cfg {
         let count = function.block_count();
         let mut cfg = Cfg { order: Vec::with_capacity(count), nodes: (0..count).map(blank).collect() };
         cfg.order_blocks(function);
-        cfg.find_dominators();
+        cfg.find_dominators(function);
         cfg
     }
 
@@ -103,7 +105,7 @@ impl Cfg {
 
     /// Meets the dominators of each block's predecessors. One round is exact for a reducible graph,
     /// and it is enough to confirm that on the edges that lead back.
-    fn find_dominators(&mut self) {
+    fn find_dominators(&mut self, function: &Function) {
         self.nodes[0].dominator = Block::ENTRY;
         let mut cycle_heads: SmallVec<[Block; 8]> = SmallVec::new();
         for rank in 1..self.order.len() {
@@ -118,18 +120,14 @@ impl Cfg {
             self.predecessors(head).iter().all(|&from| self.dominates(self.immediate_dominator(head), from))
         };
         if !cycle_heads.iter().all(is_right) {
-            self.settle_dominators();
+            self.settle_dominators(function);
         }
     }
 
     #[cold]
-    fn settle_dominators(&mut self) {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &self.order[1..] {
-                let dominator = self.meet_predecessors(block);
-                changed |= std::mem::replace(&mut self.nodes[block.index()].dominator, dominator) != dominator;
-            }
+    fn settle_dominators(&mut self, function: &Function) {
+        for (block, dominator) in dominators::find(function, self) {
+            self.nodes[block.index()].dominator = dominator;
         }
         self.nodes.iter_mut().for_each(|node| node.size = 1);
         self.number_tree();

@@ -10,7 +10,7 @@ impl Plan {
     pub fn verify(&self) -> Result<(), String> {
         let mut seen = self.recipe_map();
         for (block, _) in self.top_blocks().into_iter().flat_map(|top| self.basic_blocks(top)) {
-            let first_non_phi = self.first_non_phi(block);
+            let first_non_phi = self.recipes_of(block).iter().take_while(|&&id| self[id].kind.is_phi()).count();
             for (position, &id) in self.recipes_of(block).iter().enumerate() {
                 let fault = if self[id].block != block || seen.contains_key(id) {
                     Some("is in another block too")

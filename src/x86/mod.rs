@@ -37,7 +37,7 @@ pub use target::{Target, UnknownTarget};
 
 use crate::ir::{Cfg, Function, Module, Signature};
 
-/// The most values or machine instructions that a function may come to.
+/// The most instructions that legalizing may add to a function, and that selection may make of it.
 const MAX_INSTRUCTIONS: usize = 2_000_000;
 
 /// How hard the back end tries to avoid a copy before an instruction that overwrites a source.
@@ -83,8 +83,9 @@ pub(crate) fn compile(
     observer: Observer<'_>,
 ) -> Result<Code, Error> {
     let cfg = Cfg::new(&function);
+    let before = function.value_count();
     legalize::legalize(&mut function, &cfg, settings.target);
-    check_size(function.value_count())?;
+    check_size(function.value_count() - before)?;
     observer("legalize", None);
     let machine = select::select(module, signature, &function, &cfg, settings.target)?;
     observer("select", Some(&machine));

@@ -5,7 +5,7 @@ use vplan::text::{parse, print};
 use vplan::{Compiler, Error, LoopReport, Options, Target};
 
 use crate::assert_agrees;
-use crate::shapes::SHAPES;
+use crate::shapes::{SHAPES, nest};
 
 fn shape(name: &str, instructions: usize) -> Module {
     parse(&SHAPES.iter().find(|shape| shape.name == name).unwrap().text(instructions)).unwrap()
@@ -43,6 +43,15 @@ fn a_forced_pair_is_lowered_once_the_function_has_grown_enough() {
         assert!(last.vf() > 1 && last.vf() * last.uf() < 512 && reason(last).contains("grow past"), "{name}: {last:?}");
         assert!(reports.len() == 1 || (reports[0].vf(), reports[0].uf()) == (64, 8));
     }
+}
+
+#[test]
+fn loops_nest_to_a_limit() {
+    let compile = |depth| {
+        let source = format!("define void @f(ptr %a, i64 %n) {{ {} ret void }}", nest(0, depth));
+        Compiler::default().jit(&parse(&source).unwrap()).map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!((compile(512), compile(513)), (Ok(()), Err("in @f: loops may not nest deeper than 512".into())));
 }
 
 #[test]

@@ -6,11 +6,11 @@ mod heap;
 mod limits;
 mod shapes;
 
-use shapes::SHAPES;
+use shapes::{SHAPES, Shape};
 use vplan::interp::Interpreter;
 use vplan::ir::Module;
 use vplan::text::parse;
-use vplan::{Compiler, Jit, Options};
+use vplan::{Compiler, Jit, Options, Target};
 
 /// Large enough to use up each budget that some shape strains.
 const SMALL: usize = 3000;
@@ -41,6 +41,22 @@ fn each_shape_passes_the_verifiers_and_runs() {
     for shape in SHAPES {
         let module = parse(&shape.text(600)).unwrap();
         assert_agrees(shape.name, &module, &Compiler::new(Options::new().verify(true)).jit(&module).unwrap(), 600);
+    }
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_what_was_compiled_before() {
+    let targets = [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4, Target::native()];
+    let cases = Vec::from_iter(SHAPES.iter().flat_map(|shape| targets.map(|target| (shape, target))));
+    let object = |&(shape, target): &(&Shape, Target)| {
+        let module = parse(&shape.text(100)).unwrap();
+        Compiler::new(Options::new().target(target)).compile(&module).unwrap().object().unwrap()
+    };
+    let forwards = Vec::from_iter(cases.iter().map(object));
+    let backwards = || Vec::from_iter(cases.iter().rev().map(object));
+    let backwards = std::thread::scope(|scope| scope.spawn(backwards).join().unwrap());
+    for ((case, first), second) in cases.iter().zip(forwards).zip(backwards.into_iter().rev()) {
+        assert!(first == second, "{} on {}", case.0.name, case.1);
     }
 }
 

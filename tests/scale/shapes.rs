@@ -41,6 +41,7 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "live values and returns", piece: 7, body: live_values_and_returns },
     Shape { name: "variables and states", piece: 11, body: variables_and_states },
     Shape { name: "calls", piece: 3, body: calls },
+    Shape { name: "irreducible ladder", piece: 3, body: irreducible_ladder },
     Shape { name: "irreducible cycles", piece: 9, body: irreducible_cycles },
 ];
 
@@ -256,21 +257,26 @@ fn loops_in_a_loop(count: usize) -> String {
     in_a_loop("", &row_of_loops(count, flip), "%x") + "ret i64 0"
 }
 
-/// Each level runs once, though no compiler can tell.
-fn nested_loops(count: usize) -> String {
-    let heads = each(count, |k, next| {
-        format!("h{next}: %i{next} = phi i64 [ %i{k}, %h{k} ], [ %j{next}, %t{next} ]  br label %h{}", next + 1)
+/// Loops within each other, each of which runs once, though no compiler can tell.
+pub fn nest(number: usize, depth: usize) -> String {
+    let heads = each(depth, |k, next| {
+        format!("h@{next}: %i@{next} = phi i64 [ %i@{k}, %h@{k} ], [ %j@{next}, %t@{next} ]  br label %h@{}", next + 1)
     });
-    let tails = each(count, |k, next| {
+    let tails = each(depth, |k, next| {
         format!(
-            "t{next}: store i64 %i{next}, ptr %a  %j{next} = add i64 %i{next}, 1
-             %c{next} = icmp ult i64 %j{next}, %n  br i1 %c{next}, label %h{next}, label %t{k}"
+            "t@{next}: store i64 %i@{next}, ptr %a  %j@{next} = add i64 %i@{next}, 1
+             %c@{next} = icmp ult i64 %j@{next}, %n  br i1 %c@{next}, label %h@{next}, label %t@{k}"
         )
     });
     format!(
-        "br label %h0  h0: %i0 = add i64 %n, 1  br label %h1\n{heads}h{}: br label %t{count}\n{tails}t0: ret i64 0",
-        count + 1
+        "br label %h@0  h@0: %i@0 = add i64 %n, 1  br label %h@1\n{heads}h@{}: br label %t@{depth}\n{tails}t@0:",
+        depth + 1
     )
+    .replace('@', &format!("{number}."))
+}
+
+fn nested_loops(count: usize) -> String {
+    each(count.div_ceil(500), |k, _| nest(k, count.min(500))) + "ret i64 0"
 }
 
 fn branches(count: usize) -> String {
@@ -402,6 +408,20 @@ fn variables_and_states(count: usize) -> String {
 
 fn calls(count: usize) -> String {
     each(count, |k, _| format!("%x{k} = call i64 @opaque(i64 {k})")) + &mix_and_return(count)
+}
+
+/// Blocks that each lead to both neighbours, entered at both ends.
+fn irreducible_ladder(count: usize) -> String {
+    let rungs = each(count, |k, next| {
+        format!(
+            "b{next}: %x{k} = load volatile i64, ptr %b  %c{k} = icmp eq i64 %x{k}, {k}0000  br i1 %c{k}, label %b{k}, label %b{}",
+            next + 1
+        )
+    });
+    format!(
+        "%c = icmp ne i64 %n, 0  br i1 %c, label %b0, label %b{count}  b0: br label %b1\n{rungs}b{}: ret i64 %v0",
+        count + 1
+    )
 }
 
 /// Cycles with two entrances, one after the other.

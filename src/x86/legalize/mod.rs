@@ -29,9 +29,10 @@ pub(super) use self::memory::{WRITES_AHEAD, has_vector_form};
 const ALIAS: Flags = Flags::EXACT;
 
 /// Leaves only operations that selection handles on `target`, and the same control flow. It gives
-/// up once the function has grown past [`MAX_INSTRUCTIONS`].
+/// up once the function has grown by more than [`MAX_INSTRUCTIONS`].
 pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
     let (mut state, mut has_freeze) = (State::default(), false);
+    let most = function.value_count() + MAX_INSTRUCTIONS;
     // In this order an instruction sees its operands as selection will.
     function.expand_blocks(cfg.order().iter().copied(), |cursor, value| {
         if has_freeze {
@@ -42,7 +43,7 @@ pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
             return None;
         }
         let written = cursor.function.value_count();
-        if written > MAX_INSTRUCTIONS {
+        if written > most {
             return None;
         }
         let new = expand(cursor, value, target, &mut state)?;
