@@ -25,7 +25,9 @@ use smallvec::SmallVec;
 
 pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
 pub(crate) use print::Printer;
-pub(crate) use recipe::{Accumulator, Addressing, Advance, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId};
+pub(crate) use recipe::{
+    Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId,
+};
 pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
 

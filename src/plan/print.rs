@@ -237,6 +237,7 @@ fn addressing_text(addressing: Addressing) -> String {
         Addressing::Consecutive { offset, reversed: true } => format!(" reversed{}", at(offset)),
         Addressing::Stepped => " stepped".into(),
         Addressing::Packed => " packed".into(),
+        Addressing::PackedDown => " packed downwards".into(),
     }
 }
 

@@ -85,6 +85,8 @@ pub(crate) enum Addressing {
     Stepped,
     /// `(base, count)`: the enabled ones after each other, from `count` elements on.
     Packed,
+    /// `(base, count)`: the enabled ones below each other, from `count` elements down.
+    PackedDown,
 }
 
 /// Accesses to the fields of consecutive records. The operands are the stored values, then the base.
@@ -113,6 +115,13 @@ impl Group {
     pub fn has_gaps(self) -> bool {
         self.members.count_ones() < self.factor.into()
     }
+}
+
+/// Which end of each byte holds its first bit.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum BitOrder {
+    LowFirst,
+    HighFirst,
 }
 
 /// What the plan adds to the loop's own work.
@@ -173,10 +182,12 @@ pub(crate) enum Kind {
     LoadBit {
         shift: Op,
         ahead: bool,
+        order: BitOrder,
     },
     /// `(if_clear, if_set, base, first)`: gives that bit one of two values, by what it was.
     StoreBit {
         shift: Op,
+        order: BitOrder,
     },
     Accumulate(ReduceOp, Accumulator),
     /// `(phi, addend)`: one step of a [`Carried::Polynomial`].

@@ -265,9 +265,9 @@ impl Abilities {
                 Kind::Phi(carried) => {
                     (true, matches!(carried, Carried::Induction | Carried::Nested | Carried::Running))
                 }
-                Kind::Load(_, Addressing::Packed) | Kind::Store(_, Addressing::Packed) | Kind::StoreBit { .. } => {
-                    (true, false)
-                }
+                Kind::Load(_, Addressing::Packed | Addressing::PackedDown)
+                | Kind::Store(_, Addressing::Packed | Addressing::PackedDown)
+                | Kind::StoreBit { .. } => (true, false),
                 // Its disabled lanes would lie below the array, where a missing page makes them slow.
                 Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => (!group.descends, true),
                 _ => (true, true),

@@ -3,7 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
-use crate::ir::Op;
+use super::transform::range;
+use crate::ir::{IntPredicate, Op};
 use crate::plan::{Kind, Plan, VPValue};
 
 /// The most masks that one conjunction is taken apart into.
@@ -54,6 +55,10 @@ impl Conjunction {
         other.0.iter().all(|literal| self.0.contains(literal))
     }
 
+    pub fn excludes(&self, other: &Conjunction) -> bool {
+        other.0.iter().any(|&(mask, wanted)| self.0.contains(&(mask, !wanted)))
+    }
+
     pub fn equals(&self, other: &Conjunction) -> bool {
         self.implies(other) && other.implies(self)
     }
@@ -79,5 +84,41 @@ pub(super) fn choices(plan: &Plan, value: VPValue) -> Option<(VPValue, Arms)> {
         (Kind::Blend, [first, arms @ ..]) => Some((*first, arms.chunks(2).map(|arm| (arm[0], arm[1])).collect())),
         (kind, &[mask, then, otherwise]) if kind.op() == Some(Op::Select) => Some((otherwise, smallvec![(then, mask)])),
         _ => None,
+    }
+}
+
+impl Draft<'_> {
+    /// The mask of the lanes where a number that can only be 0 or 1 is 1. It is a test that the loop
+    /// already makes if there is one, so that conditions on it are seen to be the same.
+    pub fn mask_of_bit(&mut self, bit: VPValue) -> Option<VPValue> {
+        let (plan, ty) = (&self.plan, self.ty(bit));
+        let is = |value: VPValue, number: u32| plan.as_constant(value) == Some(number.into());
+        match plan.operation(bit) {
+            _ if ty.is_bool() => Some(bit),
+            Some((Op::ZExt, &[inner])) => self.mask_of_bit(inner),
+            Some((Op::LShr, &[number, count])) if is(count, ty.bits() - 1) => {
+                Some(self.test_of(number, [(IntPredicate::Slt, 0), (IntPredicate::Sgt, -1)]))
+            }
+            _ if !ty.is_int() || !range(plan, bit).fits_unsigned(1) => None,
+            Some((Op::Trunc, &[inner])) if range(plan, inner).fits_unsigned(1) => self.mask_of_bit(inner),
+            Some((Op::Xor, &[inner, one])) if is(one, 1) => self.mask_of_bit(inner).map(|mask| self.not(mask)),
+            _ => Some(self.test_of(bit, [(IntPredicate::Ne, 0), (IntPredicate::Eq, 0)])),
+        }
+    }
+
+    /// Makes the first of two opposite comparisons with constants, unless the loop has either.
+    fn test_of(&mut self, value: VPValue, tests: [(IntPredicate, i64); 2]) -> VPValue {
+        let plan = &self.plan;
+        let [same, opposite] = tests.map(|(predicate, number)| {
+            let mut users = plan[value].users.iter().map(|&user| &plan[user]);
+            users
+                .find(|it| it.kind.op() == Some(Op::ICmp(predicate)) && plan.as_int(it.operands()[1]) == Some(number))
+                .map(|test| test.result())
+        });
+        match (same.filter(|_| !self.is_nest()), opposite.filter(|_| !self.is_nest())) {
+            (Some(test), _) => test,
+            (_, Some(test)) => self.not(test),
+            _ => self.compare_constant(tests[0].0, value, tests[0].1),
+        }
     }
 }

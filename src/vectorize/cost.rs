@@ -5,7 +5,9 @@ use slotmap::SecondaryMap;
 use super::{Context, math};
 use crate::analysis::LoopId;
 use crate::ir::{Op, ReduceOp, Type, Value};
-use crate::plan::{Accumulator, Addressing, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
+use crate::plan::{
+    Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue,
+};
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
 
 /// How often a nested loop is taken to repeat.
@@ -168,10 +170,12 @@ impl Prices<'_> {
                     + self.permute(Permutation::Interleave(group.factor.into()), data()))
                     * group.factor.into()
             }
-            Kind::LoadBit { .. } => self.mask_to_integer() + Cost::FREE.on(Unit::Issue, 1.5),
+            Kind::LoadBit { order, .. } => self.mask_to_integer() + Cost::FREE.on(Unit::Issue, 1.5) + reversal(order),
             // Parts that share a byte wait for each other's stores.
-            Kind::StoreBit { .. } => {
-                self.mask_to_integer() + Cost::FREE.on(Unit::Issue, if self.vf < 8 { 8.0 } else { 2.0 })
+            Kind::StoreBit { order, .. } => {
+                self.mask_to_integer()
+                    + Cost::FREE.on(Unit::Issue, if self.vf < 8 { 8.0 } else { 2.0 })
+                    + reversal(order) * 2.0
             }
             Kind::Accumulate(op, accumulator) => self.accumulation(recipe, op, accumulator),
             Kind::Horner(_) => self.scalar(Op::Mul, data()) + self.scalar(Op::Add, data()),
@@ -286,7 +290,7 @@ impl Prices<'_> {
         let op = match addressing {
             _ if self.vf == 1 => plain,
             Addressing::Scattered => scattered,
-            Addressing::Packed => packed,
+            Addressing::Packed | Addressing::PackedDown => packed,
             Addressing::Consecutive { .. } if recipe.mask().is_some_and(|mask| self.plan.varies(mask)) => masked,
             _ => plain,
         };
@@ -297,6 +301,7 @@ impl Prices<'_> {
             Addressing::Consecutive { reversed: true, .. } if !self.mirrored => {
                 cost + self.permute(Permutation::Reverse, data)
             }
+            Addressing::PackedDown => cost + self.permute(Permutation::Reverse, data) * 3.0,
             _ => cost,
         }
     }
@@ -366,6 +371,11 @@ impl Prices<'_> {
     fn is_scalar_recipe(&self, recipe: &Recipe) -> bool {
         matches!(recipe.kind, Kind::Clone(_) | Kind::Replicate { .. })
     }
+}
+
+/// Putting the bits of a bitmap's bytes in the order of the lanes.
+fn reversal(order: BitOrder) -> Cost {
+    if order == BitOrder::HighFirst { Cost::FREE.on(Unit::Issue, 3.0) } else { Cost::FREE }
 }
 
 /// The cycles of one iteration of the input loop.

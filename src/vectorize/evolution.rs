@@ -342,7 +342,7 @@ impl Draft<'_> {
     }
 
     /// The extension of the low `bits` of `inner`, for as long as they do not wrap.
-    fn until_wrap(&mut self, inner: &Affine, bits: u32, signed: bool) -> Option<Affine> {
+    pub fn until_wrap(&mut self, inner: &Affine, bits: u32, signed: bool) -> Option<Affine> {
         let step = sign_extend(inner.step.as_constant().filter(|_| bits > 0)? as u128, bits) as i64;
         let period = (1u64 << bits).checked_div(step.unsigned_abs()).filter(|&period| period >= MIN_PERIOD as u64)?;
         let (mask, restarts) = (self.int(low_bits(bits) as i64), bits < 32);

@@ -4,7 +4,7 @@ use super::Context;
 use super::draft::Draft;
 use crate::analysis::{Linear, Location, roots};
 use crate::ir::{Access, Op, Value};
-use crate::plan::{RecipeId, VPValue};
+use crate::plan::{BitOrder, RecipeId, VPValue};
 
 /// The bytes that an access touches from iteration to iteration.
 #[derive(Clone, PartialEq, Debug)]
@@ -25,6 +25,7 @@ pub(super) enum Place {
     /// From `start`, moving on by one element in some iterations.
     Packed {
         start: Linear<VPValue>,
+        descends: bool,
     },
     /// Any element that begins up to `reach` bytes after `start`.
     Within {
@@ -36,6 +37,7 @@ pub(super) enum Place {
         base: VPValue,
         first: VPValue,
         shift: Op,
+        order: BitOrder,
     },
 }
 

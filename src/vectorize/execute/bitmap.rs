@@ -2,7 +2,7 @@
 
 use super::generator::Generator;
 use crate::ir::{Access, IntPredicate, Op, Type, Value};
-use crate::plan::{Recipe, VPValue};
+use crate::plan::{BitOrder, Recipe, VPValue};
 
 /// The bytes that hold one part's bits, as one integer.
 struct Window {
@@ -22,7 +22,7 @@ enum Bytes {
 }
 
 impl Generator<'_> {
-    pub fn load_bits(&mut self, recipe: &Recipe, shift: Op, ahead: bool, part: u32) -> Value {
+    pub fn load_bits(&mut self, recipe: &Recipe, (shift, order): (Op, BitOrder), ahead: bool, part: u32) -> Value {
         let (access, lanes) = (Access { volatile: ahead, ..Access::default() }, self.mask(recipe, part));
         let is_uniform =
             self.vf() == 1 || self.copy.active.is_none() && recipe.mask().is_some_and(|it| !self.plan.varies(it));
@@ -30,16 +30,18 @@ impl Generator<'_> {
         let bits = self.if_any(guard.filter(|_| is_uniform), |this| {
             let window = this.window(recipe.operands(), shift, lanes.filter(|_| !is_uniform), part);
             let word = this.read_window(&window, access);
+            let word = this.in_order(word, order);
             let bits = this.cursor.binary(Op::LShr, word, window.offset);
             this.cursor.resize(Op::ZExt, bits, this.vf())
         });
         self.cursor.emit(Op::Bitcast, self.wide(recipe.result()), &[bits])
     }
 
-    pub fn store_bits(&mut self, recipe: &Recipe, shift: Op, part: u32) {
+    pub fn store_bits(&mut self, recipe: &Recipe, (shift, order): (Op, BitOrder), part: u32) {
         let (access, lanes) = (Access::default(), self.mask(recipe, part));
         let window = self.window(&recipe.operands()[2..], shift, lanes, part);
         let old = self.read_window(&window, access);
+        let old = self.in_order(old, order);
         let enabled = lanes.unwrap_or_else(|| self.cursor.constant(Type::I1.widened(self.vf()), 1));
         let none = self.cursor.constant(self.cursor.ty(enabled), 0);
         let [if_clear, if_set] = [0, 1].map(|index| self.vector(recipe.operands()[index], part));
@@ -59,7 +61,23 @@ impl Generator<'_> {
             self.cursor.binary(Op::And, sets, was_clear)
         };
         let new = self.cursor.binary(Op::Or, kept, sets);
+        let new = self.in_order(new, order);
         self.write_window(&window, access, new);
+    }
+
+    /// Reverses the bits of each byte, if the highest is the first.
+    fn in_order(&mut self, word: Value, order: BitOrder) -> Value {
+        if order == BitOrder::LowFirst {
+            return word;
+        }
+        [4, 2, 1].into_iter().fold(word, |word, distance| {
+            let lower = (u128::MAX / ((1 << distance) + 1)) & self.cursor.ty(word).ones();
+            let (low, high) =
+                (self.cursor.with_constant(Op::And, word, lower), self.cursor.with_constant(Op::LShr, word, distance));
+            let (raised, lowered) =
+                (self.cursor.with_constant(Op::Shl, low, distance), self.cursor.with_constant(Op::And, high, lower));
+            self.cursor.binary(Op::Or, raised, lowered)
+        })
     }
 
     fn whole_bits(&self) -> u32 {

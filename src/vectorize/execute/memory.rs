@@ -10,7 +10,7 @@ impl Generator<'_> {
         let ty = self.wide(recipe.result());
         let (address, (guard, mask)) =
             (self.address(recipe.operands(), addressing, ty, part), self.guard_and_mask(recipe, part));
-        self.if_any(guard, |this| match this.form(recipe, addressing, ty, address) {
+        self.if_any(guard, |this| match this.form(recipe, addressing, ty, (address, mask)) {
             (Addressing::Uniform, _) => {
                 let element = this.if_any(mask, |this| this.cursor.emit(Op::Load(access), ty.element(), &[address]));
                 this.splat(element)
@@ -33,7 +33,7 @@ impl Generator<'_> {
         let (value, (guard, mask)) = (self.vector(recipe.operands()[0], part), self.guard_and_mask(recipe, part));
         let (ty, value) = (self.cursor.ty(value), self.in_memory_order(value, addressing));
         let address = self.address(&recipe.operands()[1..], addressing, ty, part);
-        self.if_any(guard, |this| match this.form(recipe, addressing, ty, address) {
+        self.if_any(guard, |this| match this.form(recipe, addressing, ty, (address, mask)) {
             (form @ (Addressing::Scattered | Addressing::Packed), address) if ty.is_vector() => {
                 let op = if form == Addressing::Packed { Op::CompressStore(access) } else { Op::Scatter(access) };
                 let mask = this.whole_mask(mask, addressing, ty);
@@ -62,7 +62,16 @@ impl Generator<'_> {
 
     /// The tail of a descending loop starts at its lowest element: disabled lanes below it, in a
     /// page that is not mapped, would take hundreds of cycles.
-    fn form(&mut self, recipe: &Recipe, addressing: Addressing, ty: Type, address: Value) -> (Addressing, Value) {
+    fn form(
+        &mut self,
+        recipe: &Recipe,
+        addressing: Addressing,
+        ty: Type,
+        (address, mask): (Value, Option<Value>),
+    ) -> (Addressing, Value) {
+        if addressing == Addressing::PackedDown {
+            return (Addressing::Packed, self.lowest_packed(ty, address, mask));
+        }
         let (Addressing::Consecutive { reversed: true, .. }, Some(active)) = (addressing, self.copy.active) else {
             return (addressing, address);
         };
@@ -73,6 +82,16 @@ impl Generator<'_> {
         let count = self.cursor.binary(Op::UMin, active.count, vf);
         let disabled = self.cursor.binary(Op::Sub, vf, count);
         (Addressing::Packed, self.cursor.binary(Op::Gep(ty.element().bytes().into()), address, disabled))
+    }
+
+    /// Where the last enabled lane lies, if the first is at `address` and each lies below the one before.
+    fn lowest_packed(&mut self, ty: Type, address: Value, mask: Option<Value>) -> Value {
+        let mask = mask.unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1));
+        let (bits, one) = (self.mask_bits(mask), self.number(1));
+        let bits = self.cursor.resize(Op::ZExt, bits, 64);
+        let count = self.cursor.unary(Op::Ctpop, bits);
+        let offset = self.cursor.binary(Op::Sub, one, count);
+        self.cursor.binary(Op::Gep(ty.element().bytes().into()), address, offset)
     }
 
     fn whole_mask(&mut self, mask: Option<Value>, addressing: Addressing, ty: Type) -> Value {
@@ -101,7 +120,7 @@ impl Generator<'_> {
     }
 
     fn in_memory_order(&mut self, vector: Value, addressing: Addressing) -> Value {
-        let descends = matches!(addressing, Addressing::Consecutive { reversed: true, .. });
+        let descends = matches!(addressing, Addressing::Consecutive { reversed: true, .. } | Addressing::PackedDown);
         if descends && !self.choice.mirrored { self.reversed(vector) } else { vector }
     }
 
@@ -128,9 +147,10 @@ impl Generator<'_> {
                 let address = self.cursor.binary(Op::Gep(1), base, distance);
                 self.cursor.offset(address, first * bytes)
             }
-            Addressing::Packed => {
+            Addressing::Packed | Addressing::PackedDown => {
                 let (base, count) = (self.uniform(operands[0]), self.scalar(operands[1], Instance { part, lane: 0 }));
-                self.cursor.binary(Op::Gep(bytes as u64), base, count)
+                let index = if addressing == Addressing::Packed { count } else { self.cursor.negate(count) };
+                self.cursor.binary(Op::Gep(bytes as u64), base, index)
             }
         }
     }

@@ -155,14 +155,20 @@ fn assume_consecutive(draft: &mut Draft<'_>, site: &Site, affine: &Affine, strid
 /// An access at a conditional counter: a compressing store or an expanding load.
 fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<Place> {
     let id = site.recipe;
-    let tally =
-        *draft.evolution.tallies.iter().find(|tally| affine.start.terms.contains(&(tally.count, site.bytes)))?;
-    let mut start = affine.start.clone();
-    start.add_term(tally.count, -site.bytes);
-    if !affine.is_fixed() || draft.shape_of(&start) != Shape::Invariant || !is_widenable(draft, id) {
+    let is_count = |value: VPValue| draft.evolution.tallies.iter().any(|tally| tally.count == value);
+    let &(mut count, factor) = affine.start.terms.iter().find(|term| is_count(term.0))?;
+    let (mut start, step) = (affine.start.clone(), affine.step.as_constant()?);
+    start.add_term(count, factor.wrapping_neg());
+    let is_steady = factor.unsigned_abs() == site.bytes as u64 && (step == 0 || step == -factor);
+    if !is_steady || draft.shape_of(&start) != Shape::Invariant || !is_widenable(draft, id) {
         return None;
     }
-    let mut counted = draft.plan[draft.recipe_id(tally.count)].mask();
+    let mut counted = draft.plan[draft.recipe_id(count)].mask();
+    // The iteration less a count is the count of the other lanes.
+    if step != 0 {
+        let others = draft.not(counted?);
+        (count, counted) = (super::carried::count_lanes(draft, others).0, Some(others));
+    }
     if !Conjunction::of_mask(&draft.plan, draft.plan[id].mask()).equals(&Conjunction::of_mask(&draft.plan, counted)) {
         // A branch-free filter stores every value, and overwrites those that it does not keep, except the last.
         if !draft.plan[id].kind.stores() || draft.plan[id].mask().is_some() {
@@ -172,9 +178,16 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
         counted = Some(draft.binary(Op::Or, counted?, last));
     }
     let base = draft.materialize(&start, Type::PTR)?;
-    set_addressing(draft, id, Addressing::Packed, &[base, tally.count], counted);
+    let descends = if step == 0 { factor < 0 } else { step < 0 };
+    set_addressing(
+        draft,
+        id,
+        if descends { Addressing::PackedDown } else { Addressing::Packed },
+        &[base, count],
+        counted,
+    );
     draft.assume(affine);
-    Some(Place::Packed { start })
+    Some(Place::Packed { start, descends })
 }
 
 /// The place of an access to a table, by an index whose range is small.
@@ -200,7 +213,9 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     let bases: SmallVec<[_; MAX_CHOICES]> =
         parts.iter().map(|part| draft.affine(part.0, Reading::Wrapping).map(|it| it.start)).collect();
     let mut pairs = bases.iter().flatten().zip(bases.iter().flatten().skip(1));
-    let moves_far = pairs.any(|(a, b)| draft.base_of(a) == draft.base_of(b) && a.distance_to(b).is_none());
+    let moves_far = pairs.any(|(a, b)| {
+        draft.base_of(a) == draft.base_of(b) && a.distance_to(b).is_none() && draft.shape_of(a) != Shape::Varying
+    });
     let (original, mut loaded) = (draft.plan[id].clone(), None);
     for (address, mask) in parts.into_iter().rev() {
         let stored = &original.operands()[..usize::from(original.kind.stores())];
@@ -222,7 +237,7 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     Some(loaded)
 }
 
-/// Adds to `parts` the consecutive addresses that an address is chosen from.
+/// Adds to `parts` the consecutive or packed addresses that an address is chosen from.
 fn expand_choices(
     draft: &mut Draft<'_>,
     (address, mut rest): Part,
@@ -233,7 +248,9 @@ fn expand_choices(
     *budget = budget.checked_sub(1)?;
     if let Some(affine) = draft.affine(address, Reading::Wrapping) {
         parts.push((address, rest));
-        return (affine.step.as_constant()?.unsigned_abs() == bytes as u64 && parts.len() <= MAX_CHOICES).then_some(());
+        let is_packed = draft.shape_of(&affine.start) == Shape::Varying;
+        let is_consecutive = affine.step.as_constant()?.unsigned_abs() == bytes as u64;
+        return ((is_packed || is_consecutive) && parts.len() <= MAX_CHOICES).then_some(());
     }
     let mut path = SmallVec::new();
     let choice = find_choice(draft, address, &mut path)?;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Data, Definition, IntPredicate, Linkage, Op, Type};
-use crate::plan::{Addressing, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
+use crate::plan::{Addressing, BitOrder, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::Draft;
@@ -24,6 +24,7 @@ struct Word {
     /// Whether it is divided as a signed number, which is a shift only while it is not negative.
     is_divided: bool,
     shift: Op,
+    order: BitOrder,
 }
 
 /// The bits of a value other than the one at the word's position.
@@ -80,6 +81,11 @@ fn word(draft: &mut Draft<'_>, load: RecipeId) -> Option<Word> {
             _ => (Op::SExt, index),
         },
     );
+    // A 32-bit counter that was widened leaves a mask on its quotient.
+    let (index, kept) = match draft.plan.made_by(index, Op::And) {
+        Some([inner, mask]) => (inner, Some(draft.plan.as_constant(mask).filter(|it| it & it.wrapping_add(1) == 0)?)),
+        None => (index, None),
+    };
     let (op, &[number, by]) = draft.plan.operation(index)? else { return None };
     let (shift, wanted) = match op {
         Op::LShr | Op::AShr => (op, ty.bits().ilog2()),
@@ -90,18 +96,40 @@ fn word(draft: &mut Draft<'_>, load: RecipeId) -> Option<Word> {
     if !is_word || draft.plan.as_constant(by) != Some(wanted.into()) || (extension, shift) == (Op::ZExt, Op::AShr) {
         return None;
     }
-    let position = draft.affine(number, if shift == Op::AShr { Reading::Signed } else { Reading::Unsigned })?;
+    let mut position = draft.affine(number, if shift == Op::AShr { Reading::Signed } else { Reading::Unsigned })?;
+    if let Some(mask) = kept {
+        let bits = Some(mask.count_ones() + wanted).filter(|&bits| op == Op::LShr && bits < draft.ty(number).bits())?;
+        position = draft.until_wrap(&position, bits, false)?;
+    }
     let follows = position.step.as_constant() == Some(1) && draft.is_known_before(&position, Shape::Invariant);
-    follows.then_some(Word { load, value, base, position, number, is_divided: op == Op::SDiv, shift })
+    let (is_divided, order) = (op == Op::SDiv, BitOrder::LowFirst);
+    let mut word = follows.then_some(Word { load, value, base, position, number, is_divided, shift, order })?;
+    if ty == Type::I8 && counts_from_top(draft, &word) {
+        word.order = BitOrder::HighFirst;
+    }
+    Some(word)
+}
+
+/// Whether some shift of the loop goes by the bit's distance from the top of its byte.
+fn counts_from_top(draft: &mut Draft<'_>, word: &Word) -> bool {
+    let plan = &draft.plan;
+    let shift = |id: RecipeId| match (plan[id].kind, plan[id].operands()) {
+        (Kind::Widen(Op::LShr | Op::AShr | Op::Shl), &[source, count]) if plan.varies(count) => {
+            Some((count, !matches!(plan.as_int(source), Some(128 | -128 | -129))))
+        }
+        _ => None,
+    };
+    let shifts: SmallVec<[(VPValue, bool); 4]> = plan.loop_recipes().filter_map(shift).collect();
+    shifts.into_iter().any(|(count, is_mirrored)| is_remainder(draft, word, count, is_mirrored))
 }
 
 fn load_bit(draft: &mut Draft<'_>, word: &Word) -> VPValue {
     let (first, load) = (draft.integer(&word.position.start), &draft.plan[word.load]);
-    let recipe = Recipe::new(Kind::LoadBit { shift: word.shift, ahead: false }, &[word.base, first]);
+    let recipe = Recipe::new(Kind::LoadBit { shift: word.shift, ahead: false, order: word.order }, &[word.base, first]);
     let bit =
         draft.plan.define(draft.block, recipe.masked(load.mask()).standing_for(load.source), Type::I1, Shape::Varying);
     if let Some(at) = draft.sites.iter().position(|site| site.recipe == word.load) {
-        let place = Place::Bit { base: word.base, first, shift: word.shift };
+        let place = Place::Bit { base: word.base, first, shift: word.shift, order: word.order };
         draft.sites.insert(at, Site { recipe: draft.recipe_id(bit), place, ..draft.sites[at].clone() });
     }
     draft.assume(&word.position);
@@ -115,18 +143,30 @@ fn load_bit(draft: &mut Draft<'_>, word: &Word) -> VPValue {
 
 /// Whether `count` is the bit's position within its word.
 fn is_position(draft: &mut Draft<'_>, word: &Word, count: VPValue) -> bool {
+    is_remainder(draft, word, count, word.order == BitOrder::HighFirst)
+}
+
+/// Whether `count` is the bit's number modulo the word's width, or if mirrored, the highest such number less that.
+fn is_remainder(draft: &mut Draft<'_>, word: &Word, count: VPValue, is_mirrored: bool) -> bool {
     let within = u64::from(draft.ty(word.value).bits() - 1);
     let whole = match draft.plan.operation(unextended(&draft.plan, count)) {
+        Some((Op::Xor, &[inner, top]) | (Op::Sub, &[top, inner])) if is_mirrored => {
+            return draft.plan.as_constant(top) == Some(within) && is_remainder(draft, word, inner, false);
+        }
         Some((Op::And, &[whole, mask])) if draft.plan.as_constant(mask) == Some(within) => whole,
         Some((Op::SRem, &[whole, by])) if word.is_divided && draft.plan.as_constant(by) == Some(within + 1) => {
-            return whole == word.number;
+            return whole == word.number && !is_mirrored;
         }
         _ => return false,
     };
     let vanishes = |sum: &Sum| sum.terms.is_empty() && sum.constant as u64 & within == 0;
     let [whole, number] = [whole, word.number].map(|it| draft.affine(unextended(&draft.plan, it), Reading::Wrapping));
     let agrees = |position: &Affine| {
-        let difference = whole.clone().map(|whole| whole.plus(position, -1));
+        let difference = whole.clone().map(|whole| {
+            let mut difference = whole.plus(position, if is_mirrored { 1 } else { -1 });
+            difference.start.constant = difference.start.constant.wrapping_add(is_mirrored.into());
+            difference
+        });
         difference.is_some_and(|it| it.wraps & !word.position.wraps == 0 && vanishes(&it.start) && vanishes(&it.step))
     };
     agrees(&word.position) || number.as_ref().is_some_and(agrees)
@@ -172,6 +212,9 @@ fn tested_bit(draft: &mut Draft<'_>, word: &Word, id: RecipeId, bit: VPValue) ->
             _ => false,
         };
     match draft.plan.operation(value)? {
+        (Op::LShr | Op::AShr, _) if is_combined_in_low_bit(&draft.plan, value) => {
+            shifted_down(draft, value).then(|| draft.resize(Op::ZExt, bit, draft.ty(value).bits()))
+        }
         (Op::Trunc, &[source]) if draft.ty(value).is_bool() => shifted_down(draft, source).then_some(bit),
         (Op::And, &[source, one]) if draft.plan.as_constant(one) == Some(1) => {
             shifted_down(draft, source).then(|| draft.resize(Op::ZExt, bit, draft.ty(value).bits()))
@@ -192,6 +235,25 @@ fn tested_bit(draft: &mut Draft<'_>, word: &Word, id: RecipeId, bit: VPValue) ->
     }
 }
 
+/// Whether a value goes into bitwise operations with others, of whose results only the lowest bit counts.
+fn is_combined_in_low_bit(plan: &Plan, value: VPValue) -> bool {
+    fn needs_low_bit(plan: &Plan, value: VPValue, depth: u32) -> bool {
+        plan[value].users.iter().map(|&user| &plan[user]).all(|user| match user.kind.op() {
+            Some(Op::And | Op::Trunc) if plan.ty(user.result()).is_bool() => true,
+            Some(Op::And) if super::range(plan, user.result()).fits_unsigned(1) => true,
+            Some(Op::And | Op::Or | Op::Xor | Op::ZExt | Op::Trunc) => {
+                depth > 0 && needs_low_bit(plan, user.result(), depth - 1)
+            }
+            _ => false,
+        })
+    }
+    let is_plain_test = |user: &Recipe| match user.kind.op() {
+        Some(Op::And) => plan.as_constant(user.operands()[1]).is_some(),
+        op => op == Some(Op::Trunc) && plan.ty(user.result()).is_bool(),
+    };
+    !plan[value].users.iter().all(|&user| is_plain_test(&plan[user])) && needs_low_bit(plan, value, 3)
+}
+
 fn store_bit(draft: &mut Draft<'_>, word: &Word, store: RecipeId) -> Option<()> {
     let (&[value, address], mask) = (draft.plan[store].operands(), draft.plan[store].mask()) else { return None };
     let load = &draft.plan[word.load];
@@ -207,10 +269,10 @@ fn store_bit(draft: &mut Draft<'_>, word: &Word, store: RecipeId) -> Option<()> 
         return None;
     }
     let Bits { rest: Rest::Kept, bit } = describe(draft, word, value, 0)? else { return None };
-    let (first, shift) = (draft.integer(&word.position.start), word.shift);
-    draft.plan[store].kind = Kind::StoreBit { shift };
+    let (first, shift, order) = (draft.integer(&word.position.start), word.shift, word.order);
+    draft.plan[store].kind = Kind::StoreBit { shift, order };
     draft.plan.set_inputs(store, &[bit[0], bit[1], word.base, first], mask);
-    draft.sites[to].place = Place::Bit { base: word.base, first, shift };
+    draft.sites[to].place = Place::Bit { base: word.base, first, shift, order };
     Some(())
 }
 
@@ -253,11 +315,21 @@ fn describe(draft: &mut Draft<'_>, word: &Word, value: VPValue, depth: u32) -> O
             };
             Some(Bits { rest: Rest::Zeros, bit: [bit; 2] })
         }
+        (Op::LShr | Op::AShr, &[top, count])
+            if word.order == BitOrder::HighFirst && is_remainder(draft, word, count, false) =>
+        {
+            match (op, draft.plan.as_constant(top)?, draft.plan.as_int(top)?) {
+                (Op::LShr, 128, _) | (_, _, 128) => Some(Bits { rest: Rest::Zeros, bit: [always; 2] }),
+                (_, _, -129) if draft.ty(top).bits() >= 16 => Some(Bits { rest: Rest::Ones, bit: [never; 2] }),
+                _ => None,
+            }
+        }
         (Op::Fshl, &[a, b, count]) if a == b && draft.ty(a) == word_ty && draft.plan.as_int(a) == Some(-2) => {
             let difference = draft.affine(count, Reading::Wrapping).map(|count| count.plus(&word.position, -1));
             let is_same =
                 difference.is_some_and(|it| it.is_fixed() && it.wraps == 0 && it.start.as_constant() == Some(0));
-            (is_same || is_position(draft, word, count)).then_some(Bits { rest: Rest::Ones, bit: [never; 2] })
+            (is_same && word.order == BitOrder::LowFirst || is_position(draft, word, count))
+                .then_some(Bits { rest: Rest::Ones, bit: [never; 2] })
         }
         (op @ (Op::And | Op::Or | Op::Xor), &[a, b]) => {
             let (a, b) = (describe(draft, word, a, depth + 1)?, describe(draft, word, b, depth + 1)?);

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::dependences::is_in_loop;
 use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Emit, Kind, Recipe, VPValue};
+use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::Sum;
 use crate::vectorize::site::{Place, Site};
@@ -74,7 +75,10 @@ fn separate(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
             Some(test) => ("two accesses are in step or far enough apart", test),
             None => {
                 needs_bound = true;
-                ("two accesses touch separate ranges", overlap(draft, a, b))
+                (
+                    "two accesses touch separate ranges",
+                    approach(draft, a, b).or_else(|| approach(draft, b, a)).unwrap_or_else(|| overlap(draft, a, b)),
+                )
             }
         };
         let low = difference.constant.wrapping_neg();
@@ -136,7 +140,7 @@ fn closeness(draft: &Draft<'_>, first: &Site, second: &Site, least: i64, span: V
             Some((difference, length))
         }
         // A compressing store never catches up with a load that it starts at or behind.
-        Place::Packed { start: other }
+        Place::Packed { start: other, descends: false }
             if second.writes && !first.writes && least == 1 && [first.bytes, second.bytes] == [*stride; 2] =>
         {
             let mut difference = other.clone();
@@ -148,6 +152,22 @@ fn closeness(draft: &Draft<'_>, first: &Site, second: &Site, least: i64, span: V
         }
         _ => None,
     }
+}
+
+/// For packed accesses that come towards each other and of which no iteration makes both, as when an
+/// array is filled from both ends: they meet if the first sum is below the second.
+fn approach(draft: &Draft<'_>, up: &Site, down: &Site) -> Option<(Sum, Sum)> {
+    let (Place::Packed { start: low, descends: false }, Place::Packed { start: high, descends: true }) =
+        (&up.place, &down.place)
+    else {
+        return None;
+    };
+    let [own, other] = [up, down].map(|site| Conjunction::of_mask(&draft.plan, draft.plan[site.recipe].mask()));
+    let (mut difference, mut length) = (high.clone(), Sum::constant(-1));
+    difference.add(low, -1);
+    difference.constant = difference.constant.wrapping_add(up.bytes - 1);
+    length.add_term(draft.plan.bounds.end, up.bytes);
+    (up.bytes == down.bytes && own.excludes(&other)).then_some((difference, length))
 }
 
 /// The ranges of two sites overlap if the first sum is below the second.
@@ -179,12 +199,14 @@ fn extent(draft: &mut Draft<'_>, site: &Site) -> (Sum, Sum) {
             length.add(&first, -stride.abs());
             (lowest, length)
         }
-        Place::Packed { start } => {
+        Place::Packed { start, descends } => {
+            let mut lowest = start.clone();
+            lowest.add(&last, if *descends { -site.bytes } else { 0 });
             length.add(&last, site.bytes);
-            (start.clone(), length)
+            (lowest, length)
         }
         Place::Within { start, reach } => (start.clone(), Sum::constant(reach + site.bytes)),
-        &Place::Bit { base, first, shift } => {
+        &Place::Bit { base, first, shift, .. } => {
             let word = (8 * site.bytes).ilog2().into();
             let end = draft.binary(Op::Add, first, bounds.end);
             let last = draft.with_constant(Op::Sub, end, 1);

@@ -69,7 +69,7 @@ fn keeps_lanes_apart(draft: &Draft<'_>, site: &Site) -> bool {
 fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
     match &site.place {
         Place::Unknown => false,
-        Place::Strided { start, .. } | Place::Packed { start } | Place::Within { start, .. } => {
+        Place::Strided { start, .. } | Place::Packed { start, .. } | Place::Within { start, .. } => {
             draft.shape_of(start) <= Shape::Segment
         }
         Place::Swept { .. } | Place::Bit { .. } => true,
@@ -116,7 +116,9 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
 
 fn base(draft: &Draft<'_>, site: &Site) -> Option<crate::plan::VPValue> {
     match &site.place {
-        Place::Strided { start, .. } | Place::Packed { start } | Place::Within { start, .. } => draft.base_of(start),
+        Place::Strided { start, .. } | Place::Packed { start, .. } | Place::Within { start, .. } => {
+            draft.base_of(start)
+        }
         Place::Swept { start, .. } => draft.base_of(start),
         _ => None,
     }

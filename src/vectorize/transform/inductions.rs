@@ -26,10 +26,17 @@ pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<()> {
     // A phi that only trails a counter, such as one for a value used after the loop, has a formula too.
     for id in phis {
         let (phi, &[start, next]) = (draft.plan[id].result(), draft.plan[id].operands()) else { continue };
-        if draft.plan[id].kind == Kind::Phi(Carried::Unknown)
-            && draft.plan[start].origin == crate::plan::Origin::Poison
-            && let Some(affine) = draft.exact_affine(next)
-        {
+        if draft.plan[id].kind != Kind::Phi(Carried::Unknown) || draft.ty(phi).is_bool() {
+            continue;
+        }
+        let Some(affine) = draft.exact_affine(next) else { continue };
+        if let Some(step) = trailing_step(draft, start, &affine) {
+            draft.plan[id].kind = Kind::Phi(Carried::Induction);
+            draft.close_phi(phi, &[step]);
+            let last = draft.advance(start, step, done);
+            draft.replace_final_value(phi, last);
+            draft.evolution.forget();
+        } else if draft.plan[start].origin == crate::plan::Origin::Poison {
             let previous = draft.with_constant(Op::Sub, done, 1);
             if let Some(last) = at_iteration(draft, &affine, draft.ty(phi), previous) {
                 draft.replace_final_value(phi, last);
@@ -37,6 +44,13 @@ pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<()> {
         }
     }
     Ok(())
+}
+
+/// The step of a phi that takes the values of `next`, if its start is the one before those.
+fn trailing_step(draft: &mut Draft<'_>, start: VPValue, next: &Affine) -> Option<VPValue> {
+    let mut first = draft.exact_affine(start)?.start;
+    first.add(&next.step, 1);
+    (first == next.start).then(|| draft.materialize(&next.step, draft.ty(start).as_int()))?
 }
 
 /// The value of an affine form in one iteration.

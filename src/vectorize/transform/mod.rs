@@ -20,6 +20,7 @@ mod schedule;
 mod sweeps;
 mod turns;
 
+pub(super) use range::range;
 pub(super) use regions::expand_regions;
 
 use super::Outcome;

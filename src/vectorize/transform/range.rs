@@ -9,7 +9,7 @@ const BUDGET: u32 = 32;
 
 /// The least and the greatest value, read as a signed number. Integers over 64 bits get the full `i64` range.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Range {
+pub(in crate::vectorize) struct Range {
     pub low: i64,
     pub high: i64,
 }
@@ -41,7 +41,7 @@ impl Range {
     }
 }
 
-pub(super) fn range(plan: &Plan, value: VPValue) -> Range {
+pub(in crate::vectorize) fn range(plan: &Plan, value: VPValue) -> Range {
     bounded(plan, value, &mut { BUDGET })
 }
 

@@ -60,6 +60,73 @@ loops! {
         sum
     }
 
+    // vector: store packed; out[n+1]
+    fn count_by_the_sign_bit(out: Out<i32>, a: In<i32>, n: usize) -> usize {
+        let mut kept = 0;
+        for i in 0..n { out[kept] = a[i]; kept += (a[i] < 0) as usize; }
+        kept
+    }
+
+    // vector: store packed, load bit; rows[n+1]; valid[n/8]
+    fn count_by_a_bit(rows: Out<u32>, valid: In<u8>, n: usize) -> usize {
+        let mut kept = 0;
+        for i in 0..n { rows[kept] = i as u32; kept += (valid[i >> 3] >> (i & 7) & 1) as usize; }
+        kept
+    }
+
+    // vector: store packed downwards
+    fn filter_downwards(out: Out<i32>, a: In<i32>, n: usize) -> usize {
+        let mut at = n;
+        for i in (0..n).rev() { if a[i] > 7 { at -= 1; out[at] = a[i]; } }
+        at
+    }
+
+    // vector: store packed downwards; out[n+1]
+    fn downwards_without_branches(out: Out<u64>, a: In<u64>, n: usize) -> usize {
+        let mut at = n;
+        for i in 0..n { out[at] = a[i]; at -= (a[i] & 1) as usize; }
+        at
+    }
+
+    // vector: load packed downwards; present=0..1
+    fn expand_downwards(out: Out<f32>, present: In<u8>, dense: In<f32>, n: usize) {
+        let mut at = n;
+        for i in 0..n { out[i] = if present[i] != 0 { at -= 1; dense[at] } else { 0.0 }; }
+    }
+
+    // vector: store packed downwards; end=n
+    fn partition_from_both_ends(out: Out<i32>, a: In<i32>, end: usize, n: usize) -> usize {
+        let (mut low, mut high) = (0, end);
+        for i in 0..n { if a[i] < 0 { out[low] = a[i]; low += 1; } else { high -= 1; out[high] = a[i]; } }
+        low
+    }
+
+    // vector: store packed downwards; out[2n]; a=-1..0; end=n+-1
+    fn ends_that_cross(out: Out<i32>, a: In<i32>, end: usize, n: usize) {
+        let (mut low, mut high) = (1_usize, end + 1);
+        for i in 0..n { if a[i] < 0 { out[low] = i as i32; low += 1; } else { high -= 1; out[high] = i as i32; } }
+    }
+
+    // vector: store packed
+    fn others_by_difference(yes: Out<u32>, no: Out<u32>, a: In<f32>, n: usize) -> usize {
+        let mut kept = 0;
+        for i in 0..n { if a[i] > 0.0 { yes[kept] = i as u32; kept += 1; } else { no[i - kept] = i as u32; } }
+        kept
+    }
+
+    // vector: load packed; first=0..1
+    fn merge_by_pointers(out: Out<f32>, first: In<u8>, a: In<f32>, b: In<f32>, n: usize) {
+        let (mut a, mut b) = (Walker::at(a, 0), Walker::at(b, 0));
+        for i in 0..n { out[i] = if first[i] != 0 { a.step(1).get() } else { b.step(1).get() }; }
+    }
+
+    // vector: store packed, previous; a=0..2
+    fn drop_repeats(out: Out<i32>, a: In<i32>, n: usize) -> usize {
+        let (mut kept, mut last) = (0, -1);
+        for i in 0..n { if a[i] != last { last = a[i]; out[kept] = last; kept += 1; } }
+        kept
+    }
+
     // forced: REPLICATE load; out[n+1]; a=0..3
     fn condition_on_what_was_kept(out: Out<i32>, a: In<i32>, n: usize) -> usize {
         let mut kept = 0;

@@ -49,6 +49,13 @@ loops! {
         n
     }
 
+    // vector: load ahead; text=9..14
+    fn pair_of_bytes(text: In<u8>, n: usize) -> usize {
+        let mut i = 0;
+        while i + 1 < n { if text[i] == b'\r' && text[i + 1] == b'\n' { return i; } i += 1; }
+        n
+    }
+
     // refused: not consecutive; table[256]; table=0..50
     fn exit_on_a_lookup(table: In<i32>, code: In<u8>, n: usize) -> usize {
         for i in 0..n { if table[code[i]] == 0 { return i; } }

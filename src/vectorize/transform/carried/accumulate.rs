@@ -24,7 +24,10 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         return None;
     }
     let whole = chain.addend(draft, cycle)?;
-    let addend = split(draft, whole, op, flags);
+    let mut addend = split(draft, whole, op, flags);
+    if is_observed && op == ReduceOp::Add {
+        addend = as_step(draft, addend).unwrap_or(addend);
+    }
     // A pointer is its start plus a sum of bytes.
     let start = if ty.is_ptr() { draft.int(0) } else { cycle.start };
     let from_start =
@@ -41,8 +44,7 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     if let (ReduceOp::Add, Some(step), Some(mask)) = (op, draft.plan.as_int(addend.value), addend.mask)
         && (is_observed || ty.bits() > compared_bits(draft, mask))
     {
-        let zero = draft.int(0);
-        let (count, phi) = advance(draft, Advance::Count, Flags::NONE, &[zero], Some(mask));
+        let (count, phi) = count_lanes(draft, mask);
         let tally = before.map(|value| Tally { value, start: cycle.start, step, flags: chain.flags, count });
         draft.evolution.tallies.extend(tally);
         let total = draft.final_value(phi);
@@ -78,6 +80,39 @@ pub(super) fn reduction(draft: &mut Draft<'_>, op: ReduceOp, flags: Flags, start
     phi
 }
 
+/// Writes a count of the lanes that a mask enables. Returns its value before each part, and its phi.
+pub(in crate::vectorize::transform) fn count_lanes(draft: &mut Draft<'_>, mask: VPValue) -> (VPValue, VPValue) {
+    let zero = draft.int(0);
+    advance(draft, Advance::Count, Flags::NONE, &[zero], Some(mask))
+}
+
+/// An addend that is a multiple of 0 or 1, as a constant under a mask.
+fn as_step(draft: &mut Draft<'_>, addend: Addend) -> Option<Addend> {
+    let (mut bit, mut step) = (Some(addend.value).filter(|&it| draft.plan.varies(it))?, 1_i64);
+    let mut is_wide = true;
+    loop {
+        let (plan, bits) = (&draft.plan, draft.ty(bit).bits());
+        let (inner, factor) = match plan.operation(bit) {
+            Some((Op::Mul, &[inner, factor])) if is_wide => (inner, plan.as_int(factor)?),
+            Some((Op::Sub, &[zero, inner])) if is_wide && plan.as_int(zero) == Some(0) => (inner, -1),
+            Some((Op::SExt, &[inner])) if !plan.ty(inner).is_bool() => {
+                is_wide = false;
+                (inner, 1)
+            }
+            Some((Op::AShr, &[number, count])) if plan.as_constant(count) == Some((bits - 1).into()) => {
+                (draft.binary(Op::LShr, number, count), -1)
+            }
+            _ => break,
+        };
+        (bit, step) = (inner, step.wrapping_mul(factor));
+    }
+    let mask = draft.mask_of_bit(bit)?;
+    Some(Addend {
+        value: draft.constant(draft.ty(addend.value), step as u64),
+        mask: Some(draft.and(addend.mask, mask)),
+    })
+}
+
 /// Writes a chained scalar that starts at `operands[0]`. Returns its value before each part, and its phi.
 fn advance(
     draft: &mut Draft<'_>,
@@ -107,12 +142,26 @@ pub(super) fn scan(draft: &mut Draft<'_>, recipe: Recipe, start: VPValue) -> [VP
 
 /// Writes the packing of a mask into a word, if the addend is a bit whose position follows the iteration.
 fn pack(draft: &mut Draft<'_>, op: ReduceOp, start: VPValue, addend: Addend) -> Option<VPValue> {
-    let [bit, position] = draft.plan.made_by(addend.value, Op::Shl)?;
-    let bit = split(draft, bit, ReduceOp::Add, Flags::NONE);
+    let shifted = match draft.plan.operation(addend.value)? {
+        (Op::Trunc | Op::ZExt, &[shifted]) => shifted,
+        _ => addend.value,
+    };
+    let [bit, position] = draft.plan.made_by(shifted, Op::Shl)?;
     let position = draft.exact_affine(position).filter(|it| it.step.as_constant() == Some(1))?;
     let first = position.start.as_constant().filter(|first| (0..64).contains(first))?;
-    if !matches!(op, ReduceOp::Or | ReduceOp::Xor | ReduceOp::Add) || draft.plan.as_constant(bit.value) != Some(1) {
+    let width = i64::from(draft.ty(shifted).bits().min(draft.ty(start).bits()));
+    if !matches!(op, ReduceOp::Or | ReduceOp::Xor | ReduceOp::Add) || first >= width {
         return None;
+    }
+    let bit = split(draft, bit, ReduceOp::Add, Flags::NONE);
+    let bit = as_step(draft, bit).unwrap_or(bit);
+    if draft.plan.as_constant(bit.value) != Some(1) {
+        return None;
+    }
+    // A cast drops the bits beyond the word.
+    if shifted != addend.value {
+        let limit = draft.int(width - first);
+        draft.limits.push(limit);
     }
     // A position that wraps in a narrow type comes back in range, and is harmless meanwhile only under a mask.
     if addend.mask.is_some() && draft.ty(start).bits() < 64 {

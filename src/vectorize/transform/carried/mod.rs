@@ -5,12 +5,15 @@
 
 mod accumulate;
 mod chain;
+mod closed;
 mod polynomial;
 mod reload;
 mod select;
 
 use slotmap::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
+
+pub(super) use accumulate::count_lanes;
 
 use crate::plan::{Carried, Emit, Kind, Plan, RecipeId, VPValue};
 use crate::vectorize::Outcome;
@@ -31,6 +34,7 @@ pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
     if !draft.plan.phis(draft.plan.header()).iter().any(|&id| unknown(&draft.plan, id)) {
         return Ok(());
     }
+    closed::rewrite(draft);
     reload::carry_selected_loads(draft);
     // Dead users would pass for observers.
     draft.remove_dead();

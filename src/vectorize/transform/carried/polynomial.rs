@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::accumulate::name_after;
 use super::{Cycle, chain};
-use crate::ir::Op;
+use crate::ir::{Flags, Op};
 use crate::plan::{Carried, Kind, Recipe, Shape, VPValue};
 use crate::vectorize::draft::Draft;
 
@@ -16,6 +16,8 @@ pub(super) fn evaluate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let mut forms: SmallVec<[(u64, VPValue); 8]> = SmallVec::new();
     for &link in &links {
         let (op, &[a, b]) = draft.plan.operation(link)? else { return None };
+        let is_disjoint = draft.plan[draft.recipe_id(link)].flags.contains(Flags::DISJOINT);
+        let op = if is_disjoint { Op::Add } else { op };
         let form = |value: VPValue| match links.iter().position(|&it| it == value) {
             Some(at) => forms[at],
             None if value == cycle.phi => (1, zero),

@@ -1,0 +1,57 @@
+//! Phis that only seem to depend on themselves.
+
+use smallvec::SmallVec;
+
+use crate::ir::{IntPredicate, Op, Type};
+use crate::plan::{Carried, Emit, Kind, RecipeId, VPValue};
+use crate::vectorize::condition::{Conjunction, choices};
+use crate::vectorize::draft::Draft;
+
+pub(super) fn rewrite(draft: &mut Draft<'_>) {
+    let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
+    for id in phis {
+        if let (Kind::Phi(Carried::Unknown), &[start, next]) = (draft.plan[id].kind, draft.plan[id].operands()) {
+            let phi = draft.plan[id].result();
+            shifted(draft, phi, start, next).or_else(|| replaced_if_different(draft, phi, next));
+        }
+    }
+}
+
+/// A word that moves by some bits in each iteration of a short loop is its start, shifted by a counter.
+fn shifted(draft: &mut Draft<'_>, phi: VPValue, start: VPValue, next: VPValue) -> Option<()> {
+    let (op @ (Op::Shl | Op::LShr | Op::AShr), &[word, by]) = draft.plan.operation(next)? else { return None };
+    let (ty, last) = (draft.ty(phi), draft.plan.as_constant(draft.last_iteration?)?);
+    if word != phi || !ty.fits_a_lane() || last.checked_mul(draft.plan.as_constant(by)?)? >= ty.bits().into() {
+        return None;
+    }
+    let zero = draft.constant(ty, 0);
+    let (count, block) = (draft.phi(Carried::Induction, &[zero, by]), draft.plan.header());
+    let (rest, open) = (draft.plan.take_recipes(block), std::mem::replace(&mut draft.block, block));
+    let value = draft.binary(op, start, count);
+    rest.into_iter().for_each(|id| draft.plan.place(block, id));
+    draft.block = open;
+    draft.plan.replace_uses_if(phi, value, |_, user| user.kind != Kind::Emit(Emit::Final));
+    // One shift by the whole distance might be out of range.
+    let done = draft.emit(Emit::Done, Type::I64, &[]);
+    let (has_run, rounds) = (draft.compare_constant(IntPredicate::Ne, done, 0), draft.with_constant(Op::Sub, done, 1));
+    let distance = draft.advance(zero, by, rounds);
+    let before = draft.binary(op, start, distance);
+    let after = draft.binary(op, before, by);
+    let last = draft.select(has_run, after, start);
+    draft.replace_final_value(phi, last);
+    Some(())
+}
+
+/// `if (x != last) last = x` always leaves `x`.
+fn replaced_if_different(draft: &mut Draft<'_>, phi: VPValue, next: VPValue) -> Option<()> {
+    let (otherwise, arms) = choices(&draft.plan, next).filter(|_| draft.ty(phi).is_int())?;
+    let (value, mask, keeps) = match arms[..] {
+        [(then, mask)] if otherwise == phi => (then, mask, false),
+        [(then, mask)] if then == phi => (otherwise, mask, true),
+        _ => return None,
+    };
+    let &[(test, wanted)] = &Conjunction::of(&draft.plan, mask, keeps).0[..] else { return None };
+    let equal = if wanted { IntPredicate::Eq } else { IntPredicate::Ne };
+    let operands = draft.plan.made_by(test, Op::ICmp(equal))?;
+    (operands == [phi, value] || operands == [value, phi]).then(|| draft.plan.replace_uses(next, value))
+}
