@@ -11,6 +11,7 @@ mod copy;
 mod counters;
 mod dead;
 mod evaluate;
+mod expand;
 mod flatten;
 mod fold;
 mod hoist;
@@ -49,11 +50,13 @@ struct Context<'a> {
 /// A pass says whether it changed anything. Those of one group keep the context true for each other.
 type Pass = fn(&mut Function, &Context<'_>) -> bool;
 
-const GROUPS: [&[Pass]; 9] = [
+const GROUPS: [&[Pass]; 11] = [
     &[thread::run_again],
     &[share::loads],
     &[share::stores, flatten::run],
     &[rotate::run],
+    &[expand::run],
+    &[expand::run],
     &[hoist::run],
     &[counters::run, narrow::run],
     &[unswitch::run],

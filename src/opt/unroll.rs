@@ -27,7 +27,8 @@ pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
         let factor = factor(function, loops.header(id), latch, size);
         if spent + size * factor <= BUDGET {
             spent += size * factor;
-            repeat_body(function, &mut copier, loops, id, [entry, latch], factor);
+            let counter = Counter::of(function, loops, id, latch);
+            repeat_body(function, &mut copier, (loops, id), [entry, latch], factor, counter);
         }
     }
     if spent > 0 {
@@ -60,16 +61,17 @@ fn factor(function: &Function, header: Block, latch: Block, size: usize) -> usiz
     }
 }
 
-fn repeat_body(
+/// Returns the latch of the last copy. With a counter, the copies do without its test.
+pub(super) fn repeat_body(
     function: &mut Function,
     copier: &mut Copier,
-    loops: &Loops,
-    id: LoopId,
+    (loops, id): (&Loops, LoopId),
     [entry, latch]: [Block; 2],
     factor: usize,
-) {
+    counter: Option<Counter>,
+) -> Block {
     let (blocks, header) = (loops.blocks(id), loops.header(id));
-    let (counter, latch_at) = (Counter::of(function, loops, id, latch), loops.position(id, latch).unwrap_or(0));
+    let latch_at = loops.position(id, latch).unwrap_or(0);
     let mut ends: SmallVec<[(Block, Block); 8]> = counter.is_none().then_some((header, latch)).into_iter().collect();
     let mut way_in = None;
     while ends.len() < factor {
@@ -90,7 +92,7 @@ fn repeat_body(
         function.remove_predecessor(next_header, next_latch);
         carry(function, own_latch, next_header);
     }
-    let Some((counter, way_in)) = counter.zip(way_in) else { return };
+    let Some((counter, way_in)) = counter.zip(way_in) else { return ends[factor - 1].1 };
     for (index, &(_, own_latch)) in ends.iter().enumerate() {
         function.remove_predecessor(counter.exit, own_latch);
         Cursor::new(function, own_latch).jump(ends[(index + 1) % factor].0);
@@ -103,10 +105,11 @@ fn repeat_body(
     cursor.branch(goes_on, ends[0].0, header);
     carry(function, ends[factor - 1].1, header);
     function[header].hints.enable = Some(false);
+    ends[factor - 1].1
 }
 
 /// A phi that moves by a constant, and keeps a loop going at least while it is short of a bound.
-struct Counter {
+pub(super) struct Counter {
     start: Value,
     next: Value,
     step: i64,

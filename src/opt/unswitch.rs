@@ -1,4 +1,4 @@
-//! Takes a branch on an invariant condition out of an innermost loop, by making one version of the
+//! Takes a branch or a choice of index on an invariant condition out of an innermost loop, by making one version of the
 //! loop for each outcome. One run takes one condition out of each loop.
 
 use super::Context;
@@ -37,8 +37,18 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
 }
 
 fn invariant_condition(function: &Function, loops: &Loops, id: LoopId, block: Block) -> Option<Value> {
-    let [condition] = function.made_by(function.terminator(block)?, Op::Branch)?;
-    (!loops.contains(id, function[condition].block) && !function[block].cold).then_some(condition)
+    let decides = |&value: &Value| match (function[value].op, function.args(value)) {
+        (Op::Branch, &[condition]) => Some(condition),
+        // An index that either follows the loop or stays put, as for a column that may be a constant.
+        (Op::Gep(_), &[_, index]) => {
+            let index = super::combine::extension(function, index).map_or(index, |(_, narrow)| narrow);
+            let [condition, ..] = function.made_by::<3>(index, Op::Select)?;
+            (loops.contains(id, function[index].block) && function.ty(condition) == Type::I1).then_some(condition)
+        }
+        _ => None,
+    };
+    let mut conditions = function[block].insts.iter().filter_map(decides);
+    conditions.find(|&condition| !loops.contains(id, function[condition].block) && !function[block].cold)
 }
 
 /// Puts the outcome in place of the condition.

@@ -21,8 +21,8 @@ pub(crate) enum Carried {
     Induction,
     /// Partial results, one for each lane and part, that only meet after the loop.
     Reduction(ReduceOp, Accumulator),
-    /// `value * factor + addend`, evaluated in each lane with a power of the factor.
-    Polynomial(u64),
+    /// `(start, next, factor)`: `value * factor + addend`, evaluated in each lane with a power of the factor.
+    Polynomial,
     /// One scalar that an [`Advance`] takes through the parts.
     Chained,
     /// The running total of a [`Kind::Scan`].
@@ -190,11 +190,15 @@ pub(crate) enum Kind {
         order: BitOrder,
     },
     Accumulate(ReduceOp, Accumulator),
-    /// `(phi, addend)`: one step of a [`Carried::Polynomial`].
-    Horner(u64),
+    /// `(phi, addend, factor)`: one step of a [`Carried::Polynomial`].
+    Horner,
     Advance(Advance),
     /// `(phi, value)`: the total before and after each lane's value, and what to carry.
     Scan(ReduceOp),
+    /// `(phi, addend, factor)`: a scan in which each lane multiplies the total before it adds.
+    LinearScan,
+    /// `(phi, value)`: a scan in which a float that compares better replaces the total. No value is NaN.
+    RunningBest(Extremum),
     /// `(phi, value)`: a scan in which each enabled lane's value replaces the total.
     Fill,
     /// `(phi, next)`: the value that `next` had one iteration earlier.

@@ -260,7 +260,7 @@ impl Abilities {
             let has_effect = super::has_effect(context.function, recipe);
             let (maskable, repeatable) = match recipe.kind {
                 Kind::Replicate { op, .. } => (false, op.is_pure() || op.access().is_some()),
-                Kind::Phi(Carried::Serial | Carried::Polynomial(_)) => (false, false),
+                Kind::Phi(Carried::Serial | Carried::Polynomial) => (false, false),
                 Kind::Phi(Carried::Reduction(op, _)) => (true, op.is_idempotent()),
                 Kind::Phi(carried) => {
                     (true, matches!(carried, Carried::Induction | Carried::Nested | Carried::Running))
@@ -280,7 +280,7 @@ impl Abilities {
                 Kind::Phi(carried) => carried == Carried::Induction,
                 kind => !has_effect || kind == Kind::Emit(Emit::ExitIf),
             };
-            it.scans |= matches!(recipe.kind, Kind::Scan(_) | Kind::Fill);
+            it.scans |= matches!(recipe.kind, Kind::Scan(_) | Kind::LinearScan | Kind::RunningBest(_) | Kind::Fill);
             it.masks_slowly |= match recipe.kind {
                 Kind::Store(_, how) => matches!(how, Addressing::Consecutive { reversed: true, .. }),
                 kind => matches!(kind, Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) | Kind::StoreBit { .. }),
@@ -295,9 +295,12 @@ impl Abilities {
                 Kind::Replicate { .. } => it.lane_size += if recipe.mask().is_some() { 5 } else { 2 },
                 Kind::Advance(crate::plan::Advance::InOrder(_)) => it.lane_size += 2,
                 Kind::Widen(Op::Math(_)) => *vector_size += 80,
-                Kind::Scan(_) | Kind::Fill | Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) => {
-                    *vector_size += 10
-                }
+                Kind::Scan(_)
+                | Kind::LinearScan
+                | Kind::RunningBest(_)
+                | Kind::Fill
+                | Kind::InterleavedLoad(..)
+                | Kind::InterleavedStore(..) => *vector_size += 10,
                 Kind::Phi(_) | Kind::Clone(_) => {}
                 _ => *vector_size += 1,
             }

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
 use super::transform::range;
-use crate::ir::{IntPredicate, Op};
+use crate::ir::{Flags, IntPredicate, Op};
 use crate::plan::{Kind, Plan, VPValue};
 
 /// The most masks that one conjunction is taken apart into.
@@ -110,8 +110,9 @@ impl Draft<'_> {
     fn test_of(&mut self, value: VPValue, tests: [(IntPredicate, i64); 2]) -> VPValue {
         let plan = &self.plan;
         let [same, opposite] = tests.map(|(predicate, number)| {
-            let mut users = plan[value].users.iter().map(|&user| &plan[user]);
+            let users = plan[value].users.iter().map(|&user| &plan[user]);
             users
+                .filter(|it| it.flags == Flags::NONE)
                 .find(|it| it.kind.op() == Some(Op::ICmp(predicate)) && plan.as_int(it.operands()[1]) == Some(number))
                 .map(|test| test.result())
         });

@@ -178,13 +178,25 @@ impl Prices<'_> {
                     + reversal(order) * 2.0
             }
             Kind::Accumulate(op, accumulator) => self.accumulation(recipe, op, accumulator),
-            Kind::Horner(_) => self.scalar(Op::Mul, data()) + self.scalar(Op::Add, data()),
+            Kind::Horner => self.scalar(Op::Mul, data()) + self.scalar(Op::Add, data()),
             Kind::Advance(Advance::InOrder(op)) => {
                 let step = self.scalar(op.op(), data().element());
                 ((step + self.transfer(Op::ExtractLane, data())) * self.vf as f32)
                     .with_latency(step.latency() * self.vf as f32)
             }
             Kind::Advance(_) => (self.mask_to_integer() + self.scalar(Op::Add, Type::I64) * 2.0).with_latency(1.0),
+            Kind::LinearScan => {
+                let [add, multiply] = if data().is_float() { [Op::FAdd, Op::FMul] } else { [Op::Add, Op::Mul] };
+                let step = self.scalar(add, data()) + self.scalar(multiply, data());
+                let vectors = if self.plan.varies(recipe.operands()[2]) { 2 } else { 1 };
+                let steps = (vectors * self.vf.ilog2() + 2) as f32;
+                ((step + self.permute(Permutation::Splice, data())) * steps).with_latency(step.latency())
+            }
+            Kind::RunningBest(_) => {
+                let step = self.scalar(Op::FAdd, data());
+                ((step + self.permute(Permutation::Splice, data())) * (self.vf.ilog2() + 2) as f32)
+                    .with_latency(step.latency())
+            }
             Kind::Scan(op) => {
                 let add = self.scalar(op.op(), data());
                 ((add + self.permute(Permutation::Splice, data())) * (self.vf.ilog2() + 1) as f32 + add)
@@ -344,7 +356,7 @@ impl Prices<'_> {
                         sums.sums(plan.ty(recipe.result()), self.vf).bytes().div_ceil(self.machine.vector_bits() / 8)
                     }
                     Carried::Stamp(_) => registers(recipe.operands()[1]),
-                    Carried::Nested | Carried::Selected | Carried::Polynomial(_) => registers(recipe.result()),
+                    Carried::Nested | Carried::Selected | Carried::Polynomial => registers(recipe.result()),
                     _ => 0,
                 };
                 continue;

@@ -31,6 +31,10 @@ pub(super) struct Traits {
     pub turn: Option<VPValue>,
     /// Whether the plan bets on the value of a stride.
     pub guesses_stride: bool,
+    /// Whether a sum is added to memory after the loop, which must then run as one segment.
+    pub adds_after: bool,
+    /// Whether the plan has added an exit of its own.
+    pub leaves_on_nan: bool,
 }
 
 /// Why the vector code may be passed over at run time.
@@ -95,6 +99,21 @@ impl<'a> Draft<'a> {
             traits: Traits::default(),
             known: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         }
+    }
+
+    /// Writes recipes at the start of the loop's body.
+    pub fn at_top<T>(&mut self, write: impl FnOnce(&mut Draft<'a>) -> T) -> T {
+        let header = self.plan.header();
+        let (rest, open) = (self.plan.take_recipes(header), std::mem::replace(&mut self.block, header));
+        let result = write(self);
+        rest.into_iter().for_each(|id| self.plan.place(header, id));
+        self.block = open;
+        result
+    }
+
+    /// Whether something that the function calls might free memory.
+    pub fn may_free_memory(&self) -> bool {
+        self.context.function.calls.iter().any(|call| call.effects.writes)
     }
 
     pub fn is_nest(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Turns the instructions of a loop into recipes, and its branches into masks and blends.
 
 mod access;
+mod cells;
+mod fields;
 mod nested;
 
 use rustc_hash::FxHashMap;
@@ -23,7 +25,9 @@ struct Lifter<'d, 'a> {
     /// The mask of each block of the loop, by position.
     masks: SmallVec<[Mask; 8]>,
     edges: SmallVec<[(Block, Block, VPValue); 8]>,
-    cells: SmallVec<[access::Cell; 1]>,
+    cells: SmallVec<[cells::Cell; 1]>,
+    /// Loads that are taken to give what they gave before the loop, until they have been hoisted and checked.
+    reloads: SmallVec<[(Value, VPValue); 2]>,
     /// Hoisted loads that an earlier store may change, and what is computed from them.
     unsettled: SmallVec<[VPValue; 4]>,
     /// Within a nested loop, the mask of its header, which always has a lane set.
@@ -50,6 +54,7 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
         masks: smallvec![None; loops.blocks(id).len()],
         edges: SmallVec::new(),
         cells: SmallVec::new(),
+        reloads: SmallVec::new(),
         unsettled: SmallVec::new(),
         nested_mask: None,
         nested_results: SmallVec::new(),
@@ -58,16 +63,23 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
     };
     let inputs = function.phis(loops.header(id));
     for &input in inputs {
-        let start = lifter.incoming(input, preheader);
-        let phi = lifter.draft.phi(Carried::Unknown, &[start]);
-        lifter.bind(input, phi);
+        if lifter.follow_reloads(input, preheader).is_none() {
+            let start = lifter.incoming(input, preheader);
+            let phi = lifter.draft.phi(Carried::Unknown, &[start]);
+            lifter.bind(input, phi);
+        }
     }
     lifter.open_cells(latch);
     lifter.lift_blocks(id)?;
+    if let Some(&(load, _)) = lifter.reloads.first() {
+        return Err(Refusal::new("a store may change what another access touches").at(load).unless_cautious());
+    }
     for &input in inputs {
-        let (phi, next) = (lifter.value(input), lifter.incoming(input, latch));
-        lifter.draft.close_phi(phi, &[next]);
-        let last = lifter.draft.final_value(phi);
+        let (mut last, next) = (lifter.value(input), lifter.incoming(input, latch));
+        if lifter.draft.plan.varies(last) {
+            lifter.draft.close_phi(last, &[next]);
+            last = lifter.draft.final_value(last);
+        }
         let plan = &mut lifter.draft.plan;
         plan.append(plan.scalar_preheader, Recipe::new(Kind::Emit(Emit::Resume(input)), &[last]));
     }

@@ -2,8 +2,8 @@
 
 use super::generator::Generator;
 use super::state::Instance;
-use crate::ir::{DotKind, Flags, Op, ReduceOp, Type, Value};
-use crate::plan::{Accumulator, Advance, Recipe};
+use crate::ir::{DotKind, Flags, FloatPredicate, Op, ReduceOp, Type, Value};
+use crate::plan::{Accumulator, Advance, Extremum, Recipe, VPValue};
 
 impl Accumulator {
     /// The type of the partial results for a scalar of type `ty`. Below two groups of lanes there is one for each lane.
@@ -72,14 +72,46 @@ impl Generator<'_> {
         self.cursor.select(mask, value, identity)
     }
 
-    pub fn horner(&mut self, recipe: &Recipe, factor: u64, part: u32) -> Value {
+    pub fn horner(&mut self, recipe: &Recipe, part: u32) -> Value {
         let [sums, addend] = [0, 1].map(|index| self.vector(recipe.operands()[index], part));
-        self.horner_step(sums, factor.wrapping_pow(self.vf() * self.state.uf), addend)
+        let factor = self.power(recipe.operands()[2], self.vf() * self.state.uf);
+        self.horner_step(sums, factor, addend)
     }
 
-    pub fn horner_step(&mut self, sums: Value, factor: u64, addend: Value) -> Value {
-        let scaled = self.cursor.with_constant(Op::Mul, sums, factor.into());
-        self.cursor.binary(Op::Add, scaled, addend)
+    pub fn horner_step(&mut self, sums: Value, factor: Value, addend: Value) -> Value {
+        let [add, multiply] = self.ring(sums);
+        let scaled = self.cursor.binary(multiply, sums, factor);
+        self.cursor.binary(add, scaled, addend)
+    }
+
+    fn ring(&self, value: Value) -> [Op; 2] {
+        if self.cursor.ty(value).is_float() { [Op::FAdd, Op::FMul] } else { [Op::Add, Op::Mul] }
+    }
+
+    /// A power of an invariant integer, in every lane.
+    pub fn power(&mut self, base: VPValue, exponent: u32) -> Value {
+        let base = self.uniform(base);
+        let power = (0..exponent.ilog2()).rev().fold(base, |power, bit| {
+            let square = self.cursor.binary(Op::Mul, power, power);
+            if exponent >> bit & 1 == 0 { square } else { self.cursor.binary(Op::Mul, square, base) }
+        });
+        self.splat(power)
+    }
+
+    /// The powers of an invariant integer, down to the zeroth in the last lane.
+    pub fn falling_powers(&mut self, base: VPValue) -> Value {
+        let (ty, exponents) = (self.wide(base), (0..self.vf()).rev());
+        if let Some(base) = self.plan.as_constant(base) {
+            return self.cursor.function.vector_constant(ty, exponents.map(|it| base.wrapping_pow(it)));
+        }
+        let one = self.cursor.constant(ty, 1);
+        (0..self.vf().ilog2()).fold(one, |powers, bit| {
+            let lanes =
+                self.cursor.function.vector_constant(ty.as_bool(), exponents.clone().map(|it| (it >> bit & 1).into()));
+            let power = self.power(base, 1 << bit);
+            let factors = self.cursor.select(lanes, power, one);
+            self.cursor.binary(Op::Mul, powers, factors)
+        })
     }
 
     pub fn advance_chain(&mut self, recipe: &Recipe, how: Advance, part: u32) {
@@ -137,6 +169,43 @@ impl Generator<'_> {
         let (after, total) = (self.combine(op, flags, carry, local), self.last_everywhere(local));
         let next = self.combine(op, flags, carry, total);
         self.end_scan(recipe, part, [carry, after, next]);
+    }
+
+    /// Composes the lanes' steps in log steps. What comes of an invariant factor leaves the loop later.
+    pub fn linear_scan(&mut self, recipe: &Recipe, part: u32) {
+        let carry = self.carry_into(recipe, part);
+        let [mut sums, mut factors] = [1, 2].map(|index| self.vector(recipe.operands()[index], part));
+        let (ty, [_, multiply]) = (self.cursor.ty(sums), self.ring(sums));
+        let product = if ty.is_float() { ReduceOp::FMul } else { ReduceOp::Mul };
+        let (zero, one) = (self.cursor.constant(ty, 0), self.identity(product, Flags::NONE, ty));
+        for step in 0..self.vf().ilog2() {
+            let (earlier, scale) = (self.shifted_in(zero, sums, 1 << step), self.shifted_in(one, factors, 1 << step));
+            sums = self.horner_step(earlier, factors, sums);
+            factors = self.cursor.binary(multiply, factors, scale);
+        }
+        let (after, [factor, sum]) =
+            (self.horner_step(carry, factors, sums), [factors, sums].map(|it| self.last_everywhere(it)));
+        let next = self.horner_step(carry, factor, sum);
+        self.end_scan(recipe, part, [carry, after, next]);
+    }
+
+    pub fn running_best(&mut self, recipe: &Recipe, extremum: Extremum, part: u32) {
+        let (carry, values) = (self.carry_into(recipe, part), self.vector(recipe.operands()[1], part));
+        let local = (0..self.vf().ilog2()).fold(values, |best, step| {
+            let earlier = self.moved_up(best, 1 << step);
+            self.better(extremum, earlier, best)
+        });
+        let (after, best) = (self.better(extremum, carry, local), self.last_everywhere(local));
+        let next = self.better(extremum, carry, best);
+        self.end_scan(recipe, part, [carry, after, next]);
+    }
+
+    /// The one of two floats that the scalar loop would keep. An earlier NaN stays.
+    fn better(&mut self, extremum: Extremum, earlier: Value, later: Value) -> Value {
+        let predicate = if extremum.last_wins { FloatPredicate::Oge } else { FloatPredicate::Ogt };
+        let predicate = if extremum.op == ReduceOp::MaxNum { predicate } else { predicate.swapped() };
+        let wins = self.cursor.compare_floats(predicate, later, earlier);
+        self.cursor.select(wins, later, earlier)
     }
 
     pub fn fill(&mut self, recipe: &Recipe, part: u32) {

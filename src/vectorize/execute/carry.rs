@@ -44,7 +44,7 @@ impl Generator<'_> {
             Carried::Reduction(op, sums) if !op.is_idempotent() => {
                 (self.identity(op, phi.flags, sums.sums(ty, self.vf())), 0)
             }
-            Carried::Polynomial(_) => (self.cursor.constant(ty.widened(self.vf()), 0), self.vf() - 1),
+            Carried::Polynomial => (self.cursor.constant(ty.widened(self.vf()), 0), self.vf() - 1),
             _ => return self.splat(scalar),
         };
         let scalar = self.cursor.resize(Op::ZExt, scalar, self.cursor.ty(rest).bits());
@@ -60,7 +60,7 @@ impl Generator<'_> {
         let (rest, part) = match carried {
             Carried::Chained | Carried::Serial | Carried::Recurrence | Carried::Total => return smallvec![value],
             Carried::Reduction(op, _) if !op.is_idempotent() => (self.identity(op, phi.flags, ty), 0),
-            Carried::Polynomial(_) => (self.cursor.constant(ty, 0), uf - 1),
+            Carried::Polynomial => (self.cursor.constant(ty, 0), uf - 1),
             _ => (value, 0),
         };
         let mut parts = smallvec![rest; uf];
@@ -108,8 +108,8 @@ impl Generator<'_> {
                     }
                     values[index] = sums[0];
                 }
-                Carried::Polynomial(factor) => {
-                    let factor = factor.wrapping_pow(self.vf());
+                Carried::Polynomial => {
+                    let factor = self.power(phi.operands()[2], self.vf());
                     values[index] = parts[index][1..]
                         .iter()
                         .fold(values[index], |sums, &part| self.horner_step(sums, factor, part));
@@ -171,9 +171,8 @@ impl Generator<'_> {
                     let total = self.reduce(op, phi.flags, value);
                     self.cursor.resize(Op::ZExt, total, ty.bits())
                 }
-                Carried::Polynomial(factor) => {
-                    let powers = (0..vf).rev().map(|power| factor.wrapping_pow(power));
-                    let powers = self.cursor.function.vector_constant(ty.widened(vf), powers);
+                Carried::Polynomial => {
+                    let powers = self.falling_powers(phi.operands()[2]);
                     let terms = self.cursor.binary(Op::Mul, value, powers);
                     self.reduce(ReduceOp::Add, Flags::NONE, terms)
                 }

@@ -26,7 +26,7 @@ pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
     let mut found = draft.plan.recipe_map::<SmallVec<[Site; 1]>>();
     let order: SmallVec<[RecipeId; 16]> = sites.iter().map(|site| site.recipe).collect();
     for mut site in sites {
-        if let Kind::Clone(Op::Load(_) | Op::Store(_)) = draft.plan[site.recipe].kind {
+        if let (Kind::Clone(Op::Load(_)), Place::Unknown) = (draft.plan[site.recipe].kind, &site.place) {
             site.place = fixed_place(draft, draft.plan[site.recipe].operands()[0]);
         }
         found.insert(site.recipe, smallvec::smallvec![site]);

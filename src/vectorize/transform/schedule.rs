@@ -21,19 +21,44 @@ pub(super) fn schedule(draft: &mut Draft<'_>) -> Outcome<()> {
     let looks_back = splice_recurrences(draft)?;
     let mut dependences = dependences::find(draft)?;
     let is_special = |id: RecipeId| {
-        matches!(draft.plan[id].kind, Kind::Scan(_) | Kind::Fill | Kind::Advance(_) | Kind::Emit(Emit::ExitIf))
+        matches!(
+            draft.plan[id].kind,
+            Kind::Scan(_)
+                | Kind::LinearScan
+                | Kind::RunningBest(_)
+                | Kind::Fill
+                | Kind::Advance(_)
+                | Kind::Emit(Emit::ExitIf)
+        )
     };
     let is_irregular = looks_back || draft.plan.loop_recipes().any(is_special);
     if !draft.is_nest() && (is_irregular || !dependences.known.is_empty()) {
         reorder(draft, &mut dependences.known)?;
     }
     count::set_bounds(draft);
+    if draft.traits.adds_after && draft.plan.restarts() {
+        return Err(Refusal::new("it adds to one place only now and then").unless_cautious());
+    }
     checks::write(draft, &dependences.doubtful)?;
     let plan = &mut draft.plan;
     let (stores, values): (Vec<_>, Vec<_>) =
         plan.take_recipes(plan.middle).into_iter().partition(|&id| plan[id].kind.stores());
-    values.into_iter().chain(stores).for_each(|id| plan.place(plan.middle, id));
+    if stores.is_empty() {
+        values.into_iter().for_each(|id| plan.place(plan.middle, id));
+    } else {
+        values.into_iter().chain(stores).for_each(|id| place_in_middle(plan, id));
+    }
     Ok(())
+}
+
+/// Places a recipe after those that it uses, which may have been written later than it.
+fn place_in_middle(plan: &mut Plan, id: RecipeId) {
+    if !plan.recipes_of(plan.middle).contains(&id) {
+        let inputs: SmallVec<[RecipeId; 4]> =
+            plan[id].inputs().filter(|&it| plan[it].shape == Shape::After).filter_map(|it| plan.definer(it)).collect();
+        inputs.into_iter().for_each(|input| place_in_middle(plan, input));
+        plan.place(plan.middle, id);
+    }
 }
 
 /// Makes the users of each unexplained phi take its next value from the iteration before. Returns

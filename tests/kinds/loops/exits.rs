@@ -56,6 +56,13 @@ loops! {
         n
     }
 
+    // vector: load ahead; a[n+1]; b[n+1]; a=7..7; b=7..7; a ends 0
+    fn compare_strings(a: In<u8>, b: In<u8>) -> i32 {
+        let (mut a, mut b) = (Walker::at(a, 0), Walker::at(b, 0));
+        while a.get() != 0 && a.get() == b.get() { a.step(1); b.step(1); }
+        a.get() as i32 - b.get() as i32
+    }
+
     // refused: not consecutive; table[256]; table=0..50
     fn exit_on_a_lookup(table: In<i32>, code: In<u8>, n: usize) -> usize {
         for i in 0..n { if table[code[i]] == 0 { return i; } }

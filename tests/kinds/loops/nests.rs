@@ -53,6 +53,20 @@ loops! {
         sum
     }
 
+    // vector: INTERLEAVE-GROUP store; out[3n]; a[3n]; gain[3]
+    fn channels_of_a_pixel(out: Out<f32>, a: In<f32>, gain: In<f32>, n: usize) {
+        for i in 0..n { for channel in 0..3 { out[3 * i + channel] = a[3 * i + channel] * gain[channel]; } }
+    }
+
+    // vector: WIDEN fadd; a[3n+6]; weight[9]
+    fn three_by_three(out: Out<f32>, a: In<f32>, weight: In<f32>, n: usize) {
+        for i in 0..n {
+            let mut sum = 0.0;
+            for y in 0..3 { for x in 0..3 { sum += a[y * (n + 2) + i + x] * weight[3 * y + x]; } }
+            out[i] = sum;
+        }
+    }
+
     // forced: WIDEN-PHI serial; rounds=3
     fn state_through_both_loops(out: Out<u32>, rounds: u32, n: usize) {
         let mut state = 77;

@@ -52,6 +52,23 @@ loops! {
         found
     }
 
+    // vector: stamp of last, exit-if
+    fn maximum_that_takes_nan(a: In<f32>, n: usize) -> f32 {
+        let mut high = -1.0;
+        for i in 0..n { high = if high > a[i] { high } else { a[i] }; }
+        high
+    }
+
+    // vector: SCAN strict, stamp of first
+    fn largest_drawdown(a: In<f32>, n: usize) -> f32 {
+        let (mut peak, mut worst) = (0.0, 0.0);
+        for i in 0..n {
+            if a[i] > peak { peak = a[i]; }
+            if peak - a[i] > worst { worst = peak - a[i]; }
+        }
+        worst
+    }
+
     // forced: WIDEN-PHI serial; a=0..99
     fn better_by_a_margin(a: In<i32>, n: usize) -> usize {
         let (mut at, mut high) = (0, 0);

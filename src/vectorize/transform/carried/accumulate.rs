@@ -129,12 +129,14 @@ fn advance(
     (before, phi)
 }
 
-/// Writes a scan from `start`, whose recipe has only its value so far. Returns the totals before and
+/// Writes a scan from `start`, whose recipe still lacks its phi. Returns the totals before and
 /// after each lane, and its phi.
 pub(super) fn scan(draft: &mut Draft<'_>, recipe: Recipe, start: VPValue) -> [VPValue; 3] {
-    let (phi, value, mask) = (draft.phi(Carried::Total, &[start]), recipe.operands()[0], recipe.mask());
+    let (phi, mask) = (draft.phi(Carried::Total, &[start]), recipe.mask());
+    let operands: smallvec::SmallVec<[VPValue; 3]> =
+        [phi].into_iter().chain(recipe.operands().iter().copied()).collect();
     let id = draft.plan.append(draft.block, recipe);
-    draft.plan.set_inputs(id, &[phi, value], mask);
+    draft.plan.set_inputs(id, &operands, mask);
     let [before, after, carry] = [(); 3].map(|()| draft.plan.add_result(id, draft.plan.ty(phi), Shape::Varying));
     draft.close_phi(phi, &[carry]);
     [before, after, phi]

@@ -25,11 +25,8 @@ fn shifted(draft: &mut Draft<'_>, phi: VPValue, start: VPValue, next: VPValue) -
         return None;
     }
     let zero = draft.constant(ty, 0);
-    let (count, block) = (draft.phi(Carried::Induction, &[zero, by]), draft.plan.header());
-    let (rest, open) = (draft.plan.take_recipes(block), std::mem::replace(&mut draft.block, block));
-    let value = draft.binary(op, start, count);
-    rest.into_iter().for_each(|id| draft.plan.place(block, id));
-    draft.block = open;
+    let count = draft.phi(Carried::Induction, &[zero, by]);
+    let value = draft.at_top(|draft| draft.binary(op, start, count));
     draft.plan.replace_uses_if(phi, value, |_, user| user.kind != Kind::Emit(Emit::Final));
     // One shift by the whole distance might be out of range.
     let done = draft.emit(Emit::Done, Type::I64, &[]);

@@ -30,11 +30,13 @@ struct Cycle {
 type Classifier = fn(&mut Draft<'_>, &Cycle) -> Option<()>;
 
 pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
+    reload::carry_stored_values(draft);
     let unknown = |plan: &Plan, id: RecipeId| plan.has_recipe(id) && plan[id].kind == Kind::Phi(Carried::Unknown);
     if !draft.plan.phis(draft.plan.header()).iter().any(|&id| unknown(&draft.plan, id)) {
         return Ok(());
     }
     closed::rewrite(draft);
+    reload::repeat_late_loads(draft);
     reload::carry_selected_loads(draft);
     // Dead users would pass for observers.
     draft.remove_dead();
@@ -42,7 +44,8 @@ pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
     let phis: SmallVec<[RecipeId; 8]> =
         plan.phis(plan.header()).iter().copied().filter(|&id| unknown(plan, id)).collect();
     // A key comes first, since the values that it selects would pass for selections of their own.
-    let rounds: [&[Classifier]; 2] = [&[select::by_key], &[accumulate::accumulate, select::last, polynomial::evaluate]];
+    let rounds: [&[Classifier]; 2] =
+        [&[select::by_key], &[accumulate::accumulate, select::last, select::running, polynomial::evaluate]];
     for classifiers in rounds {
         for &id in &phis {
             if unknown(&draft.plan, id)

@@ -1,20 +1,24 @@
-//! Loads that a selection makes needless in the loop.
+//! Trades loads for carried values, and the other way round.
 //!
 //! In `if (a[i] < a[best]) best = i`, what `a[best]` gives can be carried beside `best`. And a value
-//! that is only loaded to be kept can be loaded once, after the loop.
+//! that is only loaded to be kept can be loaded once, after the loop. What the iteration before has
+//! stored need not be loaded at all.
 
 use smallvec::SmallVec;
 
-use crate::ir::{Access, Op, Type};
-use crate::plan::{Addressing, Carried, Emit, Kind, Recipe, RecipeId, Shape, VPValue};
+use crate::ir::{Access, IntPredicate, Op, Type};
+use crate::plan::{Addressing, Carried, Emit, Kind, Origin, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::condition::choices;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::{Affine, Reading};
+use crate::vectorize::site::Site;
 use crate::vectorize::transform::addresses::substitute;
 use crate::vectorize::transform::inductions::at_iteration;
 
 /// The most operations between a phi and the address that it gives.
 const MAX_PATH: usize = 3;
+/// The most accesses among which a store is matched with a load.
+const MAX_SITES: usize = 64;
 
 /// The access and the address of a load from memory that the loop does not write.
 fn steady_load(draft: &Draft<'_>, id: RecipeId) -> Option<(Access, VPValue)> {
@@ -71,6 +75,86 @@ fn carry(draft: &mut Draft<'_>, id: RecipeId, loads: &[RecipeId]) -> Option<()> 
     let next = if otherwise == phi { draft.select(mask, fresh, kept) } else { draft.select(mask, kept, fresh) };
     draft.close_phi(kept, &[next]);
     draft.plan.replace_uses(draft.plan[id].result(), kept);
+    Some(())
+}
+
+/// Gives a phi to each load of what the iteration before has stored.
+pub(super) fn carry_stored_values(draft: &mut Draft<'_>) {
+    if draft.is_nest() || draft.has_unsettled_loads || draft.sites.len() > MAX_SITES {
+        return;
+    }
+    for at in 0..draft.sites.len() {
+        carry_stored(draft, at);
+    }
+}
+
+fn carry_stored(draft: &mut Draft<'_>, at: usize) -> Option<()> {
+    let (site, plan) = (&draft.sites[at], &draft.plan);
+    let (Kind::Load(access, Addressing::Scattered), &[from]) = (plan[site.recipe].kind, plan[site.recipe].operands())
+    else {
+        return None;
+    };
+    let roots = |site: &'_ Site| site.location.as_ref().map(|it| it.roots.first().copied());
+    let writer = draft.sites[at..].iter().find(|other| other.writes && roots(other) == roots(site))?;
+    let (Kind::Store(_, Addressing::Scattered), &[stored, to]) =
+        (plan[writer.recipe].kind, plan[writer.recipe].operands())
+    else {
+        return None;
+    };
+    let (loaded, bytes) = (plan[site.recipe].result(), site.bytes);
+    let interferes = |other: &Site| other.writes && other.recipe != writer.recipe && draft.may_alias(site, other);
+    if from == to
+        || site.is_guarded
+        || writer.is_guarded
+        || plan.ty(stored) != plan.ty(loaded)
+        || draft.sites.iter().any(interferes)
+    {
+        return None;
+    }
+    let (from, to) = (draft.exact_affine(from)?, draft.exact_affine(to)?);
+    let step = from.step.as_constant().filter(|step| step.unsigned_abs() >= bytes as u64 && from.step == to.step)?;
+    let first =
+        draft.materialize(&from.start, Type::PTR).filter(|_| from.start.distance_to(&to.start) == Some(step))?;
+    let load = Recipe::new(Kind::Clone(Op::Load(access)), &[first]);
+    let start = draft.plan.define(draft.plan.entry, load, draft.ty(loaded), Shape::Invariant);
+    let phi = draft.phi(Carried::Unknown, &[start, stored]);
+    draft.plan.replace_uses(loaded, phi);
+    Some(())
+}
+
+/// An optimizer carries the element that ends one iteration's test into the next, as in `strcmp`. If an
+/// exit comes between, that element must be loaded where it is used.
+pub(super) fn repeat_late_loads(draft: &mut Draft<'_>) {
+    if draft.plan.has_early_exit() && !draft.may_free_memory() {
+        let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
+        phis.into_iter().for_each(|id| _ = repeat_load(draft, id));
+    }
+}
+
+fn repeat_load(draft: &mut Draft<'_>, id: RecipeId) -> Option<()> {
+    let (plan, function) = (&draft.plan, draft.context.function);
+    let (Kind::Phi(Carried::Unknown), &[start, next]) = (plan[id].kind, plan[id].operands()) else { return None };
+    let (late, phi, ty) = (plan.definer(next)?, plan[id].result(), plan.ty(start));
+    let site =
+        draft.sites.iter().find(|site| site.recipe == late && site.is_guarded && plan[late].mask().is_none())?.clone();
+    let (Origin::LiveIn(first), (access, address)) = (plan[start].origin, steady_load(draft, late)?) else {
+        return None;
+    };
+    let (Op::Load(_), &[first]) = (function[first].op, function.args(first)) else { return None };
+    let (first, late) = (draft.live_in(first), draft.exact_affine(address)?);
+    let step = late.step.as_constant().filter(|_| ty.is_int())?;
+    draft.exact_affine(first).filter(|first| first.start.distance_to(&late.start) == Some(step))?;
+
+    let again =
+        draft.plan.define(draft.plan.entry, Recipe::new(Kind::Clone(Op::Load(access)), &[first]), ty, Shape::Invariant);
+    let [before, now] = [start, again].map(|it| draft.unary(Op::Freeze, it));
+    let (differs, step) = (draft.compare(IntPredicate::Ne, before, now), draft.int(step));
+    draft.bail_if(differs, "an element still holds what was read before the loop");
+    let address = draft.phi(Carried::Induction, &[first, step]);
+    let load = Recipe::new(Kind::Load(access, Addressing::Scattered), &[address]).standing_for(Some(site.source));
+    let early = draft.at_top(|draft| draft.plan.define(draft.block, load, ty, Shape::Varying));
+    draft.sites.insert(0, Site { recipe: draft.recipe_id(early), is_guarded: false, ..site });
+    draft.plan.replace_uses_if(phi, early, |_, user| user.kind != Kind::Emit(Emit::Final));
     Some(())
 }
 

@@ -25,6 +25,14 @@ struct Update {
     value: VPValue,
 }
 
+/// What the test of an [`Update`] looks for.
+struct Search {
+    extremum: Extremum,
+    flags: Flags,
+    /// Whether the test holds if either side is NaN.
+    takes_nan: bool,
+}
+
 /// A minimum or maximum, with the values that are kept beside it.
 pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let mut key = update(&draft.plan, cycle, cycle.phi)?;
@@ -56,8 +64,8 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     }
     let mut tests = key.condition.0.iter().copied().filter(|literal| cycle.reaches(literal.0));
     let test = tests.next().filter(|_| tests.next().is_none() && !cycle.reaches(key.value))?;
-    let (extremum, flags) =
-        extremum(plan, test, key.value, cycle.phi).filter(|it| stated.is_none_or(|op| op == it.0.op))?;
+    let Search { extremum, flags, takes_nan } =
+        search(draft, test, key.value, cycle.phi).filter(|it| stated.is_none_or(|op| op == it.extremum.op))?;
     let is_kept = |load: &VPValue| payloads.iter().any(|payload| payload.value == *load);
     let is_stray =
         |it: &Update| cycle.reaches(it.value) && !loads.contains(&it.value) || !it.condition.equals(&key.condition);
@@ -74,11 +82,61 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         draft.replace_final_value(cycle.phi, last);
         return Some(());
     }
+    if takes_nan {
+        leave_on_nan(draft, cycle, &key, test);
+    }
     let mask = draft.mask_of(&key.condition)?;
     let stamp = stamp(draft, mask, ty.bits(), Some((extremum, cycle.phi)));
     track(draft, key.phi, key.next, stamp);
     payloads.into_iter().for_each(|payload| keep(draft, payload.phi, payload.next, Some(payload.value), stamp));
     Some(())
+}
+
+/// A minimum or maximum that the loop looks at as it goes.
+pub(super) fn running(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+    let mut key = update(&draft.plan, cycle, cycle.phi).filter(|key| !cycle.reaches(key.value) && !draft.is_nest())?;
+    let mut tests = key.condition.0.iter().copied().filter(|literal| cycle.reaches(literal.0));
+    let test = tests.next().filter(|_| tests.next().is_none())?;
+    let (Search { extremum, takes_nan, .. }, ty) = (search(draft, test, key.value, cycle.phi)?, draft.ty(cycle.phi));
+    if takes_nan {
+        leave_on_nan(draft, cycle, &key, test);
+    }
+    key.condition.0.retain(|literal| *literal != test);
+    let (mut value, mut kind, mut worst) = (key.value, Kind::Scan(extremum.op), extremum.op.identity(ty, Flags::NONE));
+    if ty.is_float() {
+        let (limit, beats) = match extremum.op {
+            ReduceOp::MaxNum => (f64::NEG_INFINITY, FloatPredicate::Ogt),
+            _ => (f64::INFINITY, FloatPredicate::Olt),
+        };
+        worst = if ty == Type::F32 { (limit as f32).to_bits().into() } else { limit.to_bits().into() };
+        let limit = draft.constant(ty, worst as u64);
+        let is_number = draft.op(Op::FCmp(beats), Type::I1, &[value, limit]);
+        (value, kind) = (draft.select(is_number, value, limit), Kind::RunningBest(extremum));
+    }
+    let worst = draft.constant(ty, worst as u64);
+    let value = draft.mask_of(&key.condition).map_or(value, |mask| draft.select(mask, value, worst));
+    let [before, after, phi] = scan(draft, Recipe::new(kind, &[value]), cycle.start);
+    cycle.replace(&mut draft.plan, before, after);
+    name_after(draft, phi, cycle.phi);
+    let last = draft.final_value(phi);
+    draft.replace_final_value(cycle.phi, last);
+    Some(())
+}
+
+/// A test that a NaN passes lets the keys start over, which lanes cannot follow. So the scalar loop
+/// takes over at the first NaN.
+fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Literal) {
+    let is_nan = |draft: &mut Draft<'_>, value| {
+        let value = draft.unary(Op::Freeze, value);
+        draft.op(Op::FCmp(FloatPredicate::Uno), Type::I1, &[value, value])
+    };
+    let (starts_so, mut condition) = (is_nan(draft, cycle.start), key.condition.clone());
+    draft.bail_if(starts_so, "a minimum or maximum does not start as NaN");
+    condition.0.retain(|literal| *literal != test);
+    let (mask, meets_one) = (draft.mask_of(&condition), is_nan(draft, key.value));
+    let leaves = draft.and(mask, meets_one);
+    draft.plan.append(draft.block, Recipe::new(Kind::Emit(Emit::ExitIf), &[leaves]));
+    draft.traits.leaves_on_nan = true;
 }
 
 /// The last value that met a condition, which does not depend on the phi.
@@ -142,8 +200,9 @@ fn update(plan: &Plan, cycle: &Cycle, phi: VPValue) -> Option<Update> {
     plan.ty(phi).fits_a_lane().then_some(Update { phi, next, condition, value })
 }
 
-/// What a test that lets `value` replace `key` looks for, and the test's flags.
-fn extremum(plan: &Plan, (mask, wanted): Literal, value: VPValue, key: VPValue) -> Option<(Extremum, Flags)> {
+/// What a test that lets `value` replace `key` looks for.
+fn search(draft: &Draft<'_>, (mask, wanted): Literal, value: VPValue, key: VPValue) -> Option<Search> {
+    let (plan, mut takes_nan) = (&draft.plan, false);
     let (op, operands) = plan.operation(mask)?;
     let swapped = operands == [key, value];
     if !swapped && operands != [value, key] || plan.ty(key).is_ptr() || plan.ty(key).is_bool() {
@@ -166,15 +225,15 @@ fn extremum(plan: &Plan, (mask, wanted): Literal, value: VPValue, key: VPValue) 
             let predicate = if wanted { predicate } else { predicate.inverted() };
             let predicate: FloatPredicate = if swapped { predicate.swapped() } else { predicate };
             let (less, greater) = (predicate.holds(0.0, 1.0), predicate.holds(1.0, 0.0));
-            // A test that a NaN passes lets the keys start over, which lanes cannot follow.
-            if less == greater || predicate.holds(f64::NAN, 0.0) && !flags.contains(Flags::NNAN) {
+            takes_nan = predicate.holds(f64::NAN, 0.0) && !flags.contains(Flags::NNAN);
+            if less == greater || takes_nan && (draft.cautious || draft.is_nest()) {
                 return None;
             }
             (if less { ReduceOp::MinNum } else { ReduceOp::MaxNum }, predicate.holds(0.0, 0.0))
         }
         _ => return None,
     };
-    Some((Extremum { op, last_wins }, flags))
+    Some(Search { extremum: Extremum { op, last_wins }, flags, takes_nan })
 }
 
 /// Writes the phi that notes when `mask` last held in each lane, in lanes of about `bits`.

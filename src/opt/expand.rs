@@ -1,0 +1,55 @@
+//! Unrolls whole an inner loop of a few rounds, such as one over the channels of a pixel. It could not
+//! fill a vector, and without it the loop around sees its accesses as fields of a record.
+
+use super::copy::Copier;
+use super::{Context, evaluate, unroll};
+use crate::analysis::{LoopId, Loops};
+use crate::ir::{Block, Cursor, Function, LoopHints, Op};
+
+const MAX_ROUNDS: usize = 7;
+const MAX_UNROLLED_INSTRUCTIONS: usize = 256;
+/// The most instructions that one run adds to a function.
+const BUDGET: usize = 1024;
+
+pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+    let (mut copier, mut spent) = (Copier::default(), 0);
+    for id in loops.all().filter(|&id| loops.is_innermost(id)) {
+        let Some(parent) = loops.parent(id) else { continue };
+        let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
+        let Some((rounds, exit)) = rounds(function, loops, id, [entry, latch]) else { continue };
+        let values = || loops.blocks(id).iter().flat_map(|&block| &function[block].insts);
+        let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())
+            && !function[latch].cold
+            && !values().any(|&value| matches!(function[value].op, Op::DeclareScope(_)));
+        let size = rounds * values().count();
+        if !is_plain || size > MAX_UNROLLED_INSTRUCTIONS || spent + size > BUDGET {
+            continue;
+        }
+        spent += size;
+        let (header, last) =
+            (loops.header(id), unroll::repeat_body(function, &mut copier, (loops, id), [entry, latch], rounds, None));
+        Cursor::new(function, last).jump(exit);
+        function.remove_predecessor(header, last);
+    }
+    if spent > 0 {
+        copier.finish(function);
+    }
+    spent > 0
+}
+
+/// The round in which the latch leaves, if that is an early one and its test has only constants; and where it leaves to.
+fn rounds(function: &Function, loops: &Loops, id: LoopId, [entry, latch]: [Block; 2]) -> Option<(usize, Block)> {
+    let (branch, header) = (function.terminator(latch)?, loops.header(id));
+    let [test] = function.made_by(branch, Op::Branch)?;
+    let (Op::ICmp(predicate), &[tested, bound]) = (function[test].op, function.args(test)) else { return None };
+    let (bound, ty) = (function.as_constant(bound)?, function.ty(tested));
+    let phi = function.made_by(tested, Op::Add).map_or(tested, |[phi, _]| phi);
+    let next = function.phis(header).contains(&phi).then(|| function.incoming(phi, latch))??;
+    let [_, step] = function.made_by(next, Op::Add).filter(|&[old, _]| old == phi && [phi, next].contains(&tested))?;
+    let (step, start) = (function.as_constant(step)?, function.as_constant(function.incoming(phi, entry)?)?);
+    let stays_if = function.targets(branch)[0] == header;
+    let exit = Some(function.targets(branch)[usize::from(stays_if)]).filter(|&exit| !loops.contains(id, exit))?;
+    let counts = std::iter::successors(Some(start), |&count| evaluate(Op::Add, ty, ty, &[count, step]));
+    let mut counts = counts.skip(usize::from(tested == next)).take(MAX_ROUNDS);
+    Some((counts.position(|count| predicate.holds(ty, count, bound) != stays_if)? + 1, exit))
+}

@@ -1,0 +1,131 @@
+//! Fields of a record that the loop reads only now and then, such as the column pointers of a context.
+//! A load of another field before the loop shows how much of the record can be read at any time.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Lifter;
+use crate::ir::{Block, Flags, Function, IntPredicate, Op, Type, Value};
+use crate::plan::{Emit, VPValue};
+
+/// How many blocks before the loop, and how many instructions in each, are searched for loads.
+const MAX_BLOCKS: usize = 6;
+const MAX_SEARCH: usize = 64;
+/// The most phis that a reloaded field may pass through.
+const MAX_PHIS: usize = 8;
+/// A field farther from a known one lies on another page too often.
+const MAX_DISTANCE: u64 = 256;
+const PAGE: i64 = 4096;
+
+/// A load that has surely run: its address, and the offsets of the bytes that it shows to be readable.
+struct Anchor {
+    address: Value,
+    low: i64,
+    high: i64,
+}
+
+fn split_offset(function: &Function, address: Value) -> (Value, i64) {
+    match (function[address].op, function.args(address)) {
+        (Op::Gep(scale), &[base, index]) => {
+            let offset = function.as_int(index).and_then(|it| it.checked_mul(scale as i64));
+            offset.filter(|it| it.unsigned_abs() < 1 << 32).map_or((address, 0), |offset| (base, offset))
+        }
+        _ => (address, 0),
+    }
+}
+
+impl Lifter<'_, '_> {
+    /// Whether the address of an access can be read before the loop, though the loop may never touch it.
+    pub(super) fn is_readable(&self, access: Value, ty: Type) -> bool {
+        let (base, offset) = split_offset(self.function, self.function.args(access)[0]);
+        self.draft.context.is_readable(base, offset, ty.bytes().into()) || {
+            let anchors = self.anchors(base);
+            anchors.iter().any(|it| it.low <= offset)
+                && anchors.iter().any(|it| it.high >= offset + i64::from(ty.bytes()))
+        }
+    }
+
+    /// An address that is safe to read before the loop, and is the load's if the checks pass: that it
+    /// shares its page with a field that has been read.
+    pub(super) fn within_known_page(&mut self, load: Value) -> Option<VPValue> {
+        let (function, ty) = (self.function, self.function.ty(load));
+        let (base, offset) = split_offset(function, function.args(load)[0]);
+        let distance = |anchor: &Anchor| anchor.high.abs_diff(offset);
+        let anchor = self.anchors(base).into_iter().min_by_key(distance).filter(|it| distance(it) <= MAX_DISTANCE)?;
+        if !self.draft.context.settings.read_ahead || self.draft.cautious || !ty.fits_a_lane() {
+            return None;
+        }
+        let (draft, known) = (&mut *self.draft, split_offset(function, anchor.address).1);
+        let (low, high) = (offset.min(known), (offset + i64::from(ty.bytes())).max(known + 1));
+        let base = draft.live_in(base);
+        let bits = draft.op(Op::PtrToInt, Type::I64, &[base]);
+        let first = draft.with_constant(Op::Add, bits, low);
+        let within = draft.with_constant(Op::And, first, PAGE - 1);
+        let crosses = draft.compare_constant(IntPredicate::Ugt, within, PAGE - (high - low));
+        draft.bail_if(crosses, "a field lies on the page of one that was read");
+        // The field's own address may be out of bounds, and so poison.
+        let (zero, offset) = (draft.constant(ty, 0), draft.int(offset));
+        let (spare, field) = (draft.emit(Emit::Stored, Type::PTR, &[zero]), draft.binary(Op::Gep(1), base, offset));
+        Some(draft.select(crosses, spare, field))
+    }
+
+    fn anchors(&self, base: Value) -> SmallVec<[Anchor; 4]> {
+        let (function, cfg) = (self.function, self.draft.context.cfg);
+        if self.draft.may_free_memory() {
+            return SmallVec::new();
+        }
+        let above = |&block: &Block| (block != Block::ENTRY).then(|| cfg.immediate_dominator(block));
+        let blocks = std::iter::successors(Some(self.loops.header(self.draft.id)), above).skip(1).take(MAX_BLOCKS);
+        let before = blocks.flat_map(|block| function[block].insts.iter().rev().take(MAX_SEARCH)).copied();
+        let hoisted = self.draft.sites.iter().filter(|site| !site.is_guarded).map(|site| site.source);
+        let anchor = |load: Value| {
+            let Op::Load(access) = function[load].op else { return None };
+            let address = function.args(load)[0];
+            let (own, offset) = split_offset(function, address);
+            let low = if function[address].flags.contains(Flags::INBOUNDS) { offset.min(0) } else { offset };
+            let high = offset + i64::from(function.ty(load).bytes());
+            (own == base && !access.volatile).then_some(Anchor { address, low, high })
+        };
+        before.chain(hoisted).filter_map(anchor).collect()
+    }
+
+    /// Whether a phi only holds what some place held before the loop or when last read, as when an
+    /// optimizer reloads a field after each store. The plan bets that the place does not change.
+    pub(super) fn follow_reloads(&mut self, phi: Value, preheader: Block) -> Option<()> {
+        let (function, header) = (self.function, self.loops.header(self.draft.id));
+        let first = function.incoming(phi, preheader).filter(|&it| matches!(function[it].op, Op::Load(_)))?;
+        let (address, ty) = (function.args(first)[0], function.ty(phi));
+        if self.draft.cautious || !(ty.is_int() || ty.is_ptr()) || !self.is_readable(first, ty) {
+            return None;
+        }
+        let (mut phis, mut loads): (SmallVec<[Value; 4]>, SmallVec<[Value; 2]>) = (smallvec![phi], smallvec![]);
+        for at in 0..=MAX_PHIS {
+            let Some(&next) = phis.get(at) else { break };
+            for &value in function.args(next).iter().filter(|&&value| value != first) {
+                self.position(function[value].block).filter(|_| at < MAX_PHIS)?;
+                match function[value].op {
+                    Op::Phi if phis.contains(&value) => {}
+                    Op::Phi if function[value].block != header => phis.push(value),
+                    Op::Load(_) if function.args(value) == [address] => loads.push(value),
+                    _ => return None,
+                }
+            }
+        }
+        let start = self.draft.live_in(first);
+        self.reloads.extend(loads.into_iter().map(|load| (load, start)));
+        self.unsettled.push(start);
+        self.values.insert(phi, start);
+        Some(())
+    }
+
+    /// What stands for a load that was hoisted as `value`.
+    pub(super) fn as_reloaded(&mut self, load: Value, value: VPValue) -> VPValue {
+        let mut result = value;
+        while let Some(at) = self.reloads.iter().position(|reload| reload.0 == load) {
+            result = self.reloads.swap_remove(at).1;
+            let [now, before] = [value, result].map(|it| self.draft.unary(Op::Freeze, it));
+            let differs = self.draft.compare(IntPredicate::Ne, now, before);
+            self.draft.bail_if(differs, "a field still holds what was read before the loop");
+        }
+        result
+    }
+}
