@@ -11,6 +11,7 @@ impl Module {
         while let Some(symbol) = pending.pop() {
             if !std::mem::replace(&mut needed[symbol.0 as usize], true) {
                 pending.extend(references(&self.item(symbol).definition));
+                pending.extend(self.variants_of(symbol).map(|variant| variant.symbol));
             }
         }
         let mut module = self.clone();

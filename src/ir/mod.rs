@@ -15,6 +15,7 @@ mod op;
 mod promote;
 mod spelling;
 mod types;
+mod variants;
 mod verify;
 mod walk;
 
@@ -35,4 +36,5 @@ pub(crate) use module::{AliasTag, Data, Definition, Item, Linkage};
 pub(crate) use op::{Access, Op};
 pub(crate) use spelling::{Escaped, Quoted, constant_text};
 pub(crate) use types::{low_bits, sign_extend};
+pub(crate) use variants::Variant;
 pub(crate) use verify::{verify_function, verify_module};

@@ -1,10 +1,11 @@
 //! Modules: named functions and data, and what is known about them.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::verify::is_value_type;
-use super::{Function, Type, VerifyError};
+use super::{Function, Type, Variant, VerifyError};
 
 /// A function or a datum of one [`Module`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -182,6 +183,8 @@ pub struct Module {
     pub(crate) items: IndexMap<String, Item>,
     /// Entry 0 says nothing.
     pub(crate) alias_tags: Vec<AliasTag>,
+    /// By the function that they stand for.
+    pub(crate) variants: FxHashMap<Symbol, Vec<Variant>>,
 }
 
 impl Default for Module {
@@ -193,7 +196,7 @@ impl Default for Module {
 impl Module {
     /// An empty module.
     pub fn new() -> Module {
-        Module { items: IndexMap::new(), alias_tags: vec![AliasTag::default()] }
+        Module { items: IndexMap::new(), alias_tags: vec![AliasTag::default()], variants: FxHashMap::default() }
     }
 
     /// Declares a function that the host binds by name, or that a [`Builder`](super::Builder) defines later.

@@ -116,6 +116,9 @@ impl<'a> Printer<'a> {
             Kind::Widen(op) => ("WIDEN", op_text(op)),
             Kind::Clone(op) => ("CLONE", op_text(op)),
             Kind::Replicate { op, .. } => ("REPLICATE", op_text(op)),
+            Kind::CallVariant { variant, .. } => {
+                ("WIDEN-CALL", format!("@{}", Quoted(self.module.name(variant.symbol))))
+            }
             Kind::Blend => ("BLEND", String::new()),
             Kind::Load(access, addressing) => {
                 let ahead = if access.volatile { " ahead" } else { "" };

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::{BlockId, Plan, VPValue};
-use crate::ir::{Access, DotKind, Flags, Op, ReduceOp, Value};
+use crate::ir::{Access, DotKind, Flags, Op, ReduceOp, Value, Variant};
 
 slotmap::new_key_type! {
     pub(crate) struct RecipeId;
@@ -174,6 +174,11 @@ pub(crate) enum Kind {
     },
     /// `(value, value, mask, value, mask...)`: the last value whose mask is set, or else the first.
     Blend,
+    /// `(arguments...)`: calls of a vector variant. Unless it is `speculatable`, it sees a disabled lane only with a mask.
+    CallVariant {
+        variant: Variant,
+        speculatable: bool,
+    },
     Load(Access, Addressing),
     Store(Access, Addressing),
     InterleavedLoad(Access, Group),

@@ -260,6 +260,7 @@ impl Abilities {
             let has_effect = super::has_effect(context.function, recipe);
             let (maskable, repeatable) = match recipe.kind {
                 Kind::Replicate { op, .. } => (false, op.is_pure() || op.access().is_some()),
+                Kind::CallVariant { variant, speculatable } => (speculatable || variant.mask_bits.is_some(), true),
                 Kind::Phi(Carried::Serial | Carried::Polynomial) => (false, false),
                 Kind::Phi(Carried::Reduction(op, _)) => (true, op.is_idempotent()),
                 Kind::Phi(carried) => {

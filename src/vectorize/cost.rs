@@ -152,6 +152,9 @@ impl Prices<'_> {
             Kind::Widen(op) => self.operation(recipe, op, self.vf),
             Kind::Blend if recipe.joins => return self.scalar(Op::Select, data().element()) * self.vf as f32,
             Kind::Blend => (1..recipe.operands().len()).step_by(2).map(|_| self.scalar(Op::Select, data())).sum(),
+            Kind::CallVariant { variant, .. } => {
+                self.scalar(Op::Call(0), data().element()) * self.vf.div_ceil(variant.lanes.into()) as f32
+            }
             Kind::Load(..) | Kind::Store(..) => self.access(recipe, data()),
             Kind::InterleavedLoad(access, group) => {
                 let fields = self.permute(Permutation::Deinterleave(group.factor.into()), data());

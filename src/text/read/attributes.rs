@@ -1,7 +1,7 @@
 //! Reads runs of attributes and linkage words: keeps those that carry meaning, refuses those that
 //! would change the calling convention, and skips the rest.
 
-use super::{Kind, Reader, Result, instructions, types};
+use super::{Kind, Position, Reader, Result, instructions, types};
 use crate::ir::{Effects, Extension, Linkage, Param, Type};
 
 // A set of accesses has a read bit and a write bit for each of three kinds of memory.
@@ -43,6 +43,8 @@ pub(super) struct Attributes {
     pub no_builtin: bool,
     no_inline: bool,
     unoptimized: bool,
+    /// The string that lists its vector variants.
+    pub variants: Option<Position>,
 }
 
 impl Attributes {
@@ -58,6 +60,7 @@ impl Attributes {
         self.speculatable |= other.speculatable;
         self.no_inline |= other.no_inline;
         self.unoptimized |= other.unoptimized;
+        self.variants = self.variants.or(other.variants);
         self.cold |= other.cold;
         self.no_builtin |= other.no_builtin;
     }
@@ -100,6 +103,11 @@ impl Reader<'_> {
                 Kind::Hash if !word.starts_with("#dbg") => {
                     attributes.include(self.groups.get(word).copied().unwrap_or_default());
                     self.tokens.advance();
+                }
+                Kind::String if word == "\"vector-function-abi-variant\"" => {
+                    self.tokens.advance();
+                    self.tokens.expect("=")?;
+                    attributes.variants = Some(self.tokens.take(Kind::String, "a string")?);
                 }
                 Kind::String => self.skip_attribute()?,
                 Kind::Word if self.at_attribute(word) => self.attribute(word, &mut attributes)?,

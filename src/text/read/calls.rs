@@ -48,6 +48,9 @@ impl Body<'_, '_> {
         if let Some(op) = name.filter(|_| is_builtin).and_then(|name| self.library_operation(&name, &call)) {
             return Ok(Some(self.append(op, ty, flags, &call.args, &[])));
         }
+        if let (Op::Address(symbol), Some(list)) = (self.function[callee].op, attributes.variants) {
+            self.reader.variant_lists.insert((symbol, list));
+        }
         self.function[self.block].cold |= attributes.cold && self.block != Block::ENTRY;
         Ok(Some(self.emit_call(callee, call, effects, variadic)))
     }

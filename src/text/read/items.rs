@@ -77,6 +77,7 @@ impl Reader<'_> {
             Definition::Function { signature: signature.clone(), effects: attributes.effects(), body: None };
         let symbol = self.add_item(name, prefix.linkage, definition)?;
         self.declared.insert(symbol, attributes);
+        self.variant_lists.extend(attributes.variants.map(|list| (symbol, list)));
         if !has_body {
             return self.expect_top_level().map(|()| None);
         }

@@ -12,9 +12,11 @@ mod items;
 mod metadata;
 mod tokens;
 mod types;
+mod variants;
 
 use std::borrow::Cow;
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ParseError;
@@ -46,6 +48,8 @@ struct Reader<'s> {
     declared: FxHashMap<Symbol, Attributes>,
     /// The data that were written as distances for `llvm.load.relative`, and now hold pointers.
     relative_tables: FxHashSet<Symbol>,
+    /// Each function that has vector variants, with the string that lists them.
+    variant_lists: IndexSet<(Symbol, Position)>,
     nesting: u32,
     data_bytes: u64,
     values: usize,
@@ -61,12 +65,14 @@ pub(super) fn module(source: &[u8]) -> Result<Module> {
         addresses: FxHashMap::default(),
         declared: FxHashMap::default(),
         relative_tables: FxHashSet::default(),
+        variant_lists: IndexSet::new(),
         nesting: 0,
         data_bytes: 0,
         values: 0,
     };
     let items = reader.outline()?;
     reader.items(&items)?;
+    std::mem::take(&mut reader.variant_lists).into_iter().try_for_each(|(scalar, at)| reader.variants(scalar, at))?;
     Ok(reader.module)
 }
 

@@ -27,7 +27,7 @@ struct Body<'a> {
 
 impl Writer<'_, '_, '_> {
     /// Prints all that follows a function's name.
-    pub(super) fn body(&mut self, signature: &Signature, effects: Effects, function: &Function) -> fmt::Result {
+    pub(super) fn body(&mut self, signature: &Signature, attributes: &str, function: &Function) -> fmt::Result {
         let function = &without_idioms(function);
         let cfg = &Cfg::new(function);
         let mut body = Body {
@@ -48,7 +48,7 @@ impl Writer<'_, '_, '_> {
             format!("{}{readable} {}", param_text(param), body.value(value))
         });
         let no_inline = if function.stays_a_call { " noinline" } else { "" };
-        writeln!(self.out, "({}){no_inline}{} {{", joined(params), effects_text(effects))?;
+        writeln!(self.out, "({}){no_inline}{attributes} {{", joined(params))?;
         for &block in cfg.order() {
             let gap = if block == Block::ENTRY { "" } else { "\n" };
             writeln!(self.out, "{gap}{}:", &body.names.blocks[block.index()][1..])?;

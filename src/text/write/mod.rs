@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Formatter};
 
 use indexmap::IndexSet;
 
-use crate::ir::{Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol};
+use crate::ir::{Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol, Variant};
 
 pub(super) struct ModuleText<'m>(pub &'m Module);
 
@@ -55,13 +55,33 @@ impl Writer<'_, '_, '_> {
                 let keyword = if body.is_some() { "define" } else { "declare" };
                 let extension = extension_text(result.extension);
                 write!(self.out, "{keyword} {linkage}{extension}{} {name}", result.ty)?;
+                let attributes = effects_text(*effects) + &self.variants_text(symbol, params.len());
                 if let Some(body) = body {
-                    return self.body(signature, *effects, body);
+                    return self.body(signature, &attributes, body);
                 }
                 let params = params.iter().map(|&param| body::param_text(param));
                 let params = joined(params.chain(variadic.then(|| "...".into())));
-                writeln!(self.out, "({params}){}", effects_text(*effects))
+                writeln!(self.out, "({params}){attributes}")
             }
+        }
+    }
+
+    /// The attribute that lists a function's vector variants with a space before it, or nothing.
+    fn variants_text(&self, scalar: Symbol, params: usize) -> String {
+        let mangle = |variant: Variant| {
+            let architecture = match variant.register_bits {
+                ..=128 => "_LLVM_",
+                129..=256 => "d",
+                _ => "e",
+            };
+            let (mask, lanes) = (if variant.mask_bits.is_some() { 'M' } else { 'N' }, variant.lanes);
+            let shape: String = (0..params).map(|at| if variant.uniform >> at & 1 == 1 { 'u' } else { 'v' }).collect();
+            let [scalar, vector] = [scalar, variant.symbol].map(|symbol| self.module.name(symbol));
+            format!("_ZGV{architecture}{mask}{lanes}{shape}_{scalar}({vector})")
+        };
+        match Vec::from_iter(self.module.variants_of(scalar).map(mangle)).join(",") {
+            list if list.is_empty() => list,
+            list => format!(" \"vector-function-abi-variant\"={}", Escaped(list.as_bytes())),
         }
     }
 

@@ -12,6 +12,7 @@ mod stage;
 mod state;
 #[cfg(test)]
 mod tests;
+mod variant;
 
 use smallvec::{SmallVec, smallvec};
 

@@ -17,6 +17,7 @@ impl Generator<'_> {
             Kind::Clone(_) => return,
             Kind::Widen(op) => self.widen(recipe, op, part),
             Kind::Blend => self.blend(recipe, |this, value| this.vector(value, part)),
+            Kind::CallVariant { variant, speculatable } => self.call_variant(recipe, variant, speculatable, part),
             Kind::Load(access, addressing) => self.load(recipe, access, addressing, part),
             Kind::Store(access, addressing) => return self.store(recipe, access, addressing, part),
             Kind::InterleavedLoad(access, group) => return self.load_group(recipe, access, group, part),

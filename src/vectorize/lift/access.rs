@@ -3,7 +3,7 @@
 
 use super::{Lifter, Mask};
 use crate::analysis::{Location, roots};
-use crate::ir::{Access, Op, Type, Value};
+use crate::ir::{Access, Effects, Op, Type, Value, Variant};
 use crate::plan::{Addressing, Kind, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::evolution::Reading;
 use crate::vectorize::site::{Place, Site};
@@ -57,11 +57,37 @@ impl Lifter<'_, '_> {
             return Err(refusal.advise("give the callee `willreturn`, `nounwind` and its `memory` effects"));
         }
         let mask = mask.filter(|_| !effects.speculatable);
+        if let Some(variant) = self.variant(input, effects, &operands[1..], mask) {
+            let kind = Kind::CallVariant { variant, speculatable: effects.speculatable };
+            return Ok(self.lane_by_lane(kind, input, &operands[1..], mask));
+        }
         let value = self.lane_by_lane(Kind::replicate(Op::Call(site)), input, operands, mask);
         if self.function.touches_memory(input) {
             self.add_site(self.draft.recipe_id(value), input, Type::VOID, mask);
         }
         Ok(value)
+    }
+
+    /// The widest vector variant that can stand for a call. Of two, the one with a mask also serves in the loop's tail.
+    fn variant(&self, call: Value, effects: Effects, arguments: &[VPValue], mask: Mask) -> Option<Variant> {
+        let (draft, module) = (&*self.draft, self.draft.context.module);
+        let Op::Address(callee) = self.function[self.function.args(call)[0]].op else { return None };
+        let fits = |variant: &Variant| {
+            let shares =
+                |(at, &argument): (usize, &VPValue)| variant.uniform >> at & 1 == 0 || !draft.plan.varies(argument);
+            u32::from(variant.register_bits) <= draft.context.machine.vector_bits()
+                && (mask.is_none() || variant.mask_bits.is_some())
+                && arguments.iter().enumerate().all(shares)
+        };
+        let is_declared_so = || {
+            module.signature(module.name(callee)).is_some_and(|signature| {
+                signature.result.ty == self.function.ty(call)
+                    && signature.params.iter().map(|param| param.ty).eq(arguments.iter().map(|&it| draft.ty(it)))
+            })
+        };
+        let is_pure = Effects { speculatable: false, ..effects } == Effects::PURE;
+        let usable = module.variants_of(callee).filter(|_| is_pure && !draft.cautious && is_declared_so()).filter(fits);
+        usable.max_by_key(|it| (it.lanes, it.uniform.count_ones(), it.mask_bits.is_some() != effects.speculatable))
     }
 
     /// Notes that a value is as doubtful as its operands.

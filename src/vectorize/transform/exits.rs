@@ -64,11 +64,11 @@ pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
 fn speculate(draft: &mut Draft<'_>, id: RecipeId, later: &[Conjunction]) -> Outcome<()> {
     let (kind, mask) = (draft.plan[id].kind, draft.plan[id].mask());
     draft.plan[id].flags = draft.plan[id].flags & Flags::FAST.without(Flags::NNAN | Flags::NINF);
+    let call = Refusal::new("an exit depends on a call").advise("mark the callee `speculatable`");
     match kind.op() {
         Some(op) if op.is_division() => make_divisor_safe(draft, id, op),
-        Some(op @ Op::Call(_)) if !draft.context.function.is_speculatable(op, &[]) => {
-            return Err(Refusal::new("an exit depends on a call").advise("mark the callee `speculatable`"));
-        }
+        Some(op @ Op::Call(_)) if !draft.context.function.is_speculatable(op, &[]) => return Err(call),
+        None if matches!(kind, Kind::CallVariant { speculatable: false, .. }) => return Err(call),
         _ if kind.loads() => {
             // The first enabled lane must be one that the scalar loop reaches.
             let own = Conjunction::of_mask(&draft.plan, mask);

@@ -1,0 +1,60 @@
+//! Reads the names in a `"vector-function-abi-variant"` attribute, such as `_ZGVdN8vu_scale(scale8)`.
+
+use super::{Position, Reader, Result};
+use crate::ir::{Symbol, Variant};
+
+/// What a mangled name says.
+struct Mangled<'t> {
+    architecture: &'t str,
+    is_masked: bool,
+    lanes: &'t str,
+    parameters: &'t str,
+    function: &'t str,
+}
+
+impl Mangled<'_> {
+    fn read(text: &str) -> Option<Mangled<'_>> {
+        let rest = text.strip_prefix("_ZGV")?;
+        let (architecture, rest) = rest.split_at_checked(if rest.starts_with("_LLVM_") { 6 } else { 1 })?;
+        let (shape, names) = rest.strip_prefix(['M', 'N'])?.split_once('_')?;
+        let (lanes, parameters) = shape.split_at(shape.find(|it: char| !it.is_ascii_digit()).unwrap_or(shape.len()));
+        let function = names.split_once('(').map_or(Some(text), |(_, name)| name.strip_suffix(')'))?;
+        Some(Mangled { architecture, is_masked: rest.starts_with('M'), lanes, parameters, function })
+    }
+}
+
+impl Reader<'_> {
+    /// Notes the variants of `scalar` that the string at `at` lists. Those for other architectures, and
+    /// those with linear or aligned parameters, are of no use.
+    pub(super) fn variants(&mut self, scalar: Symbol, at: Position) -> Result<()> {
+        for text in self.tokens.name_at(at).split(',').filter(|text| !text.is_empty()) {
+            let Some(name) = Mangled::read(text) else {
+                return self.tokens.fail_at(at, format_args!("`{text}` is not the mangled name of a vector variant"));
+            };
+            let register_bits = match name.architecture {
+                _ if name.parameters.contains(|it| it != 'v' && it != 'u') => continue,
+                "_LLVM_" | "b" => 128,
+                "c" | "d" => 256,
+                "e" => 512,
+                _ => continue,
+            };
+            let fail = |cause: &str| self.tokens.fail_at(at, format_args!("the variant `@{}`: {cause}", name.function));
+            let Some(symbol) = self.module.symbol(name.function) else { return fail("it is not declared") };
+            match self.module.match_variant(scalar, symbol) {
+                Ok(variant) if agrees(&name, &variant) => self
+                    .module
+                    .insert_variant(Variant { register_bits: variant.register_bits.max(register_bits), ..variant }),
+                Ok(_) => return fail("its mangled name does not match its signature"),
+                Err(cause) => return fail(&cause),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn agrees(name: &Mangled<'_>, variant: &Variant) -> bool {
+    let is_uniform = |at: u32| variant.uniform.checked_shr(at).is_some_and(|bits| bits & 1 == 1);
+    name.lanes.parse() == Ok(variant.lanes)
+        && name.is_masked == variant.mask_bits.is_some()
+        && name.parameters.chars().zip(0..).all(|(letter, at)| (letter == 'u') == is_uniform(at))
+}
