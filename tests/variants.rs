@@ -1,5 +1,7 @@
 //! A loop calls the vector variants of the host's functions, with vectors in registers.
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+// The vector types travel in registers, as in C.
+#![allow(improper_ctypes_definitions)]
 
 use std::arch::x86_64::__m128i;
 use std::cell::Cell;
