@@ -53,6 +53,7 @@ fn through_rustc(kind: &str) -> Module {
         .args("-C no-vectorize-loops -C no-vectorize-slp -C llvm-args=-unroll-runtime=false".split(' '))
         .args("-C llvm-args=-unroll-full-max-count=1 -C llvm-args=-unroll-allow-partial=false".split(' '))
         .arg(format!("{}/tests/kinds/loops/{kind}.rs", env!("CARGO_MANIFEST_DIR")))
+        .current_dir(env!("CARGO_TARGET_TMPDIR"))
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
