@@ -6,7 +6,7 @@ use super::{Context, evaluate, unroll};
 use crate::analysis::{LoopId, Loops};
 use crate::ir::{Block, Cursor, Function, LoopHints, Op};
 
-const MAX_ROUNDS: usize = 7;
+const MAX_ROUNDS: usize = 8;
 const MAX_UNROLLED_INSTRUCTIONS: usize = 256;
 /// The most instructions that one run adds to a function.
 const BUDGET: usize = 1024;
@@ -21,6 +21,9 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
         let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())
             && !function[latch].cold
             && !values().any(|&value| matches!(function[value].op, Op::DeclareScope(_)));
+        // The longest loop fills a vector, which is best unless its lanes must be combined, and not as bits.
+        let combines = function.phis(loops.header(id)).len() > 1 && !values().any(|&it| function[it].op == Op::Or);
+        let is_plain = is_plain && (rounds < MAX_ROUNDS || combines);
         let size = rounds * values().count();
         if !is_plain || size > MAX_UNROLLED_INSTRUCTIONS || spent + size > BUDGET {
             continue;

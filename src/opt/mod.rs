@@ -50,10 +50,11 @@ struct Context<'a> {
 /// A pass says whether it changed anything. Those of one group keep the context true for each other.
 type Pass = fn(&mut Function, &Context<'_>) -> bool;
 
-const GROUPS: [&[Pass]; 11] = [
+const GROUPS: [&[Pass]; 12] = [
     &[thread::run_again],
     &[share::loads],
     &[share::stores, flatten::run],
+    &[rotate::run],
     &[rotate::run],
     &[expand::run],
     &[expand::run],

@@ -41,7 +41,22 @@ fn body_start(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> O
         let insts = &function[header].insts[function.first_non_phi(header)..];
         insts.len() <= MAX_HEADER_INSTRUCTIONS && insts.iter().all(can_be_copied)
     };
-    if header == latch || stays(latch).is_some() { None } else { stays(header).filter(|_| is_small()) }
+    let is_rotated = header == latch || stays(latch).is_some() && !tests_total(function, header, latch);
+    if is_rotated { None } else { stays(header).filter(|_| is_small()) }
+}
+
+/// Whether the header compares a value that moves by other than a constant, such as a running total. At the
+/// bottom that test follows the loads that it depends on.
+fn tests_total(function: &Function, header: Block, latch: Block) -> bool {
+    let is_total = |&value: &Value| {
+        let next = function.phis(header).contains(&value).then(|| function.incoming(value, latch)).flatten();
+        next.is_some_and(|next| match (function[next].op, function.args(next)) {
+            (Op::Add | Op::Sub, &[_, step]) => !function[step].op.is_leaf(),
+            (op, _) => matches!(op, Op::Phi | Op::Select),
+        })
+    };
+    let test = function.terminator(header).and_then(|branch| function.made_by(branch, Op::Branch));
+    test.is_some_and(|[test]| matches!(function[test].op, Op::ICmp(_)) && function.args(test).iter().any(is_total))
 }
 
 /// Whether a value comes from the header's phis and from a bound, which may be loaded, but not from

@@ -95,6 +95,23 @@ fn direct(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
     Some(cursor.flagged(op, call.ty, call.flags, &args))
 }
 
+/// A product by squaring, if the exponent is a constant.
+fn integer_power(cursor: &mut Cursor<'_>, base: Value, exponent: Value, flags: Flags) -> Value {
+    let ty = cursor.ty(base);
+    let Some(exponent) = cursor.function.as_int(exponent) else {
+        let exponent = cursor.emit(Op::SiToFp, ty.element(), &[exponent]);
+        let exponent = if ty.is_vector() { cursor.splat(exponent, ty) } else { exponent };
+        return cursor.flagged(Op::Math(MathFn::Pow), ty, flags, &[base, exponent]);
+    };
+    let (one, count) = (cursor.float(ty, 1.0), exponent.unsigned_abs());
+    let Some(top) = count.checked_ilog2() else { return one };
+    let power = (0..top).rev().fold(base, |power, bit| {
+        let square = cursor.flagged(Op::FMul, ty, flags, &[power, power]);
+        if count >> bit & 1 == 0 { square } else { cursor.flagged(Op::FMul, ty, flags, &[square, base]) }
+    });
+    if exponent < 0 { cursor.flagged(Op::FDiv, ty, flags, &[one, power]) } else { power }
+}
+
 /// An intrinsic that takes several of our operations.
 fn expanded(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
     let ty = call.ty;
@@ -126,6 +143,7 @@ fn expanded(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
             let (equal, tie) = (cursor.compare_floats(FloatPredicate::Oeq, a, b), cursor.binary(ordering_zeros, a, b));
             cursor.select(equal, tie, result)
         }
+        ("powi", &[base, exponent]) if first.is_float() => integer_power(cursor, base, exponent, call.flags),
         ("canonicalize", &[value]) => cursor.with_constant(Op::FMul, value, ty.float_bits(1.0)),
         ("is.fpclass", &[value, classes]) if first.is_float() => {
             let classes = cursor.function.as_constant(classes)?;

@@ -1,6 +1,7 @@
 //! Lifts loads, stores and calls. An access to one place leaves the loop where it can: a run-time
 //! check will show that no other access touches that place.
 
+use super::fields::{Field, split_offset};
 use super::{Lifter, Mask};
 use crate::analysis::{Location, roots};
 use crate::ir::{Access, Effects, Op, Type, Value, Variant};
@@ -15,28 +16,25 @@ impl Lifter<'_, '_> {
         if let Some(cell) = self.cell(address, ty) {
             return self.read_cell(cell);
         }
-        let early = self.draft.plan.is_invariant(address).then(|| self.hoisted(input, access, address, mask)).flatten();
-        let (once, plan) = (Recipe::new(Kind::Clone(Op::Load(access)), &[address]), &self.draft.plan);
-        let (block, recipe, shape) = if let Some(once) = early {
-            (plan.entry, once, Shape::Invariant)
-        } else if plan.varies(address) {
-            let recipe = Recipe::new(Kind::Load(access, Addressing::Scattered), &[address]);
-            (self.draft.block, recipe.masked(mask), Shape::Varying)
-        } else if self.nested_mask == Some(mask) {
-            (self.draft.block, once, Shape::Uniform)
+        let early = if self.draft.plan.is_invariant(address) {
+            let is_certain = mask.is_none() && !self.has_passed_exit && self.nested_mask.is_none();
+            let field = (!is_certain).then(|| split_offset(self.function, self.function.args(input)[0]));
+            self.hoist(input, address, field).map(|value| self.as_reloaded(input, value))
         } else {
-            let recipe = Recipe::new(Kind::Load(access, Addressing::Uniform), &[address]);
-            (self.draft.block, recipe.masked(mask), Shape::Varying)
+            self.hoist_choices(input, address)
         };
-        let value = self.draft.plan.define(block, recipe, ty, shape);
-        if shape == Shape::Invariant && self.follows_store(input) {
-            self.unsettled.push(value);
+        if let Some(value) = early {
+            return value;
         }
+        let (recipe, shape) = if self.draft.plan.varies(address) {
+            (Recipe::new(Kind::Load(access, Addressing::Scattered), &[address]).masked(mask), Shape::Varying)
+        } else if self.nested_mask == Some(mask) {
+            (Recipe::new(Kind::Clone(Op::Load(access)), &[address]), Shape::Uniform)
+        } else {
+            (Recipe::new(Kind::Load(access, Addressing::Uniform), &[address]).masked(mask), Shape::Varying)
+        };
+        let value = self.draft.plan.define(self.draft.block, recipe, ty, shape);
         self.add_site(self.draft.recipe_id(value), input, ty, mask);
-        if shape == Shape::Invariant {
-            self.place_last_site(address);
-            return self.as_reloaded(input, value);
-        }
         value
     }
 
@@ -98,18 +96,43 @@ impl Lifter<'_, '_> {
         value
     }
 
-    /// The recipe that makes a load from a fixed address before the loop, if that is safe.
-    fn hoisted(&mut self, input: Value, access: Access, address: VPValue, mask: Mask) -> Option<Recipe> {
+    /// Makes a load from a fixed address before the loop, if that is safe. `doubtful` is given unless the
+    /// first iteration surely makes it.
+    fn hoist(&mut self, input: Value, address: VPValue, doubtful: Option<Field>) -> Option<VPValue> {
+        let (ty, access) = (self.function.ty(input), self.access(input));
         let is_constant = || self.location(input).is_some_and(|it| self.draft.context.is_constant(&it));
-        let is_certain = mask.is_none() && !self.has_passed_exit && self.nested_mask.is_none();
         if self.unsettled.contains(&address) || self.draft.cautious && !is_constant() {
             return None;
         }
-        let (access, address) = match is_certain || self.is_readable(input, self.function.ty(input)) {
-            true => (access, address),
-            false => (Access { volatile: true, align_log2: 0, ..access }, self.within_known_page(input)?),
+        let (access, source) = match doubtful.filter(|&field| !self.is_readable(field, ty)) {
+            Some(field) => (Access { volatile: true, align_log2: 0, ..access }, self.within_known_page(field, ty)?),
+            None => (access, address),
         };
-        Some(Recipe::new(Kind::Clone(Op::Load(access)), &[address]))
+        let recipe = Recipe::new(Kind::Clone(Op::Load(access)), &[source]);
+        let value = self.draft.plan.define(self.draft.plan.entry, recipe, ty, Shape::Invariant);
+        // What is promised about a loaded pointer holds only if the load runs.
+        if self.follows_store(input) || doubtful.is_some() && self.function.readable_bytes(input) > 0 {
+            self.unsettled.push(value);
+        }
+        self.add_site(self.draft.recipe_id(value), input, ty, doubtful.map(|_| value));
+        self.place_last_site(address);
+        Some(value)
+    }
+
+    /// Turns a load from one of several fields into a choice among loads before the loop.
+    fn hoist_choices(&mut self, input: Value, address: VPValue) -> Option<VPValue> {
+        let (first, others) = self.chosen_fields(address)?;
+        let load = |this: &mut Self, (base, offset): Field| {
+            let (pointer, bytes) = (this.draft.live_in(base), this.draft.int(offset));
+            let address =
+                Some(this.draft.binary(Op::Gep(1), pointer, bytes)).filter(|_| !this.unsettled.contains(&pointer))?;
+            this.hoist(input, address, Some((base, offset)))
+        };
+        let first = load(self, first)?;
+        others.into_iter().try_fold(first, |rest, (field, mask)| {
+            let value = load(self, field)?;
+            Some(self.draft.select(mask, value, rest))
+        })
     }
 
     /// Whether an earlier store or call of the first iteration may change what a load gives.

@@ -1,5 +1,6 @@
 //! Keeps in a phi each fixed place that the loop writes, and stores it once, after the loop.
 
+use super::fields::split_offset;
 use super::{Lifter, Mask};
 use crate::ir::{Access, Block, Flags, Op, Type, Value};
 use crate::plan::{Carried, Emit, Kind, Recipe, Shape, VPValue};
@@ -58,7 +59,7 @@ impl Lifter<'_, '_> {
                 Some(_) => Start::Loaded,
                 None if !ty.fits_a_lane() => continue,
                 None if loads.is_empty() => Start::Unread,
-                None if self.is_readable(store, ty) => Start::Loaded,
+                None if self.is_readable(split_offset(function, place), ty) => Start::Loaded,
                 None if self.only_add(&loads, &stores) => Start::Zero,
                 None => continue,
             };

@@ -5,7 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Lifter;
 use crate::ir::{Block, Flags, Function, IntPredicate, Op, Type, Value};
-use crate::plan::{Emit, VPValue};
+use crate::plan::{Emit, Origin, VPValue};
+use crate::vectorize::condition::choices;
 
 /// How many blocks before the loop, and how many instructions in each, are searched for loads.
 const MAX_BLOCKS: usize = 6;
@@ -23,7 +24,10 @@ struct Anchor {
     high: i64,
 }
 
-fn split_offset(function: &Function, address: Value) -> (Value, i64) {
+/// A pointer from the input, and a number of bytes from there.
+pub(super) type Field = (Value, i64);
+
+pub(super) fn split_offset(function: &Function, address: Value) -> Field {
     match (function[address].op, function.args(address)) {
         (Op::Gep(scale), &[base, index]) => {
             let offset = function.as_int(index).and_then(|it| it.checked_mul(scale as i64));
@@ -34,9 +38,8 @@ fn split_offset(function: &Function, address: Value) -> (Value, i64) {
 }
 
 impl Lifter<'_, '_> {
-    /// Whether the address of an access can be read before the loop, though the loop may never touch it.
-    pub(super) fn is_readable(&self, access: Value, ty: Type) -> bool {
-        let (base, offset) = split_offset(self.function, self.function.args(access)[0]);
+    /// Whether a field can be read before the loop, though the loop may never touch it.
+    pub(super) fn is_readable(&self, (base, offset): Field, ty: Type) -> bool {
         self.draft.context.is_readable(base, offset, ty.bytes().into()) || {
             let anchors = self.anchors(base);
             anchors.iter().any(|it| it.low <= offset)
@@ -44,11 +47,10 @@ impl Lifter<'_, '_> {
         }
     }
 
-    /// An address that is safe to read before the loop, and is the load's if the checks pass: that it
+    /// An address that is safe to read before the loop, and is the field's if the checks pass: that it
     /// shares its page with a field that has been read.
-    pub(super) fn within_known_page(&mut self, load: Value) -> Option<VPValue> {
-        let (function, ty) = (self.function, self.function.ty(load));
-        let (base, offset) = split_offset(function, function.args(load)[0]);
+    pub(super) fn within_known_page(&mut self, (base, offset): Field, ty: Type) -> Option<VPValue> {
+        let function = self.function;
         let distance = |anchor: &Anchor| anchor.high.abs_diff(offset);
         let anchor = self.anchors(base).into_iter().min_by_key(distance).filter(|it| distance(it) <= MAX_DISTANCE)?;
         if !self.draft.context.settings.read_ahead || self.draft.cautious || !ty.fits_a_lane() {
@@ -66,6 +68,23 @@ impl Lifter<'_, '_> {
         let (zero, offset) = (draft.constant(ty, 0), draft.int(offset));
         let (spare, field) = (draft.emit(Emit::Stored, Type::PTR, &[zero]), draft.binary(Op::Gep(1), base, offset));
         Some(draft.select(crosses, spare, field))
+    }
+
+    /// The fields that an address is chosen from, as when an optimizer has merged the loads of two branches: the first,
+    /// and the others with their masks.
+    pub(super) fn chosen_fields(&self, address: VPValue) -> Option<(Field, SmallVec<[(Field, VPValue); 2]>)> {
+        let plan = &self.draft.plan;
+        let input = |value: VPValue| if let Origin::LiveIn(input) = plan[value].origin { Some(input) } else { None };
+        let (chosen, step) = match plan.operation(address) {
+            Some((Op::Gep(scale), &[base, index])) => (index, Some((input(base)?, i32::try_from(scale).ok()?))),
+            _ => (address, None),
+        };
+        let field = |arm: VPValue| match step {
+            Some((base, scale)) => Some((base, i64::from(i32::try_from(plan.as_int(arm)?).ok()?.checked_mul(scale)?))),
+            None => input(arm).map(|address| split_offset(self.function, address)),
+        };
+        let (first, arms) = choices(plan, chosen)?;
+        Some((field(first)?, arms.iter().map(|&(arm, mask)| Some((field(arm)?, mask))).collect::<Option<_>>()?))
     }
 
     fn anchors(&self, base: Value) -> SmallVec<[Anchor; 4]> {
@@ -94,7 +113,10 @@ impl Lifter<'_, '_> {
         let (function, header) = (self.function, self.loops.header(self.draft.id));
         let first = function.incoming(phi, preheader).filter(|&it| matches!(function[it].op, Op::Load(_)))?;
         let (address, ty) = (function.args(first)[0], function.ty(phi));
-        if self.draft.cautious || !(ty.is_int() || ty.is_ptr()) || !self.is_readable(first, ty) {
+        if self.draft.cautious
+            || !(ty.is_int() || ty.is_ptr())
+            || !self.is_readable(split_offset(function, address), ty)
+        {
             return None;
         }
         let (mut phis, mut loads): (SmallVec<[Value; 4]>, SmallVec<[Value; 2]>) = (smallvec![phi], smallvec![]);

@@ -25,6 +25,8 @@ struct Word {
     is_divided: bool,
     shift: Op,
     order: BitOrder,
+    /// Its bit, once the load has been passed.
+    bit: Option<VPValue>,
 }
 
 /// The bits of a value other than the one at the word's position.
@@ -46,20 +48,18 @@ struct Bits {
 
 pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
     let loads: SmallVec<[RecipeId; 8]> = draft.sites.iter().map(|site| site.recipe).collect();
-    let words: SmallVec<[Word; 2]> = loads.into_iter().filter_map(|load| word(draft, load)).collect();
+    let mut words: SmallVec<[Word; 2]> = loads.into_iter().filter_map(|load| word(draft, load)).collect();
     if words.is_empty() {
         return Ok(());
     }
     // A bit is read where its word was. If nothing tests it, that is dead code.
-    let mut bits: SmallVec<[Option<VPValue>; 2]> = SmallVec::from_elem(None, words.len());
     draft.rewrite(|draft, id| {
-        words.iter().zip(&mut bits).find_map(|(word, bit)| match draft.plan[id].kind {
-            _ if id == word.load => {
-                *bit = Some(load_bit(draft, word));
-                None
-            }
-            Kind::Store(..) => bit.and_then(|_| store_bit(draft, word, id)).and(None),
-            _ => tested_bit(draft, word, id, (*bit)?),
+        if let Some(word) = words.iter_mut().find(|word| word.load == id) {
+            word.bit = Some(load_bit(draft, word));
+        }
+        words.iter().find_map(|word| match draft.plan[id].kind {
+            Kind::Store(..) => word.bit.and_then(|_| store_bit(draft, word, id)).and(None),
+            _ => tested_bit(draft, &words, word, id),
         })
     });
     draft.remove_dead();
@@ -103,7 +103,8 @@ fn word(draft: &mut Draft<'_>, load: RecipeId) -> Option<Word> {
     }
     let follows = position.step.as_constant() == Some(1) && draft.is_known_before(&position, Shape::Invariant);
     let (is_divided, order) = (op == Op::SDiv, BitOrder::LowFirst);
-    let mut word = follows.then_some(Word { load, value, base, position, number, is_divided, shift, order })?;
+    let mut word =
+        follows.then_some(Word { load, value, base, position, number, is_divided, shift, order, bit: None })?;
     if ty == Type::I8 && counts_from_top(draft, &word) {
         word.order = BitOrder::HighFirst;
     }
@@ -196,43 +197,72 @@ fn unextended(plan: &Plan, mut value: VPValue) -> VPValue {
     value
 }
 
-/// Whether `value` holds the whole word in its low bits.
-fn is_word(plan: &Plan, word: &Word, value: VPValue) -> bool {
-    value == word.value || matches!(plan.operation(value), Some((Op::ZExt | Op::SExt, &[inner])) if inner == word.value)
+/// The bit that `value` has at the position of `word`, if it is made bit by bit of words with that position.
+fn bit_of(draft: &mut Draft<'_>, words: &[Word], word: &Word, value: VPValue, depth: u32) -> Option<VPValue> {
+    let ty = draft.ty(word.value);
+    if let Some(other) = words.iter().find(|other| other.value == value) {
+        let is_in_step = other.order == word.order && (other.number == word.number || other.position == word.position);
+        return other.bit.filter(|_| is_in_step && draft.ty(value) == ty);
+    }
+    match draft.plan.operation(value).filter(|_| depth < MAX_DEPTH)? {
+        (Op::ZExt | Op::SExt, &[inner]) => bit_of(draft, words, word, inner, depth + 1),
+        (Op::Xor, &[inner, ones]) if draft.plan.as_int(ones) == Some(-1) => {
+            bit_of(draft, words, word, inner, depth + 1).map(|bit| draft.not(bit))
+        }
+        (op @ (Op::And | Op::Or | Op::Xor), &[a, b]) => {
+            let (a, b) = (bit_of(draft, words, word, a, depth + 1)?, bit_of(draft, words, word, b, depth + 1)?);
+            Some(draft.binary(op, a, b))
+        }
+        _ => None,
+    }
 }
 
-/// The value of a recipe that takes the bit out of its word, in terms of `bit`.
-fn tested_bit(draft: &mut Draft<'_>, word: &Word, id: RecipeId, bit: VPValue) -> Option<VPValue> {
-    let value = *draft.plan[id].results().first()?;
-    let shifted_down =
-        |draft: &mut Draft<'_>, value: VPValue| match draft.plan.operation(unextended(&draft.plan, value)) {
-            Some((Op::LShr | Op::AShr, &[source, count])) => {
-                is_word(&draft.plan, word, source) && is_position(draft, word, count)
-            }
-            _ => false,
+/// The value of a recipe that takes the bit out of its word, in terms of that bit.
+fn tested_bit(draft: &mut Draft<'_>, words: &[Word], word: &Word, id: RecipeId) -> Option<VPValue> {
+    let (value, own) = (*draft.plan[id].results().first()?, word.bit?);
+    let shifted_down = |draft: &mut Draft<'_>, shifted: VPValue| {
+        let (Op::LShr | Op::AShr, &[source, count]) = draft.plan.operation(unextended(&draft.plan, shifted))? else {
+            return None;
         };
+        let bit = bit_of(draft, words, word, source, 0).filter(|_| is_position(draft, word, count))?;
+        Some(draft.resize(Op::ZExt, bit, draft.ty(value).bits()))
+    };
     match draft.plan.operation(value)? {
-        (Op::LShr | Op::AShr, _) if is_combined_in_low_bit(&draft.plan, value) => {
-            shifted_down(draft, value).then(|| draft.resize(Op::ZExt, bit, draft.ty(value).bits()))
-        }
-        (Op::Trunc, &[source]) if draft.ty(value).is_bool() => shifted_down(draft, source).then_some(bit),
-        (Op::And, &[source, one]) if draft.plan.as_constant(one) == Some(1) => {
-            shifted_down(draft, source).then(|| draft.resize(Op::ZExt, bit, draft.ty(value).bits()))
-        }
+        (Op::LShr | Op::AShr, _) if is_combined_in_low_bit(&draft.plan, value) => shifted_down(draft, value),
+        (Op::Trunc, &[source]) if draft.ty(value).is_bool() => shifted_down(draft, source),
+        (Op::And, &[source, one]) if draft.plan.as_constant(one) == Some(1) => shifted_down(draft, source),
         (Op::ICmp(predicate), &[tested, other]) if predicate.is_equality() => {
-            let is_set = match (draft.plan.as_constant(other)?, draft.plan.made_by(tested, Op::ZExt)) {
-                (constant @ (0 | 1), Some([inner])) if inner == bit => constant == 1,
-                (0, _) if draft.ty(tested).bits() >= draft.ty(word.value).bits() => {
-                    let Bits { rest, bit: [zero, one] } = describe(draft, word, tested, 0)?;
-                    let is_bit = [zero, one].map(|it| draft.plan.as_constant(it)) == [Some(0), Some(1)];
-                    Some(false).filter(|_| rest == Rest::Zeros && is_bit)?
-                }
+            let (bit, is_set) = match (draft.plan.as_constant(other)?, draft.plan.made_by(tested, Op::ZExt)) {
+                (constant @ (0 | 1), Some([inner])) if draft.ty(inner).is_bool() => (inner, constant == 1),
+                (0, _) if draft.ty(tested).bits() >= draft.ty(word.value).bits() => (
+                    masked_bit(draft, words, word, tested, 0)
+                        .or_else(|| is_only(draft, word, tested, [0, 1]).then_some(own))?,
+                    false,
+                ),
                 _ => return None,
             };
             Some(if is_set == (predicate == IntPredicate::Eq) { bit } else { draft.not(bit) })
         }
         _ => None,
     }
+}
+
+/// The bit that is left of `words & (1 << position)`, in any grouping.
+fn masked_bit(draft: &mut Draft<'_>, words: &[Word], word: &Word, value: VPValue, depth: u32) -> Option<VPValue> {
+    let [a, b] = draft.plan.made_by(value, Op::And).filter(|_| depth < MAX_DEPTH)?;
+    [(a, b), (b, a)].into_iter().find_map(|(source, mask)| {
+        let bit = bit_of(draft, words, word, source, 0)?;
+        if is_only(draft, word, mask, [1, 1]) {
+            return Some(bit);
+        }
+        masked_bit(draft, words, word, mask, depth + 1).map(|other| draft.binary(Op::And, bit, other))
+    })
+}
+
+/// Whether `value` is zero but at the position, where it has these bits for a loaded bit of 0 and of 1.
+fn is_only(draft: &mut Draft<'_>, word: &Word, value: VPValue, bits: [u64; 2]) -> bool {
+    describe(draft, word, value, 0)
+        .is_some_and(|it| it.rest == Rest::Zeros && it.bit.map(|bit| draft.plan.as_constant(bit)) == bits.map(Some))
 }
 
 /// Whether a value goes into bitwise operations with others, of whose results only the lowest bit counts.

@@ -18,6 +18,7 @@ mod range;
 mod regions;
 mod schedule;
 mod sweeps;
+mod tables;
 mod turns;
 
 pub(super) use range::range;
@@ -28,12 +29,13 @@ use super::draft::Draft;
 
 pub(super) type Transform = fn(&mut Draft<'_>) -> Outcome<()>;
 
-pub(super) const TRANSFORMS: [(&str, Transform); 17] = [
+pub(super) const TRANSFORMS: [(&str, Transform); 18] = [
     ("lift", super::lift::lift),
     ("find inductions", inductions::find),
     ("count iterations", count::count),
     ("classify carried values", carried::classify),
     ("match bitmaps", bitmaps::lower),
+    ("match small tables", tables::lower),
     ("analyze addresses", addresses::lower),
     ("bound nested addresses", sweeps::bound),
     ("relax masks", masks::relax),

@@ -98,6 +98,13 @@ loops! {
         }
     }
 
+    // vector: load bit; a[n/8]; b[n/8]
+    fn bytes_combined_before_the_shift(a: In<u8>, b: In<u8>, value: In<i32>, n: usize) -> i32 {
+        let mut sum = 0;
+        for i in 0..n { if (a[i >> 3] & !b[i >> 3]) >> (i & 7) & 1 != 0 { sum += value[i]; } }
+        sum
+    }
+
     // forced: REPLICATE store; out[n/4]
     fn two_bits_for_each_row(out: Out<u8>, a: In<u8>, n: usize) {
         for i in 0..n { out[i >> 2] |= (a[i] & 3) << 2 * (i & 3); }
@@ -111,5 +118,10 @@ loops! {
     // forced: REPLICATE load; bits[n/8]
     fn both_orders_in_one_byte(out: Out<u8>, bits: In<u8>, n: usize) {
         for i in 0..n { out[i] = (bits[i >> 3] >> (i & 7) & 1) + 2 * (bits[i >> 3] >> 7 - (i & 7) & 1); }
+    }
+
+    // forced: REPLICATE load; a[n/8]; b[n/8+1]
+    fn bytes_out_of_step(out: Out<u8>, a: In<u8>, b: In<u8>, n: usize) {
+        for i in 0..n { out[i] = (a[i >> 3] & b[(i + 3) >> 3]) >> (i & 7) & 1; }
     }
 }

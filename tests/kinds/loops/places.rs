@@ -1,4 +1,4 @@
-//! Fixed places that a loop reads or writes only under a condition.
+//! Fixed places that a loop reads or writes under a condition or in turn.
 
 include!("prelude.rs");
 
@@ -36,6 +36,31 @@ loops! {
     // vector: CLONE load; fields[1]; fields=5..9; a=0..5
     fn field_beyond_the_end(out: Out<i32>, fields: In<i32>, a: In<i32>, n: usize) {
         for i in 0..n { if a[i] > fields[0] { out[i] = fields[1] * a[i]; } }
+    }
+
+    // vector: CLONE load; fields[3]
+    fn one_of_two_fields(out: Out<i32>, fields: In<i32>, a: In<i32>, n: usize) {
+        for i in 0..n { out[i] = fields[if a[i] > fields[0] { 1_usize } else { 2 }]; }
+    }
+
+    // vector: CLONE load; key[4]; first=2
+    fn key_that_repeats(out: Out<u8>, a: In<u8>, key: In<u8>, first: usize, n: usize) {
+        for i in 0..n { out[i] = a[i] ^ key[(first + i) & 3]; }
+    }
+
+    // vector: CLONE load
+    fn pattern_longer_than_the_loop(out: Out<f32>, gain: In<f32>, n: u32) {
+        for i in 0..n { out[i] *= gain[i % 8]; }
+    }
+
+    // vector: WIDEN select
+    fn hexadecimal_digits(out: Out<u8>, a: In<u8>, n: usize) {
+        for i in 0..n { out[i] = b"0123456789abcdef"[(a[i] >> 4) as usize]; }
+    }
+
+    // vector: WIDEN select; month=0..7
+    fn match_of_constants(out: Out<i32>, month: In<u8>, n: usize) {
+        for i in 0..n { out[i] = match month[i] { 0 => 31, 1 => 28, 2 => 7, 3 => 30, 4 => -5, _ => 0 }; }
     }
 
     // forced: REPLICATE store; product[1]

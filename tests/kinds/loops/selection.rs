@@ -69,6 +69,13 @@ loops! {
         worst
     }
 
+    // vector: stamp of first
+    fn largest_magnitude_by_its_index(a: In<f32>, n: usize) -> usize {
+        let mut best = 0_usize;
+        for i in 1..n { if a[i].abs() > a[best].abs() { best = i; } }
+        best
+    }
+
     // forced: WIDEN-PHI serial; a=0..99
     fn better_by_a_margin(a: In<i32>, n: usize) -> usize {
         let (mut at, mut high) = (0, 0);

@@ -1,8 +1,8 @@
-//! Phis that only seem to depend on themselves.
+//! Restates phis in forms that the other rules know.
 
 use smallvec::SmallVec;
 
-use crate::ir::{IntPredicate, Op, Type};
+use crate::ir::{Flags, IntPredicate, Op, Type};
 use crate::plan::{Carried, Emit, Kind, RecipeId, VPValue};
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::Draft;
@@ -36,6 +36,34 @@ fn shifted(draft: &mut Draft<'_>, phi: VPValue, start: VPValue, next: VPValue) -
     let after = draft.binary(op, before, by);
     let last = draft.select(has_run, after, start);
     draft.replace_final_value(phi, last);
+    Some(())
+}
+
+/// In `if (|x| > |best|) best = x`, the magnitude is the key, and gets a phi of its own.
+pub(super) fn carry_keys(draft: &mut Draft<'_>) {
+    let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
+    phis.into_iter().for_each(|id| _ = carry_key(draft, id));
+}
+
+fn carry_key(draft: &mut Draft<'_>, id: RecipeId) -> Option<()> {
+    let plan = &draft.plan;
+    let (Kind::Phi(Carried::Unknown), &[start, next]) = (plan[id].kind, plan[id].operands()) else { return None };
+    let (phi, (otherwise, arms)) = (plan[id].result(), choices(plan, next)?);
+    let &[(then, mask)] = &arms[..] else { return None };
+    let taken = if otherwise == phi { then } else { Some(otherwise).filter(|_| then == phi)? };
+    let users = |value: VPValue| plan[value].users.iter().map(|&user| &plan[user]);
+    let old =
+        users(phi).find(|it| matches!(it.kind, Kind::Widen(Op::FAbs | Op::Abs | Op::FpExt | Op::SExt | Op::ZExt)))?;
+    let (op, old) = (old.kind.op()?, old.result());
+    let fresh = users(taken).find(|it| it.kind.op() == Some(op) && plan.ty(it.result()) == plan.ty(old))?.result();
+    // It now stands for the old key too, whose flags may be fewer.
+    let fresh_id = draft.recipe_id(fresh);
+    draft.plan[fresh_id].flags = Flags::NONE;
+    let first = draft.op(op, draft.ty(old), &[start]);
+    let key = draft.phi(Carried::Unknown, &[first]);
+    let next = if otherwise == phi { draft.select(mask, fresh, key) } else { draft.select(mask, key, fresh) };
+    draft.close_phi(key, &[next]);
+    draft.plan.replace_uses(old, key);
     Some(())
 }
 

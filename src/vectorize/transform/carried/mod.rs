@@ -38,6 +38,7 @@ pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
     closed::rewrite(draft);
     reload::repeat_late_loads(draft);
     reload::carry_selected_loads(draft);
+    closed::carry_keys(draft);
     // Dead users would pass for observers.
     draft.remove_dead();
     let plan = &draft.plan;

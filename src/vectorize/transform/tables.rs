@@ -1,0 +1,103 @@
+//! Replaces a load from one of a few places with a choice among their contents: a small constant table,
+//! such as a `switch` leaves, or a short pattern that repeats, such as `key[i & 3]`.
+
+use smallvec::SmallVec;
+
+use super::range::range;
+use crate::ir::{Data, Definition, IntPredicate, Linkage, Op, Type};
+use crate::plan::{Addressing, Kind, Origin, Recipe, RecipeId, Shape, VPValue};
+use crate::vectorize::Outcome;
+use crate::vectorize::draft::Draft;
+use crate::vectorize::site::Site;
+
+const MAX_ENTRIES: u64 = 16;
+/// A longer pattern is read as consecutive elements, in segments.
+const MAX_PERIOD: u64 = 8;
+
+/// Each index that may occur, with what it finds.
+type Entries = SmallVec<[(VPValue, VPValue); 8]>;
+
+pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
+    let mut tables: SmallVec<[(RecipeId, VPValue, Entries); 2]> = SmallVec::new();
+    for at in 0..draft.sites.len() {
+        let id = draft.sites[at].recipe;
+        if let (Kind::Load(_, Addressing::Scattered), &[address]) = (draft.plan[id].kind, draft.plan[id].operands())
+            && let Some((Op::Gep(scale), &[base, index])) = draft.plan.operation(address)
+            && draft.plan.is_invariant(base)
+            && let Some(entries) =
+                constants(draft, id, (base, scale, index)).or_else(|| pattern(draft, at, (base, scale, index)))
+        {
+            tables.push((id, index, entries));
+        }
+    }
+    if !tables.is_empty() {
+        draft.rewrite(|draft, id| {
+            let (_, index, entries) = tables.iter().find(|table| table.0 == id)?;
+            Some(entries[1..].iter().fold(entries[0].1, |rest, &(key, entry)| {
+                let is_wanted = draft.compare(IntPredicate::Eq, *index, key);
+                draft.select(is_wanted, entry, rest)
+            }))
+        });
+        draft.remove_dead();
+    }
+    Ok(())
+}
+
+fn constants(draft: &mut Draft<'_>, id: RecipeId, (base, scale, index): (VPValue, u64, VPValue)) -> Option<Entries> {
+    let Origin::LiveIn(table) = draft.plan[base].origin else { return None };
+    let Op::Address(symbol) = draft.context.function[table].op else { return None };
+    let (item, ty) = (draft.context.module.item(symbol), draft.ty(draft.plan[id].result()));
+    let Definition::Data(Data { bytes: Some(bytes), constant: true, size, pointers, .. }) = &item.definition else {
+        return None;
+    };
+    let is_plain =
+        item.linkage != Linkage::Weak && pointers.is_empty() && ty.fits_a_lane() && !ty.is_ptr() && !ty.is_bool();
+    // Any other index would be out of bounds.
+    let last =
+        size.checked_sub(ty.bytes().into())?.checked_div(scale)?.min(range(&draft.plan, index).high.try_into().ok()?);
+    let entry = |at: u64| {
+        let byte = |offset: u64| bytes.get((at * scale + offset) as usize).copied().unwrap_or(0);
+        let bits = (0..ty.bytes().into()).rev().fold(0, |bits, offset| bits << 8 | u64::from(byte(offset)));
+        (draft.constant(draft.ty(index), at), draft.constant(ty, bits))
+    };
+    (is_plain && last < MAX_ENTRIES).then(|| (0..=last).map(entry).collect())
+}
+
+/// Loads before the loop what its first iterations do. The loop may be shorter than the pattern.
+fn pattern(draft: &mut Draft<'_>, at: usize, (base, scale, index): (VPValue, u64, VPValue)) -> Option<Entries> {
+    let narrow = match draft.plan.operation(index)? {
+        (Op::ZExt | Op::SExt, &[narrow]) => narrow,
+        _ => index,
+    };
+    let [counter, mask] = draft.plan.made_by(narrow, Op::And)?;
+    let bits =
+        draft.plan.as_int(mask).filter(|&bits| (1..MAX_PERIOD as i64).contains(&bits) && bits & (bits + 1) == 0)?;
+    let is_sure = draft.limits.is_empty() && draft.segment_limits.is_empty() && draft.checks.is_empty();
+    let (site, last) = (draft.sites[at].clone(), draft.last_iteration.filter(|_| is_sure)?);
+    let (Kind::Load(access, _), ty) = (draft.plan[site.recipe].kind, draft.ty(draft.plan[site.recipe].result())) else {
+        return None;
+    };
+    let roots = |site: &Site| site.location.as_ref().map(|it| it.roots.clone());
+    let is_written = draft.sites.iter().any(|other| other.writes && roots(other) == roots(&site));
+    if site.is_guarded
+        || is_written
+        || draft.cautious
+        || draft.has_unsettled_loads
+        || draft.plan.has_early_exit()
+        || !ty.fits_a_lane()
+    {
+        return None;
+    }
+    let counter = draft.exact_affine(counter)?;
+    let entry = |iteration: i64| {
+        let iteration = draft.with_constant(Op::UMin, last, iteration);
+        let count = super::inductions::at_iteration(draft, &counter, Type::I64, iteration)?;
+        let key = draft.with_constant(Op::And, count, bits);
+        let address = draft.binary(Op::Gep(scale), base, key);
+        let load = Recipe::new(Kind::Clone(Op::Load(access)), &[address]);
+        let entry = draft.plan.define(draft.plan.entry, load, ty, Shape::Invariant);
+        draft.sites.push(Site { recipe: draft.recipe_id(entry), ..site.clone() });
+        Some((draft.resize(Op::ZExt, key, draft.ty(index).bits()), entry))
+    };
+    (0..=bits).map(entry).collect()
+}
