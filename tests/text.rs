@@ -164,6 +164,12 @@ fn an_error_names_its_place_and_cause() {
 }
 
 #[test]
+fn not_even_dead_code_may_lead_to_the_entry() {
+    let error = parse("define void @f() { entry: ret void\ndead: br label %entry }").unwrap_err();
+    assert_eq!((error.line(), error.message()), (2, "a branch leads to the entry block"));
+}
+
+#[test]
 fn other_kinds_of_input_are_named() {
     for (source, cause) in [
         (&b"BC\xc0\xde\x35\x14"[..], "bitcode"),

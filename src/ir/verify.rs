@@ -93,7 +93,7 @@ impl Verifier<'_> {
             self.check_shape(block, &mut positions)?;
         }
         let cfg = Cfg::new(function);
-        if let Some(&from) = cfg.predecessors(Block::ENTRY).first() {
+        if let Some(from) = function.blocks().find(|&from| function.successors(from).contains(&Block::ENTRY)) {
             return Err((function.terminator(from), "a branch leads to the entry block".into()));
         }
         for &block in cfg.order() {

@@ -60,13 +60,18 @@ impl Copier {
                 self.define(function, value, version, copy);
             }
         }
-        let renamed =
-            |block: Block| if block == entry { copies[0] } else { position(block).map_or(block, |at| copies[at + 1]) };
+        // An exit may lead to the entry, if that heads an outer loop, and then does so in the copy too.
+        let renamed = |block: Block, in_phi: bool| match position(block) {
+            Some(at) => copies[at + 1],
+            None if in_phi && block == entry => copies[0],
+            None => block,
+        };
         for (&block, &copy) in blocks.iter().zip(&copies[1..]) {
             self.join_successors(function, block, copy, |to| position(to).is_none());
             for version in function[copy].insts.clone() {
                 self.rename_args(function, version);
-                function.targets_mut(version).iter_mut().for_each(|target| *target = renamed(*target));
+                let is_phi = function[version].op == Op::Phi;
+                function.targets_mut(version).iter_mut().for_each(|target| *target = renamed(*target, is_phi));
             }
         }
         copies

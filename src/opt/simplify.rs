@@ -141,7 +141,10 @@ impl Simplifier<'_> {
         let incoming = self.function.args(phi).iter().zip(self.function.targets(phi));
         let mut inputs = incoming.filter(|(_, from)| self.is_open(**from, block)).map(|(&it, _)| self.resolve(it));
         let first = inputs.find(|&input| input != phi)?;
-        inputs.all(|input| input == first || input == phi).then_some(first)
+        // Where only a side entrance is left, the input is yet to be visited, and may itself be replaced.
+        let is_behind = |from: &Block| self.reached[from.index()] && self.cfg.rank(*from) < self.cfg.rank(block);
+        let is_only = inputs.all(|input| input == first || input == phi);
+        (is_only && self.function.targets(phi).iter().any(is_behind)).then_some(first)
     }
 
     /// Puts the instruction where it runs least often, unless an equal one is at hand.

@@ -19,6 +19,8 @@ const USUAL_SEARCH: f32 = 384.0;
 /// loop may still grow by a small factor.
 const MAX_GROWTH: usize = 100_000;
 const MODEST_GROWTH: usize = 4;
+/// The instructions that a vector division comes to.
+const DIVISION_SIZE: usize = 16;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
 const SIZE_PENALTY: f32 = 0.22;
 /// The most registers for one value where each needs a mask register of its own.
@@ -103,6 +105,7 @@ struct Abilities {
     vector_sizes: [usize; 4],
     lane_size: usize,
     vector_bits: u32,
+    divisions: usize,
     /// The most instructions that the main copy may come to.
     room: usize,
 }
@@ -139,7 +142,7 @@ pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
         candidates.insert(0, Candidate::new(1, 1, scalar));
     }
     let pick = best.filter(|&(.., vf, uf)| vf * uf > 1);
-    context.growth.update(|before| before + pick.map_or(0, |(.., vf, uf)| abilities.size(vf, uf)));
+    context.growth.update(|before| before + pick.map_or(0, |(.., vf, uf)| abilities.growth(vf, uf)));
     let why_not = || match (forced_vf, draft.traits.distance) {
         (Some(1), _) => Refusal::new("a VF of 1 was asked for"),
         _ => serial_cause(plan).unwrap_or(Refusal::new("the scalar loop is as fast")),
@@ -252,11 +255,13 @@ impl Abilities {
             vector_sizes: [0; 4],
             lane_size: 0,
             vector_bits: context.machine.vector_bits(),
+            divisions: 0,
             room: 0,
         };
         let mut exits = 0;
         for recipe in plan.loop_recipes().map(|id| &plan[id]) {
             it.room += MODEST_GROWTH;
+            it.divisions += usize::from(matches!(recipe.kind, Kind::Widen(op) if op.is_division()));
             let has_effect = super::has_effect(context.function, recipe);
             let (maskable, repeatable) = match recipe.kind {
                 Kind::Replicate { op, .. } => (false, op.is_pure() || op.access().is_some()),
@@ -332,6 +337,11 @@ impl Abilities {
         (vectors.sum::<usize>() + self.lane_size * vf as usize) * uf as usize
     }
 
+    /// The size with its divisions spelled out.
+    fn growth(&self, vf: u32, uf: u32) -> usize {
+        self.size(vf, uf) + DIVISION_SIZE * self.divisions * (self.registers(self.widest_bits, vf) * uf) as usize
+    }
+
     fn most_masked_lanes(&self) -> u32 {
         let widest = 8 << self.vector_sizes.iter().rposition(|&size| size > 0).unwrap_or(0);
         (MAX_MASKED_REGISTERS * self.vector_bits / widest).clamp(8, MAX_VF)
@@ -351,7 +361,7 @@ impl Abilities {
             Some((distance, source)) if self.span(vf, uf) > distance => {
                 Some(Refusal::new("a dependence between nearby iterations limits the width").near(source))
             }
-            _ => (self.size(vf, uf) > self.room)
+            _ => (self.growth(vf, uf) > self.room)
                 .then(|| Refusal::new("the function's loops would grow past 100,000 instructions")),
         }
     }
