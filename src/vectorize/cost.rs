@@ -425,7 +425,8 @@ pub(super) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {
             if op == Op::Branch && function.targets(value).iter().all(|&to| loops.contains(level, to)) {
                 cost = cost.on(Unit::Issue, UNSURE_BRANCH);
             }
-            round.part += cost * times;
+            *if block == latch && level == id && op == Op::Branch { &mut round.shared } else { &mut round.part } +=
+                cost * times;
             // A load's address rarely comes from a value that waits for it.
             let depth = args
                 .iter()
@@ -440,8 +441,9 @@ pub(super) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {
                 .phis(loops.header(level))
                 .iter()
                 .filter_map(|&phi| depths.get(&function.incoming(phi, latch)?));
-            round.parallel_latency = nexts.fold(round.parallel_latency, |most, &latency| most.max(latency * times));
+            round.serial_latency = nexts.fold(round.serial_latency, |most, &latency| most.max(latency * times));
         }
     }
-    round.cycles(machine, 1)
+    // A loop that stays scalar is unrolled.
+    round.cycles(machine, 2) / 2.0
 }

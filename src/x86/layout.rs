@@ -6,8 +6,8 @@
 use super::mir::{BlockId, Exit, Function};
 use super::table::Trait;
 
-/// The most instructions that a returning block may have, to be copied in place of a jump to it.
-const SHORT_RETURN: usize = 4;
+/// The most instructions that a block may have, to be copied in place of a jump to it.
+const SHORT_ENDING: usize = 4;
 
 pub(super) fn run(function: &mut Function) {
     skip_empty_blocks(function);
@@ -37,7 +37,7 @@ pub(super) fn run(function: &mut Function) {
     let line = line.into_iter().filter(|block| placed[block.index()]);
     function.order = line.flat_map(|block| closing[block.index()].into_iter().chain([block])).collect();
     function.order.extend(aside.into_iter().chain(cold));
-    copy_short_returns(function);
+    copy_short_endings(function);
 }
 
 fn skip_empty_blocks(function: &mut Function) {
@@ -71,21 +71,30 @@ fn resolve(destinations: &mut [BlockId], mut block: BlockId) -> BlockId {
     block
 }
 
-fn copy_short_returns(function: &mut Function) {
+/// Puts a copy in the place of each jump to a short block that returns, or that closes an innermost loop.
+fn copy_short_endings(function: &mut Function) {
+    let ranks = function.ranks();
     let mut reached = vec![false; function.blocks.len()];
     reached[function.order[0].index()] = true;
     for rank in 0..function.order.len() {
         let block = function.order[rank];
         if let Exit::Jump(target) = function[block].exit
             && function.order.get(rank + 1) != Some(&target)
-            && function[target].exit == Exit::None
-            && function[target].insts.len() <= SHORT_RETURN
+            && function[target].insts.len() <= SHORT_ENDING
+            && (function[target].exit == Exit::None || closes_loop(function, &ranks, target, block))
         {
             let ending = function[target].insts.clone();
             function[block].insts.extend(ending);
-            function[block].exit = Exit::None;
+            function[block].exit = function[target].exit;
         }
         function[block].exit.targets().iter().for_each(|target| reached[target.index()] = true);
     }
     function.order.retain(|block| reached[block.index()]);
+}
+
+/// Whether `latch` branches back to the head of the innermost loop that holds both it and `from`.
+fn closes_loop(function: &Function, ranks: &[u32], latch: BlockId, from: BlockId) -> bool {
+    let (Exit::Branch(_, targets), around) = (function[latch].exit, function[latch].around) else { return false };
+    let goes_back = targets.iter().any(|target| ranks[target.index()] < ranks[latch.index()]);
+    goes_back && function[from].around == around && function.loops[around as usize].is_innermost
 }

@@ -93,11 +93,6 @@ pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
         if !signed {
             return float::pick(true, a.float(above), a).cast(Op::FpToSi, Type::I32).cast(Op::PackUnsigned, ty);
         }
-        if site.has(Feature::V4) && a.bits() == 32 && ty.bits() == 16 {
-            // A NaN passes both bounds and converts to the sign bit alone, which truncating drops.
-            let bounded = float::pick(false, lowest, float::pick(true, a.float(above - 1.0), a));
-            return bounded.cast(Op::FpToSi, Type::I32).trunc(16);
-        }
         // As integers, floats compare on more of a core's pipes.
         let capped = if a.bits() == 32 {
             a.as_bits().binary(Op::SMin, a.ty.float_bits(above)).bitcast(a.ty)
