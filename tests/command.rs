@@ -264,6 +264,41 @@ fn explain_gives_the_choice_or_the_reason() {
 }
 
 #[test]
+fn a_remark_points_at_the_instruction_and_its_source_line() {
+    let folder = Folder::new("remark");
+    let located = ADD.replace("%sum, %y", "%sum, %y, !dbg !0") + "!0 = !DILocation(line: 77, scope: !0)";
+    let ordered = "define float @f(ptr %a, i64 %n) {
+        entry: br label %loop
+        loop: %i = phi i64 [ 0, %entry ], [ %next, %loop ]  %sum = phi float [ 0.0, %entry ], [ %more, %loop ]
+          %p = getelementptr float, ptr %a, i64 %i  %x = load float, ptr %p
+          %more = fadd float %sum, %x, !dbg !0
+          %next = add i64 %i, 1  %done = icmp eq i64 %next, %n  br i1 %done, label %exit, label %loop
+        exit: ret float %more }
+        !0 = !DILocation(line: 77, scope: !0)";
+    for (source, place) in [
+        (ordered, "`%more = fadd` on line 5 (source line 77); it may help to allow `reassoc`"),
+        (&located.replace("add i32 %sum", "udiv i32 %sum"), "(source line 77)"),
+    ] {
+        let text = folder.feed("vplan explain - --target x86-64-v3", source).out;
+        assert!(text.contains(place), "{text}");
+    }
+}
+
+#[test]
+fn a_hint_overrides_any_forced_pair_but_the_scalar_one() {
+    let folder = Folder::new("hint");
+    let hints = "!0 = !{!0, !1, !2}  !1 = !{!\"llvm.loop.vectorize.width\", i32 4}  !2 = !{!\"llvm.loop.interleave.count\", i32 3}";
+    folder.write(
+        "hinted.ll",
+        &(ADD.replace("label %exit, label %loop", "label %exit, label %loop, !llvm.loop !0") + hints),
+    );
+    for (flags, outcome) in [("", "VF 4, UF 3"), ("--vf 8 --uf 1", "VF 4, UF 3"), ("--vf 1 --uf 1", "scalar")] {
+        let text = folder.succeed(&format!("vplan explain hinted.ll {flags}"));
+        assert!(text.starts_with(&format!("@add, loop %loop: {outcome}\n")), "{flags}: {text}");
+    }
+}
+
+#[test]
 fn run_checks_before_it_calls() {
     let folder = Folder::new("run");
     let text = folder.succeed(&format!("vplan run add.ll --vf 4 {ARGS}"));

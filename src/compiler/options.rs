@@ -69,7 +69,8 @@ impl Options {
     }
 
     /// Forces the number of lanes: a power of two up to 64, or else compiling is an error. It
-    /// overrides cost but never safety, so a loop may get fewer. VF 1 with UF 1 is scalar code.
+    /// overrides cost but never safety, so a loop may get fewer. A loop's own hint overrides it, except
+    /// that VF 1 with UF 1 is always scalar code.
     pub fn vf(self, vf: u32) -> Options {
         Options { vf: Some(vf), ..self }
     }

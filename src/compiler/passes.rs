@@ -102,8 +102,15 @@ impl<'a> Session<'a> {
             .map_or(Ok(self.log), |pair| Err(Error::NoSuchLoop(pair.function.clone(), pair.number)))
     }
 
-    /// Turns the pairs that the options force for single loops into those loops' hints.
+    /// Turns the pairs that the options force for single loops into those loops' hints. Where the
+    /// options ask for scalar code, no other hint may ask for more.
     fn force_pairs(&mut self, symbol: Symbol, function: &mut Function) {
+        if (self.options.vf, self.options.uf) == (Some(1), Some(1)) {
+            for block in function.blocks() {
+                let hints = &mut function[block].hints;
+                (hints.vf, hints.uf) = (hints.vf.map(|_| 1), hints.uf.map(|_| 1));
+            }
+        }
         if self.unused_pairs.is_empty() {
             return;
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ir::{Function, Label, Quoted, Value};
+use crate::ir::{Function, Label, Op, Quoted, Value};
 use crate::plan::PlanRecipe;
 
 /// Why a loop stays scalar, or gets less than was asked for.
@@ -41,12 +41,17 @@ impl Refusal {
             Some(name) => format!("%{} = {}", Quoted(name), function[at].op.name()),
             None => function[at].op.name().into(),
         };
+        // Debug info seldom places a phi, so the last of its operands stands in for it.
+        let stand_in = |at: Value| {
+            let operands = function.args(at).iter().filter(|_| function[at].op == Op::Phi);
+            function.source_line(*operands.max_by_key(|&&it| function[it].line)?)
+        };
         Remark {
             reason: self.reason,
             advice: self.advice,
             instruction: self.at.map(describe),
             line: self.at.map(|at| function[at].line).filter(|&line| line != 0),
-            source_line: self.at.and_then(|at| function.source_line(at)),
+            source_line: self.at.and_then(|at| function.source_line(at).or_else(|| stand_in(at))),
         }
     }
 }

@@ -32,7 +32,10 @@ impl Arguments {
             let loops = Vec::from_iter(loops.map(|report| self.data(report)));
             format!("{:#}\n", json!({"target": self.machine.target.to_string(), "loops": loops}))
         } else if loops.len() == 0 {
-            format!("{} has no loop that is left after clean-up\n", self.input.name())
+            format!(
+                "{} has no loop that is left after clean-up; a cycle with several entrances is not one\n",
+                self.input.name()
+            )
         } else {
             Vec::from_iter(loops.map(|report| self.text(report))).join("\n")
         };

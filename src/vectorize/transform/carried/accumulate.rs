@@ -54,7 +54,12 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     }
     let phi = match last {
         Some(phi) => phi,
-        None if in_order => advance(draft, Advance::InOrder(op), flags, &[start, addend.value], addend.mask).1,
+        None if in_order => {
+            let (before, phi) = advance(draft, Advance::InOrder(op), flags, &[start, addend.value], addend.mask);
+            let (own, original) = (draft.recipe_id(before), draft.recipe_id(cycle.next));
+            draft.plan[own].source = draft.plan[original].source;
+            phi
+        }
         None => pack(draft, op, start, addend).unwrap_or_else(|| reduction(draft, op, flags, start, addend)),
     };
     name_after(draft, phi, cycle.phi);
