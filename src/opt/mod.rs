@@ -20,6 +20,7 @@ mod loops;
 mod memory;
 mod narrow;
 mod numbering;
+mod predict;
 mod rotate;
 mod selects;
 mod share;
@@ -88,7 +89,11 @@ pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Func
     aside::run(function, &loops);
     let mut changed = carry::run(function, &Aliases::new(module, signature));
     if loops.all().any(|id| unroll::may_unroll(function, &loops, id)) {
-        let (cfg, loops) = loops::canonicalize(function);
+        let (mut cfg, mut loops) = loops::canonicalize(function);
+        if predict::run(function, &loops) {
+            dead::remove(function);
+            ((cfg, loops), changed) = (loops::canonicalize(function), true);
+        }
         changed |= unroll::run(function, &cfg, &loops);
     }
     if changed {

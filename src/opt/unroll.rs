@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::copy::Copier;
 use crate::analysis::{LoopId, Loops};
-use crate::ir::{Block, Cfg, Cursor, Function, IntPredicate, LoopHints, Op, Value};
+use crate::ir::{Block, Cfg, Cursor, Flags, Function, IntPredicate, LoopHints, Op, Value};
 
 const MAX_BODY_INSTRUCTIONS: usize = 28;
 const MAX_UNROLLED_INSTRUCTIONS: usize = 128;
@@ -184,17 +184,21 @@ pub(super) fn step_from_phis(function: &mut Function, loops: &Loops) {
 }
 
 fn step_from_phi(function: &mut Function, phi: Value, last: Value) -> Option<()> {
-    let (op @ (Op::Add | Op::Gep(_)), &[_, step]) = (function[last].op, function.args(last)) else { return None };
-    let earlier =
-        |&value: &Value| function.made_by(value, op).filter(|&[_, it]| it == step).map(|[earlier, _]| earlier);
-    let steps: SmallVec<[Value; 9]> = std::iter::successors(Some(last), earlier).take(9).collect();
-    let amount =
-        function.as_int(step).filter(|amount| amount.unsigned_abs() < 1 << 24 && function.ty(step).bits() >= 32)?;
-    let (_, steps) = steps.split_last().filter(|&(&first, _)| first == phi)?;
-    let mut flags = function[last].flags;
-    for (count, &value) in (1..).zip(steps.iter().rev()) {
-        let total = function.int(function.ty(step), count * amount);
-        flags = flags & function[value].flags;
+    let op = Some(function[last].op).filter(|op| matches!(op, Op::Add | Op::Gep(_)))?;
+    let mut steps: SmallVec<[(Value, i64); 8]> = SmallVec::new();
+    let mut value = last;
+    while value != phi {
+        let [earlier, step] = function.made_by(value, op).filter(|_| steps.len() < 8)?;
+        let is_small = |amount: &i64| amount.unsigned_abs() < 1 << 24 && function.ty(step).bits() >= 32;
+        steps.push((value, function.as_int(step).filter(is_small)?));
+        value = earlier;
+    }
+    let (mut flags, mut total) = (function[last].flags, 0);
+    for (value, amount) in steps.into_iter().rev() {
+        // Steps that go both ways promise nothing about their sum.
+        flags = if (total ^ amount) < 0 && total != 0 { Flags::NONE } else { flags & function[value].flags };
+        total += amount;
+        let total = function.int(function.ty(function.args(value)[1]), total);
         function.redefine(value, op, flags, &[phi, total]);
     }
     Some(())

@@ -11,7 +11,7 @@ use crate::plan::{
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
 
 /// How often a nested loop is taken to repeat.
-const NESTED_ROUNDS: f32 = 16.0;
+pub(super) const NESTED_ROUNDS: f32 = 16.0;
 /// The share of lanes in which a condition is taken to hold.
 const LIKELIHOOD: f32 = 0.5;
 /// The same for cold code.

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::group::Vectors;
 use super::state::{Instance, TransformState};
 use crate::ir::{Block, Cursor, Flags, IntPredicate, Label, Op, ReduceOp, Type, Value};
 use crate::plan::{Carried, Kind, Origin, Plan, Recipe, Shape, VPValue};
@@ -44,6 +45,8 @@ pub(super) struct Generator<'a> {
     pub carried_since: Value,
     /// How many branches that may be skipped are open. What is made there is not kept for later.
     pub branches: u32,
+    /// Vectors that repeat some fixed fields, from one of them on.
+    pub patterns: Vec<(Vectors, u32, Value)>,
 }
 
 impl<'a> Generator<'a> {

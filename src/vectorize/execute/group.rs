@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use super::generator::Generator;
+use super::records::Records;
 use crate::ir::{Access, Op, POISON_LANE, Type, Value};
 use crate::plan::{Group, Recipe};
 
-type Vectors = SmallVec<[Value; 8]>;
+pub(super) type Vectors = SmallVec<[Value; 8]>;
 
 impl Generator<'_> {
     pub fn load_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
@@ -38,13 +39,19 @@ impl Generator<'_> {
             (self.vf(), u32::from(group.factor), &recipe.operands()[..recipe.operands().len() - 1]);
         let fields: Vectors = stored.iter().map(|&value| self.vector(value, part)).collect();
         let ty = self.cursor.ty(fields[0]);
+        let is_whole = vf > 1 && !group.has_gaps();
+        let records = is_whole.then(|| Records::find(self.cursor.function, self.preheader, &fields)).flatten();
         let source = |element: u32| group.fields().position(|field| field == element % factor);
         for start in (0..vf * factor).step_by(vf as usize) {
             let elements = start..start + vf;
             let Some(first) = elements.clone().find_map(source) else { continue };
             let lane = |element: u32| Some(source(element)? as u32 * vf + record(group, vf, element / factor));
             let lanes = elements.clone().map(|element| lane(element).map_or(POISON_LANE, u64::from));
-            let value = if vf == 1 { fields[first] } else { self.cursor.shuffle(&fields, lanes) };
+            let value = match &records {
+                Some(records) => self.whole_records(records, group, start),
+                None if vf == 1 => fields[first],
+                None => self.cursor.shuffle(&fields, lanes),
+            };
             let (address, enabled) =
                 (self.group_address(recipe, group, ty, part, start), self.group_mask(recipe, group, part, start));
             let members = self.members(group, start);
@@ -87,6 +94,6 @@ impl Generator<'_> {
 }
 
 /// Which record, counted from the lowest, a lane has; or the other way round.
-fn record(group: Group, vf: u32, lane: u32) -> u32 {
+pub(super) fn record(group: Group, vf: u32, lane: u32) -> u32 {
     if group.descends { vf - 1 - lane } else { lane }
 }

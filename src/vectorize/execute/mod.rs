@@ -8,6 +8,7 @@ mod group;
 mod induction;
 mod memory;
 mod recipe;
+mod records;
 mod stage;
 mod state;
 #[cfg(test)]
@@ -68,7 +69,17 @@ impl<'a> Generator<'a> {
         };
         let (cursor, state) =
             (Cursor::folding(function, block, crate::opt::fold), TransformState::new(plan, choice.vf, choice.uf));
-        Generator { cursor, plan, choice, state, copy, preheader: block, carried_since: zero, branches: 0 }
+        Generator {
+            cursor,
+            plan,
+            choice,
+            state,
+            copy,
+            preheader: block,
+            carried_since: zero,
+            branches: 0,
+            patterns: Vec::new(),
+        }
     }
 
     fn run_segments(&mut self, zero: Value, scalar_preheader: Block, resumptions: &mut Resumptions) {

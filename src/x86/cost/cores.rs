@@ -66,7 +66,12 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
         _ if unit == Unit::Divide => divider_factor(inst, is_zen),
         _ => 1.0,
     };
-    let issue = operations * lanes / if is_zen { 6.0 } else { 5.0 };
+    let width = match (is_zen, is_zen_5(target) && row.element == 0 && unit != Unit::Transfer) {
+        (true, true) => 8.0,
+        (true, false) => 6.0,
+        (false, _) => 5.0,
+    };
+    let issue = operations * lanes / width;
     let mut cost = Cost::FREE.on(Unit::Issue, issue).on(unit, busy * lanes * size * slowness);
     if matches!(unit, Unit::Shuffle | Unit::Multiply) && row.element != 0 {
         cost = cost.on(Unit::Vector, operations * size * if is_zen { 0.25 } else { 0.33 });
@@ -78,9 +83,14 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
 }
 
 /// How much longer 64 bytes take than 32. Zen 4 takes them in two halves, and Intel's cores give up
-/// one of three pipes. Zen 5, the first Zen with AVX-VNNI, takes them whole.
+/// one of three pipes. Zen 5 takes them whole.
 fn full_width_factor(target: Target) -> f32 {
-    if target.tuning() == Tuning::Zen && target.has(Feature::AvxVnni) { 1.1 } else { 1.6 }
+    if is_zen_5(target) { 1.1 } else { 1.6 }
+}
+
+/// It is the first Zen with AVX-VNNI.
+fn is_zen_5(target: Target) -> bool {
+    target.tuning() == Tuning::Zen && target.has(Feature::AvxVnni)
 }
 
 /// Code for a level runs on either kind of core, so it avoids what is very slow on one of them.

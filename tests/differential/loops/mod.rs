@@ -39,7 +39,9 @@ struct Case {
 fn cases(targets: Vec<Target>) -> impl Strategy<Value = Case> {
     let tape = |length| prop::collection::vec(any::<u8>(), length);
     let statements = prop_oneof![prop::collection::vec(tape(64), 1..=2), prop::collection::vec(tape(64), 1..=5)];
-    let pair = prop::option::weighted(0.8, (0..7_u32, prop_oneof![1..=2_u32, 1..=8_u32]));
+    // The widest pairs take a hundred times as long to check, so they come less often.
+    let (vf_log, uf) = (prop_oneof![3 => 1..5_u32, 1 => 0..7_u32], prop_oneof![3 => 1..=2_u32, 1 => 1..=8_u32]);
+    let pair = prop::option::weighted(0.8, (vf_log, uf));
     let config =
         (prop::sample::select(targets), pair, 0..10_usize, 0..10).prop_map(|(target, pair, mode, ahead)| Config {
             target,
@@ -47,7 +49,7 @@ fn cases(targets: Vec<Target>) -> impl Strategy<Value = Case> {
             two_address: MODES[mode.saturating_sub(7)].0,
             read_ahead: ahead < 9,
         });
-    let runs = prop::collection::vec((0..3_usize, 0..512_usize, any::<u64>().no_shrink()), 1..=8);
+    let runs = prop::collection::vec((0..3_usize, 0..512_usize, any::<u64>().no_shrink()), 1..=6);
     // Shrinking goes from left to right, and fewer runs make all the rest quicker.
     (runs, statements, tape(24), 0..expressions::TYPES.len(), config)
         .prop_map(|(runs, statements, shape, home, config)| Case { home, shape, statements, config, runs })

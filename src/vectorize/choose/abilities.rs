@@ -1,0 +1,164 @@
+//! What the recipes of a plan allow: which tails, which widths, and at what size.
+
+use super::MAX_VF;
+use crate::ir::{Access, Op, Type};
+use crate::plan::{Addressing, Advance, Carried, Emit, Kind};
+use crate::vectorize::draft::Draft;
+use crate::vectorize::{Refusal, has_effect};
+
+/// The most instructions that the main copies of a function's loops may come to. Past that, each
+/// loop may still grow by a small factor.
+const MAX_GROWTH: usize = 100_000;
+const MODEST_GROWTH: usize = 4;
+/// The instructions that a vector division comes to.
+const DIVISION_SIZE: usize = 16;
+/// The most registers for one value where each needs a mask register of its own.
+const MAX_MASKED_REGISTERS: u32 = 4;
+
+/// What the recipes allow.
+pub(super) struct Abilities {
+    pub masks_tail: bool,
+    pub overlaps_tail: bool,
+    pub is_search: bool,
+    /// Whether the parts of a round wait for each other, so that all its iterations are in flight together.
+    pub parts_meet: bool,
+    pub narrowest_bits: u32,
+    pub widest_bits: u32,
+    /// Whether a masked round is much dearer than a whole one.
+    pub masks_slowly: bool,
+    pub scans: bool,
+    /// The instructions for each register of bytes, words, doublewords and quadwords, and those for each lane.
+    pub vector_sizes: [usize; 4],
+    pub lane_size: usize,
+    pub vector_bits: u32,
+    pub divisions: usize,
+    /// The most instructions that the main copy may come to.
+    pub room: usize,
+}
+
+impl Abilities {
+    pub fn of(draft: &Draft<'_>) -> Abilities {
+        let (context, plan) = (draft.context, &draft.plan);
+        let mut it = Abilities {
+            masks_tail: context.machine.has_mask_registers(),
+            overlaps_tail: !draft.traits.accesses_overlap,
+            is_search: true,
+            parts_meet: false,
+            narrowest_bits: 64,
+            widest_bits: 8,
+            masks_slowly: false,
+            scans: false,
+            vector_sizes: [0; 4],
+            lane_size: 0,
+            vector_bits: context.machine.vector_bits(),
+            divisions: 0,
+            room: 0,
+        };
+        let mut exits = 0;
+        for recipe in plan.loop_recipes().map(|id| &plan[id]) {
+            it.room += MODEST_GROWTH;
+            it.divisions += usize::from(matches!(recipe.kind, Kind::Widen(op) if op.is_division()));
+            let has_effect = has_effect(context.function, recipe);
+            let (maskable, repeatable) = match recipe.kind {
+                Kind::Replicate { op, .. } => (false, op.is_pure() || op.access().is_some()),
+                Kind::CallVariant { variant, speculatable } => (speculatable || variant.mask_bits.is_some(), true),
+                Kind::Phi(Carried::Serial | Carried::Polynomial) => (false, false),
+                Kind::Phi(Carried::Reduction(op, _)) => (true, op.is_idempotent()),
+                Kind::Phi(carried) => {
+                    (true, matches!(carried, Carried::Induction | Carried::Nested | Carried::Running))
+                }
+                Kind::Load(_, Addressing::Packed | Addressing::PackedDown)
+                | Kind::Store(_, Addressing::Packed | Addressing::PackedDown)
+                | Kind::StoreBit { .. } => (true, false),
+                // Its disabled lanes would lie below the array, where a missing page makes them slow.
+                Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => (!group.descends, true),
+                _ => (true, true),
+            };
+            it.masks_tail &= maskable;
+            it.overlaps_tail &= repeatable;
+            it.parts_meet |= matches!(recipe.kind, Kind::Emit(Emit::ExitIf | Emit::Enter));
+            exits += u32::from(recipe.kind == Kind::Emit(Emit::ExitIf));
+            it.is_search &= match recipe.kind {
+                Kind::Phi(carried) => carried == Carried::Induction,
+                kind => !has_effect || kind == Kind::Emit(Emit::ExitIf),
+            };
+            it.scans |= matches!(recipe.kind, Kind::Scan(_) | Kind::LinearScan | Kind::RunningBest(_) | Kind::Fill);
+            it.masks_slowly |= match recipe.kind {
+                Kind::Store(_, how) => matches!(how, Addressing::Consecutive { reversed: true, .. }),
+                kind => matches!(kind, Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) | Kind::StoreBit { .. }),
+            };
+            let data = match recipe.kind {
+                Kind::Advance(_) | Kind::Accumulate(..) => recipe.operands().get(1).map(|&it| plan.ty(it)),
+                Kind::LoadBit { .. } | Kind::StoreBit { .. } | Kind::Emit(_) => None,
+                _ => recipe.results().iter().chain(recipe.operands()).map(|&it| plan.ty(it)).find(|ty| !ty.is_bool()),
+            };
+            let vector_size = &mut it.vector_sizes[data.map_or(0, |ty| ty.bytes().clamp(1, 8).ilog2()) as usize];
+            match recipe.kind {
+                Kind::Replicate { .. } => it.lane_size += if recipe.mask().is_some() { 5 } else { 2 },
+                Kind::Advance(Advance::InOrder(_)) => it.lane_size += 2,
+                Kind::Widen(Op::Math(_)) => *vector_size += 80,
+                Kind::Scan(_)
+                | Kind::LinearScan
+                | Kind::RunningBest(_)
+                | Kind::Fill
+                | Kind::InterleavedLoad(..)
+                | Kind::InterleavedStore(..) => *vector_size += 10,
+                Kind::Phi(_) | Kind::Clone(_) => {}
+                _ => *vector_size += 1,
+            }
+            let stored = &recipe.operands()[..usize::from(recipe.kind.stores() && recipe.kind.op().is_none())];
+            for ty in recipe
+                .results()
+                .iter()
+                .chain(stored)
+                .map(|&value| plan.ty(value))
+                .filter(|ty| ty.bits() > 1 && !ty.is_ptr())
+            {
+                (it.narrowest_bits, it.widest_bits) =
+                    (it.narrowest_bits.min(ty.bits().max(8)), it.widest_bits.max(ty.bits()));
+            }
+            if matches!(recipe.kind, Kind::LoadBit { .. } | Kind::StoreBit { .. }) {
+                it.narrowest_bits = 8;
+            }
+        }
+        it.room = it.room.max(MAX_GROWTH.saturating_sub(context.growth.get()));
+        it.is_search &= exits == 1;
+        it.overlaps_tail &= exits == 0 || it.is_search;
+        it.masks_tail &= context.machine.supports(Op::MaskedStore(Access::default()), context.natural(Type::I8));
+        it
+    }
+
+    pub fn size(&self, vf: u32, uf: u32) -> usize {
+        let vectors = (3..).zip(self.vector_sizes).map(|(log, size)| size * self.registers(1 << log, vf) as usize);
+        (vectors.sum::<usize>() + self.lane_size * vf as usize) * uf as usize
+    }
+
+    /// The size with its divisions spelled out.
+    pub fn growth(&self, vf: u32, uf: u32) -> usize {
+        self.size(vf, uf) + DIVISION_SIZE * self.divisions * (self.registers(self.widest_bits, vf) * uf) as usize
+    }
+
+    pub fn most_masked_lanes(&self) -> u32 {
+        let widest = 8 << self.vector_sizes.iter().rposition(|&size| size > 0).unwrap_or(0);
+        (MAX_MASKED_REGISTERS * self.vector_bits / widest).clamp(8, MAX_VF)
+    }
+
+    fn registers(&self, lane_bits: u32, vf: u32) -> u32 {
+        (lane_bits * vf).div_ceil(self.vector_bits)
+    }
+
+    pub fn span(&self, vf: u32, uf: u32) -> u32 {
+        if self.parts_meet { vf * uf } else { vf }
+    }
+
+    /// Why a pair cannot be used.
+    pub fn limit(&self, draft: &Draft<'_>, vf: u32, uf: u32) -> Option<Refusal> {
+        match draft.traits.distance {
+            Some((distance, source)) if self.span(vf, uf) > distance => {
+                Some(Refusal::new("a dependence between nearby iterations limits the width").near(source))
+            }
+            _ => (self.growth(vf, uf) > self.room)
+                .then(|| Refusal::new("the function's loops would grow past 100,000 instructions")),
+        }
+    }
+}
