@@ -21,9 +21,7 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
         let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())
             && !function[latch].cold
             && !values().any(|&value| matches!(function[value].op, Op::DeclareScope(_)));
-        // The longest loop fills a vector, which is best unless its lanes must be combined, and not as bits.
-        let combines = function.phis(loops.header(id)).len() > 1 && !values().any(|&it| function[it].op == Op::Or);
-        let is_plain = is_plain && (rounds < MAX_ROUNDS || combines);
+        let is_plain = is_plain && (rounds < MAX_ROUNDS || is_better_across(function, loops, id));
         let size = rounds * values().count();
         if !is_plain || size > MAX_UNROLLED_INSTRUCTIONS || spent + size > BUDGET {
             continue;
@@ -38,6 +36,16 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
         copier.finish(function);
     }
     spent > 0
+}
+
+/// Whether a loop that could fill a vector would then have to combine its lanes, and not by taking the
+/// mask of a whole register. Accesses under a condition are worse as fields, since each has its own mask.
+fn is_better_across(function: &Function, loops: &Loops, id: LoopId) -> bool {
+    let blocks = loops.blocks(id);
+    let values = || blocks.iter().flat_map(|&block| &function[block].insts).map(|&value| &function[value]);
+    let packs_bits =
+        values().any(|it| it.op == Op::Or) && values().any(|it| matches!(it.op, Op::Load(_)) && it.ty.bits() >= 32);
+    function.phis(loops.header(id)).len() > 1 && blocks.len() == 1 && !packs_bits
 }
 
 /// The round in which the latch leaves, if that is an early one and its test has only constants; and where it leaves to.

@@ -24,7 +24,7 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(compress selection exits scans histograms bitmaps reordering nests math places);
+kinds!(compress selection exits scans histograms bitmaps reordering nests math places records);
 
 fn check(kind: &str, source: &str) {
     let (module, cases) = (through_rustc(kind), Case::all_in(source));

@@ -149,7 +149,8 @@ fn total_cycles(
         (false, false) => scalar * if vf >= 16 { last / 3.0 } else { last },
         _ => single + 2.0,
     };
-    let carried = plan.phis(plan.header()).iter().filter(|&&id| plan[id].kind != Kind::Phi(Carried::Induction)).count();
+    let phis = plan.phis(plan.header()).iter().map(|&id| plan[id].kind);
+    let carried = phis.filter(|kind| !matches!(kind, Kind::Phi(Carried::Induction | Carried::Chained))).count();
     let setup = 2.0
         + draft.checks.len() as f32
         + (carried as u32 * (2 * vf.ilog2() + uf)) as f32

@@ -53,9 +53,13 @@ loops! {
         sum
     }
 
-    // vector: INTERLEAVE-GROUP store; out[3n]; a[3n]; gain[3]
-    fn channels_of_a_pixel(out: Out<f32>, a: In<f32>, gain: In<f32>, n: usize) {
-        for i in 0..n { for channel in 0..3 { out[3 * i + channel] = a[3 * i + channel] * gain[channel]; } }
+    // vector: INTERLEAVE-GROUP load; a[8n]; centre[8]
+    fn distances_in_eight_dimensions(out: Out<f32>, a: In<f32>, centre: In<f32>, n: usize) {
+        for i in 0..n {
+            let mut sum = 0.0;
+            for j in 0..8 { sum += (a[8 * i + j] - centre[j]).abs(); }
+            out[i] = sum;
+        }
     }
 
     // vector: WIDEN fadd; a[3n+6]; weight[9]
@@ -65,6 +69,13 @@ loops! {
             for y in 0..3 { for x in 0..3 { sum += a[y * (n + 2) + i + x] * weight[3 * y + x]; } }
             out[i] = sum;
         }
+    }
+
+    // vector: PARTIAL-REDUCE; a[16n]; b[16n]
+    fn sum_through_both_loops(a: In<u8>, b: In<u8>, n: usize) -> u32 {
+        let mut sum = 3;
+        for row in 0..n { for x in 0..16 { sum += a[16 * row + x].abs_diff(b[16 * row + x]) as u32; } }
+        sum
     }
 
     // forced: WIDEN-PHI serial; rounds=3

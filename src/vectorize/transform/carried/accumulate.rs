@@ -29,9 +29,18 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         addend = as_step(draft, addend).unwrap_or(addend);
     }
     // A pointer is its start plus a sum of bytes.
-    let start = if ty.is_ptr() { draft.int(0) } else { cycle.start };
-    let from_start =
-        |draft: &mut Draft<'_>, sum| if ty.is_ptr() { draft.binary(Op::Gep(1), cycle.start, sum) } else { sum };
+    let mut join = ty.is_ptr().then_some(Op::Gep(1));
+    // So is a sum that an outer loop carries, or else each of its rounds would wait for the lanes of the last.
+    let is_resumed = draft.context.loops.parent(draft.id).is_some() && draft.plan.as_constant(cycle.start).is_none();
+    if is_resumed && !is_observed && !in_order && matches!(op, ReduceOp::Add | ReduceOp::FAdd) {
+        join.get_or_insert(op.op());
+    }
+    let start = if join.is_some() {
+        draft.constant(draft.ty(whole), op.identity(draft.ty(whole), flags) as u64)
+    } else {
+        cycle.start
+    };
+    let from_start = |draft: &mut Draft<'_>, sum| join.map_or(sum, |join| draft.binary(join, cycle.start, sum));
 
     let mut before = None;
     let mut last = None;
