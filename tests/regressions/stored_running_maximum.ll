@@ -1,15 +1,16 @@
 ; A conditional maximum is no reduction if each iteration stores it.
 ;
-;   void f(i32 *restrict out, const i32 *in, const u8 *valid, i64 n) {
+;   void f(i32 *restrict out, const i32 *in, const i32 *limits, i64 n) {
 ;       i32 best = 10;
 ;       for (i64 i = 0; i < n; i++) {
 ;           out[i] = best;
-;           if (valid[i]) { i32 x = in[i]; if (x > best) best = x; }
+;           i32 x = in[i];
+;           if ((x < limits[i]) & (x > best)) best = x;
 ;       }
 ;   }
 ;
-; call: i32[n] i32[n] i8[n]=0..1 n
-define void @f(ptr noalias %out, ptr %in, ptr %valid, i64 %n) {
+; call: i32[n] i32[n] i32[n] n
+define void @f(ptr noalias %out, ptr %in, ptr %limits, i64 %n) {
 entry:
   br label %for.cond
 for.cond:
@@ -20,22 +21,21 @@ for.cond:
 for.body:
   %arrayidx = getelementptr inbounds i32, ptr %out, i64 %i.0
   store i32 %best.0, ptr %arrayidx
-  %arrayidx1 = getelementptr inbounds i8, ptr %valid, i64 %i.0
-  %0 = load i8, ptr %arrayidx1
-  %tobool = icmp ne i8 %0, 0
-  br i1 %tobool, label %if.then, label %if.end5
-if.then:
-  %arrayidx2 = getelementptr inbounds i32, ptr %in, i64 %i.0
+  %arrayidx1 = getelementptr inbounds i32, ptr %in, i64 %i.0
+  %0 = load i32, ptr %arrayidx1
+  %arrayidx2 = getelementptr inbounds i32, ptr %limits, i64 %i.0
   %1 = load i32, ptr %arrayidx2
-  %cmp3 = icmp sgt i32 %1, %best.0
-  br i1 %cmp3, label %if.then4, label %if.end
-if.then4:
+  %cmp3 = icmp slt i32 %0, %1
+  %conv = zext i1 %cmp3 to i32
+  %cmp4 = icmp sgt i32 %0, %best.0
+  %conv5 = zext i1 %cmp4 to i32
+  %and = and i32 %conv, %conv5
+  %tobool = icmp ne i32 %and, 0
+  br i1 %tobool, label %if.then, label %if.end
+if.then:
   br label %if.end
 if.end:
-  %best.2 = phi i32 [ %1, %if.then4 ], [ %best.0, %if.then ]
-  br label %if.end5
-if.end5:
-  %best.1 = phi i32 [ %best.2, %if.end ], [ %best.0, %for.body ]
+  %best.1 = phi i32 [ %0, %if.then ], [ %best.0, %for.body ]
   br label %for.inc
 for.inc:
   %inc = add nsw i64 %i.0, 1
