@@ -39,6 +39,8 @@ def subscript(w: Writer) -> str:
         lambda: f"({pick('u8', 'i8')})({i} + {w.scalar('u8')})",
         lambda: f"{i} {pick('/ 2', '>> 2', '^ 1', '% 4', '| 1')}",
         lambda: f"{i} > 0 ? {i} - 1 : 0",
+        lambda: f"{w.scalar('i32', (0, 1))} ? 0 : {i}",
+        lambda: str(pick(0, 0, 1, 3)),
     )()
 
 
@@ -147,6 +149,7 @@ def bit_test(w: Writer) -> str:
     width = bits(word)
     return w.pick(
         lambda: f"get_bit({w.array('u8')}, {at})",
+        lambda: f"({w.array('u8')}[{at} >> 3] {w.pick(f'>> (7 - ({at} & 7)) & 1', f'& 128 >> ({at} & 7) ? 1 : 0')})",
         lambda: f"({w.array(word)}[{at} >> {width.bit_length() - 1}] >> ({at} & {width - 1}) & 1)",
         lambda: f"(({w.array(word)}[{at} / {width}] & ({word})1 << {at} % {width}) {w.pick('!=', '==')} 0)",
     )()

@@ -148,10 +148,11 @@ def compaction(w: Writer) -> Lines:
         return by_pointer()
     k = w.variable(counter, w.pick("0", "0", w.scalar(counter, (0, 100))), w.chance(0.8))
     return w.pick(
-        lambda: [f"if ({test}) {out}[{w.pick(k + '++', k + '++', '++' + k, k + '--')}] = {x};"],
+        lambda: [f"if ({test}) {out}[{w.pick(k + '++', k + '++', '++' + k, k + '--', '--' + k)}] = {x};"],
         lambda: [f"if ({test}) {{ {out}[{k}] = {x}; {w.array('i32', True)}[{k}] = {w.loop.counter}; {k}++; }}"],
         lambda: [f"{out}[{k}] = {x};", f"{k} += {test};"],
         lambda: [f"if ({test}) {out}[{k}++] = {x};", f"else {w.array(c_type, True)}[{w.variable('i64', '0')}++] = {x};"],
+        lambda: [f"if ({test}) {out}[{k}++] = {x};", f"else {out}[--{w.variable('i64', 'n')}] = {x};"],
         lambda: [f"if ({out}[{w.loop.indices[0]}] > {invariant(w, c_type)}) {out}[{k}++] = {out}[{w.loop.indices[0]}];"],
         lambda: [f"if ({test}) {w.element(c_type, True)} = {w.array(c_type)}[{k}++];"],
         lambda: [f"{w.element(c_type, True)} = {test} ? {w.array(c_type)}[{k}++] : 0;"],
@@ -185,7 +186,9 @@ def scan(w: Writer) -> Lines:
     c_type = w.type()
     total, x = w.variable(c_type, invariant(w, c_type), w.chance(0.6)), value(w, c_type)
     update = w.pick(f"{total} {operator(w, c_type)}= {x};", f"if ({x} {w.pick(*ORDERS)} {total}) {total} = {x};",
-                    f"{total} = {condition(w)} ? 0 : {total} + {x};", f"{total} += {x};")
+                    f"{total} = {condition(w)} ? 0 : {total} + {x};", f"{total} += {x};",
+                    f"{total} = {total} {w.pick(*ORDERS)} {x} ? {total} : {x};",
+                    f"{total} += {x}; if ({condition(w)}) {total} = {invariant(w, c_type)};")
     lines = [*guarded(w, update, 0.2), *guarded(w, f"{place(w, c_type, True)} = {total};", 0.1)]
     return lines if w.chance(0.6) else lines[::-1]
 
@@ -194,8 +197,9 @@ def scan(w: Writer) -> Lines:
 def polynomial(w: Writer) -> Lines:
     c_type = w.pick("u32", "u32", "u64", "u16", "u8")
     hashed, x = w.variable(c_type, invariant(w, c_type)), value(w, w.type(INTEGERS))
-    return guarded(w, w.pick(
-        lambda: f"{hashed} = {hashed} * {w.pick('31u', '33u', '2u', '16777619u', w.scalar('u32'))} {w.pick(*'++-^')} {x};",
+    shown = [f"{w.element(c_type, True)} = {hashed};"] * w.chance(0.25)
+    return shown + guarded(w, w.pick(
+        lambda: f"{hashed} = {hashed} * {w.pick('31u', '33u', '2u', '16777619u', w.scalar('u32'), value(w, 'u32', 0))} {w.pick(*'++-^')} {x};",
         lambda: f"{hashed} = ({hashed} << 5) {w.pick('+', '-')} {hashed} + {x};",
         lambda: f"{hashed} += {x}; {w.variable(w.pick(c_type, 'u32'), '0')} += {hashed};",
         lambda: f"{w.variable(c_type, '1')} += {x} * 1u * {hashed}; {hashed} *= 3u;",
@@ -218,6 +222,7 @@ def bitmap(w: Writer) -> Lines:
     word, at, test = w.pick("u8", "u8", *UNSIGNED), bit_index(w), condition(w)
     width = bits(word)
     index, within = w.pick((f"{at} >> {width.bit_length() - 1}", f"({at} & {width - 1})"), (f"{at} / {width}", f"({at} % {width})"))
+    within = f"({width - 1} - {within})" if w.chance(0.25) else within
     cell, bit = f"{w.array(word, True)}[{index}]", f"(({word})1 << {within})"
     return guarded(w, w.pick(
         lambda: f"if ({test}) {cell} {w.pick('|= ', '|= ', '&= ~', '^= ')}{bit};",
