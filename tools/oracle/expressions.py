@@ -47,6 +47,10 @@ def subscript(w: Writer) -> str:
 def place(w: Writer, c_type: str, is_written: bool = False) -> str:
     if w.chance(0.8):
         return w.element(c_type, is_written)
+    if c_type in INTEGERS and w.chance(0.2):
+        size = bits(c_type) // 8
+        stride = w.pick(1, size, size, size + 1, 2 * size, 12, w.scalar("i64", w.pick((0, size), (size, size + 1))))
+        return f"FIELD({c_type}, {w.array('u8', is_written)} + ({w.index()}) * {stride} + {w.pick(0, 0, 1, 2, 4)})"
     if w.chance(0.1):
         return f"({condition(w, 0)} ? {w.array(c_type, is_written)} : {w.array(c_type, is_written)})[{w.index()}]"
     return f"{w.array(c_type, is_written)}[{subscript(w)}]"
@@ -63,7 +67,8 @@ def leaf(w: Writer, c_type: str) -> str:
 
 
 def value(w: Writer, c_type: str, depth: int | None = None) -> str:
-    depth = w.pick(0, 0, 1, 1, 1, 2, 3) if depth is None else depth
+    if depth is None:
+        depth = w.pick(0, 0, 0, 1) if w.is_terse else w.pick(0, 1, 1, 1, 2, 3)
     if depth == 0:
         return leaf(w, c_type)
     x = value(w, c_type, depth - 1)
@@ -156,7 +161,7 @@ def bit_test(w: Writer) -> str:
 
 
 def condition(w: Writer, depth: int | None = None) -> str:
-    depth = w.pick(0, 0, 0, 1, 1, 2) if depth is None else depth
+    depth = w.pick(0, 0, 0, 1, *[1, 2] * (not w.is_terse)) if depth is None else depth
     c_type = w.type()
     if depth and w.chance(0.4):
         return f"({condition(w, depth - 1)} {w.pick('&&', '&&', '||', '||', '&', '|', '!=')} {condition(w, depth - 1)})"

@@ -117,7 +117,7 @@ def program(name: str) -> Program:
     w = Writer(Random(name))
 
     def long_loop() -> Lines:
-        return counted(w, lambda: statements(w, w.pick(1, 1, 1, 1, 2, 2, 2, 3, 4)))
+        return counted(w, lambda: statements(w, w.pick(1, 1, 1, 2, 2, 3, 4) + w.is_terse * w.pick(0, 1)))
 
     def rows() -> Lines:
         """A few rounds of a long loop, each on its own row or all on the same."""

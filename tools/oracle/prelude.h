@@ -10,6 +10,9 @@ typedef unsigned long u64;
 typedef float f32;
 typedef double f64;
 
+/* An integer at any address, among bytes. */
+#define FIELD(type, address) (((struct __attribute__((packed, may_alias)) { type value; } *)(address))->value)
+
 /* Defined by the runner. `opaque` is pure, `record` logs its calls in order, and `bump` adds 1 to *p. */
 __attribute__((const, nothrow)) u32 opaque(u32 x);
 __attribute__((nothrow)) void record(i64 x);

@@ -89,6 +89,7 @@ def reduction(w: Writer) -> Lines:
         lambda: f"{total} {w.pick('+', '-')}= {condition(w)};",
         lambda: f"if ({condition(w)}) {total}++; else {total} -= {operand(w, c_type, 0)};",
         lambda: f"{total} = {total} {w.pick('||', '&&')} {condition(w)};",
+        lambda: f"{w.variable('_Bool', w.pick('0', '1'))} {w.pick(*'&|^')}= {condition(w)};",
         lambda: f"if ({rare(w)}) {total} = {invariant(w, c_type)};",
     )()
     return guarded(w, line)
@@ -215,6 +216,14 @@ def histogram(w: Writer) -> Lines:
                     f"{w.element(c_type, True)} = {bucket}++;", f"{bucket} = {value(w, c_type)};")
     chosen = w.pick(w.element("u8"), f"{value(w, w.type(INTEGERS))} & {w.pick(3, 63)}", subscript(w))
     return [f"i64 {key} = {chosen};", *guarded(w, update)]
+
+
+@kind(1)
+def local_histogram(w: Writer) -> Lines:
+    c_type, bins = w.type(), w.fresh("bins")
+    w.loops[0].setup.append(f"{c_type} {bins}[16] = {{0}};")
+    w.keep(f"{bins}[{w.scalar('i32', (0, 15))}]", c_type, 0)
+    return guarded(w, f"{bins}[({w.pick(w.index(), value(w, w.type(INTEGERS)))}) & 15] += {operand(w, c_type, 0)};")
 
 
 @kind(3)

@@ -94,6 +94,7 @@ class Writer:
     def __init__(self, random: Random) -> None:
         self.random = random
         self.home = self.pick(*TYPES, "i32", "i32", "u8", "f32")
+        self.is_terse = self.chance(0.5)  # with short expressions of one type, so that statements meet more often
         self.restricts = self.pick(1.0, 1.0, 0.0, 0.0, 0.5)
         self.reuses = self.pick(0.0, 0.15, 0.5, 0.9)
         self.tangles = self.pick(0.0, 0.0, 0.1, 0.6)  # how often other statements read a carried variable
@@ -116,7 +117,7 @@ class Writer:
 
     def type(self, among: list[str] = TYPES) -> str:
         """Mostly the same one, as in real code."""
-        return self.home if self.home in among and self.chance(0.7) else self.pick(*among)
+        return self.home if self.home in among and self.chance(0.95 if self.is_terse else 0.6) else self.pick(*among)
 
     @property
     def loop(self) -> Loop:
@@ -162,9 +163,13 @@ class Writer:
     def variable(self, c_type: str, start: str, is_kept: bool = True) -> str:
         """A variable that is carried around this loop, or around the whole nest."""
         name, depth = self.fresh("v"), self.pick(0, *[len(self.loops) - 1] * 3)
-        self.loops[depth].setup.append(f"{c_type} {name} = {start};")
+        declaration, name = self.pick(
+            *[(f"{c_type} {name} = {start};", name)] * 8,
+            (f"struct {{ u8 before; {c_type} it; }} {name} = {{1, {start}}};", f"{name}.it"),
+            (f"{c_type} {name}[3] = {{1, {start}}}, *{name}_at = {name} + 1;", f"(*{name}_at)"))
+        self.loops[depth].setup.append(declaration)
         if is_kept:
-            self.keep(name, c_type, depth)
+            self.keep(name, c_type.replace("_Bool", "u8"), depth)
         if self.chance(self.tangles):
             self.locals.append((name, c_type))
         return name
