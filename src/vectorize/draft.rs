@@ -34,7 +34,7 @@ pub(super) struct Traits {
     /// Whether a sum is added to memory after the loop, which must then run as one segment.
     pub adds_after: bool,
     /// Whether the plan has added an exit of its own.
-    pub leaves_on_nan: bool,
+    pub adds_exit: bool,
 }
 
 /// Why the vector code may be passed over at run time.

@@ -3,6 +3,7 @@
 mod access;
 mod cells;
 mod fields;
+mod flags;
 mod nested;
 
 use rustc_hash::FxHashMap;
@@ -62,8 +63,13 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
         draft,
     };
     let inputs = function.phis(loops.header(id));
+    let flags: SmallVec<[Value; 2]> =
+        inputs.iter().copied().filter(|&it| lifter.is_flag(it, [preheader, latch])).collect();
     for &input in inputs {
-        if lifter.follow_reloads(input, preheader).is_none() {
+        if flags.contains(&input) {
+            let start = lifter.incoming(input, preheader);
+            lifter.values.insert(input, start);
+        } else if lifter.follow_reloads(input, preheader).is_none() {
             let start = lifter.incoming(input, preheader);
             let phi = lifter.draft.phi(Carried::Unknown, &[start]);
             lifter.bind(input, phi);
@@ -74,6 +80,7 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
     if let Some(&(load, _)) = lifter.reloads.first() {
         return Err(Refusal::new("a store may change what another access touches").at(load).unless_cautious());
     }
+    flags.into_iter().for_each(|flag| lifter.leave_on_change(flag, latch));
     for &input in inputs {
         let (mut last, next) = (lifter.value(input), lifter.incoming(input, latch));
         if lifter.draft.plan.varies(last) {
@@ -179,7 +186,7 @@ impl Lifter<'_, '_> {
         if successors.len() == 1 || successors.iter().any(|&target| self.position(target).is_none()) {
             return self.mask(source);
         }
-        Some(self.taken(from, to))
+        Some(self.taken(from, to)).filter(|&mask| self.draft.plan.as_constant(mask) != Some(1))
     }
 
     /// The lanes in which the branch that ends `from` leads to `to`.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{IntPredicate, Op, Type};
+use crate::ir::{Flags, IntPredicate, Op, Type};
 use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
 use crate::vectorize::condition::{Conjunction, choices};
@@ -204,11 +204,16 @@ fn bounded_place(draft: &mut Draft<'_>, address: VPValue) -> Option<Place> {
 /// Returns the loaded value, if there is one.
 fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 1]>) -> Option<Option<VPValue>> {
     let id = Some(site.recipe).filter(|&id| is_widenable(draft, id))?;
-    let mut parts = Parts::new();
-    expand_choices(draft, (address(draft, id), draft.plan[id].mask()), site.bytes, &mut parts, &mut {
-        2 * MAX_CHOICES
-    })
-    .filter(|()| parts.len() > 1)?;
+    let (mut parts, whole) = (Parts::new(), (address(draft, id), draft.plan[id].mask()));
+    expand_choices(draft, whole, site.bytes, &mut parts, &mut { 2 * MAX_CHOICES }).filter(|()| parts.len() > 1)?;
+    // A load may stay put in some lanes, as at the edge of an array, if the others get a masked load.
+    let fixed = parts.iter().filter(|part| draft.plan.is_invariant(part.0)).count();
+    let can_mask = |access| {
+        draft.context.machine.supports(Op::MaskedLoad(access), draft.context.natural(Type::int(8 * site.bytes as u32)))
+    };
+    if fixed == parts.len() || fixed > 0 && !matches!(draft.plan[id].kind, Kind::Load(access, _) if can_mask(access)) {
+        return None;
+    }
     // A choice of offsets often avoids one that is out of bounds.
     let bases: SmallVec<[_; MAX_CHOICES]> =
         parts.iter().map(|part| draft.affine(part.0, Reading::Wrapping).map(|it| it.start)).collect();
@@ -220,9 +225,13 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     for (address, mask) in parts.into_iter().rev() {
         let stored = &original.operands()[..usize::from(original.kind.stores())];
         let operands: SmallVec<[VPValue; 2]> = stored.iter().copied().chain([address]).collect();
-        let recipe = Recipe::new(original.kind, &operands).masked(mask).standing_for(original.source);
+        let kind = match original.kind {
+            Kind::Load(access, _) if draft.plan.is_invariant(address) => Kind::Load(access, Addressing::Uniform),
+            kind => kind,
+        };
+        let recipe = Recipe::new(kind, &operands).masked(mask).standing_for(original.source);
         let recipe = draft.plan.append(draft.block, recipe);
-        draft.plan[recipe].skips = moves_far;
+        draft.plan[recipe].skips = moves_far && fixed == 0;
         let value = original.results().first().map(|&it| draft.plan.add_result(recipe, draft.ty(it), Shape::Varying));
         lower_access(draft, Site { recipe, is_guarded: true, ..site.clone() }, sites);
         // In a nested loop, its base has just been computed behind it.
@@ -237,7 +246,7 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     Some(loaded)
 }
 
-/// Adds to `parts` the consecutive or packed addresses that an address is chosen from.
+/// Adds to `parts` the consecutive, packed or fixed addresses that an address is chosen from.
 fn expand_choices(
     draft: &mut Draft<'_>,
     (address, mut rest): Part,
@@ -250,11 +259,20 @@ fn expand_choices(
         parts.push((address, rest));
         let is_packed = draft.shape_of(&affine.start) == Shape::Varying;
         let is_consecutive = affine.step.as_constant()?.unsigned_abs() == bytes as u64;
-        return ((is_packed || is_consecutive) && parts.len() <= MAX_CHOICES).then_some(());
+        let is_fixed = draft.plan.is_invariant(address);
+        return ((is_packed || is_consecutive || is_fixed) && parts.len() <= MAX_CHOICES).then_some(());
     }
     let mut path = SmallVec::new();
     let choice = find_choice(draft, address, &mut path)?;
-    let (first, arms) = choices(&draft.plan, choice)?;
+    let (first, arms) = choices(&draft.plan, choice).or_else(|| {
+        let (predicate, [counter, limit]) = clamp(draft, choice)?;
+        let (within, ty) = (draft.compare(predicate, counter, limit), draft.ty(choice));
+        let (beyond, free) = match draft.plan.made_by::<2>(choice, Op::USubSat) {
+            Some(_) => (draft.constant(ty, 0), draft.flagged(Op::Sub, ty, Flags::NUW, &[counter, limit])),
+            None => (limit, counter),
+        };
+        Some((beyond, smallvec::smallvec![(free, within)]))
+    })?;
     for (arm, condition) in arms.into_iter().rev() {
         let part = (substitute(draft, &path, choice, arm), Some(draft.and(rest, condition)));
         expand_choices(draft, part, bytes, parts, budget)?;
@@ -265,9 +283,24 @@ fn expand_choices(
     expand_choices(draft, (address, rest), bytes, parts, budget)
 }
 
-/// Finds the select or blend that keeps `value` from being affine, and the operations from it up to `value`.
+/// The operands of a minimum, a maximum or a saturating difference with a fixed limit, and how the
+/// first compares where the limit does not bite.
+fn clamp(draft: &Draft<'_>, value: VPValue) -> Option<(IntPredicate, [VPValue; 2])> {
+    let (op, &[a, b]) = draft.plan.operation(value)? else { return None };
+    let predicate = match op {
+        Op::SMin => IntPredicate::Sle,
+        Op::SMax => IntPredicate::Sge,
+        Op::UMin => IntPredicate::Ule,
+        Op::UMax => IntPredicate::Uge,
+        Op::USubSat if draft.plan.is_invariant(b) => IntPredicate::Uge,
+        _ => return None,
+    };
+    [[a, b], [b, a]].into_iter().find(|pair| draft.plan.is_invariant(pair[1])).map(|pair| (predicate, pair))
+}
+
+/// Finds the select, blend or clamp that keeps `value` from being affine, and the operations from it up to `value`.
 fn find_choice(draft: &mut Draft<'_>, value: VPValue, path: &mut SmallVec<[VPValue; 4]>) -> Option<VPValue> {
-    if choices(&draft.plan, value).is_some() {
+    if choices(&draft.plan, value).is_some() || clamp(draft, value).is_some() {
         return Some(value);
     }
     let (op, operands) = draft.plan.operation(value).filter(|_| path.len() < MAX_CHOICE_DEPTH as usize)?;

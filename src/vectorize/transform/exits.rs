@@ -57,7 +57,7 @@ pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
         None
     });
     merged.into_iter().for_each(|id| draft.plan.erase(id));
-    outcome.map_err(|refusal| if draft.traits.leaves_on_nan { refusal.unless_cautious() } else { refusal })
+    outcome.map_err(|refusal| if draft.traits.adds_exit { refusal.unless_cautious() } else { refusal })
 }
 
 /// Makes a recipe harmless in lanes after an exit. `later` has the conditions of the exits that follow it.

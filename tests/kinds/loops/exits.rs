@@ -63,6 +63,20 @@ loops! {
         a.get() as i32 - b.get() as i32
     }
 
+    // vector: load ahead; a=0..129
+    fn flag_that_skips_its_test(a: In<u8>, n: usize) -> u8 {
+        let mut is_ascii = true;
+        for i in 0..n { is_ascii = is_ascii && a[i] < 128; }
+        is_ascii as u8
+    }
+
+    // vector: load ahead, WIDEN store; a[n/2+1]; a=0..99; a ends 7
+    fn flag_that_guards_the_end_of_a_buffer(out: Out<u32>, a: In<i32>, n: u32) -> u8 {
+        let mut found = false;
+        for i in 0..n { found = found || a[i] == 7; out[i] = i * 3 + found as u32; }
+        found as u8
+    }
+
     // refused: not consecutive; table[256]; table=0..50
     fn exit_on_a_lookup(table: In<i32>, code: In<u8>, n: usize) -> usize {
         for i in 0..n { if table[code[i]] == 0 { return i; } }

@@ -63,6 +63,16 @@ loops! {
         for i in 0..n { out[i] = match month[i] { 0 => 31, 1 => 28, 2 => 7, 3 => 30, 4 => -5, _ => 0 }; }
     }
 
+    // vector: load uniform; a[n+1]; end=n/2
+    fn next_with_a_wrap(out: Out<f32>, a: In<f32>, end: usize, n: usize) {
+        for i in 0..n { out[i] = a[if i == end { 0 } else { i + 1 }] - a[i.saturating_sub(3)]; }
+    }
+
+    // vector: load uniform
+    fn clamped_at_both_edges(out: Out<i16>, a: In<i16>, n: i64) {
+        for i in 0..n { out[i] = a[(i - 1).max(0)] + a[i] + a[(i + 2).min(n - 1)]; }
+    }
+
     // forced: REPLICATE store; product[1]
     fn conditional_mixing(product: Out<u32>, a: In<u32>, n: usize) {
         for i in 0..n { if a[i] > 9 { product[0] = product[0] >> 1 ^ a[i]; } }

@@ -136,7 +136,7 @@ fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Litera
     let (mask, meets_one) = (draft.mask_of(&condition), is_nan(draft, key.value));
     let leaves = draft.and(mask, meets_one);
     draft.plan.append(draft.block, Recipe::new(Kind::Emit(Emit::ExitIf), &[leaves]));
-    draft.traits.leaves_on_nan = true;
+    draft.traits.adds_exit = true;
 }
 
 /// The last value that met a condition, which does not depend on the phi.
