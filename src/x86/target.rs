@@ -66,6 +66,7 @@ impl Target {
         Target { features: self.features | 1 << feature as u16, ..self }
     }
 
+    #[cfg(any(test, target_arch = "x86_64"))]
     pub(crate) const fn tuned_for(self, tuning: Tuning) -> Target {
         Target { tuning, ..self }
     }
