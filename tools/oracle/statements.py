@@ -222,7 +222,7 @@ def histogram(w: Writer) -> Lines:
 def local_histogram(w: Writer) -> Lines:
     c_type, bins = w.type(), w.fresh("bins")
     w.loops[0].setup.append(f"{c_type} {bins}[16] = {{0}};")
-    w.keep(f"{bins}[{w.scalar('i32', (0, 15))}]", c_type, 0)
+    w.keep(f"{bins}[{w.scalar('i32', (0, 15))} & 15]", c_type, 0)
     return guarded(w, f"{bins}[({w.pick(w.index(), value(w, w.type(INTEGERS)))}) & 15] += {operand(w, c_type, 0)};")
 
 
