@@ -133,14 +133,16 @@ def integer(w: Writer, c_type: str, x: str, depth: int) -> str:
         lambda: twice(f"{{y}} > {literal(high, c_type)} ? {literal(high, c_type)} : "
                       f"{{y}} < ({wide}){literal(low, c_type)} ? {literal(low, c_type)} : {{y}}",
                       f"(({wide}){x} {pick('+', '-')} {other()})"),
-        lambda: f"clamp({value(w, w.type(INTEGERS), depth)}, {pick('0, 255', '-128, 127', '0, 65535', '-32768, 32767', '0, 127', '1, 255')})",
+        lambda: f"clamp({value(w, w.type(INTEGERS), depth)}, "
+                f"{pick('0, 255', '-128, 127', '0, 65535', '-32768, 32767', '0, 127', '1, 255')})",
         lambda: f"__builtin_popcountl(({unsigned}){x})",
         lambda: f"{x} ? __builtin_{pick('clz', 'ctz')}{'l' * (width == 64)}(({unsigned}){x}) : {width}",
         lambda: f"__builtin_bswap{max(width, 16)}({x})",
         lambda: f"__builtin_abs(({pick('i8', 'i16', 'i32')}){x} - {value(w, pick('u8', 'i8', 'i16'), 0)})",
         lambda: f"{pick('~', '-', '!')}{x}",
         lambda: f"{value(w, pick(*INTEGERS), depth)}",
-        lambda: twice(f"{{y}} > {low // 2 - 1}.0 && {{y}} < {high // 2}.0 ? ({c_type}){{y}} : {{x}}", value(w, pick(*FLOATS), 0)),
+        lambda: twice(f"{{y}} > {low // 2 - 1}.0 && {{y}} < {high // 2}.0 ? ({c_type}){{y}} : {{x}}",
+                      value(w, pick(*FLOATS), 0)),
         lambda: f"opaque({x})" if w.chance(0.3) else f"({x} & {other()}) | (~{x} & {other()})",
     )()
 
@@ -173,7 +175,8 @@ def condition(w: Writer, depth: int | None = None) -> str:
         lambda: bit_test(w),
         lambda: f"({w.element('u8', values=(0, 1))} != 0)",
         lambda: f"({w.scalar('i32', (0, 1))} != 0)",
-        lambda: f"({w.loop.counter} {w.pick(*ORDERS, '==', '!=')} {w.pick('n / 2', 'n - 1', '0', w.scalar('i32', (0, 70)))})",
+        lambda: f"({w.loop.counter} {w.pick(*ORDERS, '==', '!=')} "
+                f"{w.pick('n / 2', 'n - 1', '0', w.scalar('i32', (0, 70)))})",
         lambda: f"({w.loop.counter} % {w.pick(2, 3, 4)} == 0)",
         lambda: f"(({value(w, w.type(INTEGERS), 0)} & {w.pick(1, 3, 128)}) == 0)",
         lambda: "({0} != {0})".format(value(w, w.type(FLOATS), 0)),

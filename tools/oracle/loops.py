@@ -103,9 +103,9 @@ def nest(w: Writer) -> Lines:
     if len(w.loops) > 2:
         return statements(w, 1)
     j, i, c_type, m = w.fresh("j"), f"({w.index()})", w.pick("i32", "i64", "i64", "u32"), w.fresh("m")
-    count = w.pick(lambda: str(w.pick(2, 3, 4, 7, 8, 9)), lambda: w.scalar(c_type, (0, 9)), lambda: w.scalar(c_type, (0, 9)),
+    count = w.pick(lambda: str(w.pick(2, 3, 4, 7, 8, 9)), *[lambda: w.scalar(c_type, (0, 9))] * 2,
                    lambda: w.element(c_type, values=(0, 9)), lambda: f"{i} & 7")()
-    loop = Loop(j, w.random.sample([j, i, f"{i} + {j}", f"{i} * {m} + {j}", f"{j} * (i64)n + {i}", f"{j} * (i64)n + {i}"], 2))
+    loop = Loop(j, w.random.sample([j, i, f"{i} + {j}", f"{i} * {m} + {j}", *[f"{j} * (i64)n + {i}"] * 2], 2))
     loop.setup += [f"{c_type} {m} = {count};", f"{c_type} {j} = 0;"]
     if w.chance(0.2):
         return write(w, loop, "do {", f"}} while (++{j} < {m});", lambda: statements(w, 1))

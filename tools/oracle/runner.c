@@ -64,7 +64,8 @@ static u64 float_bits(f64 x, int size) {
 
 /* The bits of an element, which depend on nothing but the seed and the index. */
 static u64 element(const struct parameter *p, i64 index) {
-    static const f64 specials[] = {0.0, -0.0, 0.0, -0.0, NAN, INFINITY, -INFINITY, 1, -1, 0.5, -2.5, 1e-40, 3e38, 0x1p31};
+    static const f64 specials[] = {0.0, -0.0, 0.0, -0.0, NAN, INFINITY, -INFINITY,
+                                   1, -1, 0.5, -2.5, 1e-40, 3e38, 0x1p31};
     u64 random = mix(p->seed + index), top = 1UL << (8 * p->type.size - 1);
     bool is_float = p->type.kind == 'f', is_signed = p->type.kind != 'u';
     enum style style = p->style;
@@ -107,7 +108,8 @@ static void touch(const void *address, int size, bool is_write) {
     int array = distance / STRIDE;
     struct parameter *p = &parameters[array];
     u8 *origin = traced_origin(array);
-    i64 at = (const u8 *)address - origin, from = at & -p->type.size, to = (at + size + p->type.size - 1) & -p->type.size;
+    i64 at = (const u8 *)address - origin;
+    i64 from = at & -p->type.size, to = (at + size + p->type.size - 1) & -p->type.size;
     if (p->array != array || labs(at) > SLOT / 4) siglongjmp(escape, SIGILL);
     if (p->from == p->to) p->from = p->to = from;
     if (from < p->from) fill(p, origin, from, p->from), p->from = from;
@@ -127,7 +129,9 @@ u32 opaque(u32 x) { return mix(x); }
 void record(i64 x) { calls = mix(calls + x + 1); }
 void bump(u32 *p) { touch(p, 4, true), ++*p; }
 
-static bool is_pointer(const struct parameter *p) { return !strcmp(p->role, "pointer") || !strcmp(p->role, "restrict"); }
+static bool is_pointer(const struct parameter *p) {
+    return !strcmp(p->role, "pointer") || !strcmp(p->role, "restrict");
+}
 
 /* C lets these overlap. Floats and bytes could too, but then a NaN's bits would show. */
 static bool may_alias(const struct parameter *p, const struct parameter *q) {
@@ -182,7 +186,8 @@ static int call(void *function, u8 *const origins[], struct outcome *outcome) {
     int signal = sigsetjmp(escape, 0);
     if (signal) return signal;
     typedef struct outcome any(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64, struct words);
-    *outcome = ((any *)function)(w[0], w[1], w[2], w[3], w[4], w[5], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], rest);
+    *outcome = ((any *)function)(w[0], w[1], w[2], w[3], w[4], w[5],
+                                 f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], rest);
     return 0;
 }
 
@@ -231,7 +236,8 @@ static bool agrees(void *function, struct type result, struct outcome expected, 
 static void print_input(void) {
     for (struct parameter *p = parameters; p < parameters + count; p++) {
         if (p->array < 0) printf(" %s=%#lx", p->name, p->type.size < 8 ? (u32)p->scalar : p->scalar);
-        else if (&parameters[p->array] != p) printf(" %s=%s%+ld", p->name, parameters[p->array].name, p->offset / p->type.size);
+        else if (&parameters[p->array] != p)
+            printf(" %s=%s%+ld", p->name, parameters[p->array].name, p->offset / p->type.size);
         else if (p->from < p->to) printf(" %s[%ld..%ld]", p->name, p->from / p->type.size, p->to / p->type.size);
     }
     putchar('\n');

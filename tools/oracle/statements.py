@@ -65,7 +65,8 @@ def switch(w: Writer) -> Lines:
     c_type = w.type()
     target = w.element(c_type, True) if w.chance(0.6) else w.variable(c_type, "0")
     lines = [f"switch ({value(w, w.type(INTEGERS), 0)}{w.pick('', ' & 7', ' % 5')}) {{"]
-    labels = [f"case {number}" for number in w.random.sample(range(-1, 8), w.pick(2, 3, 5))] + ["default"] * w.chance(0.7)
+    labels = [f"case {number}" for number in w.random.sample(range(-1, 8), w.pick(2, 3, 5))]
+    labels += ["default"] * w.chance(0.7)
     is_table = w.chance(0.3)
     for label in labels:
         action = f"= {constant(w, c_type)}" if is_table else f"{w.pick('', '+')}= {operand(w, c_type, 1)}"
@@ -107,7 +108,8 @@ def reordered_sum(w: Writer) -> Lines:
 @kind(6)
 def selection(w: Writer) -> Lines:
     c_type, position, x, order = w.type(), w.type(INTEGERS), w.fresh("x"), w.pick(*ORDERS)
-    extremes = ["__builtin_inf()", "-__builtin_inf()"] if c_type in FLOATS else [f"{it % 2**64}U" for it in limits(c_type)]
+    infinities = ["__builtin_inf()", "-__builtin_inf()"]
+    extremes = infinities if c_type in FLOATS else [f"{it % 2**64}U" for it in limits(c_type)]
     best = w.variable(c_type, w.pick(invariant(w, c_type), f"{w.array(c_type)}[0]", *extremes), w.chance(0.8))
     test = w.pick(*[f"{x} {order} {best}"] * 3, f"{best} {order} {x}", f"!({x} {order} {best})")
 
@@ -152,9 +154,11 @@ def compaction(w: Writer) -> Lines:
         lambda: [f"if ({test}) {out}[{w.pick(k + '++', k + '++', '++' + k, k + '--', '--' + k)}] = {x};"],
         lambda: [f"if ({test}) {{ {out}[{k}] = {x}; {w.array('i32', True)}[{k}] = {w.loop.counter}; {k}++; }}"],
         lambda: [f"{out}[{k}] = {x};", f"{k} += {test};"],
-        lambda: [f"if ({test}) {out}[{k}++] = {x};", f"else {w.array(c_type, True)}[{w.variable('i64', '0')}++] = {x};"],
+        lambda: [f"if ({test}) {out}[{k}++] = {x};",
+                 f"else {w.array(c_type, True)}[{w.variable('i64', '0')}++] = {x};"],
         lambda: [f"if ({test}) {out}[{k}++] = {x};", f"else {out}[--{w.variable('i64', 'n')}] = {x};"],
-        lambda: [f"if ({out}[{w.loop.indices[0]}] > {invariant(w, c_type)}) {out}[{k}++] = {out}[{w.loop.indices[0]}];"],
+        lambda: [f"if ({out}[{w.loop.indices[0]}] > {invariant(w, c_type)}) "
+                 f"{out}[{k}++] = {out}[{w.loop.indices[0]}];"],
         lambda: [f"if ({test}) {w.element(c_type, True)} = {w.array(c_type)}[{k}++];"],
         lambda: [f"{w.element(c_type, True)} = {test} ? {w.array(c_type)}[{k}++] : 0;"],
         lambda: [f"{w.element(c_type, True)} = {w.array(c_type)}[{k}];", f"{k} += {test};"],
@@ -175,9 +179,10 @@ def early_exit(w: Writer) -> Lines:
         lambda: [f"if ({rare(w)}) {leave}"],
         lambda: [f"if ({rare(w)}) {{ {w.variable('i64', '-1')} = {w.loop.counter}; {leave} }}"],
         lambda: [f"if ({rare(w)}) {{ {w.variable(c_type, '0')} = {value(w, c_type)}; {leave} }}"],
-        lambda: [f"if ({w.loop.counter} {w.pick('>=', '==', '>')} {w.scalar(w.pick('i32', 'i64', 'u8'), (0, 200))}) {leave}"],
-        lambda: [f"if (__builtin_{w.pick('add', 'sub', 'mul')}_overflow({value(w, c_type, 0)}, {operand(w, c_type, 0)}, "
-                 f"&{w.element(c_type, True)})) {leave}"],
+        lambda: [f"if ({w.loop.counter} {w.pick('>=', '==', '>')} "
+                 f"{w.scalar(w.pick('i32', 'i64', 'u8'), (0, 200))}) {leave}"],
+        lambda: [f"if (__builtin_{w.pick('add', 'sub', 'mul')}_overflow({value(w, c_type, 0)}, "
+                 f"{operand(w, c_type, 0)}, &{w.element(c_type, True)})) {leave}"],
         lambda: [f"if (({w.variable(c_type, '0')} += {value(w, c_type, 0)}) > {w.scalar(c_type)}) {leave}"],
     )()
 
@@ -200,7 +205,8 @@ def polynomial(w: Writer) -> Lines:
     hashed, x = w.variable(c_type, invariant(w, c_type)), value(w, w.type(INTEGERS))
     shown = [f"{w.element(c_type, True)} = {hashed};"] * w.chance(0.25)
     return shown + guarded(w, w.pick(
-        lambda: f"{hashed} = {hashed} * {w.pick('31u', '33u', '2u', '16777619u', w.scalar('u32'), value(w, 'u32', 0))} {w.pick(*'++-^')} {x};",
+        lambda: f"{hashed} = {hashed} * {w.pick('31u', '33u', '2u', '16777619u', w.scalar('u32'), value(w, 'u32', 0))} "
+                f"{w.pick(*'++-^')} {x};",
         lambda: f"{hashed} = ({hashed} << 5) {w.pick('+', '-')} {hashed} + {x};",
         lambda: f"{hashed} += {x}; {w.variable(w.pick(c_type, 'u32'), '0')} += {hashed};",
         lambda: f"{w.variable(c_type, '1')} += {x} * 1u * {hashed}; {hashed} *= 3u;",
@@ -230,7 +236,8 @@ def local_histogram(w: Writer) -> Lines:
 def bitmap(w: Writer) -> Lines:
     word, at, test = w.pick("u8", "u8", *UNSIGNED), bit_index(w), condition(w)
     width = bits(word)
-    index, within = w.pick((f"{at} >> {width.bit_length() - 1}", f"({at} & {width - 1})"), (f"{at} / {width}", f"({at} % {width})"))
+    index, within = w.pick((f"{at} >> {width.bit_length() - 1}", f"({at} & {width - 1})"),
+                           (f"{at} / {width}", f"({at} % {width})"))
     within = f"({width - 1} - {within})" if w.chance(0.25) else within
     cell, bit = f"{w.array(word, True)}[{index}]", f"(({word})1 << {within})"
     return guarded(w, w.pick(
@@ -302,7 +309,10 @@ def induction(w: Writer) -> Lines:
 def last_value(w: Writer) -> Lines:
     """Something that is only used after the loop, or left in one place."""
     c_type = w.type()
-    target = w.variable(c_type, invariant(w, c_type)) if w.chance(0.6) else f"{w.array(c_type, True)}[{w.pick(0, 1, 5)}]"
+    if w.chance(0.6):
+        target = w.variable(c_type, invariant(w, c_type))
+    else:
+        target = f"{w.array(c_type, True)}[{w.pick(0, 1, 5)}]"
     return guarded(w, f"{target} = {value(w, c_type)};")
 
 

@@ -2,6 +2,7 @@
 import re
 from dataclasses import dataclass, field
 from random import Random
+from typing import TypeVar
 
 SIGNED = ["i8", "i16", "i32", "i64"]
 UNSIGNED = ["u8", "u16", "u32", "u64"]
@@ -10,6 +11,7 @@ FLOATS = ["f32", "f64"]
 TYPES = INTEGERS + FLOATS
 FLOAT_REGISTERS = 8
 
+Choice = TypeVar("Choice")
 Range = tuple[int, int] | None
 Lines = list[str]
 
@@ -75,7 +77,8 @@ class Program:
         return define(head, self.body)
 
     def description(self) -> str:
-        return f"{self.name} {self.result} {len(self.parameters)} {' '.join(p.description() for p in self.parameters)}\n"
+        parameters = " ".join(p.description() for p in self.parameters)
+        return f"{self.name} {self.result} {len(self.parameters)} {parameters}\n"
 
 
 @dataclass
@@ -105,7 +108,7 @@ class Writer:
         self.top: Lines = []
         self.names = 0
 
-    def pick(self, *choices):
+    def pick(self, *choices: Choice) -> Choice:
         return self.random.choice(choices)
 
     def chance(self, probability: float) -> bool:
@@ -145,7 +148,8 @@ class Writer:
         if alike and self.chance(self.reuses):
             chosen = self.pick(*alike)
         else:
-            chosen = Parameter(self.fresh("a"), c_type, "restrict" if self.chance(self.restricts) else "pointer", values)
+            role = "restrict" if self.chance(self.restricts) else "pointer"
+            chosen = Parameter(self.fresh("a"), c_type, role, values)
             self.parameters.append(chosen)
         chosen.is_written |= is_written
         return chosen.name
