@@ -39,6 +39,7 @@ pub(super) struct Abilities {
 impl Abilities {
     pub fn of(draft: &Draft<'_>) -> Abilities {
         let (context, plan) = (draft.context, &draft.plan);
+        let input_size: usize = context.loops.blocks(draft.id).iter().map(|&it| context.function[it].insts.len()).sum();
         let mut it = Abilities {
             masks_tail: context.machine.has_mask_registers(),
             overlaps_tail: !draft.traits.accesses_overlap,
@@ -52,11 +53,10 @@ impl Abilities {
             lane_size: 0,
             vector_bits: context.machine.vector_bits(),
             divisions: 0,
-            room: 0,
+            room: MAX_GROWTH.saturating_sub(context.growth.get()).max(MODEST_GROWTH * input_size),
         };
         let mut exits = 0;
         for recipe in plan.loop_recipes().map(|id| &plan[id]) {
-            it.room += MODEST_GROWTH;
             it.divisions += usize::from(matches!(recipe.kind, Kind::Widen(op) if op.is_division()));
             let has_effect = has_effect(context.function, recipe);
             let (maskable, repeatable) = match recipe.kind {
@@ -121,7 +121,6 @@ impl Abilities {
                 it.narrowest_bits = 8;
             }
         }
-        it.room = it.room.max(MAX_GROWTH.saturating_sub(context.growth.get()));
         it.is_search &= exits == 1;
         it.overlaps_tail &= exits == 0 || it.is_search;
         it.masks_tail &= context.machine.supports(Op::MaskedStore(Access::default()), context.natural(Type::I8));
