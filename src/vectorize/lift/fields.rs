@@ -26,6 +26,7 @@ struct Anchor {
 
 /// A pointer from the input, and a number of bytes from there.
 pub(super) type Field = (Value, i64);
+type MaskedFields = SmallVec<[(Field, VPValue); 2]>;
 
 pub(super) fn split_offset(function: &Function, address: Value) -> Field {
     match (function[address].op, function.args(address)) {
@@ -72,7 +73,7 @@ impl Lifter<'_, '_> {
 
     /// The fields that an address is chosen from, as when an optimizer has merged the loads of two branches: the first,
     /// and the others with their masks.
-    pub(super) fn chosen_fields(&self, address: VPValue) -> Option<(Field, SmallVec<[(Field, VPValue); 2]>)> {
+    pub(super) fn chosen_fields(&self, address: VPValue) -> Option<(Field, MaskedFields)> {
         let plan = &self.draft.plan;
         let input = |value: VPValue| if let Origin::LiveIn(input) = plan[value].origin { Some(input) } else { None };
         let (chosen, step) = match plan.operation(address) {
