@@ -422,6 +422,10 @@ pub(super) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {
                 .and_then(|&it| function.as_constant(it))
                 .map_or(Operand::Varying, |it| Operand::Constant(it as u64));
             let mut cost = machine.cost(op, function.ty(value), operand, second);
+            // A slow select becomes a minimum, a maximum or a branch.
+            if matches!(op, Op::Select | Op::FCmp(_)) {
+                cost = cost.with_latency(cost.latency().min(2.0));
+            }
             if op == Op::Branch && function.targets(value).iter().all(|&to| loops.contains(level, to)) {
                 cost = cost.on(Unit::Issue, UNSURE_BRANCH);
             }

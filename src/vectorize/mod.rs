@@ -37,7 +37,7 @@ const MAX_INSTRUCTIONS: usize = 20_000;
 const MAX_BLOCKS: usize = 1024;
 const MAX_CARRIED: usize = 256;
 /// An inner loop that gains less is weighed against the loop around it.
-const AMPLE_GAIN: f32 = 6.0;
+const AMPLE_GAIN: f32 = 12.0;
 
 type Outcome<T> = Result<T, Refusal>;
 
