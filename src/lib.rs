@@ -60,3 +60,7 @@ pub use x86::{Target, TwoAddress, UnknownTarget};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

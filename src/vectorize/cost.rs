@@ -1,5 +1,6 @@
 //! The cost model: what a plan takes per round at some VF, and what the scalar loop takes.
 
+use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
 use super::{Context, math};
@@ -397,7 +398,7 @@ fn reversal(order: BitOrder) -> Cost {
 pub(super) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {
     let Context { function, cfg, loops, machine, .. } = *context;
     let mut round = Round::default();
-    let mut depths: rustc_hash::FxHashMap<Value, f32> = Default::default();
+    let mut depths: FxHashMap<Value, f32> = FxHashMap::with_capacity_and_hasher(28, Default::default());
     for &block in loops.blocks(id) {
         let level = loops.around(block).unwrap_or(id);
         let latch = loops.latch(cfg, level).unwrap_or(block);

@@ -107,7 +107,7 @@ impl Label {
 pub(crate) struct BlockData {
     pub label: Label,
     /// Phis, other instructions, one terminator. Empty once the block is removed.
-    pub insts: SmallVec<[Value; 12]>,
+    pub insts: SmallVec<[Value; 24]>,
     /// Whether the block is expected to run rarely.
     pub cold: bool,
     /// What the front end says about the loop that this block heads.
@@ -188,8 +188,8 @@ impl Function {
         let mut leaves = FxHashMap::with_capacity_and_hasher(self.leaves.len() + 40, Default::default());
         leaves.extend(&self.leaves);
         Function {
-            insts: roomy(&self.insts, 256),
-            blocks: roomy(&self.blocks, 20),
+            insts: roomy(&self.insts, 320),
+            blocks: roomy(&self.blocks, 32),
             operands: roomy(&self.operands, 512),
             targets: roomy(&self.targets, 128),
             words: self.words.clone(),

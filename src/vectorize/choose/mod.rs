@@ -21,7 +21,7 @@ const USUAL_COUNT: f32 = 1024.0;
 /// The same between two page ends, or before an early exit.
 const USUAL_SEARCH: f32 = 384.0;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
-const SIZE_PENALTY: f32 = 0.22;
+const SIZE_PENALTY: f32 = 0.25;
 /// What a vector loop must gain over the scalar one.
 const LEAST_GAIN: f32 = 1.25;
 /// The cycles that a load waits for a store that holds only part of it, and for one that holds all.

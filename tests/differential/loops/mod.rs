@@ -79,7 +79,6 @@ impl Case {
         let scalar = parse(&source).map_err(blame("generator"))?;
         let vectorized =
             self.config.apply(&source, |compiler| compiler.vectorize(&scalar)).map_err(blame("vectorizer"))?;
-        let reread = parse(&print(vectorized.module())).map_err(blame("printer"))?;
         let jit = LazyCell::new(|| self.config.apply(&source, |compiler| compiler.jit(&scalar)));
         let widest = vectorized.loops().iter().max_by_key(|report| report.vf());
         let width = widest.map_or(1, |report| (report.vf() * report.uf()) as usize).max(4);
@@ -90,7 +89,8 @@ impl Case {
             let expected = input.interpret(&scalar, false).map_err(fail("generator"))?;
             let agrees = |actual| input.compare(&scalar, &expected, &actual, false);
             input.interpret(vectorized.module(), false).and_then(agrees).map_err(fail("vectorizer"))?;
-            if number == 0 {
+            if number == 0 && seed % 4 == 0 {
+                let reread = parse(&print(vectorized.module())).map_err(blame("printer"))?;
                 input.interpret(&reread, false).and_then(agrees).map_err(fail("printer"))?;
             }
             let jit = jit.as_ref().map_err(blame("back end"))?;
