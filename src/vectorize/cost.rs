@@ -144,7 +144,9 @@ impl Prices<'_> {
     fn recipe(&self, recipe: &Recipe) -> Cost {
         let data = || self.wide(if recipe.kind.stores() { recipe.operands()[0] } else { recipe.result() });
         let own = match recipe.kind {
-            Kind::Phi(Carried::Induction) if self.has_vector_user(recipe.result()) => {
+            Kind::Phi(Carried::Induction)
+                if data().element().fits_a_lane() && self.has_vector_user(recipe.result()) =>
+            {
                 self.scalar(Op::Add, data().as_int())
             }
             Kind::Phi(_) | Kind::PredicatedPhi | Kind::BranchOnMask => return Cost::FREE,

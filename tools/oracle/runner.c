@@ -42,7 +42,10 @@ struct outcome { u64 integer; f64 floating; }; /* rax and xmm0 */
 
 static struct parameter parameters[PARAMETERS];
 static int count;
-static u8 *traced, *writable, *read_only; /* rows of slots; the last two are views of the same memory */
+static u8 *writable, *read_only; /* two views of one row of slots */
+/* The reference's slots lie so far apart that a wild index hardly ever leads from one into another. */
+static const u64 FAR = 0x13c6ef3000;
+static u8 *const traced = (u8 *)(1UL << 44);
 static u64 state, calls;
 static i64 fuel;
 static const u8 *tracing; /* the reference function, while it runs */
@@ -94,18 +97,18 @@ static void fill(const struct parameter *p, u8 *origin, i64 from, i64 to) {
     }
 }
 
-static u8 *traced_origin(int array) { return traced + (i64)array * STRIDE + SLOT / 2; }
+static u8 *traced_origin(int array) { return traced + array * FAR + SLOT / 2; }
 
 /* Grows an array, just before the reference reaches beyond it. */
 static void touch(const void *address, int size, bool is_write) {
     u64 distance = (const u8 *)address - traced;
     if (!tracing) return;
-    if (distance >= (u64)count * STRIDE) {
+    if (distance >= count * FAR) {
         bool is_local = labs((const u8 *)address - (u8 *)&distance) < NEARBY;
         if (is_local || !is_write && labs((const u8 *)address - tracing) < NEARBY) return; /* or in a table */
         siglongjmp(escape, SIGILL);
     }
-    int array = distance / STRIDE;
+    int array = distance / FAR;
     struct parameter *p = &parameters[array];
     u8 *origin = traced_origin(array);
     i64 at = (const u8 *)address - origin;
@@ -301,7 +304,8 @@ int main(int argc, char **argv) {
         need(libraries[at - 2], dlerror());
     }
     int shared = memory_file();
-    traced = map_slots(memory_file(), PROT_READ | PROT_WRITE);
+    for (int array = 0, flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE; array < PARAMETERS; array++)
+        need(mmap(traced + array * FAR, SLOT, PROT_READ | PROT_WRITE, flags, -1, 0), "memory");
     writable = map_slots(shared, PROT_READ | PROT_WRITE), read_only = map_slots(shared, PROT_READ);
     for (const int *signal = (int[]){SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGVTALRM, 0}; *signal; signal++)
         sigaction(*signal, &(struct sigaction){.sa_handler = leave, .sa_flags = SA_NODEFER}, NULL);
