@@ -5,13 +5,13 @@ use smallvec::SmallVec;
 
 use super::generator::Generator;
 use super::group::{Vectors, record};
-use crate::ir::{Block, Function, Op, Value};
+use crate::ir::{Block, Function, Op, POISON_LANE, Value};
 use crate::plan::Group;
 
 const MAX_NODES: usize = 32;
 
 /// How a value for each field becomes vectors of records.
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq)]
 enum Source {
     /// Each is a constant, or a broadcast from before the loop.
     Pattern,
@@ -21,54 +21,84 @@ enum Source {
     Shared,
     /// One operation on these nodes.
     Operation(SmallVec<[usize; 3]>),
+    /// The fields whose bits are set come from the first node, and the others from the second.
+    Mixed(u8, [usize; 2]),
+}
+
+struct Node {
+    /// A field that is not wanted has the value of one that is.
+    fields: Vectors,
+    wanted: u8,
+    source: Source,
 }
 
 /// Each node comes after its operands.
-pub(super) struct Records(Vec<(Vectors, Source)>);
+pub(super) struct Records(Vec<Node>);
+
+struct Search<'a> {
+    function: &'a Function,
+    preheader: Block,
+    nodes: Vec<Node>,
+    budget: std::ops::Range<usize>,
+}
 
 impl Records {
     /// The nodes that lead to `fields`, if they need fewer shuffles than interleaving these does.
     pub fn find(function: &Function, preheader: Block, fields: &Vectors) -> Option<Records> {
-        let mut records = Records(Vec::new());
-        records.add(function, preheader, fields.clone(), &mut (0..MAX_NODES))?;
-        let count = |source: Source| records.0.iter().filter(|node| node.1 == source).count();
-        (count(Source::Shared) <= count(Source::Loaded)).then_some(records)
+        let mut search = Search { function, preheader, nodes: Vec::new(), budget: 0..MAX_NODES };
+        search.add(fields, u8::MAX).or_else(|| search.add_mixed(fields))?;
+        let count = |source: Source| search.nodes.iter().filter(|node| node.source == source).count();
+        (count(Source::Shared) <= count(Source::Loaded)).then_some(Records(search.nodes))
     }
+}
 
-    fn add(
-        &mut self,
-        function: &Function,
-        preheader: Block,
-        fields: Vectors,
-        budget: &mut std::ops::Range<usize>,
-    ) -> Option<usize> {
-        if let Some(known) = self.0.iter().position(|node| node.0 == fields) {
+impl Search<'_> {
+    fn add(&mut self, fields: &Vectors, wanted: u8) -> Option<usize> {
+        let is_wanted = |field: usize| wanted >> field & 1 != 0;
+        let model = fields[wanted.trailing_zeros() as usize];
+        let fields: Vectors = (0..fields.len()).map(|at| if is_wanted(at) { fields[at] } else { model }).collect();
+        if let Some(known) = self.nodes.iter().position(|node| (&node.fields, node.wanted) == (&fields, wanted)) {
             return Some(known);
         }
-        budget.next()?;
-        let (first, args) = (&function[fields[0]], function.args(fields[0]));
+        self.budget.next()?;
+        let (function, op, args) = (self.function, self.function[model].op, self.function.args(model));
         let all = |holds: &dyn Fn(Value) -> bool| fields.iter().all(|&field| holds(field));
-        let is_fixed = |it: Value| match function[it].op {
-            Op::Splat => function[it].block == preheader,
-            op => matches!(op, Op::Const(_)),
-        };
-        let is_picked = |it: Value| matches!(function[it].op, Op::Shuffle(_)) && function.args(it) == args;
-        let source = if all(&is_fixed) {
+        let source = if all(&|it| self.is_fixed(it)) {
             Source::Pattern
-        } else if args.len() == fields.len() && all(&is_picked) {
+        } else if args.len() <= 2 * fields.len() && all(&|it| self.is_picked(it) && function.args(it) == args) {
             Source::Loaded
-        } else if all(&|it| it == fields[0]) {
+        } else if all(&|it| it == model) && !matches!(op, Op::ZExt | Op::SExt if self.is_picked(args[0])) {
             Source::Shared
-        } else if all(&|it| function[it].op == first.op && is_alike(function, it, fields[0])) {
-            let operands = (0..args.len()).map(|index| {
-                self.add(function, preheader, fields.iter().map(|&it| function.args(it)[index]).collect(), budget)
-            });
-            Source::Operation(operands.collect::<Option<_>>()?)
+        } else if all(&|it| function[it].op == op && is_alike(function, it, model)) {
+            let operand = |at: usize| self.add(&fields.iter().map(|&it| function.args(it)[at]).collect(), wanted);
+            Source::Operation((0..args.len()).map(operand).collect::<Option<_>>()?)
         } else {
             return None;
         };
-        self.0.push((fields, source));
-        Some(self.0.len() - 1)
+        self.nodes.push(Node { fields, wanted, source });
+        Some(self.nodes.len() - 1)
+    }
+
+    /// Up to half of the fields may be copied or fixed instead, as an alpha channel often is.
+    fn add_mixed(&mut self, fields: &Vectors) -> Option<usize> {
+        let is_plain = |at: &usize| self.is_fixed(fields[*at]) || self.is_picked(fields[*at]);
+        let plain = (0..fields.len()).filter(is_plain).fold(0_u8, |bits, at| bits | 1 << at);
+        if plain == 0 || 2 * plain.count_ones() as usize > fields.len() {
+            return None;
+        }
+        self.nodes.clear();
+        let source = Source::Mixed(plain, [self.add(fields, plain)?, self.add(fields, !plain)?]);
+        self.nodes.push(Node { fields: fields.clone(), wanted: u8::MAX, source });
+        Some(self.nodes.len() - 1)
+    }
+
+    fn is_fixed(&self, value: Value) -> bool {
+        let inst = &self.function[value];
+        matches!(inst.op, Op::Const(_)) || inst.op == Op::Splat && inst.block == self.preheader
+    }
+
+    fn is_picked(&self, value: Value) -> bool {
+        self.function.args(value).len() > 1 && matches!(self.function[value].op, Op::Shuffle(_))
     }
 }
 
@@ -93,18 +123,25 @@ impl Generator<'_> {
         let places =
             (start..start + vf).map(|element| ((element % factor) as usize, record(group, vf, element / factor)));
         let mut made: SmallVec<[Value; 16]> = SmallVec::new();
-        for (fields, source) in &records.0 {
+        for Node { fields, wanted, source } in &records.0 {
             let function = &*self.cursor.function;
             made.push(match source {
                 Source::Pattern => self.pattern(fields, start % factor),
                 Source::Shared => self.cursor.shuffle(&fields[..1], places.clone().map(|(_, lane)| lane.into())),
                 Source::Loaded => {
                     let pick = |(field, lane): (usize, u32)| match function[fields[field]].op {
-                        Op::Shuffle(picks) => function.words(picks)[lane as usize],
-                        _ => unreachable!("a loaded field is a shuffle"),
+                        Op::Shuffle(picks) if wanted >> field & 1 != 0 => function.words(picks)[lane as usize],
+                        _ => POISON_LANE,
                     };
                     let (sources, picks) = (function.args(fields[0]).into(), places.clone().map(pick).collect());
                     self.pick_from(sources, picks)
+                }
+                Source::Mixed(first, nodes) => {
+                    let lanes = places
+                        .clone()
+                        .zip(0..)
+                        .map(|((field, _), lane)| lane + vf * u32::from(first >> field & 1 == 0));
+                    self.cursor.shuffle(&nodes.map(|node| made[node]), lanes.map(u64::from))
                 }
                 Source::Operation(operands) => {
                     let model = function[fields[0]];
@@ -120,9 +157,10 @@ impl Generator<'_> {
     /// A shuffle that names only the sources from the first to the last that it needs.
     fn pick_from(&mut self, sources: Vectors, picks: SmallVec<[u64; 64]>) -> Value {
         let lanes = u64::from(self.cursor.ty(sources[0]).lanes());
-        let (first, last) =
-            picks.iter().fold((u64::MAX, 0), |(low, high), pick| (low.min(pick / lanes), high.max(pick / lanes)));
-        self.cursor.shuffle(&sources[first as usize..=last as usize], picks.iter().map(|pick| pick - first * lanes))
+        let needed = picks.iter().filter(|&&pick| pick != POISON_LANE).map(|pick| pick / lanes);
+        let (first, last) = (needed.clone().min().unwrap_or(0), needed.max().unwrap_or(0));
+        let picks = picks.iter().map(|&pick| if pick == POISON_LANE { pick } else { pick - first * lanes });
+        self.cursor.shuffle(&sources[first as usize..=last as usize], picks)
     }
 
     /// The fixed fields in turn, from this one on. It is made once, before the loop.

@@ -23,6 +23,10 @@ pub(super) fn narrow(draft: &mut Draft<'_>) -> Outcome<()> {
             }
             Op::ICmp(predicate) => compare(draft, id, predicate),
             Op::Gep(_) => index(draft, id, op),
+            Op::Select if matches!(draft.ty(value), Type::I8 | Type::I16 | Type::I32) => {
+                let bits = draft.ty(value).bits();
+                Narrower::new(draft).distance(value, bits)
+            }
             _ => None,
         }
     });
@@ -204,8 +208,14 @@ impl<'d, 'a> Narrower<'d, 'a> {
         }
         let one = terms.iter().position(|&term| plan.as_constant(term) == Some(1)).map(|at| terms.remove(at));
         let &[a, b] = &terms[..] else { return None };
-        if bits > 16 || !self.range(a).fits_unsigned(bits) || !self.range(b).fits_unsigned(bits) {
-            return None;
+        let (_, signed) = fitting(&[self.range(a), self.range(b)], bits, bits + 1)?;
+        if bits > 16 || self.range(a).low < 0 || self.range(b).low < 0 {
+            // The bits that they share, and half of those that they do not.
+            let differing = self.apply(Op::Xor, [a, b], bits);
+            let half = self.draft.with_constant(if signed { Op::AShr } else { Op::LShr }, differing, 1);
+            let [join, mend] = if one.is_some() { [Op::Or, Op::Sub] } else { [Op::And, Op::Add] };
+            let joined = self.apply(join, [a, b], bits);
+            return Some(self.draft.binary(mend, joined, half));
         }
         let up = self.apply(Op::Average, [a, b], bits);
         Some(if one.is_some() {

@@ -50,4 +50,41 @@ loops! {
     fn other_divisors(out: Out<u16>, a: In<u16>, n: usize) {
         for i in 0..n { (out[2 * i], out[2 * i + 1]) = (a[2 * i] / 7, a[2 * i + 1] / 9); }
     }
+
+    // vector: store fields; out[2n]; a[2n]
+    fn one_field_negated(out: Out<f32>, a: In<f32>, n: usize) {
+        for i in 0..n { (out[2 * i], out[2 * i + 1]) = (a[2 * i], -a[2 * i + 1]); }
+    }
+
+    // vector: store fields; out[4n]; a[4n]
+    fn scaled_by_a_field_that_is_kept(out: Out<u8>, a: In<u8>, n: usize) {
+        for i in 0..n {
+            let alpha = a[4 * i + 3];
+            for channel in 0..3 { out[4 * i + channel] = (a[4 * i + channel] as u32 * alpha as u32 >> 8) as u8; }
+            out[4 * i + 3] = alpha;
+        }
+    }
+
+    // vector: store fields; out[4n]; a[3n]
+    fn with_a_fixed_field_added(out: Out<u16>, a: In<u16>, n: usize) {
+        for i in 0..n {
+            for channel in 0..3 { out[4 * i + channel] = a[3 * i + channel] / 5; }
+            out[4 * i + 3] = 255;
+        }
+    }
+
+    // vector: store fields; out[3n]; a[4n]
+    fn with_a_field_dropped(out: Out<i32>, a: In<i32>, n: usize) {
+        for i in 0..n { for channel in 0..3 { out[3 * i + channel] = a[4 * i + channel] ^ 9; } }
+    }
+
+    // vector: load fields; a[2n]
+    fn mean_of_signed_fields(out: Out<i16>, a: In<i16>, n: usize) {
+        for i in 0..n { out[i] = ((a[2 * i] as i32 + a[2 * i + 1] as i32) >> 1) as i16; }
+    }
+
+    // vector: load fields; a[2n]
+    fn rounded_mean_of_wide_fields(out: Out<u32>, a: In<u32>, n: usize) {
+        for i in 0..n { out[i] = ((a[2 * i] as u64 + a[2 * i + 1] as u64 + 1) >> 1) as u32; }
+    }
 }
