@@ -63,11 +63,15 @@ impl Search<'_> {
         self.budget.next()?;
         let (function, op, args) = (self.function, self.function[model].op, self.function.args(model));
         let all = |holds: &dyn Fn(Value) -> bool| fields.iter().all(|&field| holds(field));
+        // A lone field, or an extension of a loaded one, is cheaper to compute again than to spread.
+        let is_lone = (0..fields.len()).filter(|&at| is_wanted(at)).count() == 1;
+        let is_repeated =
+            is_lone && is_alike(function, model, model) || matches!(op, Op::ZExt | Op::SExt if self.is_picked(args[0]));
         let source = if all(&|it| self.is_fixed(it)) {
             Source::Pattern
         } else if args.len() <= 2 * fields.len() && all(&|it| self.is_picked(it) && function.args(it) == args) {
             Source::Loaded
-        } else if all(&|it| it == model) && !matches!(op, Op::ZExt | Op::SExt if self.is_picked(args[0])) {
+        } else if all(&|it| it == model) && !is_repeated {
             Source::Shared
         } else if all(&|it| function[it].op == op && is_alike(function, it, model)) {
             let operand = |at: usize| self.add(&fields.iter().map(|&it| function.args(it)[at]).collect(), wanted);

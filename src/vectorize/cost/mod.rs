@@ -1,11 +1,14 @@
 //! The cost model: what a plan takes per round at some VF, and what the scalar loop takes.
 
-use rustc_hash::FxHashMap;
+mod pressure;
+mod scalar;
+
 use slotmap::SecondaryMap;
 
-use super::{Context, math};
-use crate::analysis::LoopId;
-use crate::ir::{Op, ReduceOp, Type, Value};
+pub(super) use scalar::scalar_cycles;
+
+use super::math;
+use crate::ir::{Op, ReduceOp, Type};
 use crate::plan::{
     Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue,
 };
@@ -344,113 +347,9 @@ impl Prices<'_> {
         };
         work + masking.with_latency(0.0)
     }
-
-    /// The registers that one part needs at its busiest, invariants included, and those that it holds all the time.
-    fn pressure(&self) -> (u32, u32) {
-        let plan = self.plan;
-        let registers = |value: VPValue| match plan.ty(value) {
-            ty if ty.is_bool() => u32::from(!self.machine.has_mask_registers()),
-            _ if self.is_scalar(value) => 0,
-            ty => (ty.bits() * self.vf).div_ceil(self.machine.vector_bits()),
-        };
-        let mut seen: SecondaryMap<VPValue, usize> = plan.value_map();
-        let (mut live, mut peak, mut invariants, mut held) = (0u32, 0, 0, 0);
-        for recipe in plan.loop_recipes().map(|id| &plan[id]) {
-            if let Kind::Phi(carried) = recipe.kind {
-                held += match carried {
-                    Carried::Reduction(_, sums) => {
-                        sums.sums(plan.ty(recipe.result()), self.vf).bytes().div_ceil(self.machine.vector_bits() / 8)
-                    }
-                    Carried::Stamp(_) => registers(recipe.operands()[1]),
-                    Carried::Nested | Carried::Selected | Carried::Polynomial => registers(recipe.result()),
-                    _ => 0,
-                };
-                continue;
-            }
-            for input in recipe.inputs() {
-                let uses = seen.get(input).map_or(1, |uses| uses + 1);
-                seen.insert(input, uses);
-                if !plan.varies(input) {
-                    invariants += u32::from(uses == 1 && !plan.ty(input).is_ptr() && !self.is_scalar_recipe(recipe));
-                } else if uses == plan[input].users.len()
-                    && plan.definer(input).is_some_and(|id| !plan[id].kind.is_phi())
-                {
-                    live = live.saturating_sub(registers(input));
-                }
-            }
-            let is_temporary =
-                |&&value: &&VPValue| plan.varies(value) && !plan[value].users.iter().any(|&it| plan[it].kind.is_phi());
-            live += recipe.results().iter().filter(is_temporary).map(|&value| registers(value)).sum::<u32>();
-            peak = peak.max(live);
-        }
-        (peak + invariants, held)
-    }
-
-    fn is_scalar_recipe(&self, recipe: &Recipe) -> bool {
-        matches!(recipe.kind, Kind::Clone(_) | Kind::Replicate { .. })
-    }
 }
 
 /// Putting the bits of a bitmap's bytes in the order of the lanes.
 fn reversal(order: BitOrder) -> Cost {
     if order == BitOrder::HighFirst { Cost::FREE.on(Unit::Issue, 3.0) } else { Cost::FREE }
-}
-
-/// The cycles of one iteration of the input loop.
-pub(super) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {
-    let Context { function, cfg, loops, machine, .. } = *context;
-    let mut round = Round::default();
-    let mut depths: FxHashMap<Value, f32> = FxHashMap::with_capacity_and_hasher(28, Default::default());
-    for &block in loops.blocks(id) {
-        let level = loops.around(block).unwrap_or(id);
-        let latch = loops.latch(cfg, level).unwrap_or(block);
-        let times = if level == id { 1.0 } else { NESTED_ROUNDS }
-            * if cfg.dominates(block, latch) {
-                1.0
-            } else if function[block].cold {
-                RARITY
-            } else {
-                LIKELIHOOD
-            };
-        if block == loops.header(level) {
-            depths.extend(function.phis(block).iter().map(|&phi| (phi, 0.0)));
-        }
-        for &value in &function[block].insts {
-            let (op, args) = (function[value].op, function.args(value));
-            let operand =
-                args.get(usize::from(matches!(op, Op::Store(_) | Op::Select))).filter(|_| !matches!(op, Op::Load(_)));
-            let operand = operand.map_or(function.ty(value), |&it| function.ty(it));
-            let second = args
-                .get(1)
-                .and_then(|&it| function.as_constant(it))
-                .map_or(Operand::Varying, |it| Operand::Constant(it as u64));
-            let mut cost = machine.cost(op, function.ty(value), operand, second);
-            // A slow select becomes a minimum, a maximum or a branch.
-            if matches!(op, Op::Select | Op::FCmp(_)) {
-                cost = cost.with_latency(cost.latency().min(2.0));
-            }
-            if op == Op::Branch && function.targets(value).iter().all(|&to| loops.contains(level, to)) {
-                cost = cost.on(Unit::Issue, UNSURE_BRANCH);
-            }
-            *if block == latch && level == id && op == Op::Branch { &mut round.shared } else { &mut round.part } +=
-                cost * times;
-            // A load's address rarely comes from a value that waits for it.
-            let depth = args
-                .iter()
-                .filter_map(|arg| depths.get(arg))
-                .copied()
-                .reduce(f32::max)
-                .filter(|_| op.access().is_none());
-            depth.into_iter().for_each(|depth| _ = depths.entry(value).or_insert(depth + cost.latency()));
-        }
-        if block == latch {
-            let nexts = function
-                .phis(loops.header(level))
-                .iter()
-                .filter_map(|&phi| depths.get(&function.incoming(phi, latch)?));
-            round.serial_latency = nexts.fold(round.serial_latency, |most, &latency| most.max(latency * times));
-        }
-    }
-    // A loop that stays scalar is unrolled.
-    round.cycles(machine, 2) / 2.0
 }
