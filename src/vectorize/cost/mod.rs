@@ -24,8 +24,8 @@ const RARITY: f32 = 1.0 / 64.0;
 const BACK_EDGE: f32 = 0.36;
 /// What a round loses where its work takes just as long as its carried chain.
 const OVERLAP_LOSS: f32 = 0.25;
-/// How often a test of 16 lanes or more is taken to find a store to make.
-const ANY_LIKELIHOOD: f32 = 0.75;
+/// How often one test for all lanes is taken to find a call or a store to make.
+const ANY_LIKELIHOOD: f32 = 0.7;
 /// The cycles that a part loses by keeping its vectors on the stack across calls.
 const SAVING_VECTORS: f32 = 4.0;
 /// The cycles that a branch on data is taken to lose, on average.
@@ -297,9 +297,10 @@ impl Prices<'_> {
             }
             None => lane,
         };
-        let is_skipped = recipe.mask().is_some() && recipe.kind.stores() && self.vf >= 16;
-        let saves = Cost::FREE.on(Unit::Issue, if matches!(op, Op::Call(_)) { SAVING_VECTORS } else { 0.0 });
-        (lane * (self.vf as f32 * if is_skipped { ANY_LIKELIHOOD } else { 1.0 }) + saves).with_latency(own.latency())
+        let is_call = matches!(op, Op::Call(_));
+        let is_skipped = recipe.mask().is_some() && (is_call || recipe.kind.stores() && self.vf >= 16);
+        let all = lane * self.vf as f32 + Cost::FREE.on(Unit::Issue, if is_call { SAVING_VECTORS } else { 0.0 });
+        (all * if is_skipped { ANY_LIKELIHOOD } else { 1.0 }).with_latency(own.latency())
     }
 
     fn access(&self, recipe: &Recipe, data: Type) -> Cost {

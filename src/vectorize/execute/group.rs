@@ -40,7 +40,10 @@ impl Generator<'_> {
         let fields: Vectors = stored.iter().map(|&value| self.vector(value, part)).collect();
         let ty = self.cursor.ty(fields[0]);
         let is_whole = vf > 1 && !group.has_gaps();
-        let records = is_whole.then(|| Records::find(self.cursor.function, self.preheader, &fields)).flatten();
+        // Machines with mask registers also have permutes that cross a whole register from two sources.
+        let parts_slowly = !self.choice.has_mask_registers && ty.bytes() > 16 && factor == 2;
+        let records =
+            is_whole.then(|| Records::find(self.cursor.function, self.preheader, parts_slowly, &fields)).flatten();
         let source = |element: u32| group.fields().position(|field| field == element % factor);
         for start in (0..vf * factor).step_by(vf as usize) {
             let elements = start..start + vf;

@@ -21,6 +21,8 @@ enum Source {
     Shared,
     /// One operation on these nodes.
     Operation(SmallVec<[usize; 3]>),
+    /// The sum of two float nodes, but their difference in the fields whose bits are set.
+    Alternating(u8, [usize; 2]),
     /// The fields whose bits are set come from the first node, and the others from the second.
     Mixed(u8, [usize; 2]),
 }
@@ -38,14 +40,16 @@ pub(super) struct Records(Vec<Node>);
 struct Search<'a> {
     function: &'a Function,
     preheader: Block,
+    /// Whether taking records apart costs more than a few shuffles within them.
+    parts_slowly: bool,
     nodes: Vec<Node>,
     budget: std::ops::Range<usize>,
 }
 
 impl Records {
     /// The nodes that lead to `fields`, if they need fewer shuffles than interleaving these does.
-    pub fn find(function: &Function, preheader: Block, fields: &Vectors) -> Option<Records> {
-        let mut search = Search { function, preheader, nodes: Vec::new(), budget: 0..MAX_NODES };
+    pub fn find(function: &Function, preheader: Block, parts_slowly: bool, fields: &Vectors) -> Option<Records> {
+        let mut search = Search { function, preheader, parts_slowly, nodes: Vec::new(), budget: 0..MAX_NODES };
         search.add(fields, u8::MAX).or_else(|| search.add_mixed(fields))?;
         let count = |source: Source| search.nodes.iter().filter(|node| node.source == source).count();
         (count(Source::Shared) <= count(Source::Loaded)).then_some(Records(search.nodes))
@@ -74,13 +78,33 @@ impl Search<'_> {
         } else if all(&|it| it == model) && !is_repeated {
             Source::Shared
         } else if all(&|it| function[it].op == op && is_alike(function, it, model)) {
-            let operand = |at: usize| self.add(&fields.iter().map(|&it| function.args(it)[at]).collect(), wanted);
-            Source::Operation((0..args.len()).map(operand).collect::<Option<_>>()?)
+            Source::Operation((0..args.len()).map(|at| self.add_operand(&fields, wanted, at)).collect::<Option<_>>()?)
+        } else if self.parts_slowly && all(&|it| matches!(function[it].op, Op::FAdd | Op::FSub)) {
+            let subtracting = (0..fields.len()).filter(|&at| function[fields[at]].op == Op::FSub);
+            Source::Alternating(
+                subtracting.fold(0, |bits, at| bits | 1 << at),
+                [self.add_operand(&fields, wanted, 0)?, self.add_operand(&fields, wanted, 1)?],
+            )
         } else {
             return None;
         };
         self.nodes.push(Node { fields, wanted, source });
         Some(self.nodes.len() - 1)
+    }
+
+    fn add_operand(&mut self, fields: &Vectors, wanted: u8, index: usize) -> Option<usize> {
+        let (function, first) = (self.function, self.function.args(fields[0])[0]);
+        let is_like_first = |it: Value| match self.is_picked(first) {
+            true => function.args(it) == function.args(first),
+            false => function[it].op == function[first].op,
+        };
+        let operand = |&field: &Value| {
+            let args = function.args(field);
+            let swaps = function[field].op.commutes() && index < 2 && !is_like_first(args[0]) && is_like_first(args[1]);
+            args[index ^ usize::from(swaps)]
+        };
+        let operands = fields.iter().map(operand).collect();
+        self.add(&operands, wanted)
     }
 
     /// Up to half of the fields may be copied or fixed instead, as an alpha channel often is.
@@ -139,6 +163,17 @@ impl Generator<'_> {
                     };
                     let (sources, picks) = (function.args(fields[0]).into(), places.clone().map(pick).collect());
                     self.pick_from(sources, picks)
+                }
+                Source::Alternating(subtracting, [left, right]) => {
+                    let ty = function.ty(fields[0]);
+                    let sign = |field: usize| {
+                        self.cursor.constant(ty.as_int(), ty.sign_bit() * u128::from(subtracting >> field & 1))
+                    };
+                    let signs: Vectors = (0..fields.len()).map(sign).collect();
+                    let (bits, signs) = (self.cursor.as_bits(made[*right]), self.pattern(&signs, start % factor));
+                    let flipped = self.cursor.binary(Op::Xor, bits, signs);
+                    let addend = self.cursor.cast(Op::Bitcast, flipped, ty);
+                    self.cursor.binary(Op::FAdd, made[*left], addend)
                 }
                 Source::Mixed(first, nodes) => {
                     let lanes = places

@@ -87,4 +87,17 @@ loops! {
     fn rounded_mean_of_wide_fields(out: Out<u32>, a: In<u32>, n: usize) {
         for i in 0..n { out[i] = ((a[2 * i] as u64 + a[2 * i + 1] as u64 + 1) >> 1) as u32; }
     }
+
+    // vector: store fields; out[2n]; a[2n]; b[2n]
+    fn complex_product(out: Out<f64>, a: In<f64>, b: In<f64>, n: usize) {
+        for i in 0..n {
+            let ((p, q), (r, s)) = ((a[2 * i], a[2 * i + 1]), (b[2 * i], b[2 * i + 1]));
+            (out[2 * i], out[2 * i + 1]) = (p * r - q * s, p * s + q * r);
+        }
+    }
+
+    // vector: store fields; a[2n]
+    fn butterfly(a: Out<f32>, n: usize) {
+        for i in 0..n { (a[2 * i], a[2 * i + 1]) = (a[2 * i] + a[2 * i + 1], a[2 * i] - a[2 * i + 1]); }
+    }
 }
