@@ -251,6 +251,24 @@ fn a_scalar_loop_is_unrolled_once_for_each_carried_value() {
 }
 
 #[test]
+fn a_select_that_waits_long_for_what_it_keeps_becomes_branches() {
+    let selects = |condition: &str| {
+        let body = format!(
+            "br label %body
+            body: %i = phi i64 [0, %entry], [%next, %body]  %at = phi i64 [-1, %entry], [%new, %body]
+            %qi = getelementptr inbounds i8, ptr %q, i64 %i  %v = load i8, ptr %qi  %hit = icmp eq i8 %v, 127
+            {condition}  %new = select i1 %takes, i64 %i, i64 %at
+            %next = add nsw i64 %i, 1  %more = icmp slt i64 %next, %n  br i1 %more, label %body, label %done
+            done: ret i64 %new"
+        );
+        check("", &body, &[]);
+        print(&optimized(&function("", &body), true)).contains("select")
+    };
+    assert!(!selects("%unset = icmp slt i64 %at, 0  %takes = and i1 %hit, %unset"));
+    assert!(selects("%takes = icmp sgt i8 %v, 0"));
+}
+
+#[test]
 fn a_call_that_a_loop_can_skip_is_cold() {
     let body = "%odd = trunc i64 %i to i1  br i1 %odd, label %then, label %next  then: call void @fill(ptr %qi)";
     check(

@@ -66,6 +66,19 @@ fn a_broadcast_folds_into_lanes_of_its_size() {
 }
 
 #[test]
+fn a_constant_joins_the_sum_before_it_unless_flags_are_read() {
+    let text = "%2 = Lea.4 [%0 + 8]; %3 = AddImm.4 %2, 1";
+    check(V2, &format!("{text}; keep %3"), "%3 = Lea.4 [%0 + 9]");
+    unchanged(V2, &format!("{text}; %4 = Set.1 Overflow; keep %3, %4"));
+}
+
+#[test]
+fn a_load_folds_into_an_operation_that_has_just_been_masked() {
+    let text = "%2 = Movups.64 {%4}{z}, [%0]; %3 = Addps.64 %1, %2; %5 = Movups.64 {%4}{z}, %3; keep %5";
+    check(V4, text, "%5 = Addps.64 {%4}{z}, %1, [%0]");
+}
+
+#[test]
 fn a_masked_load_folds_only_under_its_own_mask() {
     let load = "%2 = Movups.64 {%4}{z}, [%0]";
     check(V4, &format!("{load}; %3 = Addps.64 {{%4}}{{z}}, %1, %2; keep %3"), "%3 = Addps.64 {%4}{z}, %1, [%0]");
