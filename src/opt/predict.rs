@@ -37,8 +37,10 @@ fn branch_in(function: &mut Function, loops: &Loops, id: LoopId, mut block: Bloc
     }
 }
 
+/// Whether this is a phi of the header, and no counter: those run ahead of all else.
 fn is_carried(function: &Function, header: Block, value: Value) -> bool {
-    function[value].op == Op::Phi && function[value].block == header
+    let steps = |&next: &Value| matches!(function[next].op, Op::Add | Op::Gep(_)) && function.args(next)[0] == value;
+    function[value].op == Op::Phi && function[value].block == header && !function.args(value).iter().any(steps)
 }
 
 /// The operand, 1 or 2, by which a select keeps a carried value that its condition waits long for.
