@@ -45,6 +45,7 @@ pub mod text;
 mod analysis;
 mod compiler;
 mod elf;
+mod few;
 mod jit;
 mod opt;
 mod plan;

@@ -42,7 +42,9 @@ impl Loops {
     pub fn new(cfg: &Cfg) -> Loops {
         let places = vec![Place { innermost: None, position: u32::MAX }; cfg.block_count()];
         let mut loops = Loops { loops: SmallVec::new(), places, order: vec![Block::NONE; cfg.order().len()] };
-        for &header in cfg.order().iter().rev() {
+        let is_led_back_to =
+            |&&block: &&Block| cfg.predecessors(block).last().is_some_and(|&from| cfg.rank(from) >= cfg.rank(block));
+        for &header in cfg.order().iter().rev().filter(is_led_back_to) {
             loops.discover(cfg, header);
         }
         loops.lay_out(cfg);
@@ -132,7 +134,7 @@ impl Loops {
                 }
             };
             self.loops[id.index()].len += len;
-            pending.extend_from_slice(cfg.predecessors(first));
+            cfg.predecessors(first).iter().for_each(|&from| pending.push(from));
         }
     }
 

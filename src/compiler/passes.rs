@@ -53,12 +53,14 @@ pub(super) struct Log {
 }
 
 impl<'a> Session<'a> {
-    /// Checks the options and the input.
+    /// Checks the options and the input. The reader and the builder have verified each function already.
     pub fn start(module: &'a Module, options: &'a Options, machine: &'a dyn Machine) -> Result<Session<'a>, Error> {
         let (clock, unused_pairs) = (options.time_passes.then(Instant::now), options.loop_pairs.iter().collect());
         let mut session = Session { module, options, machine, unused_pairs, clock, log: Log::default() };
         options.check()?;
-        verify_module(module)?;
+        if options.verify {
+            verify_module(module)?;
+        }
         check_limits(module)?;
         session.lap("check input");
         Ok(session)

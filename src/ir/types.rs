@@ -11,14 +11,7 @@ const INVALID: u8 = 255;
 
 /// The type of a value: nothing, a scalar, a vector of scalars, or a pair.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type {
-    /// An integer's width from 1 to 128, or one of the codes above.
-    element: u8,
-    /// A pair's second element, else `VOID`. Both fields of a pair have the same lane count.
-    second: u8,
-    /// Zero for a scalar.
-    lanes: u16,
-}
+pub struct Type(u32);
 
 impl Type {
     /// No value.
@@ -45,8 +38,32 @@ impl Type {
     pub(crate) const MAX_LANES: u32 = 1024;
     pub(crate) const INVALID: Type = Type::scalar(INVALID);
 
-    const fn scalar(element: u8) -> Type {
-        Type { element, second: VOID, lanes: 0 }
+    /// The parts share one word, so that a type is compared, hashed and passed in one step.
+    const fn pack(code: u8, second: u8, count: u16) -> Type {
+        Type(code as u32 | (second as u32) << 8 | (count as u32) << 16)
+    }
+
+    /// An integer's width from 1 to 128, or one of the codes above.
+    fn code(self) -> u8 {
+        self.0 as u8
+    }
+
+    /// The code of a pair's second element, else `VOID`. Both fields of a pair have the same lane count.
+    fn second(self) -> u8 {
+        (self.0 >> 8) as u8
+    }
+
+    /// The number of lanes, or zero for a scalar.
+    fn count(self) -> u16 {
+        (self.0 >> 16) as u16
+    }
+
+    fn with_count(self, count: u16) -> Type {
+        Type::pack(self.code(), self.second(), count)
+    }
+
+    const fn scalar(code: u8) -> Type {
+        Type::pack(code, VOID, 0)
     }
 
     /// An integer of 1 to 128 bits. A function that uses any other width is rejected.
@@ -57,7 +74,7 @@ impl Type {
     /// A vector of 1 to 1024 scalars. A function that uses any other vector is rejected.
     pub fn vector(element: Type, lanes: u32) -> Type {
         if element.is_scalar() && (1..=Type::MAX_LANES).contains(&lanes) {
-            Type { lanes: lanes as u16, ..element }
+            element.with_count(lanes as u16)
         } else {
             Type::INVALID
         }
@@ -65,8 +82,8 @@ impl Type {
 
     /// Two scalars, or two vectors of one length. A function that uses any other pair is rejected.
     pub fn pair(first: Type, second: Type) -> Type {
-        if first.element().is_scalar() && second.element().is_scalar() && first.lanes == second.lanes {
-            Type { second: second.element, ..first }
+        if first.element().is_scalar() && second.element().is_scalar() && first.count() == second.count() {
+            Type::pack(first.code(), second.code(), first.count())
         } else {
             Type::INVALID
         }
@@ -74,17 +91,17 @@ impl Type {
 
     /// The type of one lane; a scalar is its own element.
     pub fn element(self) -> Type {
-        Type { lanes: 0, ..self }
+        self.with_count(0)
     }
 
     /// The number of lanes; a scalar has one.
     pub fn lanes(self) -> u32 {
-        u32::from(self.lanes.max(1))
+        u32::from(self.count().max(1))
     }
 
     /// The width of one lane in bits.
     pub fn bits(self) -> u32 {
-        match self.element {
+        match self.code() {
             F32 => 32,
             F64 | PTR => 64,
             INVALID => 0,
@@ -94,50 +111,50 @@ impl Type {
 
     /// Whether this is a vector.
     pub fn is_vector(self) -> bool {
-        self.lanes != 0 && !self.is_pair()
+        self.count() != 0 && !self.is_pair()
     }
 
     /// Whether this is an integer or a vector of integers.
     pub fn is_int(self) -> bool {
-        (1..=128).contains(&self.element) && !self.is_pair()
+        (1..=128).contains(&self.code()) && !self.is_pair()
     }
 
     /// Whether this is a float or a vector of floats.
     pub fn is_float(self) -> bool {
-        matches!(self.element, F32 | F64) && !self.is_pair()
+        matches!(self.code(), F32 | F64) && !self.is_pair()
     }
 
     /// Whether this is a pointer or a vector of pointers.
     pub fn is_ptr(self) -> bool {
-        self.element == PTR && !self.is_pair()
+        self.code() == PTR && !self.is_pair()
     }
 
     pub(crate) fn is_pair(self) -> bool {
-        self.second != VOID
+        self.second() != VOID
     }
 
     pub(crate) fn is_scalar(self) -> bool {
-        self.lanes == 0 && !self.is_pair() && (1..=PTR).contains(&self.element)
+        self.count() == 0 && !self.is_pair() && (1..=PTR).contains(&self.code())
     }
 
     /// Whether this is `i1` or a vector of it.
     pub(crate) fn is_bool(self) -> bool {
-        self.element == 1 && !self.is_pair()
+        self.code() == 1 && !self.is_pair()
     }
 
     /// Whether vectors of this element exist: odd and wide integers are scalar only.
     pub(crate) fn fits_a_lane(self) -> bool {
-        matches!(self.element, 1 | 8 | 16 | 32 | 64 | F32 | F64 | PTR) && !self.is_pair()
+        matches!(self.code(), 1 | 8 | 16 | 32 | 64 | F32 | F64 | PTR) && !self.is_pair()
     }
 
     /// Field 0 or 1 of a pair.
     pub(crate) fn field(self, index: u8) -> Type {
-        Type { element: if index == 0 { self.element } else { self.second }, second: VOID, lanes: self.lanes }
+        Type::pack(if index == 0 { self.code() } else { self.second() }, VOID, self.count())
     }
 
     /// The same shape with another element.
     pub(crate) fn with_element(self, element: Type) -> Type {
-        Type { lanes: self.lanes, ..element }
+        element.with_count(self.count())
     }
 
     /// The same shape with integer lanes of this width.
@@ -157,7 +174,7 @@ impl Type {
 
     /// This element in `lanes` lanes, where one lane is a scalar.
     pub(crate) fn widened(self, lanes: u32) -> Type {
-        Type { lanes: if lanes == 1 { 0 } else { lanes as u16 }, ..self }
+        self.with_count(if lanes == 1 { 0 } else { lanes as u16 })
     }
 
     /// The bytes that a load or store of a scalar or vector touches.
@@ -177,7 +194,7 @@ impl Type {
 
     /// The bits of `value` in this float type.
     pub(crate) fn float_bits(self, value: f64) -> u128 {
-        if self.element == F32 { (value as f32).to_bits().into() } else { value.to_bits().into() }
+        if self.code() == F32 { (value as f32).to_bits().into() } else { value.to_bits().into() }
     }
 }
 
@@ -194,9 +211,9 @@ pub(crate) fn sign_extend(value: u128, bits: u32) -> i128 {
 /// Writes the type as LLVM does.
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.element {
+        match self.code() {
             _ if self.is_pair() => write!(out, "{{ {}, {} }}", self.field(0), self.field(1)),
-            _ if self.is_vector() => write!(out, "<{} x {}>", self.lanes, self.element()),
+            _ if self.is_vector() => write!(out, "<{} x {}>", self.count(), self.element()),
             VOID => out.write_str("void"),
             F32 => out.write_str("float"),
             F64 => out.write_str("double"),

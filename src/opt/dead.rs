@@ -1,6 +1,6 @@
 //! Removes the instructions that no effect depends on.
 
-use crate::ir::{Block, Function};
+use crate::ir::Function;
 
 pub(super) fn remove(function: &mut Function) {
     let mut live = vec![false; function.value_count()];
@@ -18,14 +18,5 @@ pub(super) fn remove(function: &mut Function) {
             }
         }
     }
-    for block in function.blocks() {
-        let mut insts = std::mem::take(&mut function[block].insts);
-        insts.retain(|&mut value| {
-            if !live[value.index()] {
-                function[value].block = Block::NONE;
-            }
-            live[value.index()]
-        });
-        function[block].insts = insts;
-    }
+    function.retain(|value| live[value.index()]);
 }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::memory;
 use super::numbering::Numbering;
 use crate::analysis::{Aliases, Loops};
+use crate::few::few;
 use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Value};
 
 const NO_VALUE: Value = Value(u32::MAX);
@@ -28,6 +29,7 @@ pub(super) fn run(
         replacements: vec![NO_VALUE; count],
         known: Numbering::with_capacity(function.blocks().map(|block| function[block].insts.len()).sum()),
         last_accesses: Vec::new(),
+        listed: Vec::with_capacity(64),
         reached: SmallVec::from_elem(false, function.block_count()),
         function,
     };
@@ -55,6 +57,8 @@ struct Simplifier<'a> {
     known: Numbering,
     /// The latest load or store of each address.
     last_accesses: Vec<Value>,
+    /// What the current block held before.
+    listed: Vec<Value>,
     reached: SmallVec<[bool; 32]>,
 }
 
@@ -81,7 +85,11 @@ impl Simplifier<'_> {
     }
 
     fn simplify_block(&mut self, block: Block) {
-        for value in std::mem::take(&mut self.function[block].insts) {
+        let mut listed = std::mem::take(&mut self.listed);
+        listed.clear();
+        listed.extend_from_slice(&self.function[block].insts);
+        self.function[block].insts.clear();
+        for &value in &listed {
             let op = self.function[value].op;
             match if op == Op::Phi { self.only_input(value) } else { self.fold(value, block) } {
                 Some(replacement) => self.replace(value, replacement),
@@ -91,6 +99,7 @@ impl Simplifier<'_> {
                 self.simplify_branch(value, block);
             }
         }
+        self.listed = listed;
         self.function.successors(block).iter().for_each(|to| self.reached[to.index()] = true);
     }
 
@@ -103,8 +112,7 @@ impl Simplifier<'_> {
             let (Op::Load(access) | Op::Store(access), Some(aliases)) = (op, self.aliases) else { return None };
             return self.reuse_memory(aliases, value, access);
         }
-        let (args, start) =
-            (SmallVec::<[Value; 4]>::from_slice(self.function.args(value)), self.function[block].insts.len());
+        let (args, start) = (few::<_, 4>(self.function.args(value)), self.function[block].insts.len());
         let folded = (self.fold)(&mut Cursor::folding(self.function, block, self.fold), op, ty, flags, &args)?;
         for written in self.function[block].insts.drain(start..).collect::<SmallVec<[Value; 4]>>() {
             self.function[written].line = line;

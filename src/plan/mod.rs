@@ -31,6 +31,7 @@ pub(crate) use recipe::{
 pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
 
+use crate::few::few;
 use crate::ir::{Op, Type};
 use value::ValueData;
 
@@ -105,8 +106,12 @@ impl Plan {
         for input in self.recipes[id].inputs() {
             self.values[input].users.push(id);
         }
-        let position = if is_phi { self.first_non_phi(block) } else { self.recipes_of(block).len() };
-        self.recipes_mut(block).insert(position, id);
+        if is_phi {
+            let position = self.first_non_phi(block);
+            self.recipes_mut(block).insert(position, id);
+        } else {
+            self.recipes_mut(block).push(id);
+        }
         id
     }
 
@@ -125,7 +130,7 @@ impl Plan {
     /// Gives a recipe other operands and another mask.
     pub fn set_inputs(&mut self, id: RecipeId, operands: &[VPValue], mask: Option<VPValue>) {
         self.drop_uses(id);
-        self.recipes[id].operands = SmallVec::from_slice(operands);
+        self.recipes[id].operands = few(operands);
         self.recipes[id].mask = mask;
         for input in self.recipes[id].inputs() {
             self.values[input].users.push(id);
@@ -157,24 +162,34 @@ impl Plan {
     pub fn remove_dead(&mut self, must_stay: impl Fn(&Recipe) -> bool) {
         let Bounds { origin, end, count, trip_count } = self.bounds;
         let bounds = [origin, end, count].into_iter().chain(trip_count).filter_map(|value| self.definer(value));
-        let roots = self.recipes.iter().filter(|(_, recipe)| must_stay(recipe)).map(|(id, _)| id);
-        let mut pending: SmallVec<[RecipeId; 32]> = roots.chain(bounds).collect();
-        let mut live = self.recipe_map();
-        while let Some(id) = pending.pop() {
-            if live.insert(id, ()).is_none() {
-                pending.extend(self[id].inputs().filter_map(|input| self.definer(input)));
+        let mut pending = Vec::with_capacity(self.recipes.len());
+        pending.extend(bounds);
+        for (id, recipe) in &mut self.recipes {
+            recipe.is_reached = false;
+            if must_stay(recipe) {
+                pending.push(id);
             }
         }
-        if live.len() == self.recipes.len() {
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut self.recipes[id].is_reached, true) {
+                self[id].inputs().filter_map(|input| self.definer(input)).for_each(|id| pending.push(id));
+            }
+        }
+        let mut dead = pending;
+        dead.extend(self.recipes.iter().filter(|(_, recipe)| !recipe.is_reached).map(|(id, _)| id));
+        if dead.is_empty() {
             return;
         }
-        self.values.values_mut().for_each(|value| value.users.retain(|user| live.contains_key(*user)));
+        // Each list of users is gone through once, however many of them die.
+        let mut used: SmallVec<[VPValue; 16]> = dead.iter().flat_map(|&id| self[id].inputs()).collect();
+        used.sort_unstable();
+        used.dedup();
+        used.iter().for_each(|&value| self.values[value].users.retain(|user| self.recipes[*user].is_reached));
         for block in self.blocks.values_mut() {
             if let Contents::Recipes(recipes) = &mut block.contents {
-                recipes.retain(|id| live.contains_key(*id));
+                recipes.retain(|id| self.recipes[*id].is_reached);
             }
         }
-        let dead: SmallVec<[RecipeId; 32]> = self.recipes.keys().filter(|&id| !live.contains_key(id)).collect();
         dead.into_iter().for_each(|id| self.forget(id));
     }
 

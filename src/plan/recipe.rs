@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::{BlockId, Plan, VPValue};
+use crate::few::few;
 use crate::ir::{Access, DotKind, Flags, Op, ReduceOp, Value, Variant};
 
 slotmap::new_key_type! {
@@ -253,6 +254,8 @@ pub(crate) struct Recipe {
     pub skips: bool,
     /// The input instruction that it stands for, for remarks.
     pub source: Option<Value>,
+    /// The mark of [`Plan::remove_dead`].
+    pub(super) is_reached: bool,
     pub(super) block: BlockId,
     pub(super) operands: SmallVec<[VPValue; 3]>,
     pub(super) mask: Option<VPValue>,
@@ -267,8 +270,9 @@ impl Recipe {
             joins: false,
             skips: false,
             source: None,
+            is_reached: false,
             block: BlockId::default(),
-            operands: SmallVec::from_slice(operands),
+            operands: few(operands),
             mask: None,
             results: SmallVec::new(),
         }

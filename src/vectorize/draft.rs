@@ -45,10 +45,7 @@ pub(super) struct Check {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Key {
-    Leaf(Origin, Type),
-    Scalar(Op, Type, [VPValue; 3]),
-}
+struct Scalar(Op, Type, [VPValue; 3]);
 
 pub(super) struct Draft<'a> {
     pub context: &'a Context<'a>,
@@ -75,7 +72,8 @@ pub(super) struct Draft<'a> {
     /// Numbers of iterations that a segment must not exceed.
     pub segment_limits: SmallVec<[VPValue; 2]>,
     pub traits: Traits,
-    known: FxHashMap<Key, VPValue>,
+    leaves: FxHashMap<(Origin, Type), VPValue>,
+    scalars: FxHashMap<Scalar, VPValue>,
 }
 
 impl<'a> Draft<'a> {
@@ -89,7 +87,7 @@ impl<'a> Draft<'a> {
             cautious,
             scopes_hold: true,
             has_unsettled_loads: false,
-            evolution: Evolution::default(),
+            evolution: Evolution::new(),
             sites: Vec::with_capacity(8),
             checks: SmallVec::new(),
             latch_exit: None,
@@ -97,7 +95,8 @@ impl<'a> Draft<'a> {
             limits: SmallVec::new(),
             segment_limits: SmallVec::new(),
             traits: Traits::default(),
-            known: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            leaves: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            scalars: FxHashMap::with_capacity_and_hasher(14, Default::default()),
         }
     }
 
@@ -148,7 +147,7 @@ impl<'a> Draft<'a> {
     }
 
     fn leaf(&mut self, origin: Origin, ty: Type) -> VPValue {
-        *self.known.entry(Key::Leaf(origin, ty)).or_insert_with(|| self.plan.add_value(origin, ty, Shape::Invariant))
+        *self.leaves.entry((origin, ty)).or_insert_with(|| self.plan.add_value(origin, ty, Shape::Invariant))
     }
 
     /// Writes an operation that cannot trap, in the block where it runs least often.
@@ -166,8 +165,8 @@ impl<'a> Draft<'a> {
         if flags != Flags::NONE || operands.len() > 3 {
             return self.plan.define(block, recipe.flagged(flags), ty, shape);
         }
-        let key = Key::Scalar(op, ty, std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()));
-        *self.known.entry(key).or_insert_with(|| self.plan.define(block, recipe, ty, shape))
+        let key = Scalar(op, ty, std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()));
+        *self.scalars.entry(key).or_insert_with(|| self.plan.define(block, recipe, ty, shape))
     }
 
     /// A new recipe for an operation, with its shape; or a value that makes it needless.
@@ -356,7 +355,7 @@ impl<'a> Draft<'a> {
         self.plan.remove_dead(|recipe| before.contains(&recipe.block()) || super::has_effect(function, recipe));
         let plan = &self.plan;
         self.sites.retain(|site| plan.has_recipe(site.recipe));
-        self.known.retain(|_, value| plan.has_value(*value));
+        self.scalars.retain(|_, value| plan.has_value(*value));
         self.evolution.forget();
     }
 }

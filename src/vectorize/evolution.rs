@@ -63,6 +63,10 @@ pub(super) struct Evolution {
 }
 
 impl Evolution {
+    pub fn new() -> Evolution {
+        Evolution { known: FxHashMap::with_capacity_and_hasher(7, Default::default()), ..Evolution::default() }
+    }
+
     pub fn forget(&mut self) {
         self.known.clear();
     }

@@ -11,7 +11,7 @@ const SHORT_ENDING: usize = 4;
 
 pub(super) fn run(function: &mut Function) {
     skip_empty_blocks(function);
-    let order = std::mem::take(&mut function.order);
+    let mut order = std::mem::take(&mut function.order);
     let (mut line, mut aside, mut cold) = (Vec::with_capacity(order.len()), Vec::new(), Vec::new());
     for (rank, &block) in order.iter().enumerate() {
         if function[block].cold && rank != 0 { cold.push(block) } else { line.push(block) }
@@ -35,8 +35,11 @@ pub(super) fn run(function: &mut Function) {
         }
     }
     let line = line.into_iter().filter(|block| placed[block.index()]);
-    function.order = line.flat_map(|block| closing[block.index()].into_iter().chain([block])).collect();
-    function.order.extend(aside.into_iter().chain(cold));
+    order.clear();
+    order.extend(line.flat_map(|block| closing[block.index()].into_iter().chain([block])));
+    order.append(&mut aside);
+    order.append(&mut cold);
+    function.order = order;
     copy_short_endings(function);
 }
 

@@ -36,7 +36,7 @@ pub(super) fn run(function: &mut Function) {
         while start + PREDICATES < function[block].insts.len() {
             let insts = &function[block].insts[start..];
             let length = movable_run(function, insts);
-            if length > PREDICATES {
+            if may_be_crowded(function, &insts[..length]) {
                 node_of.resize(function.reg_count(), OUTSIDE);
                 let nodes = connect(function, &insts[..length], &mut node_of);
                 if is_crowded(function, &nodes) {
@@ -89,9 +89,19 @@ fn connect(function: &Function, insts: &[InstId], node_of: &mut [u32]) -> Vec<No
     nodes
 }
 
-/// Whether the run's own values leave too few registers for the loop's invariants.
+/// How many vectors and masks a run may hold, so as to leave registers for the loop's invariants.
+fn limits(function: &Function) -> [usize; 2] {
+    [if function.target.has(Feature::V4) { 22 } else { 10 }, PREDICATES]
+}
+
+/// Whether the run makes more values than it may hold.
+fn may_be_crowded(function: &Function, insts: &[InstId]) -> bool {
+    let masks = insts.iter().filter(|&&id| function.class(function[id].result()) == Class::Mask).count();
+    insts.len() - masks > limits(function)[0] || masks > limits(function)[1]
+}
+
 fn is_crowded(function: &Function, nodes: &[Node]) -> bool {
-    let limits = [if function.target.has(Feature::V4) { 22 } else { 10 }, PREDICATES];
+    let limits = limits(function);
     let mut live = [0; 2];
     (0..).zip(nodes).any(|(index, node)| {
         let distinct = node.inputs.chunk_by(u32::eq).map(|same| &nodes[same[0] as usize]);

@@ -6,19 +6,28 @@ use crate::ir::{Flags, Op, Type, sign_extend};
 impl Function {
     /// The one value that stands for this constant or address.
     pub fn leaf(&mut self, op: Op, ty: Type) -> Value {
+        if let Op::Const(word) = op {
+            return self.word(ty, word);
+        }
         let next = Value(self.insts.len() as u32);
         let value = *self.leaves.entry((op, ty)).or_insert(next);
         if value == next { self.create(op, ty, Flags::NONE, &[], &[]) } else { value }
     }
 
+    fn word(&mut self, ty: Type, word: u64) -> Value {
+        let next = Value(self.insts.len() as u32);
+        let value = *self.constants.entry((word, ty)).or_insert(next);
+        if value == next { self.create(Op::Const(word), ty, Flags::NONE, &[], &[]) } else { value }
+    }
+
     /// The low bits of `bits` in every lane of `ty`.
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
         let bits = bits & ty.ones();
-        let op = match u64::try_from(bits) {
-            Ok(word) => Op::Const(word),
-            Err(_) => Op::Literal(self.store_words([bits as u64, (bits >> 64) as u64])),
-        };
-        self.leaf(op, ty)
+        if let Ok(word) = u64::try_from(bits) {
+            return self.word(ty, word);
+        }
+        let span = self.store_words([bits as u64, (bits >> 64) as u64]);
+        self.leaf(Op::Literal(span), ty)
     }
 
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
@@ -33,7 +42,7 @@ impl Function {
     pub fn vector_constant(&mut self, ty: Type, lanes: impl IntoIterator<Item = u64>) -> Value {
         let span = self.store_words(lanes.into_iter().map(|lane| lane & ty.ones() as u64));
         match *self.words(span) {
-            [first, ref rest @ ..] if rest.iter().all(|&lane| lane == first) => self.leaf(Op::Const(first), ty),
+            [first, ref rest @ ..] if rest.iter().all(|&lane| lane == first) => self.word(ty, first),
             _ => self.create(Op::Literal(span), ty, Flags::NONE, &[], &[]),
         }
     }

@@ -60,6 +60,14 @@ impl Span {
         Span { start, len: pool.len() as u32 - start }
     }
 
+    /// The same for a few entries, which are not worth a call to `memcpy`.
+    #[inline]
+    fn store_few<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Span {
+        let start = pool.len() as u32;
+        items.iter().for_each(|&item| pool.push(item));
+        Span { start, len: items.len() as u32 }
+    }
+
     /// Adds an entry, first moving the run to the pool's end unless it is there.
     fn push<T: Copy>(&mut self, pool: &mut Vec<T>, item: T) {
         if self.range().end != pool.len() {
@@ -151,6 +159,8 @@ pub(crate) struct Function {
     operands: Vec<Value>,
     targets: Vec<Block>,
     words: Vec<u64>,
+    /// The constants that fit a word, which are most leaves, and the others.
+    constants: FxHashMap<(u64, Type), Value>,
     leaves: FxHashMap<(Op, Type), Value>,
     notes: Arc<Notes>,
     pub calls: Vec<CallSite>,
@@ -167,6 +177,7 @@ impl Function {
             operands: Vec::new(),
             targets: Vec::new(),
             words: Vec::new(),
+            constants: FxHashMap::default(),
             leaves: FxHashMap::default(),
             notes: Arc::default(),
             calls: Vec::new(),
@@ -185,15 +196,16 @@ impl Function {
             copy.extend_from_slice(items);
             copy
         }
-        let mut leaves = FxHashMap::with_capacity_and_hasher(self.leaves.len() + 40, Default::default());
-        leaves.extend(&self.leaves);
+        let mut constants = FxHashMap::with_capacity_and_hasher(self.constants.len() + 40, Default::default());
+        constants.extend(&self.constants);
         Function {
             insts: roomy(&self.insts, 320),
             blocks: roomy(&self.blocks, 32),
             operands: roomy(&self.operands, 512),
             targets: roomy(&self.targets, 128),
             words: self.words.clone(),
-            leaves,
+            constants,
+            leaves: self.leaves.clone(),
             notes: self.notes.clone(),
             calls: self.calls.clone(),
             stays_a_call: self.stays_a_call,
@@ -226,8 +238,7 @@ impl Function {
 
     /// Makes an instruction that lies in no block yet.
     pub fn create(&mut self, op: Op, ty: Type, flags: Flags, args: &[Value], targets: &[Block]) -> Value {
-        let args = Span::store(&mut self.operands, args.iter().copied());
-        let targets = Span::store(&mut self.targets, targets.iter().copied());
+        let (args, targets) = (Span::store_few(&mut self.operands, args), Span::store_few(&mut self.targets, targets));
         self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, args, targets });
         Value(self.insts.len() as u32 - 1)
     }
@@ -278,6 +289,19 @@ impl Function {
         self[block].insts.insert(position, value);
     }
 
+    /// Takes the instructions that `stays` does not accept out of their blocks.
+    pub fn retain(&mut self, stays: impl Fn(Value) -> bool) {
+        for block in &mut self.blocks {
+            let (list, mut kept) = (block.insts.as_mut_slice(), 0);
+            for position in 0..list.len() {
+                let value = list[position];
+                list[kept] = value;
+                if stays(value) { kept += 1 } else { self.insts[value.index()].block = Block::NONE }
+            }
+            block.insts.truncate(kept);
+        }
+    }
+
     pub fn first_non_phi(&self, block: Block) -> usize {
         const FEW: usize = 32;
         let (insts, is_phi) = (&self[block].insts, |value: &Value| self[*value].op == Op::Phi);
@@ -319,7 +343,7 @@ impl Function {
     }
 
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
-        self[value].args = Span::store(&mut self.operands, args.iter().copied());
+        self[value].args = Span::store_few(&mut self.operands, args);
     }
 
     /// A terminator's successors, or the predecessors that a phi's operands come from.

@@ -41,11 +41,9 @@ pub(super) fn schedule(draft: &mut Draft<'_>) -> Outcome<()> {
     }
     checks::write(draft, &dependences.doubtful)?;
     let plan = &mut draft.plan;
-    let (stores, values): (Vec<_>, Vec<_>) =
-        plan.take_recipes(plan.middle).into_iter().partition(|&id| plan[id].kind.stores());
-    if stores.is_empty() {
-        values.into_iter().for_each(|id| plan.place(plan.middle, id));
-    } else {
+    if plan.recipes_of(plan.middle).iter().any(|&id| plan[id].kind.stores()) {
+        let (stores, values): (Vec<_>, Vec<_>) =
+            plan.take_recipes(plan.middle).into_iter().partition(|&id| plan[id].kind.stores());
         values.into_iter().chain(stores).for_each(|id| place_in_middle(plan, id));
     }
     Ok(())
@@ -65,10 +63,14 @@ fn place_in_middle(plan: &mut Plan, id: RecipeId) {
 /// whether there are any.
 fn splice_recurrences(draft: &mut Draft<'_>) -> Outcome<bool> {
     let (header, mut any) = (draft.plan.header(), false);
-    let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(header).into();
+    let is_unexplained = |&id: &RecipeId| draft.plan[id].kind == Kind::Phi(Carried::Unknown);
+    let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(header).iter().copied().filter(is_unexplained).collect();
+    if phis.is_empty() {
+        return Ok(false);
+    }
     let rest = draft.plan.take_recipes(header);
     for id in phis {
-        let (Kind::Phi(Carried::Unknown), phi) = (draft.plan[id].kind, draft.plan[id].result()) else { continue };
+        let phi = draft.plan[id].result();
         let (ty, is_nest, plan) = (draft.ty(phi), draft.is_nest(), &mut draft.plan);
         plan[id].kind = Kind::Phi(if ty.fits_a_lane() { Carried::Recurrence } else { Carried::Serial });
         let is_final = |recipe: &Recipe| recipe.kind == Kind::Emit(Emit::Final);

@@ -139,7 +139,7 @@ impl Function {
             order: Vec::with_capacity(32),
             loops: SmallVec::from_elem(Loop { parent: 0, depth: 0, is_innermost: false }, 1),
             registers,
-            phi_inputs: Vec::new(),
+            phi_inputs: Vec::with_capacity(16),
             constants: Vec::new(),
             references: Vec::new(),
             stack: Vec::new(),
