@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 pub(crate) struct Linear<T> {
     pub constant: i64,
     /// In order, and with no factor of zero, so that equal sums compare equal.
-    pub terms: SmallVec<[(T, i64); 3]>,
+    pub terms: SmallVec<[(T, i64); 2]>,
 }
 
 impl<T: Copy + Ord> Linear<T> {

@@ -26,8 +26,7 @@ const PASSES: &[(&str, Pass)] = &[
         let &Options { vf, uf, read_ahead, approximate_math, verify, describe, .. } = session.options;
         session.force_pairs(declaration.0, function);
         let settings = vectorize::Settings { vf, uf, read_ahead, approximate_math, verify, describe };
-        let loops = vectorize::run(session.module, declaration, function, session.machine, &settings);
-        session.log.loops.extend(loops);
+        vectorize::run(session.module, declaration, function, session.machine, &settings, &mut session.log.loops);
     }),
     ("finish", |session, (_, signature), function| opt::finish(session.module, signature, function)),
 ];

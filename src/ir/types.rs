@@ -9,6 +9,16 @@ const PTR: u8 = 131;
 /// Stands for a type that cannot be represented; the verifier rejects it.
 const INVALID: u8 = 255;
 
+/// The width for each code.
+static BITS: [u8; 256] = {
+    let (mut table, mut bits) = ([0; 256], 1);
+    while bits <= 128 {
+        (table[bits as usize], bits) = (bits, bits + 1);
+    }
+    (table[F32 as usize], table[F64 as usize], table[PTR as usize]) = (32, 64, 64);
+    table
+};
+
 /// The type of a value: nothing, a scalar, a vector of scalars, or a pair.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(u32);
@@ -101,12 +111,7 @@ impl Type {
 
     /// The width of one lane in bits.
     pub fn bits(self) -> u32 {
-        match self.code() {
-            F32 => 32,
-            F64 | PTR => 64,
-            INVALID => 0,
-            bits => u32::from(bits),
-        }
+        BITS[usize::from(self.code())].into()
     }
 
     /// Whether this is a vector.

@@ -10,6 +10,8 @@ use crate::few::few;
 use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Value};
 
 const NO_VALUE: Value = Value(u32::MAX);
+/// How many new values the tables leave room for.
+const ROOM: usize = 32;
 
 /// Given `aliases`, it also reuses what was loaded or stored. Returns whether it removed an edge.
 pub(super) fn run(
@@ -26,7 +28,7 @@ pub(super) fn run(
         fold,
         aliases,
         removed_edge: false,
-        replacements: vec![NO_VALUE; count],
+        replacements: vec![NO_VALUE; count + ROOM],
         known: Numbering::with_capacity(function.blocks().map(|block| function[block].insts.len()).sum()),
         last_accesses: Vec::new(),
         listed: Vec::with_capacity(64),
@@ -79,7 +81,9 @@ impl Simplifier<'_> {
     }
 
     fn replace(&mut self, value: Value, replacement: Value) {
-        self.replacements.resize(self.function.value_count(), NO_VALUE);
+        if value.index() >= self.replacements.len() {
+            self.replacements.resize(self.function.value_count() + ROOM, NO_VALUE);
+        }
         self.replacements[value.index()] = replacement;
         self.function[value].block = Block::NONE;
     }
@@ -126,7 +130,9 @@ impl Simplifier<'_> {
     fn reuse_memory(&mut self, aliases: &Aliases<'_>, value: Value, access: Access) -> Option<Value> {
         let function = &*self.function;
         let contents = |access: Value| function.args(access).get(1).copied().unwrap_or(access);
-        self.last_accesses.resize(function.value_count(), NO_VALUE);
+        if self.last_accesses.len() < function.value_count() {
+            self.last_accesses.resize(function.value_count() + ROOM, NO_VALUE);
+        }
         let earlier = self.last_accesses.get_mut(function.args(value)[0].index()).filter(|_| !access.volatile)?;
         if *earlier != NO_VALUE
             && contents(value) == value

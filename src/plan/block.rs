@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::{Emit, Kind, Plan, RecipeId};
+use super::{Plan, RecipeId};
 
 slotmap::new_key_type! {
     pub(crate) struct BlockId;
@@ -119,13 +119,16 @@ impl Plan {
 
     /// Whether the loop tests for an exit that no count stands for.
     pub fn has_early_exit(&self) -> bool {
-        self.loop_recipes().any(|id| self[id].kind == Kind::Emit(Emit::ExitIf))
+        self.loop_recipes().any(|id| self[id].kind.is_exit())
     }
 
     /// Takes the recipes after the phis out of a block. Each must be put back with [`Plan::place`].
     pub fn take_recipes(&mut self, block: BlockId) -> RecipeList {
         let first = self.first_non_phi(block);
-        self.recipes_mut(block).drain(first..).collect()
+        let recipes = self.recipes_mut(block);
+        let taken = RecipeList::from_slice(&recipes[first..]);
+        recipes.truncate(first);
+        taken
     }
 
     /// Puts a recipe that no block holds at the end of one.

@@ -233,6 +233,10 @@ impl Kind {
         }
     }
 
+    pub fn is_exit(self) -> bool {
+        matches!(self, Kind::Emit(Emit::ExitIf))
+    }
+
     pub fn stores(self) -> bool {
         matches!(self, Kind::Store(..) | Kind::InterleavedStore(..) | Kind::StoreBit { .. })
             || matches!(self.op(), Some(Op::Store(_)))

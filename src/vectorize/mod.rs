@@ -76,17 +76,19 @@ struct Decision {
     report: LoopReport,
 }
 
+/// Adds a report for each loop to `reports`.
 pub(crate) fn run(
     module: &Module,
     (symbol, signature): (Symbol, &Signature),
     function: &mut Function,
     machine: &dyn Machine,
     settings: &Settings,
-) -> Vec<LoopReport> {
+    reports: &mut Vec<LoopReport>,
+) {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
     if loops.all().len() == 0 {
-        return Vec::new();
+        return;
     }
     let closed = crate::opt::close_loops(function, &cfg, &loops);
     let aliases = Aliases::new(module, signature);
@@ -102,14 +104,12 @@ pub(crate) fn run(
         settings,
         growth: &Cell::new(0),
     };
-    let decisions = context.decide_all();
-    let execute = |Decision { id, work, report, .. }| {
-        if let (Some((plan, choice)), Some(preheader)) = (work, loops.entry(&cfg, id)) {
-            execute::execute(function, &plan, &choice, execute::Anchors { preheader, header: loops.header(id) });
+    for Decision { id, work, report, .. } in context.decide_all() {
+        if let (Some((plan, choice)), Some(preheader)) = (&work, loops.entry(&cfg, id)) {
+            execute::execute(function, plan, choice, execute::Anchors { preheader, header: loops.header(id) });
         }
-        report
-    };
-    decisions.into_iter().map(execute).collect()
+        reports.push(report);
+    }
 }
 
 /// Whether a recipe must stay even if nothing uses its values.

@@ -40,7 +40,9 @@ fn lower_block(function: &mut Function, block: BlockId, counters: &mut Counters)
         first_kept -= 1;
         list[first_kept] = list[position];
     }
-    block.insts.drain(..first_kept);
+    if first_kept > 0 {
+        block.insts.drain(..first_kept);
+    }
     dirties
 }
 

@@ -27,9 +27,11 @@ pub(super) fn eliminate(function: &mut Function) {
     for rank in 0..function.order.len() {
         let block = function.order[rank];
         let count = function.first_non_phi(block);
+        if count == 0 {
+            continue;
+        }
         let phis: SmallVec<[InstId; 16]> = function[block].insts.drain(..count).collect();
-        let edges = phis.first().map_or(0, |&phi| function.phi_inputs[function[phi].imm as usize].len());
-        for edge in 0..edges {
+        for edge in 0..function.phi_inputs[function[phis[0]].imm as usize].len() {
             fill_edge(function, &survey, block, &phis, edge);
         }
     }
@@ -77,8 +79,7 @@ fn fill_edge(
     }
     if !assignments.is_empty() {
         let place = if is_critical { function.split_edge(from, to) } else { from };
-        function[place].insts.extend_from_slice(&saves);
-        function[place].insts.extend_from_slice(&assignments);
+        saves.iter().chain(&assignments).for_each(|&id| function[place].insts.push(id));
     }
 }
 

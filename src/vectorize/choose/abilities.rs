@@ -77,10 +77,10 @@ impl Abilities {
             it.masks_tail &= maskable;
             it.overlaps_tail &= repeatable;
             it.parts_meet |= matches!(recipe.kind, Kind::Emit(Emit::ExitIf | Emit::Enter));
-            exits += u32::from(recipe.kind == Kind::Emit(Emit::ExitIf));
+            exits += u32::from(recipe.kind.is_exit());
             it.is_search &= match recipe.kind {
                 Kind::Phi(carried) => carried == Carried::Induction,
-                kind => !has_effect || kind == Kind::Emit(Emit::ExitIf),
+                kind => !has_effect || kind.is_exit(),
             };
             it.scans |= matches!(recipe.kind, Kind::Scan(_) | Kind::LinearScan | Kind::RunningBest(_) | Kind::Fill);
             it.masks_slowly |= match recipe.kind {

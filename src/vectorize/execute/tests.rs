@@ -64,7 +64,8 @@ fn generate(module: &Module, vf: u32, uf: u32) -> Generated {
     let (mut function, machine) = (body.working_copy(), crate::x86::Costs::new(crate::Target::X86_64_V3));
     let (vf, uf) = (Some(vf), Some(uf));
     let settings = Settings { vf, uf, read_ahead: true, approximate_math: false, verify: true, describe: true };
-    let loops = crate::vectorize::run(module, (symbol, signature), &mut function, &machine, &settings);
+    let mut loops = Vec::new();
+    crate::vectorize::run(module, (symbol, signature), &mut function, &machine, &settings, &mut loops);
     Generated { function, first: Value(body.value_count() as u32), plan: loops[0].plan_text().unwrap().into() }
 }
 

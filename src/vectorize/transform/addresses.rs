@@ -22,18 +22,20 @@ type Part = (VPValue, Option<VPValue>);
 type Parts = SmallVec<[Part; MAX_CHOICES]>;
 
 pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
-    let sites = std::mem::take(&mut draft.sites);
-    let mut found = draft.plan.recipe_map::<SmallVec<[Site; 1]>>();
-    let order: SmallVec<[RecipeId; 16]> = sites.iter().map(|site| site.recipe).collect();
-    for mut site in sites {
+    let mut sites = std::mem::take(&mut draft.sites);
+    let mut positions = draft.plan.recipe_map::<usize>();
+    // What each site turns into.
+    let mut found: Vec<SmallVec<[Site; 1]>> = Vec::with_capacity(sites.len());
+    for mut site in sites.drain(..) {
         if let (Kind::Clone(Op::Load(_)), Place::Unknown) = (draft.plan[site.recipe].kind, &site.place) {
             site.place = fixed_place(draft, draft.plan[site.recipe].operands()[0]);
         }
-        found.insert(site.recipe, smallvec::smallvec![site]);
+        positions.insert(site.recipe, found.len());
+        found.push(smallvec::smallvec![site]);
     }
     draft.rewrite(|draft, id| {
         let (Kind::Load(..) | Kind::Store(..)) = draft.plan[id].kind else { return None };
-        let sites = found.get_mut(id)?;
+        let sites = &mut found[*positions.get(id)?];
         let site = sites.pop()?;
         if affine_address(draft, id).is_none()
             && let Some(value) = split_choice(draft, &site, sites)
@@ -43,7 +45,8 @@ pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
         lower_access(draft, site, sites);
         None
     });
-    draft.sites = order.into_iter().filter_map(|id| found.remove(id)).flatten().collect();
+    found.into_iter().for_each(|parts| sites.extend(parts));
+    draft.sites = sites;
     Ok(())
 }
 

@@ -21,7 +21,7 @@ const MAX_CHECKS: usize = 256;
 const MAX_LENGTH: i64 = 1 << 40;
 
 /// A sum without its constant.
-type Terms = SmallVec<[(VPValue, i64); 3]>;
+type Terms = SmallVec<[(VPValue, i64); 2]>;
 
 /// A test that `difference` is not among the `length` values from a lowest one. Tests that differ
 /// only in constants are merged.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{IntPredicate, Op, Type};
-use crate::plan::{Emit, Kind, RecipeId, Shape, VPValue};
+use crate::plan::{RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
 use crate::vectorize::condition::{Conjunction, Literal};
 use crate::vectorize::draft::Draft;
@@ -14,11 +14,11 @@ const MAX_STEP: i64 = 1 << 20;
 const STEPS_EVENLY: &str = "the counter meets its bound without wrapping";
 
 pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
-    let is_exit = |&id: &RecipeId| draft.plan[id].kind == Kind::Emit(Emit::ExitIf);
+    let is_exit = |&id: &RecipeId| draft.plan[id].kind.is_exit();
     let mut left = draft.plan.loop_recipes().filter(is_exit).count();
     let mut is_first = true;
     draft.rewrite(|draft, id| {
-        if draft.plan[id].kind != Kind::Emit(Emit::ExitIf) {
+        if !draft.plan[id].kind.is_exit() {
             return None;
         }
         let mut staying = Conjunction::of(&draft.plan, draft.plan[id].operands()[0], false);

@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Flags, IntPredicate, Op};
-use crate::plan::{Addressing, Carried, Emit, Group, Kind, Origin, RecipeId, VPValue};
+use crate::plan::{Addressing, Carried, Group, Kind, Origin, RecipeId, VPValue};
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::Sum;
@@ -18,8 +18,7 @@ const PAGE: i64 = 4096;
 type Exits = SmallVec<[RecipeId; 4]>;
 
 pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
-    let exits: Exits =
-        draft.plan.loop_recipes().filter(|&id| draft.plan[id].kind == Kind::Emit(Emit::ExitIf)).collect();
+    let exits: Exits = draft.plan.loop_recipes().filter(|&id| draft.plan[id].kind.is_exit()).collect();
     if exits.is_empty() {
         return Ok(());
     }
@@ -40,7 +39,7 @@ pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
     let mut merged: Exits = smallvec![];
     draft.rewrite(|draft, id| {
         let recipe = &draft.plan[id];
-        if recipe.kind == Kind::Emit(Emit::ExitIf) {
+        if recipe.kind.is_exit() {
             let mut condition = recipe.operands()[0];
             if let Some(earlier) = open.replace(id) {
                 condition = draft.or(draft.plan[earlier].operands()[0], condition);

@@ -145,7 +145,7 @@ fn check_exits(draft: &Draft<'_>, recipes: &[RecipeId], order: &Order) -> Outcom
     let mut next_exit = None;
     for &(position, _) in order.iter().rev() {
         let recipe = &draft.plan[recipes[position as usize]];
-        if recipe.kind == Kind::Emit(Emit::ExitIf) {
+        if recipe.kind.is_exit() {
             next_exit = Some(position);
         } else if let Some(exit) = next_exit
             && (has_effect(draft.context.function, recipe) || recipe.kind.loads() && position > exit)
@@ -174,7 +174,7 @@ impl Graph {
             |&id: &RecipeId| plan[id].inputs().filter_map(|it| positions.get(plan.definer(it)?).copied()).collect();
         let mut needs: Vec<SmallVec<_>> = recipes.iter().map(inputs).collect();
         dependences.iter().for_each(|it| needs[positions[it.to] as usize].push(positions[it.from]));
-        let exits = recipes.iter().filter(|&&id| plan[id].kind == Kind::Emit(Emit::ExitIf)).map(|&id| positions[id]);
+        let exits = recipes.iter().filter(|&&id| plan[id].kind.is_exit()).map(|&id| positions[id]);
         Graph { needs, exits: exits.collect() }
     }
 

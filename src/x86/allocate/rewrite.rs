@@ -24,19 +24,16 @@ impl Allocator<'_> {
                 }
             }
         }
-        for block in &self.function.order {
-            for id in &self.function.blocks[block.index()].insts {
-                let inst = &mut self.function.insts[id.index()];
-                for place in set_bits(inst.virtual_slots()) {
-                    inst.regs[place] = self.ranges[self.ranges.leader(inst.regs[place])].assigned;
-                }
-                // What is left without a register is a constant that is made elsewhere, or a copy of a value to itself.
-                if pressure.is_some() && !inst.result().is_some() && is_leftover(inst) {
-                    *inst = Inst::new(Opcode::Undefined, Width::B8, &[]);
-                }
-            }
+        let chosen = |reg: Reg| if reg.is_virtual() { self.ranges[self.ranges.leader(reg)].assigned } else { reg };
+        let chosen: Vec<Reg> = (0..self.function.reg_count() as u32).map(Reg).map(chosen).collect();
+        // All slots of all instructions, in use or not, take less time than a branch on each would.
+        for inst in &mut self.function.insts {
+            inst.regs.iter_mut().for_each(|reg| *reg = chosen[reg.index()]);
         }
         if pressure.is_some() {
+            // What is left without a register is a constant that is made elsewhere, or a copy of a value to itself.
+            let leftovers = self.function.insts.iter_mut().filter(|inst| !inst.result().is_some() && is_leftover(inst));
+            leftovers.for_each(|inst| *inst = Inst::new(Opcode::Undefined, Width::B8, &[]));
             self.insert_inline(moves.inline);
             self.insert_on_edges(moves.on_edges);
         }

@@ -44,6 +44,8 @@ pub(crate) struct Liveness {
     globals: Vec<Reg>,
     /// In order of rank.
     changes: Vec<Change>,
+    /// Where the changes of each rank start, and the last ones end.
+    starts: Vec<u32>,
 }
 
 impl Liveness {
@@ -51,7 +53,8 @@ impl Liveness {
     pub fn new(function: &Function) -> Result<Liveness, Error> {
         let (globals, mut events) = find_events(function);
         let changes = Vec::with_capacity(function.order.len() * 2);
-        let mut liveness = Liveness { flow: Flow::new(function), globals, changes };
+        let mut liveness =
+            Liveness { flow: Flow::new(function), globals, changes, starts: vec![0; function.order.len() + 1] };
         if liveness.globals.len() > 64 {
             events.sort_unstable_by_key(|event| event.global / 64);
         }
@@ -75,6 +78,8 @@ impl Liveness {
             touched.iter().for_each(|&rank| sets[rank] = Sets::default());
         }
         liveness.changes.sort_unstable_by_key(|change| (change.rank, change.batch));
+        liveness.changes.iter().for_each(|change| liveness.starts[change.rank as usize + 1] += 1);
+        (1..liveness.starts.len()).for_each(|rank| liveness.starts[rank] += liveness.starts[rank - 1]);
         Ok(liveness)
     }
 
@@ -82,8 +87,7 @@ impl Liveness {
     /// `set` is told of each register that differs.
     #[inline]
     pub fn step_back_into(&self, rank: usize, mut set: impl FnMut(Reg, bool)) {
-        let first = self.changes.partition_point(|change| (change.rank as usize) < rank);
-        for change in self.changes[first..].iter().take_while(|change| change.rank as usize == rank) {
+        for change in &self.changes[self.starts[rank] as usize..self.starts[rank + 1] as usize] {
             for bit in set_bits(change.differing) {
                 set(self.globals[change.batch as usize * 64 + bit], change.live_out >> bit & 1 != 0);
             }

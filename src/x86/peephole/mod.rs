@@ -223,7 +223,9 @@ impl Peephole<'_> {
             first_kept -= 1;
             insts[first_kept] = id;
         }
-        list.drain(..first_kept);
+        if first_kept > 0 {
+            list.drain(..first_kept);
+        }
         self.function[block].insts = list;
     }
 
