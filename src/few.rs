@@ -1,6 +1,9 @@
-//! Copies the short lists that compiling is full of.
+//! The short lists and small tables that compiling is full of, kept off the heap.
 
 use smallvec::SmallVec;
+
+/// A flag for each value, register or block, for the length of one pass.
+pub(crate) type Marks = SmallVec<[bool; 512]>;
 
 /// Like [`SmallVec::from_slice`], but with no call to `memcpy` and no branch on the length where the items fit.
 #[inline]

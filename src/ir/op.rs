@@ -205,6 +205,7 @@ impl PartialEq for Op {
 }
 
 impl Hash for Op {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         (discriminant(self), self.payload()).hash(state);
     }

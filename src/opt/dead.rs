@@ -1,9 +1,10 @@
 //! Removes the instructions that no effect depends on.
 
+use crate::few::Marks;
 use crate::ir::Function;
 
 pub(super) fn remove(function: &mut Function) {
-    let mut live = vec![false; function.value_count()];
+    let live = &mut Marks::from_elem(false, function.value_count())[..];
     let mut pending = Vec::with_capacity(64);
     for block in function.blocks() {
         for &value in function[block].insts.iter().filter(|&&value| function.has_effect(value)) {

@@ -3,8 +3,11 @@
 //! Empty blocks vanish, cold ones go last, and a loop's closing moves go before its head, so that
 //! each iteration takes one jump.
 
+use smallvec::SmallVec;
+
 use super::mir::{BlockId, Exit, Function};
 use super::table::Trait;
+use crate::few::Marks;
 
 /// The most instructions that a block may have, to be copied in place of a jump to it.
 const SHORT_ENDING: usize = 4;
@@ -16,8 +19,8 @@ pub(super) fn run(function: &mut Function) {
     for (rank, &block) in order.iter().enumerate() {
         if function[block].cold && rank != 0 { cold.push(block) } else { line.push(block) }
     }
-    let mut closing = vec![None; function.blocks.len()];
-    let mut placed = vec![false; function.blocks.len()];
+    let closing = &mut SmallVec::<[_; 64]>::from_elem(None, function.blocks.len())[..];
+    let placed = &mut Marks::from_elem(false, function.blocks.len())[..];
     for (position, &block) in line.iter().enumerate() {
         placed[block.index()] = true;
         let Exit::Jump(target) = function[block].exit else { continue };
@@ -77,7 +80,7 @@ fn resolve(destinations: &mut [BlockId], mut block: BlockId) -> BlockId {
 /// Puts a copy in the place of each jump to a short block that returns, or that closes an innermost loop.
 fn copy_short_endings(function: &mut Function) {
     let ranks = function.ranks();
-    let mut reached = vec![false; function.blocks.len()];
+    let reached = &mut Marks::from_elem(false, function.blocks.len())[..];
     reached[function.order[0].index()] = true;
     for rank in 0..function.order.len() {
         let block = function.order[rank];

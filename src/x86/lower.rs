@@ -1,9 +1,10 @@
 //! Turns pseudo instructions into real ones, and clears the vector registers' upper halves where
 //! control leaves the function. It needs physical registers.
 
-use super::mir::{BlockId, Class, Function, Inst, InstId, Reg, Width};
+use super::mir::{BlockId, Class, Function, Inst, Reg, Width};
 use super::table::{Opcode, Trait};
 use super::{Counters, Feature};
+use crate::few::Marks;
 
 pub(super) fn run(function: &mut Function, counters: &mut Counters) {
     let mut dirtying = Vec::with_capacity(function.order.len());
@@ -74,7 +75,7 @@ fn clear_upper_halves(function: &mut Function, mut ending_dirty: Vec<BlockId>) {
     if !function.target.has(Feature::V3) {
         return;
     }
-    let mut starts_dirty = vec![false; function.blocks.len()];
+    let starts_dirty = &mut Marks::from_elem(false, function.blocks.len())[..];
     let calls = |block: BlockId| function[block].insts.iter().any(|&id| function[id].is_call());
     while let Some(block) = ending_dirty.pop() {
         for &next in function[block].exit.targets() {
@@ -84,22 +85,20 @@ fn clear_upper_halves(function: &mut Function, mut ending_dirty: Vec<BlockId>) {
         }
     }
     let clear = function.create(Inst::new(Opcode::Vzeroupper, Width::B4, &[]));
-    let mut rewritten: Vec<InstId> = Vec::new();
     for block in &function.order {
         let (list, mut dirty) = (&mut function.blocks[block.index()].insts, starts_dirty[block.index()]);
         let leaves = |inst: &Inst| inst.is_call() || inst.op == Opcode::Ret;
         if !list.iter().any(|id| leaves(&function.insts[id.index()])) {
             continue;
         }
-        for id in list.drain(..) {
+        for id in std::mem::take(list) {
             let inst = &function.insts[id.index()];
             if inst.width > Width::B16 {
                 dirty = true;
             } else if leaves(inst) && std::mem::take(&mut dirty) {
-                rewritten.push(clear);
+                list.push(clear);
             }
-            rewritten.push(id);
+            list.push(id);
         }
-        list.extend(rewritten.drain(..));
     }
 }

@@ -323,7 +323,8 @@ impl Function {
     /// The targets of the block's terminator; one block may occur several times.
     #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
-        self.terminator(block).map_or(&[], |last| self.targets(last))
+        // Only a terminator and a phi have targets.
+        self[block].insts.last().filter(|&&last| self[last].op != Op::Phi).map_or(&[], |&last| self.targets(last))
     }
 
     #[inline]

@@ -74,7 +74,7 @@ struct Fixup {
 pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, String> {
     let ranks = function.ranks();
     let count: usize = function.order.iter().map(|&block| function[block].insts.len()).sum();
-    let (mut bodies, mut at) = (vec![0; count * LONGEST + ROOM], 0);
+    let (bodies, mut at) = (&mut SmallVec::<[u8; 4096]>::from_elem(0, count * LONGEST + ROOM)[..], 0);
     let (mut chunks, mut fixups) = (Vec::with_capacity(function.order.len()), Vec::new());
     for (rank, &block) in function.order.iter().enumerate() {
         let start = at;
@@ -96,7 +96,7 @@ pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, S
     mark_hot_loops(function, &mut chunks);
     let text_len = relax(&mut chunks);
     let mut bytes = Vec::with_capacity(text_len as usize + 64 * (function.constants.len() + 1));
-    chunks.iter().for_each(|chunk| write_chunk(chunk, &chunks, &bodies, &mut bytes));
+    chunks.iter().for_each(|chunk| write_chunk(chunk, &chunks, bodies, &mut bytes));
     let mut code = Code { text_len: bytes.len(), bytes, relocations: Vec::new(), counters };
     apply_fixups(function, &chunks, &fixups, &mut code);
     Ok(code)

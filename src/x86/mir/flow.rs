@@ -28,7 +28,7 @@ impl Function {
     /// Fills in [`Function::loops`], and the loop around each block.
     pub fn find_loops(&mut self) {
         let ranks = self.ranks();
-        let mut last_latch = vec![None; self.order.len()];
+        let last_latch = &mut SmallVec::<[_; 64]>::from_elem(None, self.order.len())[..];
         for (rank, &block) in self.order.iter().enumerate() {
             let targets = self[block].exit.targets().iter().map(|target| ranks[target.index()] as usize);
             targets.filter(|&header| header <= rank).for_each(|header| last_latch[header] = Some(rank));
@@ -94,22 +94,22 @@ impl Function {
 /// A snapshot of the edges, with blocks known by their ranks in the order.
 pub(crate) struct Flow {
     ranks: Vec<u32>,
-    starts: Vec<u32>,
-    predecessors: Vec<u32>,
+    starts: SmallVec<[u32; 32]>,
+    predecessors: SmallVec<[u32; 48]>,
 }
 
 impl Flow {
     pub fn new(function: &Function) -> Flow {
         let ranks = function.ranks();
         let targets = |block: BlockId| function[block].exit.targets().iter().map(|to| ranks[to.index()] as usize);
-        let mut starts = vec![0; function.order.len() + 1];
+        let mut starts = SmallVec::from_elem(0, function.order.len() + 1);
         function.order.iter().flat_map(|&block| targets(block)).for_each(|to| starts[to] += 1);
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        let mut predecessors = vec![0; total as usize];
+        let mut predecessors = SmallVec::from_elem(0, total as usize);
         for (&block, rank) in function.order.iter().zip(0..) {
             for to in targets(block) {
                 starts[to] -= 1;

@@ -6,6 +6,8 @@
 
 use std::collections::BinaryHeap;
 
+use smallvec::SmallVec;
+
 use super::{Flow, Function, Reg, set_bits};
 use crate::x86::Error;
 
@@ -45,7 +47,7 @@ pub(crate) struct Liveness {
     /// In order of rank.
     changes: Vec<Change>,
     /// Where the changes of each rank start, and the last ones end.
-    starts: Vec<u32>,
+    starts: SmallVec<[u32; 32]>,
 }
 
 impl Liveness {
@@ -53,22 +55,26 @@ impl Liveness {
     pub fn new(function: &Function) -> Result<Liveness, Error> {
         let (globals, mut events) = find_events(function);
         let changes = Vec::with_capacity(function.order.len() * 2);
-        let mut liveness =
-            Liveness { flow: Flow::new(function), globals, changes, starts: vec![0; function.order.len() + 1] };
+        let mut liveness = Liveness {
+            flow: Flow::new(function),
+            globals,
+            changes,
+            starts: SmallVec::from_elem(0, function.order.len() + 1),
+        };
         if liveness.globals.len() > 64 {
             events.sort_unstable_by_key(|event| event.global / 64);
         }
-        let mut sets = vec![Sets::default(); function.order.len() + 1];
+        let sets = &mut SmallVec::<[_; 32]>::from_elem(Sets::default(), function.order.len() + 1)[..];
         let mut count = 0;
         for batch in events.chunk_by(|a, b| a.global / 64 == b.global / 64) {
-            let touched = liveness.propagate(batch, &mut sets);
+            let touched = liveness.propagate(batch, sets);
             if let Some(bit) = set_bits(sets[0].live_in).next() {
                 let reg = liveness.globals[(batch[0].global / 64 * 64) as usize + bit];
                 let message = format!("{reg:?} can be read before its definition");
                 return Err(Error::Internal { pass: "liveness", message });
             }
             let first = liveness.changes.len();
-            liveness.record(batch[0].global / 64, &touched, &sets);
+            liveness.record(batch[0].global / 64, &touched, sets);
             count += liveness.changes[first..].iter().map(|it| it.differing.count_ones() as usize).sum::<usize>();
             if count > MAX_CHANGES {
                 return Err(Error::Unsupported(

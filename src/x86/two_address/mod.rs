@@ -10,6 +10,7 @@ mod reschedule;
 use super::mir::{BlockId, Class, Function, Inst, InstId, Liveness, Reg, Width, set_bits, slot};
 use super::table::{Opcode, Trait};
 use super::{Counters, TwoAddress};
+use crate::few::Marks;
 
 /// The registers that nearby copies and ties lead from and to: phis and physical registers.
 #[derive(Clone, Copy)]
@@ -28,14 +29,14 @@ struct Pass<'a> {
     /// Those after the current one, the next being last.
     ahead: Vec<InstId>,
     /// For each instruction, whether it has moved down. Two could otherwise pass each other for ever.
-    moved: Vec<bool>,
+    moved: Marks,
     exit_reads_flags: bool,
 }
 
 pub(super) fn run(function: &mut Function, liveness: &Liveness, mode: TwoAddress, counters: &mut Counters) {
     let affinities = vec![Affinity { origin: Reg::NONE, destination: Reg::NONE }; function.reg_count()];
     let (done, ahead) = (Vec::with_capacity(128), Vec::with_capacity(128));
-    let moved = vec![false; function.insts.len()];
+    let moved = Marks::from_elem(false, function.insts.len());
     let mut pass = Pass { function, counters, mode, affinities, done, ahead, moved, exit_reads_flags: false };
     pass.mark_kills(liveness);
     for rank in 0..pass.function.order.len() {
@@ -47,7 +48,7 @@ impl Pass<'_> {
     /// Sets the kill flags and the destinations, and drops constants that no longer have a use.
     fn mark_kills(&mut self, liveness: &Liveness) {
         let Function { insts, blocks, order, target, .. } = &mut *self.function;
-        let mut live = vec![false; self.affinities.len()];
+        let live = &mut Marks::from_elem(false, self.affinities.len())[..];
         for (rank, block) in order.iter().enumerate().rev() {
             liveness.step_back_into(rank, |reg, is_live| live[reg.index()] = is_live);
             let (list, mut any_dead) = (&mut blocks[block.index()].insts, false);
