@@ -45,7 +45,6 @@ pub mod text;
 mod analysis;
 mod compiler;
 mod elf;
-mod few;
 mod jit;
 mod opt;
 mod plan;

@@ -42,9 +42,7 @@ impl Loops {
     pub fn new(cfg: &Cfg) -> Loops {
         let places = vec![Place { innermost: None, position: u32::MAX }; cfg.block_count()];
         let mut loops = Loops { loops: SmallVec::new(), places, order: vec![Block::NONE; cfg.order().len()] };
-        let is_led_back_to =
-            |&&block: &&Block| cfg.predecessors(block).last().is_some_and(|&from| cfg.rank(from) >= cfg.rank(block));
-        for &header in cfg.order().iter().rev().filter(is_led_back_to) {
+        for &header in cfg.order().iter().rev().filter(|&&block| cfg.heads_cycle(block)) {
             loops.discover(cfg, header);
         }
         loops.lay_out(cfg);

@@ -58,6 +58,11 @@ impl Cfg {
         &self.nodes[block.index()].predecessors
     }
 
+    /// Whether an edge leads back to the block, from itself or from a later one.
+    pub fn heads_cycle(&self, block: Block) -> bool {
+        self.predecessors(block).last().is_some_and(|&from| self.rank(from) >= self.rank(block))
+    }
+
     pub fn immediate_dominator(&self, block: Block) -> Block {
         self.nodes[block.index()].dominator
     }
@@ -111,7 +116,7 @@ impl Cfg {
         for rank in 1..self.order.len() {
             let block = self.order[rank];
             self.nodes[block.index()].dominator = self.meet_predecessors(block);
-            if self.predecessors(block).last().is_some_and(|&from| self.rank(from) as usize >= rank) {
+            if self.heads_cycle(block) {
                 cycle_heads.push(block);
             }
         }

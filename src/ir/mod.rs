@@ -6,6 +6,7 @@
 mod builder;
 mod cfg;
 mod cursor;
+mod few;
 mod flags;
 mod function;
 pub(crate) mod idiom;
@@ -30,6 +31,7 @@ pub use walk::{BlockRef, ValueRef};
 
 pub(crate) use cfg::Cfg;
 pub(crate) use cursor::{Cursor, Fold};
+pub(crate) use few::{Marks, few};
 pub(crate) use function::{CallSite, Function, Label, LoopHints, POISON_LANE, Span};
 pub(crate) use kinds::{DotKind, MathFn, Overflow, ReduceOp};
 pub(crate) use module::{AliasTag, Data, Definition, Item, Linkage};

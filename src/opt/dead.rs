@@ -1,7 +1,6 @@
 //! Removes the instructions that no effect depends on.
 
-use crate::few::Marks;
-use crate::ir::Function;
+use crate::ir::{Function, Marks};
 
 pub(super) fn remove(function: &mut Function) {
     let live = &mut Marks::from_elem(false, function.value_count())[..];

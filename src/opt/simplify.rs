@@ -6,8 +6,7 @@ use smallvec::SmallVec;
 use super::memory;
 use super::numbering::Numbering;
 use crate::analysis::{Aliases, Loops};
-use crate::few::few;
-use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Value};
+use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Value, few};
 
 const NO_VALUE: Value = Value(u32::MAX);
 /// How many new values the tables leave room for.

@@ -26,8 +26,7 @@ pub(super) fn run_again(function: &mut Function, context: &Context<'_>) -> bool 
 fn thread_all(function: &mut Function, cfg: &Cfg) -> bool {
     let (mut copier, first_new) = (Copier::default(), function.block_count());
     for &block in cfg.order() {
-        let heads_cycle = || cfg.predecessors(block).last().is_some_and(|&from| cfg.rank(from) >= cfg.rank(block));
-        if !is_candidate(function, block) || heads_cycle() {
+        if !is_candidate(function, block) || cfg.heads_cycle(block) {
             continue;
         }
         for from in SmallVec::<[Block; 4]>::from_slice(function.targets(function[block].insts[0])) {

@@ -31,8 +31,7 @@ pub(crate) use recipe::{
 pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
 
-use crate::few::few;
-use crate::ir::{Op, Type};
+use crate::ir::{Op, Type, few};
 use value::ValueData;
 
 /// Which iterations the vector code runs. They are numbered from zero, as `i64`.

@@ -5,8 +5,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::{BlockId, Plan, VPValue};
-use crate::few::few;
-use crate::ir::{Access, DotKind, Flags, Op, ReduceOp, Value, Variant};
+use crate::ir::{Access, DotKind, Flags, Op, ReduceOp, Value, Variant, few};
 
 slotmap::new_key_type! {
     pub(crate) struct RecipeId;

@@ -44,6 +44,7 @@ pub(super) struct Check {
     pub purpose: &'static str,
 }
 
+/// An operation outside the loop, with its operands.
 #[derive(PartialEq, Eq, Hash)]
 struct Scalar(Op, Type, [VPValue; 3]);
 

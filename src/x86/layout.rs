@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::mir::{BlockId, Exit, Function};
 use super::table::Trait;
-use crate::few::Marks;
+use crate::ir::Marks;
 
 /// The most instructions that a block may have, to be copied in place of a jump to it.
 const SHORT_ENDING: usize = 4;

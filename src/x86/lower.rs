@@ -4,7 +4,7 @@
 use super::mir::{BlockId, Class, Function, Inst, Reg, Width};
 use super::table::{Opcode, Trait};
 use super::{Counters, Feature};
-use crate::few::Marks;
+use crate::ir::Marks;
 
 pub(super) fn run(function: &mut Function, counters: &mut Counters) {
     let mut dirtying = Vec::with_capacity(function.order.len());

@@ -159,8 +159,9 @@ pub(crate) struct Function {
     operands: Vec<Value>,
     targets: Vec<Block>,
     words: Vec<u64>,
-    /// The constants that fit a word, which are most leaves, and the others.
+    /// The constants that fit a word.
     constants: FxHashMap<(u64, Type), Value>,
+    /// The other constants, and the addresses.
     leaves: FxHashMap<(Op, Type), Value>,
     notes: Arc<Notes>,
     pub calls: Vec<CallSite>,

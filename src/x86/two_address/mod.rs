@@ -10,7 +10,7 @@ mod reschedule;
 use super::mir::{BlockId, Class, Function, Inst, InstId, Liveness, Reg, Width, set_bits, slot};
 use super::table::{Opcode, Trait};
 use super::{Counters, TwoAddress};
-use crate::few::Marks;
+use crate::ir::Marks;
 
 /// The registers that nearby copies and ties lead from and to: phis and physical registers.
 #[derive(Clone, Copy)]
