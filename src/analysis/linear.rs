@@ -2,12 +2,15 @@
 
 use smallvec::{SmallVec, smallvec};
 
+/// A sum without its constant: each term with its factor.
+pub(crate) type Terms<T> = SmallVec<[(T, i64); 2]>;
+
 /// A constant plus multiples of some terms.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub(crate) struct Linear<T> {
     pub constant: i64,
     /// In order, and with no factor of zero, so that equal sums compare equal.
-    pub terms: SmallVec<[(T, i64); 2]>,
+    pub terms: Terms<T>,
 }
 
 impl<T: Copy + Ord> Linear<T> {

@@ -5,5 +5,5 @@ mod linear;
 mod loops;
 
 pub(crate) use alias::{Aliases, Location, roots};
-pub(crate) use linear::Linear;
+pub(crate) use linear::{Linear, Terms};
 pub(crate) use loops::{LoopId, Loops};

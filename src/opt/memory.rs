@@ -122,7 +122,7 @@ pub(super) fn still_holds(function: &Function, cfg: &Cfg, aliases: &Aliases<'_>,
             searched += 1;
         }
         let sources = if block == first { &[] } else { cfg.predecessors(block) };
-        if searched + sources.len() >= SEARCH_LIMIT || sources.iter().any(|&from| cfg.rank(from) >= cfg.rank(block)) {
+        if searched + sources.len() >= SEARCH_LIMIT || block != first && cfg.heads_cycle(block) {
             return false;
         }
         for from in sources {

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::dependences::is_in_loop;
+use crate::analysis::Terms;
 use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Emit, Kind, Recipe, VPValue};
 use crate::vectorize::condition::Conjunction;
@@ -20,15 +21,12 @@ const MAX_CHECKS: usize = 256;
 /// Up to this many iterations, no extent overflows.
 const MAX_LENGTH: i64 = 1 << 40;
 
-/// A sum without its constant.
-type Terms = SmallVec<[(VPValue, i64); 2]>;
-
 /// A test that `difference` is not among the `length` values from a lowest one. Tests that differ
 /// only in constants are merged.
 #[derive(PartialEq, Eq, Hash)]
 struct Test {
-    difference: Terms,
-    length: Terms,
+    difference: Terms<VPValue>,
+    length: Terms<VPValue>,
     only_if: [Option<VPValue>; 2],
     purpose: &'static str,
 }
