@@ -59,18 +59,28 @@ impl From<Type> for Param {
 }
 
 /// The parameters and the result of a function, in the C calling convention.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, Eq, Debug)]
 pub struct Signature {
     pub(crate) params: Vec<Param>,
     pub(crate) result: Param,
     /// Only a declaration may be variadic.
     pub(crate) variadic: bool,
+    /// The widest registers in which a definition takes and gives vectors, if not the target's.
+    pub(crate) register_bits: Option<u16>,
+}
+
+/// Two functions have one signature whatever processors they were built for.
+impl PartialEq for Signature {
+    fn eq(&self, other: &Signature) -> bool {
+        self.params == other.params && self.result == other.result && self.variadic == other.variadic
+    }
 }
 
 impl Signature {
     /// Use [`Type::VOID`] for a function that returns nothing.
     pub fn new<P: Into<Param>>(params: impl IntoIterator<Item = P>, result: impl Into<Param>) -> Signature {
-        Signature { params: params.into_iter().map(Into::into).collect(), result: result.into(), variadic: false }
+        let params = params.into_iter().map(Into::into).collect();
+        Signature { params, result: result.into(), variadic: false, register_bits: None }
     }
 
     /// The parameters, in order.

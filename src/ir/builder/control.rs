@@ -222,7 +222,8 @@ impl Builder<'_> {
         }
         let extension = |index: usize| signature.params.get(index).map(|param| param.extension).unwrap_or_default();
         let variadic = signature.variadic.then_some(wanted.len() as u32);
-        self.function.calls.push(CallSite { effects, extensions: (0..args.len()).map(extension).collect(), variadic });
+        let extensions = (0..args.len()).map(extension).collect();
+        self.function.calls.push(CallSite { effects, extensions, variadic, register_bits: signature.register_bits });
         self.emit(Op::Call(self.function.calls.len() as u32 - 1), signature.result.ty, &[&[callee], args].concat())
     }
 

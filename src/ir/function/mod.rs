@@ -142,6 +142,8 @@ pub(crate) struct CallSite {
     pub extensions: SmallVec<[Extension; 8]>,
     /// The number of fixed parameters, if the callee is variadic.
     pub variadic: Option<u32>,
+    /// The widest registers that carry vectors to and from the callee, if not the target's.
+    pub register_bits: Option<u16>,
 }
 
 /// What the front end said about some values. Copies of a function share it.

@@ -1,6 +1,7 @@
 //! Reads runs of attributes and linkage words: keeps those that carry meaning, refuses those that
 //! would change the calling convention, and skips the rest.
 
+use super::features::Processor;
 use super::{Kind, Position, Reader, Result, instructions, types};
 use crate::ir::{Effects, Extension, Linkage, Param, Type};
 
@@ -25,7 +26,8 @@ const ENDINGS: [&str; 15] = [
 ];
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Attributes {
+pub(super) struct Attributes<'s> {
+    pub processor: Processor<'s>,
     pub linkage: Option<Linkage>,
     /// A datum has no initializer.
     pub external: bool,
@@ -47,13 +49,14 @@ pub(super) struct Attributes {
     pub variants: Option<Position>,
 }
 
-impl Attributes {
+impl<'s> Attributes<'s> {
     pub fn param(self, ty: Type) -> Param {
         Param { ty, noalias: self.noalias && ty == Type::PTR, extension: self.extension }
     }
 
     /// Adds what `other` says about a function.
-    pub fn include(&mut self, other: Attributes) {
+    pub fn include(&mut self, other: Attributes<'s>) {
+        self.processor = self.processor.or(other.processor);
         self.excluded |= other.excluded;
         self.will_return |= other.will_return;
         self.no_unwind |= other.no_unwind;
@@ -84,7 +87,7 @@ impl Attributes {
     }
 }
 
-impl Reader<'_> {
+impl<'s> Reader<'s> {
     /// Reads `#0 = { ... }`, and says whether the group is new.
     pub(super) fn attribute_group(&mut self) -> Result<bool> {
         let name = self.tokens.take(Kind::Hash, "an attribute group")?;
@@ -95,7 +98,7 @@ impl Reader<'_> {
         Ok(self.groups.insert(self.tokens.text_at(name), attributes).is_none())
     }
 
-    pub(super) fn attributes(&mut self) -> Result<Attributes> {
+    pub(super) fn attributes(&mut self) -> Result<Attributes<'s>> {
         let mut attributes = Attributes::default();
         loop {
             let word = self.tokens.peek();
@@ -109,7 +112,17 @@ impl Reader<'_> {
                     self.tokens.expect("=")?;
                     attributes.variants = Some(self.tokens.take(Kind::String, "a string")?);
                 }
-                Kind::String => self.skip_attribute()?,
+                Kind::String => {
+                    let value = self.tokens.text_at(self.tokens.position + 2).trim_matches('"');
+                    match word.trim_matches('"') {
+                        "target-cpu" => attributes.processor.name = Some(value),
+                        "target-features" => attributes.processor.features = Some(value),
+                        "min-legal-vector-width" => attributes.processor.required_bits = value.parse().ok(),
+                        "prefer-vector-width" => attributes.processor.preferred_bits = value.parse().ok(),
+                        _ => {}
+                    }
+                    self.skip_attribute()?;
+                }
                 Kind::Word if self.at_attribute(word) => self.attribute(word, &mut attributes)?,
                 _ => return Ok(attributes),
             }

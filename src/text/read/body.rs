@@ -18,6 +18,8 @@ pub(super) struct Body<'r, 's> {
     pub returned_struct: Option<Value>,
     /// The last call is written as `void`, but gives the address of a struct returned in memory.
     pub called_for_struct: bool,
+    /// The widest registers that carry vectors in this function's calls.
+    pub register_bits: Option<u16>,
     values: FxHashMap<Cow<'s, str>, Value>,
     /// Each block, and where it was first mentioned.
     blocks: FxHashMap<Cow<'s, str>, (Block, Position)>,
@@ -39,6 +41,7 @@ impl Reader<'_> {
             facts: Facts::default(),
             returned_struct: None,
             called_for_struct: false,
+            register_bits: signature.register_bits,
             values: FxHashMap::default(),
             blocks: FxHashMap::default(),
             stand_ins: FxHashMap::default(),

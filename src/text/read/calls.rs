@@ -7,13 +7,13 @@ use super::{Kind, Position, Result};
 use crate::ir::{Block, CallSite, Effects, Flags, MathFn, Op, Type, Value};
 
 /// A call as it is written.
-pub(super) struct Call {
+pub(super) struct Call<'s> {
     /// Where the callee stands.
     pub at: Position,
     pub ty: Type,
     pub flags: Flags,
     pub args: Vec<Value>,
-    pub arg_attributes: Vec<Attributes>,
+    pub arg_attributes: Vec<Attributes<'s>>,
 }
 
 /// The intrinsics that tell an optimizer something, and do nothing.
@@ -22,7 +22,7 @@ const DROPPED: [&str; 9] = [
     "assume", "lifetime.", "dbg.", "prefetch", "donothing", "sideeffect", "fake.use", "pseudoprobe", "var.annotation",
 ];
 
-impl Body<'_, '_> {
+impl<'s> Body<'_, 's> {
     pub(super) fn call(&mut self, flags: Flags) -> Result<Option<Value>> {
         self.reader.attributes()?;
         let ty = self.reader.value_type()?;
@@ -55,7 +55,7 @@ impl Body<'_, '_> {
         Ok(Some(self.emit_call(callee, call, effects, variadic)))
     }
 
-    fn intrinsic_call(&mut self, name: &str, mut call: Call) -> Result<Option<Value>> {
+    fn intrinsic_call(&mut self, name: &str, mut call: Call<'s>) -> Result<Option<Value>> {
         let value = if DROPPED.iter().any(|prefix| name.starts_with(prefix)) {
             self.reader.tokens.skip().map(|()| None)?
         } else if name == "experimental.noalias.scope.decl" {
@@ -86,7 +86,7 @@ impl Body<'_, '_> {
         Ok(ellipses.iter().position(|&is_ellipsis| is_ellipsis).map(|count| count as u32))
     }
 
-    fn arguments(&mut self, call: &mut Call) -> Result<()> {
+    fn arguments(&mut self, call: &mut Call<'s>) -> Result<()> {
         self.reader.tokens.expect("(")?;
         while self.reader.tokens.next_item(")", call.args.is_empty())? {
             let ty = self.reader.operand_type()?;
@@ -97,7 +97,7 @@ impl Body<'_, '_> {
     }
 
     /// Reads the attributes after a call, and passes its operand bundles.
-    fn call_attributes(&mut self) -> Result<Attributes> {
+    fn call_attributes(&mut self) -> Result<Attributes<'s>> {
         let attributes = self.reader.attributes()?;
         if self.reader.tokens.peek() == "[" {
             self.reader.tokens.skip()?;
@@ -108,7 +108,7 @@ impl Body<'_, '_> {
     pub(super) fn emit_call(
         &mut self,
         callee: Value,
-        mut call: Call,
+        mut call: Call<'s>,
         effects: Effects,
         variadic: Option<u32>,
     ) -> Value {
@@ -126,7 +126,7 @@ impl Body<'_, '_> {
             && declared.is_some_and(|it| it.result.ty == Type::PTR)
             && call.arg_attributes.iter().any(|it| it.returns_struct);
         let ty = if self.called_for_struct { Type::PTR } else { call.ty };
-        self.function.calls.push(CallSite { effects, extensions, variadic });
+        self.function.calls.push(CallSite { effects, extensions, variadic, register_bits: self.register_bits });
         call.args.insert(0, callee);
         self.append(Op::Call(self.function.calls.len() as u32 - 1), ty, call.flags, &call.args, &[])
     }

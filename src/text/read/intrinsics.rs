@@ -9,9 +9,9 @@ use crate::ir::{
     ReduceOp, Signature, Symbol, Type, Value,
 };
 
-impl Body<'_, '_> {
+impl<'s> Body<'_, 's> {
     /// `full_name` is what follows `llvm.`.
-    pub(super) fn intrinsic(&mut self, full_name: &str, call: Call) -> Result<Value> {
+    pub(super) fn intrinsic(&mut self, full_name: &str, call: Call<'s>) -> Result<Value> {
         let (name, at) = (without_types(full_name), call.at);
         let value = match (name, &*call.args) {
             ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.abort(call)),
@@ -27,7 +27,7 @@ impl Body<'_, '_> {
     }
 
     /// A trap becomes a call of the C library's `abort`.
-    fn abort(&mut self, call: Call) -> Value {
+    fn abort(&mut self, call: Call<'s>) -> Value {
         let signature = Signature::new::<Type>([], Type::VOID);
         let definition = Definition::Function { signature, effects: Effects::UNKNOWN, body: None };
         let entry = self.reader.module.items.entry("abort".into());

@@ -8,19 +8,19 @@ use super::{Kind, MAX_DATA_BYTES, MAX_NESTING, MAX_VALUES, Position, Reader, Res
 use crate::ir::{Data, Definition, Item, Linkage, Signature, Symbol, Type};
 
 /// What a function's head says about one parameter beyond its signature.
-pub(super) struct Parameter {
+pub(super) struct Parameter<'s> {
     pub name: Option<Position>,
-    pub attributes: Attributes,
+    pub attributes: Attributes<'s>,
 }
 
 /// What is left to read of an item.
-enum Contents {
-    Body(Symbol, Signature, Vec<Parameter>),
+enum Contents<'s> {
+    Body(Symbol, Signature, Vec<Parameter<'s>>),
     Initializer(Symbol, Layout),
     Alias { name: Position, linkage: Linkage },
 }
 
-impl Reader<'_> {
+impl<'s> Reader<'s> {
     pub(super) fn items(&mut self, starts: &[Position]) -> Result<()> {
         let mut pending = Vec::new();
         for &start in starts {
@@ -51,7 +51,7 @@ impl Reader<'_> {
         if self.at_top_level() { Ok(()) } else { self.tokens.expected("a definition or a declaration") }
     }
 
-    fn function_head(&mut self) -> Result<Option<Contents>> {
+    fn function_head(&mut self) -> Result<Option<Contents<'s>>> {
         let has_body = self.tokens.advance() == "define";
         self.skip_attachments()?;
         let prefix = self.attributes()?;
@@ -65,14 +65,17 @@ impl Reader<'_> {
         self.tokens.position = result_at;
         let result = prefix.param(self.value_type()?);
         let name = self.tokens.take(Kind::Global, "the function's name")?;
-        let mut signature = Signature { params: Vec::new(), result, variadic: false };
+        let mut signature = Signature { params: Vec::new(), result, variadic: false, register_bits: None };
         let parameters = self.parameters(&mut signature)?;
         signature.result.noalias = false;
         if has_body && signature.variadic {
             return self.tokens.unsupported(name, "defining a variadic function");
         }
         let mut attributes = self.attributes()?;
-        attributes.no_builtin |= has_body;
+        if has_body {
+            attributes.no_builtin = true;
+            signature.register_bits = attributes.processor.register_bits();
+        }
         let definition =
             Definition::Function { signature: signature.clone(), effects: attributes.effects(), body: None };
         let symbol = self.add_item(name, prefix.linkage, definition)?;
@@ -89,7 +92,7 @@ impl Reader<'_> {
         Ok(Some(Contents::Body(symbol, signature, parameters)))
     }
 
-    fn parameters(&mut self, signature: &mut Signature) -> Result<Vec<Parameter>> {
+    fn parameters(&mut self, signature: &mut Signature) -> Result<Vec<Parameter<'s>>> {
         self.tokens.expect("(")?;
         let mut parameters = Vec::new();
         while self.tokens.next_item(")", parameters.is_empty())? {
@@ -119,7 +122,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn data_head(&mut self) -> Result<Option<Contents>> {
+    fn data_head(&mut self) -> Result<Option<Contents<'s>>> {
         let name = self.tokens.position;
         match &*self.tokens.name_at(name) {
             "llvm.used" | "llvm.compiler.used" => return Ok(None),

@@ -6,6 +6,7 @@ mod body;
 mod calls;
 mod constants;
 mod facts;
+mod features;
 mod instructions;
 mod intrinsics;
 mod items;
@@ -40,12 +41,12 @@ struct Reader<'s> {
     module: Module,
     /// Where the body of each named type starts, and its layout once it is known.
     named_types: FxHashMap<Cow<'s, str>, (Position, Option<Layout>)>,
-    groups: FxHashMap<&'s str, Attributes>,
+    groups: FxHashMap<&'s str, Attributes<'s>>,
     metadata: metadata::Nodes<'s>,
     /// What each global name stands for: a symbol and an offset.
     addresses: FxHashMap<Cow<'s, str>, (Symbol, i64)>,
     /// The attributes of each declared function.
-    declared: FxHashMap<Symbol, Attributes>,
+    declared: FxHashMap<Symbol, Attributes<'s>>,
     /// The data that were written as distances for `llvm.load.relative`, and now hold pointers.
     relative_tables: FxHashSet<Symbol>,
     /// Each function that has vector variants, with the string that lists them.

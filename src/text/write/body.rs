@@ -48,7 +48,8 @@ impl Writer<'_, '_, '_> {
             format!("{}{readable} {}", param_text(param), body.value(value))
         });
         let no_inline = if function.stays_a_call { " noinline" } else { "" };
-        writeln!(self.out, "({}){no_inline}{attributes} {{", joined(params))?;
+        let features = features_text(signature.register_bits);
+        writeln!(self.out, "({}){no_inline}{attributes}{features} {{", joined(params))?;
         for &block in cfg.order() {
             let gap = if block == Block::ENTRY { "" } else { "\n" };
             writeln!(self.out, "{gap}{}:", &body.names.blocks[block.index()][1..])?;
@@ -59,6 +60,16 @@ impl Writer<'_, '_, '_> {
             }
         }
         writeln!(self.out, "}}")
+    }
+}
+
+/// The attribute that makes vectors travel in registers of this width, with a space before it.
+fn features_text(register_bits: Option<u16>) -> &'static str {
+    match register_bits {
+        None => "",
+        Some(..=128) => r#" "target-features"="-avx""#,
+        Some(129..=256) => r#" "target-features"="+avx,-avx512f""#,
+        Some(_) => r#" "target-features"="+avx512f""#,
     }
 }
 

@@ -51,7 +51,7 @@ impl Writer<'_, '_, '_> {
                 writeln!(self.out, "{name} = {linkage}{kind} {contents}, align {align}")
             }
             Definition::Function { signature, effects, body } => {
-                let Signature { params, result, variadic } = signature;
+                let Signature { params, result, variadic, .. } = signature;
                 let keyword = if body.is_some() { "define" } else { "declare" };
                 let extension = extension_text(result.extension);
                 write!(self.out, "{keyword} {linkage}{extension}{} {name}", result.ty)?;
