@@ -10,7 +10,7 @@ use super::cost::{NESTED_ROUNDS, Prices, Round, scalar_cycles};
 use super::draft::Draft;
 use super::report::Candidate;
 use crate::ir::Op;
-use crate::plan::{Carried, Kind, Plan};
+use crate::plan::{Carried, Kind, Plan, Recipe};
 use abilities::Abilities;
 pub(super) use stages::{Choice, Mode, Stage};
 
@@ -160,11 +160,15 @@ fn total_cycles(
 
 /// Points at a cycle that runs lane by lane.
 fn serial_cause(plan: &Plan) -> Option<Refusal> {
+    let in_order = Refusal::new("a float sum or product must keep its order").advise("allow `reassoc` on it");
+    let adds_products = |phi: &Recipe| {
+        let Some((Op::Fma | Op::FMulAdd, &[_, _, sum])) = plan.operation(phi.operands()[1]) else { return false };
+        plan.definer(sum).is_some_and(|id| plan[id].kind == Kind::Previous && plan[id].operands()[0] == phi.result())
+    };
     plan.loop_recipes().map(|id| &plan[id]).find_map(|recipe| {
         let refusal = match recipe.kind {
-            Kind::Advance(crate::plan::Advance::InOrder(_)) => {
-                Refusal::new("a float sum or product must keep its order").advise("allow `reassoc` on it")
-            }
+            Kind::Advance(crate::plan::Advance::InOrder(_)) => in_order,
+            Kind::Phi(Carried::Serial) if adds_products(recipe) => in_order,
             Kind::Phi(Carried::Serial) => Refusal::new("each iteration needs a value of the one before"),
             Kind::Replicate { op: Op::Store(_), .. } if recipe.joins => {
                 Refusal::new("its stores go lane by lane, and the scalar loop is as fast")

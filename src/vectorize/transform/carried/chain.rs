@@ -46,8 +46,9 @@ fn operation(plan: &Plan, cycle: &Cycle, link: VPValue) -> Option<(ReduceOp, VPV
     let index = dependent.next().filter(|_| dependent.next().is_none())?;
     let kind = match (op, index) {
         (Op::Sub | Op::Gep(_), 0) => ReduceOp::Add,
-        (Op::FSub, 0) | (Op::FMulAdd, 2) => ReduceOp::FAdd,
-        (Op::Fma, 2) if plan[plan.definer(link)?].flags.contains(Flags::REASSOC) => ReduceOp::FAdd,
+        (Op::FSub, 0) => ReduceOp::FAdd,
+        // Taking the product out rounds it.
+        (Op::Fma | Op::FMulAdd, 2) if plan[plan.definer(link)?].flags.contains(Flags::REASSOC) => ReduceOp::FAdd,
         (Op::Select, 0) if plan.ty(link).is_bool() && plan.as_constant(operands[2]) == Some(0) => ReduceOp::And,
         (Op::Select, 0) if plan.ty(link).is_bool() && plan.as_constant(operands[1]) == Some(1) => ReduceOp::Or,
         _ => ReduceOp::of(op)?,
