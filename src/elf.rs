@@ -1,22 +1,35 @@
 //! Writes the code and data of a module as a position-independent ELF object.
 
 use indexmap::IndexMap;
-use object::write::{Error, Object, Relocation, SectionId, StandardSection, SymbolId, SymbolSection};
-use object::{Architecture, BinaryFormat, Endianness, RelocationFlags, SectionKind, elf};
+use object::write::{Error, Object, Relocation, SectionId, SymbolId, SymbolSection};
+use object::{Architecture, BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind, elf};
 use object::{SymbolFlags, SymbolKind, SymbolScope};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::ir::{Data, Linkage, Module, Symbol};
-use crate::x86::{CODE_ALIGNMENT, Code, Reference, RelocationKind};
+use crate::ir::{Data, Linkage, Module, Symbol, Visibility};
+use crate::x86::{Code, Contents, Reference, RelocationKind, Section, Sections};
 
 pub(crate) fn write(module: &Module, functions: &[(Symbol, Code)]) -> Result<Vec<u8>, Error> {
     let object = Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
-    let mut writer = Writer { module, object, symbols: IndexMap::default() };
+    let mut writer = Writer { module, object, symbols: IndexMap::default(), sections: FxHashMap::default() };
+    let sections = Sections::new(module);
     for (symbol, code) in functions {
-        writer.function(*symbol, code)?;
+        if let Some(section) = sections.of(*symbol) {
+            writer.function(*symbol, section, code)?;
+        }
     }
     for (symbol, data, bytes) in module.data() {
-        writer.datum(symbol, data, bytes)?;
+        match sections.of(symbol) {
+            Some(section) => writer.datum(symbol, section, data, bytes)?,
+            None if module.item(symbol).linkage == Linkage::Common => writer.common(symbol, data),
+            None => {}
+        }
+    }
+    for (symbol, item) in module.symbols() {
+        if let Some((target, offset)) = item.aliasee {
+            writer.alias(symbol, target, offset);
+        }
+        writer.set_visibility(module.name(symbol), item.visibility);
     }
     // Without this section, linkers make the stack executable.
     writer.object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
@@ -28,47 +41,72 @@ struct Writer<'m> {
     object: Object<'m>,
     /// By name, since a routine may also be a symbol of the module.
     symbols: IndexMap<&'m str, SymbolId, FxBuildHasher>,
+    sections: FxHashMap<&'m str, SectionId>,
 }
 
-impl Writer<'_> {
-    fn function(&mut self, symbol: Symbol, code: &Code) -> Result<(), Error> {
-        let (id, section) = (self.symbol(Reference::Symbol(symbol)), self.object.section_id(StandardSection::Text));
-        let start = self.object.add_symbol_data(id, section, &code.bytes, CODE_ALIGNMENT as u64);
+impl<'m> Writer<'m> {
+    fn function(&mut self, symbol: Symbol, section: Section<'m>, code: &Code) -> Result<(), Error> {
+        let id = self.symbol(Reference::Symbol(symbol));
+        let section = self.section(section);
+        let start = self.object.add_symbol_data(id, section, &code.bytes, 1 << code.align_log2);
         self.object.symbol_mut(id).size = code.text_len as u64;
-        code.relocations.iter().try_for_each(|relocation| {
+        for relocation in &code.relocations {
             let r_type = match relocation.kind {
                 RelocationKind::Direct => elf::R_X86_64_PC32,
                 RelocationKind::Call => elf::R_X86_64_PLT32,
                 RelocationKind::Got => elf::R_X86_64_GOTPCREL,
             };
-            self.relocate(
-                section,
-                start + u64::from(relocation.offset),
-                r_type,
-                relocation.reference,
-                relocation.addend,
-            )
-        })
+            let offset = start + u64::from(relocation.offset);
+            self.relocate(section, offset, r_type, relocation.reference, relocation.addend)?;
+        }
+        Ok(())
     }
 
-    fn datum(&mut self, symbol: Symbol, data: &Data, bytes: &[u8]) -> Result<(), Error> {
-        let kind = match (data.constant, data.pointers.is_empty()) {
-            (true, true) => StandardSection::ReadOnlyData,
-            (true, false) => StandardSection::ReadOnlyDataWithRel,
-            (false, true) if bytes.iter().all(|&byte| byte == 0) => StandardSection::UninitializedData,
-            (false, _) => StandardSection::Data,
-        };
-        let (id, section) = (self.symbol(Reference::Symbol(symbol)), self.object.section_id(kind));
-        let start = if kind == StandardSection::UninitializedData {
-            self.object.add_symbol_bss(id, section, data.size, 1 << data.align_log2)
-        } else {
+    fn datum(&mut self, symbol: Symbol, section: Section<'m>, data: &Data, bytes: &[u8]) -> Result<(), Error> {
+        let id = self.symbol(Reference::Symbol(symbol));
+        let takes_room = section.contents != Contents::Zeros;
+        let section = self.section(section);
+        let start = if takes_room {
             let mut padded = bytes.to_vec();
             padded.resize(data.size as usize, 0);
             self.object.add_symbol_data(id, section, &padded, 1 << data.align_log2)
+        } else {
+            self.object.add_symbol_bss(id, section, data.size, 1 << data.align_log2)
         };
-        data.pointers.iter().try_for_each(|&(offset, target, addend)| {
-            self.relocate(section, start + offset, elf::R_X86_64_64, Reference::Symbol(target), addend)
-        })
+        for pointer in &data.pointers {
+            let r_type = if pointer.is_relative { elf::R_X86_64_PC32 } else { elf::R_X86_64_64 };
+            self.relocate(section, start + pointer.offset, r_type, Reference::Symbol(pointer.target), pointer.addend)?;
+        }
+        Ok(())
+    }
+
+    fn common(&mut self, symbol: Symbol, data: &Data) {
+        let id = self.symbol(Reference::Symbol(symbol));
+        let entry = self.object.symbol_mut(id);
+        entry.section = SymbolSection::Common;
+        entry.value = 1 << data.align_log2;
+        entry.size = data.size;
+    }
+
+    fn alias(&mut self, symbol: Symbol, target: Symbol, offset: i64) {
+        let [id, target] = [symbol, target].map(|it| self.symbol(Reference::Symbol(it)));
+        let &object::write::Symbol { section, value, size, .. } = self.object.symbol(target);
+        let entry = self.object.symbol_mut(id);
+        entry.section = section;
+        entry.value = value.wrapping_add_signed(offset);
+        entry.size = size.saturating_sub(offset as u64);
+    }
+
+    /// Needs the symbol to have its contents.
+    fn set_visibility(&mut self, name: &str, visibility: Visibility) {
+        let Some(&id) = self.symbols.get(name) else { return };
+        if let SymbolFlags::Elf { st_other, .. } = self.object.symbol_flags_mut(id) {
+            *st_other = match visibility {
+                Visibility::Default => elf::STV_DEFAULT,
+                Visibility::Hidden => elf::STV_HIDDEN,
+                Visibility::Protected => elf::STV_PROTECTED,
+            };
+        }
     }
 
     fn relocate(
@@ -80,8 +118,34 @@ impl Writer<'_> {
         addend: i64,
     ) -> Result<(), Error> {
         let symbol = self.symbol(to);
-        self.object
-            .add_relocation(section, Relocation { offset, symbol, addend, flags: RelocationFlags::Elf { r_type } })
+        let flags = RelocationFlags::Elf { r_type };
+        self.object.add_relocation(section, Relocation { offset, symbol, addend, flags })
+    }
+
+    fn section(&mut self, section: Section<'m>) -> SectionId {
+        *self.sections.entry(section.name).or_insert_with(|| {
+            let kind = match section.contents {
+                Contents::Bytes if section.is_executable => SectionKind::Text,
+                Contents::Bytes => SectionKind::Data,
+                Contents::Zeros => SectionKind::UninitializedData,
+                Contents::Note => SectionKind::Note,
+                Contents::PreinitArray => SectionKind::Elf(elf::SHT_PREINIT_ARRAY),
+                Contents::InitArray => SectionKind::Elf(elf::SHT_INIT_ARRAY),
+                Contents::FiniArray => SectionKind::Elf(elf::SHT_FINI_ARRAY),
+            };
+            let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
+            let flags = elf::SHF_ALLOC
+                | flag(section.is_writable, elf::SHF_WRITE)
+                | flag(section.is_executable, elf::SHF_EXECINSTR)
+                | flag(section.is_retained, elf::SHF_GNU_RETAIN);
+            if section.is_retained {
+                // Linkers heed the flag only in an object that declares GNU's extensions.
+                self.object.flags = object::FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: 0 };
+            }
+            let id = self.object.add_section(Vec::new(), section.name.into(), kind);
+            self.object.section_mut(id).flags = SectionFlags::Elf { sh_flags: flags.into() };
+            id
+        })
     }
 
     /// The entry of the symbol table, which is undefined until it is given contents.

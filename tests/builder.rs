@@ -213,6 +213,35 @@ fn mistakes_of_the_whole_function_are_named() {
     assert!(finish("g", escapes).contains("does not dominate"));
 }
 
+#[test]
+fn handles_of_another_function_are_refused() {
+    let signature = Signature::new([Type::I64], Type::VOID);
+    let mut other = Module::new();
+    let symbol = other.declare_function("g", signature.clone(), Effects::UNKNOWN).unwrap();
+    let mut b = Builder::new(&mut other, "other", signature.clone());
+    let [value] = b.params();
+    let block = b.new_block("next");
+    let variable = b.variable(value);
+    let misuses: [(&str, &dyn Fn(&mut Builder<'_>)); 4] = [
+        ("a value belongs to another function", &|b| _ = b.add(value, value)),
+        ("a block belongs to another function", &|b| b.jump(block)),
+        ("a variable belongs to another function", &|b| _ = b.get(variable)),
+        ("the symbol belongs to another module", &|b| _ = b.address(symbol)),
+    ];
+    for (cause, misuse) in misuses {
+        // This one has all of the same, in the same order.
+        let mut module = Module::new();
+        module.declare_function("g", signature.clone(), Effects::UNKNOWN).unwrap();
+        let mut b = Builder::new(&mut module, "f", signature.clone());
+        let [own] = b.params();
+        b.new_block("next");
+        b.variable(own);
+        misuse(&mut b);
+        let error = b.finish().unwrap_err().to_string();
+        assert!(error.contains(cause) && error.contains("tests/builder.rs"), "{error}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -226,7 +255,7 @@ proptest! {
             let mut b = Builder::new(&mut module, "f", Signature::new([Type::I1, Type::I64, Type::PTR], Type::VOID));
             values.extend(b.params::<3>());
             blocks.push(b.new_block("other"));
-            variables.push(b.variable(values[1]));
+            variables.push(b.variable(values[values.len() - 2]));
             for &[method, first, second, third] in &calls {
                 let [x, y] = [first, second].map(|at| values[usize::from(at) % values.len()]);
                 let (ty, block) = (types[usize::from(third) % types.len()], blocks[usize::from(third) % blocks.len()]);

@@ -42,7 +42,7 @@ fn printing_keeps_the_facts_and_reads_back() {
         "!{!\"llvm.loop.interleave.count\", i32 2}",
         "llvm.loop.parallel_accesses",
         "!{!\"branch_weights\", i32 1, i32 2000}",
-        "define void @also_scale(",
+        "@also_scale = alias void (), ptr @scale",
         "define ptr @make(ptr noalias %out)",
     ] {
         assert!(printed.contains(piece), "no `{piece}` in\n{printed}");
@@ -190,8 +190,9 @@ fn other_kinds_of_input_are_named() {
 
 #[test]
 fn limits_are_errors() {
-    let large = format!("define void @f(ptr %p) {{ {} ret void }}", "store ptr %p, ptr %p\n".repeat(10_000));
-    let aliases = (0..400).fold(large, |text, k| format!("{text}\n@a{k} = alias void (ptr), ptr @f"));
+    // Each of these is over a hundred multiplications.
+    let power = "call double @llvm.powi.f64.i64(double %x, i64 9223372036854775807)\n";
+    let large = format!("define void @f(double %x) {{ {} ret void }}", power.repeat(33_000));
     for (source, cause) in [
         (format!("@a = external global {}i8{}", "[1 x ".repeat(100_000), "]".repeat(100_000)), "nest deeper"),
         (format!("@a = global i64 {}1{}", "add (i64 1, i64 ".repeat(100_000), ")".repeat(100_000)), "nest deeper"),
@@ -201,7 +202,7 @@ fn limits_are_errors() {
         ("declare void @f(<2048 x i8>)".into(), "1024 lanes"),
         (" ".repeat((64 << 20) + 1), "limit of 64 MiB"),
         ("define void @f() { %a = alloca [268435457 x i8]  ret void }".into(), "256 MiB"),
-        (aliases, "more than 4000000 values"),
+        (large, "more than 4000000 values"),
     ] {
         let error = parse(&source).unwrap_err();
         assert!(error.message().contains(cause), "{error}");

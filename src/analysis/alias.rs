@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Access, AliasTag, Block, Data, Definition, Function, Module, Op, Signature, Value};
+use crate::ir::{Access, AliasTag, Block, Data, Function, Module, Op, Signature, Value};
 
 /// The most values that are followed back from one pointer.
 const WALK_LIMIT: usize = 32;
@@ -65,6 +65,15 @@ impl<'m> Aliases<'m> {
         location.roots.is_empty() || location.roots.iter().any(|&root| !self.is_hidden(function, root))
     }
 
+    /// Whether the location may lie in one of the function's own stack slots.
+    pub fn may_be_on_stack(&self, function: &Function, location: &Location) -> bool {
+        let is_slot = |value: Value| matches!(function[value].op, Op::Alloca { .. });
+        let mut slots = function[Block::ENTRY].insts.iter().copied().filter(|&value| is_slot(value));
+        slots.any(|slot| {
+            location.roots.is_empty() || location.roots.iter().any(|&root| !self.are_distinct(function, root, slot))
+        })
+    }
+
     /// The bytes that can be read at `pointer` at any time, if it is the start of a known object.
     pub fn readable_bytes(&self, function: &Function, pointer: Value) -> u64 {
         match function[pointer].op {
@@ -78,10 +87,7 @@ impl<'m> Aliases<'m> {
 
     fn data(&self, function: &Function, root: Value) -> Option<&Data> {
         let Op::Address(symbol) = function[root].op else { return None };
-        match &self.module.item(symbol).definition {
-            Definition::Data(data) => Some(data),
-            Definition::Function { .. } => None,
-        }
+        self.module.item(symbol).data()
     }
 
     fn object(&self, function: &Function, root: Value) -> Object {
@@ -89,6 +95,8 @@ impl<'m> Aliases<'m> {
             Op::Param(index) if self.signature.params[index as usize].noalias => Object::Private,
             Op::Alloca { .. } => Object::Private,
             Op::Param(_) => Object::Parameter,
+            // An alias may be another name of any global.
+            Op::Address(symbol) if self.module.item(symbol).aliasee.is_some() => Object::Parameter,
             Op::Address(_) => Object::Global,
             _ => Object::Unknown,
         }

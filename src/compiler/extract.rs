@@ -6,11 +6,13 @@ impl Module {
     /// A module that defines the function of this name, as a global, and what that refers to. All
     /// else is only declared. `None` if no such function has a body.
     pub fn extract(&self, function: &str) -> Option<Module> {
-        let (root, ..) = self.functions().find(|&(symbol, ..)| self.name(symbol) == function)?;
+        self.body(function)?;
+        let root = self.symbol(function)?;
         let (mut needed, mut pending) = (vec![false; self.items.len()], vec![root]);
         while let Some(symbol) = pending.pop() {
             if !std::mem::replace(&mut needed[symbol.0 as usize], true) {
                 pending.extend(references(&self.item(symbol).definition));
+                pending.push(self.unaliased(symbol));
                 pending.extend(self.variants_of(symbol).map(|variant| variant.symbol));
             }
         }
@@ -18,6 +20,8 @@ impl Module {
         module.items[root.0 as usize].linkage = Linkage::Global;
         for (item, _) in module.items.values_mut().zip(needed).filter(|(_, needed)| !needed) {
             item.linkage = Linkage::Global;
+            item.aliasee = None;
+            item.is_used = false;
             match &mut item.definition {
                 Definition::Function { body, .. } => *body = None,
                 Definition::Data(data) => (data.bytes, data.pointers) = (None, Vec::new()),
@@ -42,7 +46,7 @@ impl Module {
 
 fn references(definition: &Definition) -> Vec<Symbol> {
     match definition {
-        Definition::Data(data) => data.pointers.iter().map(|&(_, symbol, _)| symbol).collect(),
+        Definition::Data(data) => data.pointers.iter().map(|pointer| pointer.target).collect(),
         Definition::Function { body: None, .. } => Vec::new(),
         Definition::Function { body: Some(body), .. } => {
             let operands = body.blocks().flat_map(|block| &body[block].insts).flat_map(|&value| body.args(value));

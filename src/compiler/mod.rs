@@ -18,7 +18,7 @@ pub use options::Options;
 pub use tune::{Trial, Tuning};
 
 use crate::elf;
-use crate::ir::{Definition, Linkage, Module, Symbol};
+use crate::ir::{Definition, Item, Linkage, Module, Symbol};
 use crate::jit::{Bindings, Jit};
 use crate::target::{Machine, MachineModel, Modelled};
 use crate::vectorize::LoopReport;
@@ -79,7 +79,7 @@ impl Compiler {
 
     fn vectorize_on(&self, module: &Module, machine: &dyn Machine) -> Result<Vectorized, Error> {
         contain(|| {
-            let mut session = Session::start(module, &self.options, machine)?;
+            let mut session = Session::start(module, self, machine)?;
             let mut output = module.clone();
             for (symbol, signature, body) in module.functions() {
                 output.set_body(symbol, session.vectorize(symbol, signature, body)?);
@@ -92,10 +92,10 @@ impl Compiler {
     pub fn compile<'a>(&'a self, module: &'a Module) -> Result<Compiled<'a>, Error> {
         contain(|| {
             let machine = x86::Costs::new(self.options.target);
-            let mut session = Session::start(module, &self.options, &machine)?;
+            let mut session = Session::start(module, self, &machine)?;
             let (mut pending, mut seen) = (roots(module), vec![false; module.items.len()]);
             let mut functions = Vec::new();
-            while let Some(symbol) = pending.pop() {
+            while let Some(symbol) = pending.pop().map(|symbol| module.unaliased(symbol)) {
                 if let Definition::Function { signature, body: Some(body), .. } = &module.item(symbol).definition
                     && !std::mem::replace(&mut seen[symbol.0 as usize], true)
                 {
@@ -120,8 +120,9 @@ impl Compiler {
 
 /// The symbols that are reachable without running any code, the first one last.
 fn roots(module: &Module) -> Vec<Symbol> {
-    let exported = module.symbols().filter(|(_, item)| item.linkage != Linkage::Local).map(|(symbol, _)| symbol);
-    let in_tables = module.data().flat_map(|(_, data, _)| &data.pointers).map(|&(_, symbol, _)| symbol);
+    let is_kept = |item: &Item| item.linkage != Linkage::Local || item.is_used || item.aliasee.is_some();
+    let exported = module.symbols().filter(|(_, item)| is_kept(item)).map(|(symbol, _)| symbol);
+    let in_tables = module.data().flat_map(|(_, data, _)| &data.pointers).map(|pointer| pointer.target);
     let mut roots: Vec<Symbol> = exported.chain(in_tables).collect();
     roots.reverse();
     roots

@@ -4,9 +4,10 @@ use std::fmt::Write;
 use std::time::{Duration, Instant};
 
 use super::options::LoopPair;
-use super::{Error, Options};
+use super::{Compiler, Error, Options};
 use crate::analysis::Loops;
 use crate::ir::{Cfg, Function, Module, Signature, Symbol, verify_function, verify_module};
+use crate::jit::Bindings;
 use crate::opt;
 use crate::target::Machine;
 use crate::vectorize::{self, LoopReport};
@@ -21,7 +22,9 @@ type Pass = fn(&mut Session<'_>, (Symbol, &Signature), &mut Function);
 
 /// What happens to a function before the back end takes it.
 const PASSES: &[(&str, Pass)] = &[
-    ("prepare", |session, (_, signature), function| opt::prepare(session.module, signature, function)),
+    ("prepare", |session, (_, signature), function| {
+        opt::prepare(session.module, signature, function, &|name| session.bindings.contains_key(name));
+    }),
     ("vectorize", |session, declaration, function| {
         let &Options { vf, uf, read_ahead, approximate_math, verify, describe, .. } = session.options;
         session.force_pairs(declaration.0, function);
@@ -35,6 +38,7 @@ const PASSES: &[(&str, Pass)] = &[
 pub(super) struct Session<'a> {
     module: &'a Module,
     options: &'a Options,
+    bindings: &'a Bindings,
     machine: &'a dyn Machine,
     /// The pairs that have not met their loop yet.
     unused_pairs: Vec<&'a LoopPair>,
@@ -53,9 +57,10 @@ pub(super) struct Log {
 
 impl<'a> Session<'a> {
     /// Checks the options and the input. The reader and the builder have verified each function already.
-    pub fn start(module: &'a Module, options: &'a Options, machine: &'a dyn Machine) -> Result<Session<'a>, Error> {
+    pub fn start(module: &'a Module, compiler: &'a Compiler, machine: &'a dyn Machine) -> Result<Session<'a>, Error> {
+        let Compiler { options, bindings } = compiler;
         let (clock, unused_pairs) = (options.time_passes.then(Instant::now), options.loop_pairs.iter().collect());
-        let mut session = Session { module, options, machine, unused_pairs, clock, log: Log::default() };
+        let mut session = Session { module, options, bindings, machine, unused_pairs, clock, log: Log::default() };
         options.check()?;
         if options.verify {
             verify_module(module)?;
@@ -97,10 +102,23 @@ impl<'a> Session<'a> {
         code.map_err(|error| Error::from_back_end(error, &format!("in @{}: ", module.name(symbol))))
     }
 
-    pub fn finish(self) -> Result<Log, Error> {
-        self.unused_pairs
-            .first()
-            .map_or(Ok(self.log), |pair| Err(Error::NoSuchLoop(pair.function.clone(), pair.number)))
+    pub fn finish(mut self) -> Result<Log, Error> {
+        if let Some(pair) = self.unused_pairs.first() {
+            return Err(Error::NoSuchLoop(pair.function.clone(), pair.number));
+        }
+        self.report_aliases();
+        Ok(self.log)
+    }
+
+    /// Repeats the reports on a function for each of its other names: a front end may merge equal functions.
+    fn report_aliases(&mut self) {
+        let own = self.log.loops.len();
+        for (alias, item) in self.module.items.iter().filter(|(_, item)| item.data().is_none()) {
+            let Some((target, _)) = item.aliasee else { continue };
+            let reports = self.log.loops[..own].iter().filter(|it| it.function() == self.module.name(target));
+            let repeated: Vec<LoopReport> = reports.map(|report| report.for_alias(alias)).collect();
+            self.log.loops.extend(repeated);
+        }
     }
 
     /// Turns the pairs that the options force for single loops into those loops' hints. Where the
@@ -117,7 +135,10 @@ impl<'a> Session<'a> {
         }
         let loops = Loops::new(&Cfg::new(function));
         self.unused_pairs.retain(|pair| {
-            let id = loops.all().nth(pair.number).filter(|_| pair.function == self.module.name(symbol));
+            if self.module.symbol(&pair.function).map(|it| self.module.unaliased(it)) != Some(symbol) {
+                return true;
+            }
+            let id = loops.all().nth(pair.number);
             if let Some(id) = id {
                 let hints = &mut function[loops.header(id)].hints;
                 (hints.vf, hints.uf, hints.enable) = (Some(pair.vf), Some(pair.uf), None);
@@ -139,8 +160,10 @@ impl<'a> Session<'a> {
 
 fn check_limits(module: &Module) -> Result<(), Error> {
     let mut total = 0_u64;
-    for (symbol, data, _) in module.data() {
-        total = total.saturating_add(data.size).saturating_add((1 << data.align_log2) - 1);
+    let data = module.data().map(|(symbol, data, _)| (symbol, data.size, data.align_log2));
+    let padding = module.functions().map(|(symbol, _, body)| (symbol, 0, body.attributes.align_log2));
+    for (symbol, size, align_log2) in data.chain(padding) {
+        total = total.saturating_add(size).saturating_add((1 << align_log2) - 1);
         if total > MAX_DATA_BYTES {
             return Err(Error::Unsupported(format!("with @{}, the module's data exceed 1 GiB", module.name(symbol))));
         }

@@ -13,7 +13,7 @@ impl Memory {
         let (op, ty) = (function[value].op, function.ty(value));
         let stored = || function.ty(function.args(value)[1]);
         let reads_ahead =
-            matches!(op, Op::Load(access) | Op::MaskedLoad(access) | Op::ExpandLoad(access) if access.volatile);
+            matches!(op, Op::Load(access) | Op::MaskedLoad(access) | Op::ExpandLoad(access) if !access.is_plain());
         match op {
             Op::Load(access) => return self.load(aligned(args[0].at(0), access)?, ty, reads_ahead),
             Op::Store(access) => self.store(aligned(args[0].at(0), access)?, stored(), &args[1].0)?,

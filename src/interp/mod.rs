@@ -90,7 +90,7 @@ impl Trap {
 type Host<'m> = Box<dyn FnMut(&mut Memory, &[Lanes]) -> Lanes + 'm>;
 
 /// Where functions seem to lie: no allocation is there.
-const FUNCTIONS: u64 = 0xf << 60;
+const FUNCTIONS: u64 = (1 << 60) - (1 << 28);
 
 /// Runs the functions of one module.
 pub struct Interpreter<'m> {
@@ -117,6 +117,11 @@ impl<'m> Interpreter<'m> {
                     .map_err(|fault| Trap { fault, place: format!("in @{}", module.name(symbol)) })?,
                 _ => FUNCTIONS + u64::from(symbol.0),
             });
+        }
+        for (symbol, item) in module.symbols() {
+            if let Some((target, offset)) = item.aliasee {
+                addresses[symbol.0 as usize] = addresses[target.0 as usize].wrapping_add_signed(offset);
+            }
         }
         let hosts = addresses.iter().map(|_| None).collect();
         let mut interpreter =
@@ -155,7 +160,8 @@ impl<'m> Interpreter<'m> {
 
     /// Runs a function. Each argument is truncated to its parameter's type.
     pub fn call(&mut self, name: &str, arguments: &[Lanes]) -> Result<Lanes, Trap> {
-        let first = self.module.symbol(name).ok_or(Fault::NoSuchFunction).and_then(|it| self.enter(it, arguments));
+        let callee = self.address(name).ok_or(Fault::NoSuchFunction).and_then(|address| self.function_at(address));
+        let first = callee.and_then(|symbol| self.enter(symbol, arguments));
         self.run(first.map_err(|fault| Trap { fault, place: format!("calling @{name}") })?)
     }
 
@@ -172,9 +178,10 @@ impl<'m> Interpreter<'m> {
             let start = self.addresses[symbol.0 as usize];
             let trap = |fault| Trap { fault, place: format!("in @{}", self.module.name(symbol)) };
             self.memory.write(start, bytes).map_err(trap)?;
-            for &(offset, target, addend) in &data.pointers {
-                let pointer = self.addresses[target.0 as usize].wrapping_add_signed(addend);
-                self.memory.write(start + offset, &pointer.to_le_bytes()).map_err(trap)?;
+            for pointer in &data.pointers {
+                let contents = pointer.contents(start, self.addresses[pointer.target.0 as usize]);
+                let contents = contents.ok_or_else(|| trap(Fault::OutOfBounds))?;
+                self.memory.write(start + pointer.offset, &contents).map_err(trap)?;
             }
             if data.constant {
                 self.memory.protect(start);

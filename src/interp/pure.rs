@@ -31,6 +31,7 @@ pub(super) fn evaluate(
             .map(|lane| args[if args[0].at(lane)? != 0 { 1 } else { 2 }].0[lane])
             .map(|lane| lane.filter(|&bits| float::is_allowed(flags, ty.element(), bits)))
             .collect(),
+        Op::Fence => args[0].clone(),
         Op::Freeze => lane_types(ty).zip(&args[0].0).map(|(ty, lane)| lane.or(Some(JUNK & ty.ones()))).collect(),
         Op::Bitcast => regroup(&args[0].0, scalar.from.bits(), ty.bits()).collect(),
         Op::Splat => Lanes::filled(ty, args[0].at(0)),

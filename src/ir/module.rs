@@ -1,11 +1,11 @@
 //! Modules: named functions and data, and what is known about them.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::verify::is_value_type;
-use super::{Function, Type, Variant, VerifyError};
+use super::{Data, Definition, Function, Item, Linkage, Type, Variant, VerifyError};
 
 /// A function or a datum of one [`Module`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -134,48 +134,6 @@ impl Effects {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Linkage {
-    /// `internal` or `private`.
-    Local,
-    Global,
-    /// `weak`, `linkonce`, `common`, `available_externally` and their kin.
-    Weak,
-}
-
-/// A global variable or a constant table.
-#[derive(Clone, Debug)]
-pub(crate) struct Data {
-    pub size: u64,
-    /// The first bytes, the rest being zero; `None` if the datum is defined elsewhere.
-    pub bytes: Option<Vec<u8>>,
-    /// `(offset, symbol, addend)` for each pointer in the bytes.
-    pub pointers: Vec<(u64, Symbol, i64)>,
-    pub align_log2: u8,
-    pub constant: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Definition {
-    Function { signature: Signature, effects: Effects, body: Option<Box<Function>> },
-    Data(Data),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Item {
-    pub linkage: Linkage,
-    pub definition: Definition,
-}
-
-impl Item {
-    pub fn is_defined(&self) -> bool {
-        matches!(
-            self.definition,
-            Definition::Function { body: Some(_), .. } | Definition::Data(Data { bytes: Some(_), .. })
-        )
-    }
-}
-
 /// What `!tbaa`, `!alias.scope` and `!noalias` say about an access.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub(crate) struct AliasTag {
@@ -195,6 +153,7 @@ pub struct Module {
     pub(crate) alias_tags: Vec<AliasTag>,
     /// By the function that they stand for.
     pub(crate) variants: FxHashMap<Symbol, Vec<Variant>>,
+    pub(crate) omissions: IndexSet<&'static str>,
 }
 
 impl Default for Module {
@@ -206,7 +165,12 @@ impl Default for Module {
 impl Module {
     /// An empty module.
     pub fn new() -> Module {
-        Module { items: IndexMap::new(), alias_tags: vec![AliasTag::default()], variants: FxHashMap::default() }
+        Module {
+            items: IndexMap::new(),
+            alias_tags: vec![AliasTag::default()],
+            variants: FxHashMap::default(),
+            omissions: IndexSet::new(),
+        }
     }
 
     /// Declares a function that the host binds by name, or that a [`Builder`](super::Builder) defines later.
@@ -244,8 +208,7 @@ impl Module {
     /// # Errors
     /// If the name is taken or reserved.
     pub fn declare_data(&mut self, name: &str) -> Result<Symbol, VerifyError> {
-        let data = Data { size: 0, bytes: None, pointers: Vec::new(), align_log2: 0, constant: false };
-        self.add(name, Linkage::Global, Definition::Data(data))
+        self.add(name, Linkage::Global, Definition::Data(Data::default()))
     }
 
     /// Adds a read-only table, aligned for any scalar.
@@ -269,7 +232,7 @@ impl Module {
         if self.items.contains_key(name) {
             return Err(VerifyError::new(name, "the module already has something else of this name".into()));
         }
-        Ok(Symbol(self.items.insert_full(name.into(), Item { linkage, definition }).0 as u32))
+        Ok(Symbol(self.items.insert_full(name.into(), Item::new(linkage, definition)).0 as u32))
     }
 
     /// The function or datum of this name.
@@ -285,9 +248,32 @@ impl Module {
         }
     }
 
-    /// The names of the functions that have a body, in order.
+    /// The names of the functions that have a body, and of their aliases, in order.
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
-        self.functions().map(|(symbol, ..)| self.name(symbol))
+        self.items.keys().map(String::as_str).filter(|name| self.body(name).is_some())
+    }
+
+    /// Whether it defines no function and no datum.
+    pub fn is_empty(&self) -> bool {
+        !self.items.values().any(Item::is_defined)
+    }
+
+    /// What the text asked for that changes no result, and that vplan leaves out: the names of
+    /// attributes for hardening and instrumenting, such as `sspstrong`.
+    pub fn omissions(&self) -> impl Iterator<Item = &str> {
+        self.omissions.iter().copied()
+    }
+
+    /// The body of the function that has this name or this alias.
+    pub(crate) fn body(&self, name: &str) -> Option<&Function> {
+        let symbol = Symbol(self.items.get_index_of(name)? as u32);
+        self.signature(name)?;
+        self.item(self.unaliased(symbol)).body()
+    }
+
+    /// The definition that a symbol lies in.
+    pub(crate) fn unaliased(&self, symbol: Symbol) -> Symbol {
+        self.item(symbol).aliasee.map_or(symbol, |(target, _)| target)
     }
 
     pub(crate) fn name(&self, symbol: Symbol) -> &str {
@@ -296,6 +282,10 @@ impl Module {
 
     pub(crate) fn item(&self, symbol: Symbol) -> &Item {
         &self.items[symbol.0 as usize]
+    }
+
+    pub(crate) fn item_mut(&mut self, symbol: Symbol) -> &mut Item {
+        &mut self.items[symbol.0 as usize]
     }
 
     pub(crate) fn symbols(&self) -> impl Iterator<Item = (Symbol, &Item)> {

@@ -10,10 +10,20 @@ use super::{DotKind, Flags, FloatPredicate, IntPredicate, MathFn, Overflow, Redu
 pub(crate) struct Access {
     pub align_log2: u8,
     pub volatile: bool,
+    /// A load may pass the end of its object within a 4096-byte page that holds a readable byte, and gets
+    /// any value there, but not poison. A compressing store may write junk up to the size of its vector.
+    pub ahead: bool,
     /// The memory holds the same value whenever the function can read it: `!invariant.load`.
     pub invariant: bool,
     /// An index into the module's alias tags; tag 0 says nothing.
     pub tag: u16,
+}
+
+impl Access {
+    /// Whether it may be moved, repeated, merged with others or left out like any access.
+    pub fn is_plain(self) -> bool {
+        !self.volatile && !self.ahead
+    }
 }
 
 /// An operation. Those from `Add` to `Gep` work lane by lane, on scalars and vectors alike.
@@ -100,6 +110,8 @@ pub(crate) enum Op {
     Fma,
     FMulAdd,
     Math(MathFn),
+    /// `llvm.arithmetic.fence`: its operand, which nothing is fused or regrouped across.
+    Fence,
 
     Trunc,
     ZExt,
@@ -150,8 +162,7 @@ pub(crate) enum Op {
     /// `(pair, field)`.
     InsertValue(u8),
 
-    /// `(address)`. A volatile load, masked or not, may read ahead: it may pass the end of its object
-    /// within a 4096-byte page that holds a readable byte, and gets any value there, but not poison.
+    /// `(address)`. A volatile load may read [ahead](Access::ahead) too.
     Load(Access),
     /// `(address, value)`.
     Store(Access),
@@ -230,8 +241,9 @@ impl Op {
             Alloca { bytes, align_log2 } => u64::from(bytes) << 8 | u64::from(align_log2),
             Load(it) | Store(it) | MaskedLoad(it) | MaskedStore(it) | Gather(it) | Scatter(it) | ExpandLoad(it)
             | CompressStore(it) => {
-                let Access { align_log2, volatile, invariant, tag } = it;
-                u64::from(tag) << 24 | u64::from(invariant) << 16 | u64::from(volatile) << 8 | u64::from(align_log2)
+                let Access { align_log2, volatile, ahead, invariant, tag } = it;
+                let bytes = u32::from_le_bytes([align_log2, volatile.into(), ahead.into(), invariant.into()]);
+                u64::from(tag) << 32 | u64::from(bytes)
             }
             _ => 0,
         }
@@ -260,7 +272,7 @@ names! {
         Fshl "fshl" Fshr "fshr" SCmp "scmp" UCmp "ucmp" FAbs "fabs" Sqrt "sqrt" CopySign "copysign" MinNum "minnum"
         MaxNum "maxnum" Minimum "minimum" Maximum "maximum" Floor "floor" Ceil "ceil" FTrunc "trunc" Round "round"
         RoundEven "roundeven" Fma "fma" FMulAdd "fmuladd" FpToSiSat "fptosi.sat" FpToUiSat "fptoui.sat"
-        LaneMask "get.active.lane.mask" MemSet "memset" MemCpy "memcpy" MemMove "memmove";
+        Fence "arithmetic.fence" LaneMask "get.active.lane.mask" MemSet "memset" MemCpy "memcpy" MemMove "memmove";
     OTHERS:
         SMulHigh "smulhigh" UMulHigh "umulhigh" Average "average" AbsDiff "absdiff" PackSigned "packsigned"
         PackUnsigned "packunsigned" Splat "splat" SumAbsDiff "sumabsdiff" FNeg "fneg" Freeze "freeze"

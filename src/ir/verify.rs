@@ -215,7 +215,7 @@ impl Verifier<'_> {
             (FAdd | FSub | FMul | FDiv | FRem | CopySign | MinNum | MaxNum | Minimum | Maximum, _) => {
                 ty.is_float() && uniform(2)
             }
-            (FNeg | FAbs | Sqrt | Floor | Ceil | FTrunc | Round | RoundEven, _) => ty.is_float() && uniform(1),
+            (FNeg | FAbs | Sqrt | Floor | Ceil | FTrunc | Round | RoundEven | Fence, _) => ty.is_float() && uniform(1),
             (Fma | FMulAdd, _) => ty.is_float() && uniform(3),
             (Math(math), _) => ty.is_float() && uniform(math.arity()),
             (Freeze, _) => uniform(1),

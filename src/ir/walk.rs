@@ -1,7 +1,7 @@
 //! A read-only view of a function, for a back end outside this crate.
 
 use super::idiom::without_idioms;
-use super::{Block, Cfg, Definition, DotKind, Flags, Function, Module, Op, POISON_LANE, Type, Value};
+use super::{Block, Cfg, DotKind, Flags, Function, Module, Op, POISON_LANE, Type, Value};
 
 impl Op {
     /// A name that, unlike [`Op::name`], tells all operations apart.
@@ -28,9 +28,7 @@ impl Module {
     /// # Ok::<(), vplan::text::ParseError>(())
     /// ```
     pub fn blocks(&self, function: &str) -> Option<Vec<BlockRef<'_>>> {
-        let Definition::Function { body: Some(function), .. } = &self.items.get(function)?.definition else {
-            return None;
-        };
+        let function = self.body(function)?;
         Some(Cfg::new(function).order().iter().map(|&block| BlockRef { module: self, function, block }).collect())
     }
 
@@ -159,7 +157,7 @@ impl<'m> ValueRef<'m> {
 
     /// Whether it is a volatile access. Such a load may read past its object, within a readable page.
     pub fn is_volatile(&self) -> bool {
-        self.op().access().is_some_and(|access| access.volatile)
+        self.op().access().is_some_and(|access| !access.is_plain())
     }
 
     /// Its operands.

@@ -11,8 +11,8 @@ use memmap2::MmapOptions;
 use rustc_hash::FxBuildHasher;
 
 use super::{Bindings, Export, Jit, JitError, runtime};
-use crate::ir::{Module, Symbol};
-use crate::x86::{CODE_ALIGNMENT, Code, Reference, Relocation, RelocationKind};
+use crate::ir::{Item, Linkage, Module, Symbol};
+use crate::x86::{Code, Reference, Relocation, RelocationKind, Section};
 
 const PAGE: usize = 4096;
 /// An import is this stub, `jmp [rip + 2]` and `ud2`, then a cell that holds the address.
@@ -20,7 +20,11 @@ const STUB: [u8; 8] = [0xff, 0x25, 2, 0, 0, 0, 0x0f, 0x0b];
 const IMPORT_SIZE: usize = 16;
 
 pub(super) fn link(module: &Module, functions: &[(Symbol, Code)], bindings: &Bindings) -> Result<Jit, JitError> {
-    let layout = Layout::new(module, functions);
+    let needs_loader = |item: &Item| Section::for_item(item).is_some_and(|section| section.is_run_by_loader());
+    if let Some((name, _)) = module.items.iter().find(|(_, item)| item.section.is_some() && needs_loader(item)) {
+        return Err(JitError::NeedsLoader(name.clone()));
+    }
+    let layout = Layout::new(module, functions, bindings);
     let size = layout.end.max(1) + layout.alignment - PAGE;
     let mut memory = MmapOptions::new().len(size).map_anon().map_err(JitError::Memory)?;
     let start = memory.as_ptr().align_offset(layout.alignment);
@@ -53,16 +57,22 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(module: &Module, functions: &[(Symbol, Code)]) -> Layout {
+    fn new(module: &Module, functions: &[(Symbol, Code)], bindings: &Bindings) -> Layout {
         let mut layout = Layout { places: vec![None; module.items.len()], ..Layout::default() };
         for (symbol, code) in functions {
-            layout.places[symbol.0 as usize] = Some(layout.reserve(code.bytes.len(), CODE_ALIGNMENT));
-            let imported = code.relocations.iter().filter(|relocation| is_imported(module, relocation));
+            layout.places[symbol.0 as usize] = Some(layout.reserve(code.bytes.len(), 1 << code.align_log2));
+            let imported = code.relocations.iter().filter(|relocation| is_imported(module, bindings, relocation));
             layout.imports.extend(imported.map(|relocation| relocation.reference));
         }
         layout.first_import = layout.reserve(layout.imports.len() * IMPORT_SIZE, IMPORT_SIZE).start;
         layout.constants = layout.place_data(module, true);
         layout.variables = layout.place_data(module, false);
+        for (symbol, item) in module.symbols() {
+            if let Some((target, offset)) = item.aliasee {
+                let within = |place: Range<usize>| place.start.wrapping_add_signed(offset as isize)..place.end;
+                layout.places[symbol.0 as usize] = layout.places[target.0 as usize].clone().map(within);
+            }
+        }
         layout
     }
 
@@ -86,9 +96,15 @@ impl Layout {
     }
 }
 
-fn is_imported(module: &Module, relocation: &Relocation) -> bool {
-    let is_defined = matches!(relocation.reference, Reference::Symbol(symbol) if module.item(symbol).is_defined());
-    relocation.kind == RelocationKind::Got || !is_defined
+fn is_imported(module: &Module, bindings: &Bindings, relocation: &Relocation) -> bool {
+    let is_own = matches!(relocation.reference, Reference::Symbol(symbol) if is_own(module, bindings, symbol));
+    relocation.kind == RelocationKind::Got || !is_own
+}
+
+/// Whether the module's own definition counts. A copy of the host's serves only if that is not bound.
+fn is_own(module: &Module, bindings: &Bindings, symbol: Symbol) -> bool {
+    let item = module.item(symbol);
+    item.is_defined() && !(item.linkage == Linkage::AvailableExternally && bindings.contains_key(module.name(symbol)))
 }
 
 struct Linker<'a> {
@@ -117,16 +133,21 @@ impl Linker<'_> {
         }
         for (symbol, data, bytes) in self.module.data() {
             write(offset(symbol), bytes);
-            for &(at, target, addend) in &data.pointers {
-                let pointer = self.address(Reference::Symbol(target))?.wrapping_add_signed(addend as isize);
-                write(offset(symbol) + at as usize, &pointer.to_le_bytes());
+            let start = self.base + offset(symbol);
+            for pointer in &data.pointers {
+                let target = self.address(Reference::Symbol(pointer.target))?;
+                let too_far = || JitError::OutOfReach(self.module.name(pointer.target).into());
+                let contents = pointer.contents(start as u64, target as u64).ok_or_else(too_far)?;
+                write(offset(symbol) + pointer.offset as usize, &contents);
             }
         }
         Ok(())
     }
 
     fn destination(&self, relocation: &Relocation) -> usize {
-        if let (Reference::Symbol(symbol), false) = (relocation.reference, is_imported(self.module, relocation)) {
+        if let Reference::Symbol(symbol) = relocation.reference
+            && !is_imported(self.module, self.bindings, relocation)
+        {
             return self.layout.offset(symbol).expect("what code refers to is compiled");
         }
         let index = self.layout.imports.get_index_of(&relocation.reference).expect("each import is listed");
@@ -134,13 +155,17 @@ impl Linker<'_> {
         if relocation.kind == RelocationKind::Got { stub + STUB.len() } else { stub }
     }
 
-    /// A definition comes before a binding, and that before a built-in routine.
+    /// A definition comes before a binding, and that before a built-in routine. A weak name that has none is null.
     fn address(&self, reference: Reference) -> Result<usize, JitError> {
-        let (name, offset) = match reference {
-            Reference::Symbol(symbol) => (self.module.name(symbol), self.layout.offset(symbol)),
-            Reference::Routine(name) => (name, None),
+        let (name, is_weak) = match reference {
+            Reference::Symbol(symbol) if is_own(self.module, self.bindings, symbol) => {
+                let offset = self.layout.offset(symbol).expect("what code refers to is compiled");
+                return Ok(self.base.wrapping_add(offset));
+            }
+            Reference::Symbol(symbol) => (self.module.name(symbol), self.module.item(symbol).linkage == Linkage::Weak),
+            Reference::Routine(name) => (name, false),
         };
-        let outside = || self.bindings.get(name).copied().or_else(|| runtime::routine(name));
-        offset.map(|offset| self.base + offset).or_else(outside).ok_or_else(|| JitError::Unbound(name.into()))
+        let found = self.bindings.get(name).copied().or_else(|| runtime::routine(name));
+        found.or(is_weak.then_some(0)).ok_or_else(|| JitError::Unbound(name.into()))
     }
 }

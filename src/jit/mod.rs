@@ -47,6 +47,12 @@ pub enum JitError {
     /// The code refers to a name that is not defined, bound or built in.
     #[error("@{0} is used, but neither defined nor bound")]
     Unbound(String),
+    /// This datum or function lies in a section such as `.init_array`, which only a program's loader runs.
+    #[error("@{0} is to run as the program starts or ends, which needs an object file")]
+    NeedsLoader(String),
+    /// A table holds the 32-bit distance to this name, which the host has placed farther away.
+    #[error("@{0} lies too far from a table that holds the distance to it")]
+    OutOfReach(String),
     /// The system refuses the memory.
     #[error("cannot map executable memory: {0}")]
     Memory(io::Error),

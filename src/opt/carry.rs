@@ -62,7 +62,7 @@ fn carry_loads(function: &mut Function, aliases: &Aliases<'_>, block: Block) -> 
         return None;
     }
     let describe = |&value: &Value| {
-        let is_plain = matches!(function[value].op, Op::Load(it) | Op::Store(it) if !it.volatile);
+        let is_plain = matches!(function[value].op, Op::Load(it) | Op::Store(it) if it.is_plain());
         let is_plain = is_plain && !accessed_type(function, value).is_pair();
         Access { value, address: is_plain.then(|| linear(function, function.args(value)[0], MAX_DEPTH)) }
     };
@@ -156,7 +156,8 @@ fn carry(
     distance: i64,
     stored: Value,
 ) {
-    let (block, op, ty) = (function[load].block, function[load].op, function.ty(load));
+    let block = function[load].block;
+    let ty = function.ty(load);
     let mut cursor = Cursor::new(function, entry);
     let mut terms = address.terms.clone();
     terms.sort_by_key(|&(term, _)| !cursor.ty(term).is_ptr());
@@ -171,7 +172,8 @@ fn carry(
     let carried = (0..distance).rev().fold(stored, |younger, iteration| {
         cursor.block = entry;
         let address = cursor.offset(first, address.constant.wrapping_add(iteration * step));
-        let initial = cursor.emit(op, ty, &[address]);
+        // The loop may end before this iteration, so nothing that its load promises need hold.
+        let initial = cursor.emit(Op::Load(Default::default()), ty, &[address]);
         cursor.block = block;
         cursor.phi(ty, &[(initial, entry), (younger, block)])
     });

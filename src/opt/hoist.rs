@@ -47,6 +47,16 @@ pub(super) fn keep_in_registers(function: &mut Function, context: &Context<'_>) 
     !variables.is_empty()
 }
 
+/// What is promised about a load, and about the pointer that it gives, holds only where the program runs it.
+fn forget_promises(function: &mut Function, value: Value) {
+    if let Some(access) = function[value].op.access_mut() {
+        *access = Access::default();
+    }
+    if function.readable_bytes(value) > 0 {
+        function.set_readable_bytes(value, 0);
+    }
+}
+
 impl Survey {
     /// Gives nothing unless the first operand of an instruction of the wanted kind is fixed.
     fn new(
@@ -82,15 +92,14 @@ impl Survey {
                 surely_runs &= !may_not_return(function, value);
                 let moves = args.iter().all(|&arg| !context.loops.contains(id, function[arg].block))
                     && match op {
-                        Op::Load(access) => !access.volatile && self.can_hoist(function, context, value, surely_runs),
+                        Op::Load(access) => access.is_plain() && self.can_hoist(function, context, value, surely_runs),
                         _ => {
                             op.is_pure() && !function[block].cold && (surely_runs || function.is_speculatable(op, args))
                         }
                     };
                 if moves {
-                    // What is promised about a loaded pointer holds only if the load runs.
-                    if !surely_runs && function.readable_bytes(value) > 0 {
-                        function.set_readable_bytes(value, 0);
+                    if !surely_runs {
+                        forget_promises(function, value);
                     }
                     function.place(self.preheader, value);
                 }
@@ -163,7 +172,7 @@ impl Survey {
             return None;
         }
         let is_member = |&it: &Value| {
-            matches!(function[it].op, Op::Load(access) | Op::Store(access) if !access.volatile)
+            matches!(function[it].op, Op::Load(access) | Op::Store(access) if access.is_plain())
                 && (function.args(it)[0], accessed_type(function, it)) == (address, function.ty(contents))
         };
         let (members, others): (SmallVec<[Value; 4]>, SmallVec<[Value; 4]>) =

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Cursor, Definition, Flags, Function, Label, Linkage, Module, Op, Type, Value};
+use crate::ir::{Block, Cursor, Definition, Flags, Function, Module, Op, Signature, Type, Value};
 
 /// Sizes count values before any clean-up, so a callee of this size has a few dozen operations.
 const MAX_CALLEE_VALUES: usize = 300;
@@ -10,26 +10,36 @@ const MAX_CALLEE_FRAME: u64 = 1024;
 const MAX_GROWTH: usize = 4000;
 const MAX_DEPTH: u32 = 6;
 
-pub(super) fn run(module: &Module, function: &mut Function) {
+pub(super) fn run(module: &Module, signature: &Signature, function: &mut Function) {
     if function.calls.is_empty() {
         return;
     }
     let limit = function.value_count() + MAX_GROWTH;
-    let mut calls: Vec<Value> =
-        function.instructions().filter(|&value| callee(module, function, value).is_some()).collect();
+    let callee = |function: &Function, call: Value| callee(module, function, call).filter(|it| suits(it, signature));
+    let mut calls: Vec<Value> = function.instructions().filter(|&value| callee(function, value).is_some()).collect();
     for _ in 0..MAX_DEPTH {
         let first_new = function.value_count() as u32;
         // Later calls first, so that no instruction moves to a new block twice.
         for call in calls.drain(..).rev() {
-            if let Some(callee) =
-                callee(module, function, call).filter(|it| function.value_count() + it.value_count() <= limit)
+            if let Some(callee) = callee(function, call).filter(|it| function.value_count() + it.value_count() <= limit)
             {
                 inline(module, function, call, callee);
             }
         }
         let new = (first_new..function.value_count() as u32).map(Value);
-        calls.extend(new.filter(|&value| callee(module, function, value).is_some()));
+        calls.extend(new.filter(|&value| callee(function, value).is_some()));
     }
+}
+
+/// Whether the callee's own calls would pass their vectors in the same way from within the caller.
+fn suits(callee: &Function, caller: &Signature) -> bool {
+    let is_wide = |value: Value| callee.ty(value).lanes() > 1 && callee.ty(value).bytes() > 16;
+    callee.instructions().all(|value| match callee[value].op {
+        Op::Call(site) if callee.calls[site as usize].register_bits != caller.register_bits => {
+            !is_wide(value) && !callee.args(value).iter().copied().any(is_wide)
+        }
+        _ => true,
+    })
 }
 
 /// The body of the function that `call` calls, if it is worth inlining.
@@ -39,7 +49,11 @@ fn callee<'m>(module: &'m Module, function: &Function, call: Value) -> Option<&'
     let Op::Address(symbol) = target else { return None };
     let item = module.item(symbol);
     let Definition::Function { body: Some(body), signature, .. } = &item.definition else { return None };
-    if item.linkage == Linkage::Weak || body.stays_a_call || body.value_count() > MAX_CALLEE_VALUES {
+    if item.linkage.may_be_replaced()
+        || body.attributes.stays_a_call
+        || body.attributes.stack_align_log2.is_some()
+        || body.value_count() > MAX_CALLEE_VALUES
+    {
         return None;
     }
     let ops = || (0..body.value_count() as u32).map(|index| body[Value(index)].op);
@@ -53,7 +67,8 @@ fn callee<'m>(module: &'m Module, function: &Function, call: Value) -> Option<&'
 
 fn inline(module: &Module, function: &mut Function, call: Value, callee: &Function) {
     let block = function[call].block;
-    let rest = split_after(function, call);
+    let rest = function.split_block_at(call, "returned");
+    function.attributes.ignores_zero_sign &= callee.attributes.ignores_zero_sign;
     let first_block = function.block_count() as u32;
     for original in callee.blocks() {
         let copy = function.add_block(callee[original].label.clone());
@@ -66,11 +81,7 @@ fn inline(module: &Module, function: &mut Function, call: Value, callee: &Functi
         function.args_mut(copy).iter_mut().for_each(|arg| *arg = values[arg.index()]);
         function.targets_mut(copy).iter_mut().for_each(|target| target.0 += first_block);
         match function[copy].op {
-            Op::Alloca { .. } => {
-                function.place(Block::ENTRY, copy);
-                // Iterations would now share this memory.
-                function.blocks().take(first_block as usize).for_each(|it| function[it].hints.independent = false);
-            }
+            Op::Alloca { .. } => function.place(Block::ENTRY, copy),
             Op::Return => {
                 results.push((function.args(copy).first().copied(), home));
                 Cursor::new(function, home).jump(rest);
@@ -80,7 +91,6 @@ fn inline(module: &Module, function: &mut Function, call: Value, callee: &Functi
         }
     }
     Cursor::new(function, block).jump(Block(first_block));
-    function[call].block = Block::NONE;
     if function.ty(call) != Type::VOID {
         function.redefine(call, Op::Phi, Flags::NONE, &[]);
         function.place(rest, call);
@@ -88,19 +98,6 @@ fn inline(module: &Module, function: &mut Function, call: Value, callee: &Functi
             result.into_iter().for_each(|result| function.add_incoming(call, result, from));
         }
     }
-}
-
-/// Takes `call` out of its block, and moves what follows it to a new one; stack slots stay.
-fn split_after(function: &mut Function, call: Value) -> Block {
-    let (block, rest) = (function[call].block, function.add_block(Label::Generated("returned")));
-    let position = function[block].insts.iter().rposition(|&value| value == call).unwrap_or(0);
-    for value in function[block].insts.drain(position..).skip(1).collect::<Vec<_>>() {
-        function.append(if matches!(function[value].op, Op::Alloca { .. }) { block } else { rest }, value);
-    }
-    for successor in function.successors(rest).to_vec() {
-        function.rename_predecessor(successor, block, rest);
-    }
-    rest
 }
 
 /// A value of the caller for each of the callee; the operands are still the callee's.

@@ -16,6 +16,7 @@ mod flatten;
 mod fold;
 mod hoist;
 mod inline;
+mod library;
 mod loops;
 mod memory;
 mod narrow;
@@ -37,6 +38,7 @@ mod tests;
 pub(crate) use closed::close_loops;
 pub(crate) use evaluate::evaluate;
 pub(crate) use fold::fold;
+use library::recognize_library_calls;
 
 use crate::analysis::{Aliases, Loops};
 use crate::ir::{Cfg, Function, Module, Signature};
@@ -68,8 +70,14 @@ const GROUPS: [&[Pass]; 12] = [
 
 /// Makes what a simple front end emits look like what an optimizer leaves. Leaves no switch, and
 /// gives each loop a preheader and a single latch.
-pub(crate) fn prepare(module: &Module, signature: &Signature, function: &mut Function) {
-    inline::run(module, function);
+pub(crate) fn prepare(
+    module: &Module,
+    signature: &Signature,
+    function: &mut Function,
+    is_bound: &dyn Fn(&str) -> bool,
+) {
+    inline::run(module, signature, function);
+    recognize_library_calls(module, function, is_bound);
     if slots::promote(function) {
         thread::run(function);
     }

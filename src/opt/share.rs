@@ -46,7 +46,7 @@ fn first_loads(function: &Function, block: Block) -> SmallVec<[Value; 4]> {
             || matches!(function[value].op, Op::DeclareScope(_)))
     };
     let start = function[block].insts.iter().copied().take(MAX_SEARCH).take_while(is_quiet);
-    start.filter(|&value| matches!(function[value].op, Op::Load(access) if !access.volatile)).collect()
+    start.filter(|&value| matches!(function[value].op, Op::Load(access) if access.is_plain())).collect()
 }
 
 pub(super) fn stores(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
@@ -96,7 +96,7 @@ fn sink_store(function: &mut Function, sources: &[Block], join: Block) -> Option
 fn last_store(function: &Function, block: Block) -> Option<Value> {
     let (&last, body) = function[block].insts.split_last()?;
     let store = *body.iter().rev().take(MAX_SEARCH).find(|&&value| !function[value].op.is_pure())?;
-    (function[last].op == Op::Jump && matches!(function[store].op, Op::Store(access) if !access.volatile))
+    (function[last].op == Op::Jump && matches!(function[store].op, Op::Store(access) if access.is_plain()))
         .then_some(store)
 }
 

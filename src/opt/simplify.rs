@@ -132,7 +132,7 @@ impl Simplifier<'_> {
         if self.last_accesses.len() < function.value_count() {
             self.last_accesses.resize(function.value_count() + ROOM, NO_VALUE);
         }
-        let earlier = self.last_accesses.get_mut(function.args(value)[0].index()).filter(|_| !access.volatile)?;
+        let earlier = self.last_accesses.get_mut(function.args(value)[0].index()).filter(|_| access.is_plain())?;
         if *earlier != NO_VALUE
             && contents(value) == value
             && function.ty(contents(*earlier)) == function.ty(value)

@@ -99,7 +99,7 @@ impl Slots {
         }
         let (slot, offset) = (&mut self.slots[number], u32::try_from(offset).ok()?);
         match op {
-            Op::Load(access) | Op::Store(access) if index == 0 && !access.volatile => {
+            Op::Load(access) | Op::Store(access) if index == 0 && access.is_plain() => {
                 let ty = accessed_type(function, user);
                 if !ty.is_pair() {
                     return slot.add_field(offset, ty);

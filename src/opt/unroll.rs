@@ -42,7 +42,7 @@ fn body_size(function: &Function, blocks: &[Block]) -> Option<usize> {
     let values = blocks.iter().flat_map(|&block| &function[block].insts);
     let is_quick = |&value: &Value| match function[value].op {
         Op::Call(_) | Op::Math(_) | Op::FRem | Op::MemSet | Op::MemCpy | Op::MemMove | Op::DeclareScope(_) => false,
-        Op::Load(access) | Op::Store(access) if access.volatile => false,
+        Op::Load(access) | Op::Store(access) if !access.is_plain() => false,
         op => !op.is_division() && !function.ty(value).is_vector(),
     };
     let size = values.clone().filter(|&&value| function[value].op != Op::Phi).count();

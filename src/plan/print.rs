@@ -121,7 +121,7 @@ impl<'a> Printer<'a> {
             }
             Kind::Blend => ("BLEND", String::new()),
             Kind::Load(access, addressing) => {
-                let ahead = if access.volatile { " ahead" } else { "" };
+                let ahead = if access.ahead { " ahead" } else { "" };
                 ("WIDEN", format!("load{ahead}{}", addressing_text(addressing)))
             }
             Kind::Store(_, addressing) => ("WIDEN", format!("store{}", addressing_text(addressing))),

@@ -74,7 +74,7 @@ impl Operation {
         let lanes = self.result.lanes().max(self.operand.lanes());
         let registers = if lanes == 1 { 1.0 } else { result.max(operand).div_ceil(vector_bits.max(1)) as f32 };
         let (unit, cycles, latency, copies) = match self.op {
-            Phi | Freeze | Jump | PtrToInt | IntToPtr => return Cost::FREE,
+            Phi | Freeze | Fence | Jump | PtrToInt | IntToPtr => return Cost::FREE,
             Load(_) | MaskedLoad(_) | ExpandLoad(_) => (Unit::Load, 0.5, 5.0, registers),
             Store(_) | MaskedStore(_) | CompressStore(_) => (Unit::Store, 1.0, 1.0, registers),
             Gather(_) => (Unit::Load, 1.0, 15.0, lanes as f32),

@@ -229,7 +229,14 @@ impl Lifter<'_, '_> {
                 None => operands = smallvec![value],
             }
         }
-        self.blend(&operands)
+        let value = self.blend(&operands);
+        if let Some(id) = self.draft.plan.definer(value)
+            && !operands.contains(&value)
+            && self.draft.plan[id].kind == Kind::Blend
+        {
+            self.draft.plan[id].flags = self.function[phi].flags & Flags::NSZ;
+        }
+        value
     }
 
     fn blend(&mut self, operands: &[VPValue]) -> VPValue {
@@ -249,7 +256,7 @@ impl Lifter<'_, '_> {
         }
         let operands: SmallVec<[VPValue; 4]> = args.iter().map(|&arg| self.value(arg)).collect();
         let value = match inst.op {
-            Op::Load(access) | Op::Store(access) if access.volatile => {
+            Op::Load(access) | Op::Store(access) if !access.is_plain() => {
                 return Err(Refusal::new("it has a volatile access").at(input));
             }
             Op::Load(access) => self.lift_load(input, access, operands[0], mask),

@@ -210,6 +210,9 @@ impl Context<'_> {
         if self.hints(id).enable == Some(false) {
             return Err(Refusal::new("its metadata turns vectorizing off"));
         }
+        if self.function.attributes.avoids_vectors {
+            return Err(Refusal::new("its function is to leave the vector registers alone"));
+        }
         if size > MAX_INSTRUCTIONS || blocks.len() > MAX_BLOCKS {
             return Err(Refusal::new("it has more than 20,000 instructions or 1,024 blocks"));
         }

@@ -155,6 +155,12 @@ pub struct LoopReport {
 }
 
 impl LoopReport {
+    /// The same under another name of the function. Its plan is drawn only once.
+    pub(crate) fn for_alias(&self, name: &str) -> LoopReport {
+        let description = Description { dot: None, ..self.description.clone() };
+        LoopReport { function: name.into(), description, ..self.clone() }
+    }
+
     /// The name of the function that holds the loop.
     pub fn function(&self) -> &str {
         &self.function

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use crate::ir::Symbol;
 
-/// The alignment that [`Code::bytes`] needs.
+/// The least alignment of [`Code::bytes`].
 pub(crate) const CODE_ALIGNMENT: usize = 64;
 
 /// Position-independent machine code, entered at its first byte.
@@ -12,6 +12,7 @@ pub(crate) const CODE_ALIGNMENT: usize = 64;
 pub(crate) struct Code {
     /// The instructions, then the constant pool.
     pub bytes: Vec<u8>,
+    pub align_log2: u8,
     /// Where the instructions end.
     pub text_len: usize,
     /// In order of offset.

@@ -5,9 +5,11 @@
 
 use smallvec::SmallVec;
 
-use super::Error;
-use super::mir::{Address, Anchor, CALLER_SAVED, Condition, Exit, Function, Inst, Reg, RegSet, Width, members, slot};
+use super::mir::{
+    Address, Anchor, CALLER_SAVED, Class, Condition, Exit, Function, Inst, InstId, Reg, RegSet, Width, members, slot,
+};
 use super::table::Opcode;
+use super::{Error, Feature};
 
 const PAGE: i64 = 4096;
 /// The bytes below the stack pointer that a function without calls may use.
@@ -29,7 +31,11 @@ struct Frame {
 }
 
 pub(super) fn run(function: &mut Function, used: RegSet) -> Result<(), Error> {
-    let frame = Frame::new(function, used)?;
+    let mut saved = used & !CALLER_SAVED;
+    if function.attributes.keeps_all_registers {
+        saved |= keep_all_registers(function);
+    }
+    let frame = Frame::new(function, saved)?;
     for inst in &mut function.insts {
         frame.resolve(inst);
     }
@@ -38,6 +44,42 @@ pub(super) fn run(function: &mut Function, used: RegSet) -> Result<(), Error> {
         frame.add_prologue(function);
     }
     Ok(())
+}
+
+/// Saves the vector and mask registers that a caller would, and returns the general ones, which are to be pushed.
+fn keep_all_registers(function: &mut Function) -> RegSet {
+    let results =
+        function.all_insts().filter(|inst| inst.op == Opcode::Ret).fold(0, |set, ret| set | ret.imm as RegSet);
+    let is_general = |reg: &Reg| !reg.is_some() || reg.class() == Class::General;
+    let uses_others = function.all_insts().any(|inst| inst.is_call() || !inst.regs.iter().all(is_general));
+    let mut pushed = 0;
+    for reg in members(CALLER_SAVED & !results) {
+        let exists = function.target.has(Feature::V4) || reg.class() == Class::Vector && !reg.needs_evex();
+        match reg.class() {
+            Class::General => pushed |= reg.bit(),
+            _ if !uses_others || !exists => {}
+            Class::Mask => keep_on_stack(function, reg, Width::B8),
+            Class::Vector => keep_on_stack(function, reg, Width::holding(function.target.vector_bytes())),
+        }
+    }
+    pushed
+}
+
+fn keep_on_stack(function: &mut Function, reg: Reg, width: Width) {
+    let home = function.new_stack_object(width.bytes(), 0);
+    let store = function.create(Inst::store(reg.class(), width, home, reg));
+    let entry = function.order[0];
+    function[entry].insts.insert(0, store);
+    let load = function.create(Inst::load(reg.class(), width, home).defining(reg));
+    insert_before_returns(function, &[load]);
+}
+
+fn insert_before_returns(function: &mut Function, ids: &[InstId]) {
+    for block in &mut function.blocks {
+        if block.insts.last().is_some_and(|last| function.insts[last.index()].op == Opcode::Ret) {
+            block.insts.insert_from_slice(block.insts.len() - 1, ids);
+        }
+    }
 }
 
 fn adjust(op: Opcode, bytes: i64) -> Inst {
@@ -57,8 +99,10 @@ fn round_up(bytes: i64, alignment: i64) -> i64 {
 }
 
 impl Frame {
-    fn new(function: &Function, used: RegSet) -> Result<Frame, Error> {
-        let align_log2 = function.stack.iter().fold(function.outgoing.align_log2, |most, it| most.max(it.align_log2));
+    fn new(function: &Function, saved: RegSet) -> Result<Frame, Error> {
+        let least =
+            function.attributes.stack_align_log2.map_or(0, |log2| log2.max(4)).max(function.outgoing.align_log2);
+        let align_log2 = function.stack.iter().fold(least, |most, it| most.max(it.align_log2));
         if align_log2 > PAGE.ilog2() as u8 {
             return Err(Error::Unsupported(format!("stack memory aligned to more than {PAGE} bytes")));
         }
@@ -76,7 +120,7 @@ impl Frame {
                 "a stack frame of {end} bytes, where the limit is {LARGEST_FRAME}"
             )));
         }
-        let saved: SmallVec<_> = members(used & !CALLER_SAVED).collect();
+        let saved: SmallVec<_> = members(saved).collect();
         let realign = function.needs_frame_pointer().then_some(1 << align_log2);
         let (pushed, calls) = (8 * (saved.len() as i64 + 1), function.all_insts().any(Inst::is_call));
         let mut size = match realign {
@@ -84,7 +128,7 @@ impl Frame {
             None if end == 0 && !calls => 0,
             None => round_up(end + pushed, 16) - pushed,
         };
-        if !calls && realign.is_none() && size <= RED_ZONE {
+        if !calls && realign.is_none() && size <= RED_ZONE && !function.attributes.avoids_red_zone {
             offsets.iter_mut().for_each(|offset| *offset -= size);
             size = 0;
         }
@@ -147,10 +191,6 @@ impl Frame {
         let epilogue =
             release.into_iter().chain(restored.map(|reg| Inst::new(Opcode::Pop, Width::B8, &[]).defining(reg)));
         let ids: SmallVec<[_; 8]> = epilogue.map(|inst| function.create(inst)).collect();
-        for block in &mut function.blocks {
-            if block.insts.last().is_some_and(|last| function.insts[last.index()].op == Opcode::Ret) {
-                block.insts.insert_from_slice(block.insts.len() - 1, &ids);
-            }
-        }
+        insert_before_returns(function, &ids);
     }
 }

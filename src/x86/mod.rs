@@ -18,6 +18,7 @@ mod passes;
 mod peephole;
 mod phis;
 mod schedule;
+mod sections;
 mod select;
 mod shuffle;
 mod table;
@@ -32,6 +33,7 @@ use std::fmt;
 pub(crate) use assembly::assembly;
 pub(crate) use code::{CODE_ALIGNMENT, Code, Counters, Reference, Relocation, RelocationKind};
 pub(crate) use cost::Costs;
+pub(crate) use sections::{Contents, Section, Sections};
 pub(crate) use target::{Feature, Tuning};
 pub use target::{Target, UnknownTarget};
 

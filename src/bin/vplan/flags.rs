@@ -25,9 +25,20 @@ impl Input {
         let module = vplan::text::parse_bytes(&source).map_err(|error| {
             Failure::at(format_args!("{}:{}:{}", self.name(), error.line(), error.column()), error.message())
         })?;
+        self.warn(&module);
         let Some(name) = &self.function else { return Ok(module) };
         let missing = || self.failure(format_args!("no function @{name} is defined{}", list_functions(&module)));
         module.extract(name).ok_or_else(missing)
+    }
+
+    fn warn(&self, module: &Module) {
+        let warn = |what: &str| files::note(&format!("{}: warning: {what}\n", self.name()));
+        if module.is_empty() {
+            warn("the file defines nothing");
+        }
+        for name in module.omissions() {
+            warn(&format!("`{name}` is left out, which changes no result"));
+        }
     }
 
     /// The function to call: the one that `--function` names, or else the only one.

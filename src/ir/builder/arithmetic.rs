@@ -179,7 +179,7 @@ impl Builder<'_> {
     #[track_caller]
     pub fn pair(&mut self, first: Value, second: Value) -> Value {
         let ty = Type::pair(self.type_of(first), self.type_of(second));
-        let blank = self.function.poison(ty);
+        let blank = self.leaf(Op::Poison, ty);
         let half = self.emit(Op::InsertValue(0), ty, &[blank, first]);
         self.emit(Op::InsertValue(1), ty, &[half, second])
     }

@@ -25,7 +25,7 @@ impl Builder<'_> {
     pub fn variable(&mut self, initial: Value) -> Variable {
         let slot = self.slot(0, 0);
         self.variables.push((slot, self.type_of(initial)));
-        let variable = Variable(self.variables.len() as u32 - 1);
+        let variable = Variable(self.salt.handle(self.variables.len() as u32 - 1));
         self.set(variable, initial);
         variable
     }
@@ -41,8 +41,9 @@ impl Builder<'_> {
     #[track_caller]
     pub fn set(&mut self, variable: Variable, value: Value) {
         let (slot, ty) = self.slot_of(variable);
-        if self.owns(&[value]) && self.type_of(value) != ty {
-            self.fail(format!("a variable of type {ty} cannot be set to {}", self.type_of(value)));
+        let Some(value) = self.own(value) else { return };
+        if self.function.ty(value) != ty {
+            self.fail(format!("a variable of type {ty} cannot be set to {}", self.function.ty(value)));
         }
         self.append(Op::Store(Access::default()), Type::VOID, &[slot, value], &[]);
     }
@@ -61,16 +62,16 @@ impl Builder<'_> {
         let [header, next, exit] = self.blocks(["for.body", "for.next", "for.end"]);
         let (counter, runs) = (self.variable(start), self.icmp(IntPredicate::Slt, start, end));
         self.branch(runs, header, exit);
-        self.block = header;
+        self.switch_to(header);
         let index = self.get(counter);
         self.loop_body(OpenLoop { header, next, exit }, |builder| body(builder, index));
-        self.block = next;
+        self.switch_to(next);
         let following = self.with_number(Op::Add, index, 1);
         self.flagged(following, Flags::NSW);
         self.set(counter, following);
         let goes_on = self.icmp(IntPredicate::Slt, following, end);
         self.branch(goes_on, header, exit);
-        self.block = exit;
+        self.switch_to(exit);
     }
 
     /// Runs `body` for as long as `condition` gives true, testing before each iteration.
@@ -78,12 +79,12 @@ impl Builder<'_> {
     pub fn while_loop(&mut self, condition: impl FnOnce(&mut Self) -> Value, body: impl FnOnce(&mut Self)) {
         let [header, inside, exit] = self.blocks(["while.test", "while.body", "while.end"]);
         self.jump(header);
-        self.block = header;
+        self.switch_to(header);
         let holds = condition(self);
         self.branch(holds, inside, exit);
-        self.block = inside;
+        self.switch_to(inside);
         self.loop_body(OpenLoop { header, next: header, exit }, body);
-        self.block = exit;
+        self.switch_to(exit);
     }
 
     /// Leaves the innermost loop.
@@ -106,7 +107,7 @@ impl Builder<'_> {
         let [inside, end] = self.blocks(["if.then", "if.end"]);
         self.branch(condition, inside, end);
         self.fill(inside, end, then);
-        self.block = end;
+        self.switch_to(end);
     }
 
     /// Runs `then` if the condition holds, and `otherwise` if not.
@@ -116,7 +117,7 @@ impl Builder<'_> {
         self.branch(condition, first, second);
         self.fill(first, end, then);
         self.fill(second, end, otherwise);
-        self.block = end;
+        self.switch_to(end);
     }
 
     /// Says that the current block runs rarely, as a slow path or an error does.
@@ -125,12 +126,17 @@ impl Builder<'_> {
     }
 
     fn blocks<const N: usize>(&mut self, labels: [&'static str; N]) -> [Block; N] {
-        labels.map(|label| self.function.add_block(Label::Generated(label)))
+        labels.map(|label| self.add_block(Label::Generated(label)))
+    }
+
+    fn add_block(&mut self, label: Label) -> Block {
+        let block = self.function.add_block(label);
+        self.block_handle(block)
     }
 
     #[track_caller]
     fn fill(&mut self, block: Block, next: Block, contents: impl FnOnce(&mut Self)) {
-        self.block = block;
+        self.switch_to(block);
         contents(self);
         if self.is_open() {
             self.jump(next);
@@ -140,7 +146,7 @@ impl Builder<'_> {
     #[track_caller]
     fn loop_body(&mut self, open: OpenLoop, body: impl FnOnce(&mut Self)) {
         self.loops.push(open);
-        self.fill(self.block, open.next, body);
+        self.fill(self.current_block(), open.next, body);
         self.loops.pop();
     }
 
@@ -149,12 +155,13 @@ impl Builder<'_> {
         if self.loops.is_empty() {
             self.fail(format!("`{method}` is outside any `for_range` or `while_loop`"));
         }
-        self.loops.last().copied().unwrap_or(OpenLoop { header: self.block, next: self.block, exit: self.block })
+        let here = self.current_block();
+        self.loops.last().copied().unwrap_or(OpenLoop { header: here, next: here, exit: here })
     }
 
     #[track_caller]
     fn slot_of(&mut self, variable: Variable) -> (Value, Type) {
-        match self.variables.get(variable.0 as usize) {
+        match self.variables.get(self.salt.index(variable.0) as usize) {
             Some(&slot) => slot,
             None => (self.fail("a variable belongs to another function".into()), Type::INVALID),
         }
@@ -193,7 +200,8 @@ impl Builder<'_> {
     }
 
     fn hints(&mut self) -> &mut LoopHints {
-        &mut self.function[self.loops.last().map_or(self.block, |open| open.header)].hints
+        let header = self.loops.last().map_or(self.block, |open| Block(self.salt.index(open.header.0)));
+        &mut self.function[header].hints
     }
 }
 
@@ -217,13 +225,14 @@ impl Builder<'_> {
     pub fn call_indirect(&mut self, callee: Value, signature: &Signature, effects: Effects, args: &[Value]) -> Value {
         let wanted: Vec<Type> = signature.params.iter().map(|param| param.ty).collect();
         let given: Vec<Type> = args.iter().map(|&arg| self.type_of(arg)).collect();
-        if self.owns(args) && !(given == wanted || signature.variadic && given.starts_with(&wanted)) {
+        if self.own_all(args).is_some() && !(given == wanted || signature.variadic && given.starts_with(&wanted)) {
             return self.fail(format!("the callee takes {wanted:?}, not {given:?}"));
         }
         let extension = |index: usize| signature.params.get(index).map(|param| param.extension).unwrap_or_default();
         let variadic = signature.variadic.then_some(wanted.len() as u32);
         let extensions = (0..args.len()).map(extension).collect();
-        self.function.calls.push(CallSite { effects, extensions, variadic, register_bits: signature.register_bits });
+        let register_bits = signature.register_bits;
+        self.function.calls.push(CallSite { effects, extensions, variadic, register_bits, no_builtin: false });
         self.emit(Op::Call(self.function.calls.len() as u32 - 1), signature.result.ty, &[&[callee], args].concat())
     }
 
@@ -251,18 +260,18 @@ impl Builder<'_> {
 impl Builder<'_> {
     /// A new, empty block. Names need not be unique.
     pub fn new_block(&mut self, name: &str) -> Block {
-        self.function.add_block(Label::Given(name.into()))
+        self.add_block(Label::Given(name.into()))
     }
 
     /// The block that instructions go to.
     pub fn current_block(&self) -> Block {
-        self.block
+        self.block_handle(self.block)
     }
 
     /// Makes instructions go to the end of `block`.
     #[track_caller]
     pub fn switch_to(&mut self, block: Block) {
-        if self.owns_blocks(&[block]) {
+        if let Some(block) = self.own_block(block) {
             self.block = block;
         }
     }
@@ -275,16 +284,16 @@ impl Builder<'_> {
         }
         let phi = self.function.create(Op::Phi, ty, Flags::NONE, &[], &[]);
         self.function.place(self.block, phi);
-        phi
+        self.handle(phi)
     }
 
     /// Makes `phi` take `value` when control comes from `from`.
     #[track_caller]
     pub fn add_incoming(&mut self, phi: Value, value: Value, from: Block) {
-        if !(self.owns(&[phi, value]) && self.owns_blocks(&[from])) {
+        let (Some(phi), Some(value), Some(from)) = (self.own(phi), self.own(value), self.own_block(from)) else {
             return;
-        }
-        match (self.function[phi].op, self.type_of(phi), self.type_of(value)) {
+        };
+        match (self.function[phi].op, self.function.ty(phi), self.function.ty(value)) {
             (Op::Phi, ty, given) if ty == given => self.function.add_incoming(phi, value, from),
             (Op::Phi, ty, given) => _ = self.fail(format!("a phi of type {ty} cannot take {given}")),
             (op, ..) => _ = self.fail(format!("`{}` is not a phi", op.name())),
@@ -316,16 +325,11 @@ impl Builder<'_> {
 
     #[track_caller]
     fn terminate(&mut self, op: Op, args: &[Value], targets: &[Block]) {
-        if self.owns(args) && self.owns_blocks(targets) {
-            self.append(op, Type::VOID, args, targets);
+        let Some(args) = self.own_all(args) else { return };
+        let mut blocks = Vec::with_capacity(targets.len());
+        for &target in targets {
+            blocks.extend(self.own_block(target));
         }
-    }
-
-    #[track_caller]
-    fn owns_blocks(&mut self, blocks: &[Block]) -> bool {
-        if blocks.iter().any(|block| block.index() >= self.function.block_count()) {
-            self.fail("a block belongs to another function".into());
-        }
-        self.mistake.is_none()
+        self.append(op, Type::VOID, &args, &blocks);
     }
 }

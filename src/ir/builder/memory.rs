@@ -69,7 +69,7 @@ impl Builder<'_> {
     /// Writes an `i1` to the bit that [`Builder::load_bit`] reads, and keeps the other bits.
     #[track_caller]
     pub fn store_bit(&mut self, bitmap: Value, offset: Value, index: Value, bit: Value) {
-        if self.owns(&[bit]) && self.type_of(bit) != Type::I1 {
+        if self.own(bit).is_some() && self.type_of(bit) != Type::I1 {
             self.fail(format!("a bit must be i1, not {}", self.type_of(bit)));
         }
         let (address, byte, shift) = self.locate_bit(bitmap, offset, index);
@@ -84,7 +84,7 @@ impl Builder<'_> {
     /// The address of a bit's byte, the byte, and the bit's position in it.
     #[track_caller]
     fn locate_bit(&mut self, bitmap: Value, offset: Value, index: Value) -> (Value, Value, Value) {
-        if self.owns(&[index]) && self.type_of(index) != Type::I64 {
+        if self.own(index).is_some() && self.type_of(index) != Type::I64 {
             self.fail(format!("a bit's index must be i64, not {}", self.type_of(index)));
         }
         let number = self.add(offset, index);
@@ -100,7 +100,8 @@ impl Builder<'_> {
         if bytes > MAX_ALLOCA_BYTES {
             return self.fail(format!("an `alloca` may take at most {} MiB", MAX_ALLOCA_BYTES >> 20));
         }
-        self.slot(bytes, 4)
+        let slot = self.slot(bytes, 4);
+        self.handle(slot)
     }
 
     pub(super) fn slot(&mut self, bytes: u32, align_log2: u8) -> Value {
@@ -140,7 +141,7 @@ impl Builder<'_> {
     /// the function runs: `dereferenceable`.
     #[track_caller]
     pub fn assume_readable(&mut self, pointer: Value, bytes: u64) {
-        if self.is_source_of_pointers(pointer) {
+        if let Some(pointer) = self.source_of_pointers(pointer) {
             self.function.set_readable_bytes(pointer, bytes);
         }
     }
@@ -150,18 +151,22 @@ impl Builder<'_> {
     /// `!noalias`. A second load of the same pointer counts as another, so reuse the value.
     #[track_caller]
     pub fn assume_disjoint(&mut self, pointer: Value) {
-        if self.is_source_of_pointers(pointer) && !self.disjoint_pointers.contains(&pointer) {
+        if let Some(pointer) = self.source_of_pointers(pointer)
+            && !self.disjoint_pointers.contains(&pointer)
+        {
             self.disjoint_pointers.push(pointer);
         }
     }
 
     #[track_caller]
-    fn is_source_of_pointers(&mut self, pointer: Value) -> bool {
-        let is_source = |op: Op| matches!(op, Op::Param(_) | Op::Load(_));
-        if self.owns(&[pointer]) && !(self.type_of(pointer) == Type::PTR && is_source(self.function[pointer].op)) {
+    fn source_of_pointers(&mut self, pointer: Value) -> Option<Value> {
+        let pointer = self.own(pointer)?;
+        let is_source = matches!(self.function[pointer].op, Op::Param(_) | Op::Load(_));
+        if !is_source || self.function.ty(pointer) != Type::PTR {
             self.fail("this fact needs a pointer that is a parameter or was loaded".into());
+            return None;
         }
-        self.mistake.is_none()
+        Some(pointer)
     }
 
     /// Gives each disjoint pointer a scope, and tags the accesses whose origin is certain.

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod handles;
 mod memory;
 
 use std::panic::Location;
@@ -13,6 +14,7 @@ use super::{
 };
 
 pub use control::Variable;
+pub(super) use handles::Salt;
 
 /// Builds one function of a [`Module`].
 ///
@@ -43,6 +45,7 @@ pub struct Builder<'m> {
     name: String,
     signature: Signature,
     function: Function,
+    salt: Salt,
     block: Block,
     fast_math: Flags,
     /// The stack slot and the type of each variable, until `finish` builds their SSA form.
@@ -63,6 +66,7 @@ impl<'m> Builder<'m> {
             name: name.into(),
             signature,
             function,
+            salt: Salt::new(),
             block,
             fast_math: Flags::NONE,
             variables: Vec::new(),
@@ -120,7 +124,7 @@ impl<'m> Builder<'m> {
     pub fn params<const N: usize>(&mut self) -> [Value; N] {
         let count = self.signature.params.len();
         if N == count {
-            return std::array::from_fn(|index| Value(index as u32));
+            return std::array::from_fn(|index| self.handle(Value(index as u32)));
         }
         [self.fail(format!("the function has {count} parameters, not {N}")); N]
     }
@@ -129,7 +133,7 @@ impl<'m> Builder<'m> {
     #[track_caller]
     pub fn param(&mut self, index: usize) -> Value {
         if index < self.signature.params.len() {
-            Value(index as u32)
+            self.handle(Value(index as u32))
         } else {
             self.fail(format!("there is no parameter {index}"))
         }
@@ -137,13 +141,13 @@ impl<'m> Builder<'m> {
 
     /// The type of a value.
     pub fn type_of(&self, value: Value) -> Type {
-        if value.index() < self.function.value_count() { self.function.ty(value) } else { Type::INVALID }
+        self.find(value).map_or(Type::INVALID, |value| self.function.ty(value))
     }
 
     /// Names a value in printed IR, plans and remarks, and gives it back.
     #[track_caller]
     pub fn named(&mut self, value: Value, name: &str) -> Value {
-        if self.owns(&[value]) {
+        if let Some(value) = self.own(value) {
             self.function.set_name(value, name);
         }
         value
@@ -155,7 +159,8 @@ impl<'m> Builder<'m> {
         if !is_value_type(ty) || !(ty.is_int() || ty.is_ptr()) {
             return self.fail(format!("an integer constant cannot have type {ty}"));
         }
-        self.function.constant(ty, number as u128)
+        let constant = self.function.constant(ty, number as u128);
+        self.handle(constant)
     }
 
     /// The float nearest to `number`, in every lane if `ty` is a vector.
@@ -164,7 +169,8 @@ impl<'m> Builder<'m> {
         if !ty.is_float() {
             return self.fail(format!("a float constant cannot have type {ty}"));
         }
-        self.function.constant(ty, ty.float_bits(number))
+        let constant = self.function.constant(ty, ty.float_bits(number));
+        self.handle(constant)
     }
 
     /// The address of a function or a datum.
@@ -173,13 +179,13 @@ impl<'m> Builder<'m> {
         if !self.knows(symbol) {
             return self.fail("the symbol belongs to another module".into());
         }
-        self.function.leaf(Op::Address(symbol), Type::PTR)
+        self.leaf(Op::Address(symbol), Type::PTR)
     }
 
     /// Gives flags such as [`Flags::NSW`] to the instruction that made `value`, and gives it back.
     #[track_caller]
     pub fn flagged(&mut self, value: Value, flags: Flags) -> Value {
-        if self.owns(&[value]) {
+        if let Some(value) = self.own(value) {
             let inst = &mut self.function[value];
             let (op, refused) = (inst.op, flags.without(inst.op.allowed_flags(inst.ty)));
             inst.flags = inst.flags | flags;
@@ -209,26 +215,21 @@ impl<'m> Builder<'m> {
         if self.mistake.is_none() {
             self.mistake = Some(VerifyError::at_call(&self.name, Location::caller(), cause));
         }
-        self.function.poison(Type::INVALID)
+        self.leaf(Op::Poison, Type::INVALID)
     }
 
-    /// Whether there is no mistake so far, and these are values of this function.
-    #[track_caller]
-    fn owns(&mut self, values: &[Value]) -> bool {
-        let is_slot = |value: &Value| self.variables.binary_search_by_key(value, |&(slot, _)| slot).is_ok();
-        if values.iter().any(|value| value.index() >= self.function.value_count() || is_slot(value)) {
-            self.fail("a value belongs to another function".into());
-        }
-        self.mistake.is_none()
+    fn leaf(&mut self, op: Op, ty: Type) -> Value {
+        let leaf = self.function.leaf(op, ty);
+        self.handle(leaf)
     }
 
     #[track_caller]
     fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.owns(args);
-        self.append(op, ty, args, &[])
+        let args = self.own_all(args).unwrap_or_default();
+        self.append(op, ty, &args, &[])
     }
 
-    /// Adds an instruction whose operands are known to be of this function, unless there was a mistake.
+    /// Adds an instruction, unless there was a mistake. It takes the function's own values, and gives a handle.
     #[track_caller]
     fn append(&mut self, op: Op, ty: Type, args: &[Value], targets: &[Block]) -> Value {
         if self.mistake.is_some() || !self.is_open() {
@@ -237,7 +238,7 @@ impl<'m> Builder<'m> {
         let value = self.function.create(op, ty, self.fast_math & op.allowed_flags(ty), args, targets);
         self.function.append(self.block, value);
         match check_types(self.module, &self.signature, &self.function, value) {
-            Ok(()) => value,
+            Ok(()) => self.handle(value),
             Err(cause) => self.fail(cause),
         }
     }

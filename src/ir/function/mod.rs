@@ -144,6 +144,27 @@ pub(crate) struct CallSite {
     pub variadic: Option<u32>,
     /// The widest registers that carry vectors to and from the callee, if not the target's.
     pub register_bits: Option<u16>,
+    /// The callee's name says nothing about what it does.
+    pub no_builtin: bool,
+}
+
+/// What a front end asks of the code of one function.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub(crate) struct FunctionAttributes {
+    /// `noinline`.
+    pub stays_a_call: bool,
+    /// `"no-signed-zeros-fp-math"`.
+    pub ignores_zero_sign: bool,
+    /// `noimplicitfloat`: only its own floats and vectors may be in vector registers.
+    pub avoids_vectors: bool,
+    /// `noredzone`.
+    pub avoids_red_zone: bool,
+    /// `"no_caller_saved_registers"`.
+    pub keeps_all_registers: bool,
+    /// `alignstack`: the stack may come unaligned, and must be aligned so.
+    pub stack_align_log2: Option<u8>,
+    /// The alignment of its first instruction.
+    pub align_log2: u8,
 }
 
 /// What the front end said about some values. Copies of a function share it.
@@ -167,8 +188,7 @@ pub(crate) struct Function {
     leaves: FxHashMap<(Op, Type), Value>,
     notes: Arc<Notes>,
     pub calls: Vec<CallSite>,
-    /// `noinline`.
-    pub stays_a_call: bool,
+    pub attributes: FunctionAttributes,
 }
 
 impl Function {
@@ -184,7 +204,7 @@ impl Function {
             leaves: FxHashMap::default(),
             notes: Arc::default(),
             calls: Vec::new(),
-            stays_a_call: false,
+            attributes: FunctionAttributes::default(),
         };
         for (index, param) in signature.params.iter().enumerate() {
             function.create(Op::Param(index as u32), param.ty, Flags::NONE, &[], &[]);
@@ -211,7 +231,7 @@ impl Function {
             leaves: self.leaves.clone(),
             notes: self.notes.clone(),
             calls: self.calls.clone(),
-            stays_a_call: self.stays_a_call,
+            attributes: self.attributes,
         }
     }
 
@@ -426,6 +446,22 @@ impl Function {
         self.redirect(from, to, between);
         self.rename_predecessor(to, from, between);
         between
+    }
+
+    /// Takes an instruction out of its block, and moves what follows it to a new one; stack slots stay.
+    pub fn split_block_at(&mut self, value: Value, label: &'static str) -> Block {
+        let block = self[value].block;
+        let rest = self.add_block(Label::Generated(label));
+        let position = self[block].insts.iter().rposition(|&it| it == value).unwrap_or(0);
+        for later in self[block].insts.drain(position..).skip(1).collect::<Vec<_>>() {
+            let is_slot = matches!(self[later].op, Op::Alloca { .. });
+            self.append(if is_slot { block } else { rest }, later);
+        }
+        for successor in self.successors(rest).to_vec() {
+            self.rename_predecessor(successor, block, rest);
+        }
+        self[value].block = Block::NONE;
+        rest
     }
 
     /// Empties the blocks that the entry does not reach.

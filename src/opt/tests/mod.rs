@@ -13,7 +13,7 @@ fn optimized(module: &Module, may_unroll: bool) -> Module {
     let mut result = module.clone();
     for (symbol, signature, body) in module.functions() {
         let mut function = body.clone();
-        super::prepare(module, signature, &mut function);
+        super::prepare(module, signature, &mut function, &|_| false);
         function.blocks().for_each(|block| function[block].hints.enable = (!may_unroll).then_some(false));
         super::finish(module, signature, &mut function);
         result.set_body(symbol, function);

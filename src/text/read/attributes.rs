@@ -1,9 +1,9 @@
-//! Reads runs of attributes and linkage words: keeps those that carry meaning, refuses those that
-//! would change the calling convention, and skips the rest.
+//! Reads runs of attributes and linkage words. The vocabulary says what becomes of those that are not kept here.
 
 use super::features::Processor;
+use super::vocabulary::Treatment;
 use super::{Kind, Position, Reader, Result, instructions, types};
-use crate::ir::{Effects, Extension, Linkage, Param, Type};
+use crate::ir::{Effects, Extension, FunctionAttributes, Linkage, Param, Type, Visibility};
 
 // A set of accesses has a read bit and a write bit for each of three kinds of memory.
 const READ: u8 = 0b01_01_01;
@@ -12,11 +12,8 @@ const ARGUMENTS: u8 = 0b00_00_11;
 const HIDDEN: u8 = 0b00_11_00;
 const OTHER: u8 = 0b11_00_00;
 
-#[rustfmt::skip]
-const REFUSED: [&str; 19] = [
-    "byval", "inalloca", "preallocated", "inreg", "nest", "swiftself", "swifterror", "swiftasync", "thread_local",
-    "addrspace", "returns_twice", "naked", "prefix", "prologue", "gc", "ifunc", "asm", "musttail", "strictfp",
-];
+/// The strings that `#pragma clang section` gives a datum, for zeros, variables, constants, and constants with pointers.
+const SECTION_KEYS: [&str; 4] = ["bss-section", "data-section", "rodata-section", "relro-section"];
 
 /// The words that end a run, besides types and operations.
 #[rustfmt::skip]
@@ -29,6 +26,17 @@ const ENDINGS: [&str; 15] = [
 pub(super) struct Attributes<'s> {
     pub processor: Processor<'s>,
     pub linkage: Option<Linkage>,
+    pub visibility: Visibility,
+    /// The string that names its section.
+    pub section: Option<Position>,
+    /// The same for each of [`SECTION_KEYS`].
+    pub sections_by_kind: [Option<Position>; 4],
+    /// The name of its comdat, if it is in one; a bare `comdat` has the item's own.
+    pub comdat: Option<Option<Position>>,
+    /// `dso_local`: no other shared object's definition takes its place.
+    pub is_bound_here: bool,
+    /// `externally_initialized`.
+    pub starts_unknown: bool,
     /// A datum has no initializer.
     pub external: bool,
     noalias: bool,
@@ -43,6 +51,17 @@ pub(super) struct Attributes<'s> {
     speculatable: bool,
     pub cold: bool,
     pub no_builtin: bool,
+    /// `"no-builtins"`, or that for some function: names say nothing in its own calls.
+    pub calls_no_builtins: bool,
+    /// The string that names what a trap calls.
+    pub trap_function: Option<Position>,
+    /// Where it says `"no_callee_saved_registers"`.
+    pub spoils_registers: Option<Position>,
+    /// Where it says `"use-soft-float"`.
+    pub soft_float: Option<Position>,
+    /// Where it says `alignstack`, which on a parameter would move that.
+    stack_alignment: Option<Position>,
+    code: FunctionAttributes,
     no_inline: bool,
     unoptimized: bool,
     /// The string that lists its vector variants.
@@ -66,11 +85,31 @@ impl<'s> Attributes<'s> {
         self.variants = self.variants.or(other.variants);
         self.cold |= other.cold;
         self.no_builtin |= other.no_builtin;
+        self.calls_no_builtins |= other.calls_no_builtins;
+        self.trap_function = self.trap_function.or(other.trap_function);
+        self.spoils_registers = self.spoils_registers.or(other.spoils_registers);
+        self.soft_float = self.soft_float.or(other.soft_float);
+        self.section = self.section.or(other.section);
+        self.align_log2 = self.align_log2.or(other.align_log2);
+        for (own, other) in self.sections_by_kind.iter_mut().zip(other.sections_by_kind) {
+            *own = own.or(other);
+        }
+        self.code.ignores_zero_sign |= other.code.ignores_zero_sign;
+        self.code.avoids_vectors |= other.code.avoids_vectors;
+        self.code.avoids_red_zone |= other.code.avoids_red_zone;
+        self.code.keeps_all_registers |= other.code.keeps_all_registers;
+        self.code.stack_align_log2 = self.code.stack_align_log2.max(other.code.stack_align_log2);
     }
 
-    /// clang at -O0 marks every function `noinline`, which then says nothing about this one.
-    pub fn stays_a_call(self) -> bool {
-        self.no_inline && !self.unoptimized
+    /// What they ask of a function's code.
+    pub fn code(self) -> FunctionAttributes {
+        FunctionAttributes {
+            // clang at -O0 marks every function `noinline`, which then says nothing about this one.
+            stays_a_call: self.no_inline && !self.unoptimized,
+            avoids_vectors: self.code.avoids_vectors || self.processor.lacks_vectors(),
+            align_log2: self.align_log2.unwrap_or(0),
+            ..self.code
+        }
     }
 
     pub fn effects(self) -> Effects {
@@ -107,25 +146,18 @@ impl<'s> Reader<'s> {
                     attributes.include(self.groups.get(word).copied().unwrap_or_default());
                     self.tokens.advance();
                 }
-                Kind::String if word == "\"vector-function-abi-variant\"" => {
-                    self.tokens.advance();
-                    self.tokens.expect("=")?;
-                    attributes.variants = Some(self.tokens.take(Kind::String, "a string")?);
-                }
-                Kind::String => {
-                    let value = self.tokens.text_at(self.tokens.position + 2).trim_matches('"');
-                    match word.trim_matches('"') {
-                        "target-cpu" => attributes.processor.name = Some(value),
-                        "target-features" => attributes.processor.features = Some(value),
-                        "min-legal-vector-width" => attributes.processor.required_bits = value.parse().ok(),
-                        "prefer-vector-width" => attributes.processor.preferred_bits = value.parse().ok(),
-                        _ => {}
-                    }
-                    self.skip_attribute()?;
-                }
+                Kind::String => self.string_attribute(&mut attributes)?,
                 Kind::Word if self.at_attribute(word) => self.attribute(word, &mut attributes)?,
                 _ => return Ok(attributes),
             }
+        }
+    }
+
+    pub(super) fn parameter_attributes(&mut self) -> Result<Attributes<'s>> {
+        let attributes = self.attributes()?;
+        match attributes.stack_alignment {
+            Some(at) => self.tokens.unsupported(at, "`alignstack` on a parameter"),
+            None => Ok(attributes),
         }
     }
 
@@ -138,18 +170,41 @@ impl<'s> Reader<'s> {
     fn attribute(&mut self, word: &str, it: &mut Attributes) -> Result<()> {
         let at = self.tokens.position;
         match word {
-            "align" if self.tokens.kind_at(at + 1) == Kind::Word => {
+            "align" => {
                 self.tokens.advance();
-                return self.tokens.alignment().map(|log2| it.align_log2 = Some(log2));
+                let is_bracketed = !self.tokens.eat("=") && self.tokens.eat("(");
+                it.align_log2 = Some(self.tokens.alignment()?);
+                return if is_bracketed { self.tokens.expect(")") } else { Ok(()) };
             }
             "memory" => return self.memory_effects().map(|allowed| it.excluded |= !allowed),
             "dereferenceable" => it.readable_bytes = self.tokens.text_at(at + 2).parse().unwrap_or(0),
             "private" | "internal" => it.linkage = Some(Linkage::Local),
-            "weak" | "weak_odr" | "linkonce" | "linkonce_odr" | "common" | "available_externally" => {
+            "weak" | "weak_odr" | "linkonce" | "linkonce_odr" => it.linkage = Some(Linkage::Weak),
+            "common" => it.linkage = Some(Linkage::Common),
+            "available_externally" => it.linkage = Some(Linkage::AvailableExternally),
+            "extern_weak" => {
                 it.linkage = Some(Linkage::Weak);
+                it.external = true;
             }
-            "extern_weak" => (it.linkage, it.external) = (Some(Linkage::Weak), true),
             "external" => it.external = true,
+            "default" => it.visibility = Visibility::Default,
+            "hidden" => it.visibility = Visibility::Hidden,
+            "protected" => it.visibility = Visibility::Protected,
+            "dso_local" => it.is_bound_here = true,
+            "code_model" => {
+                self.tokens.advance();
+                return self.tokens.take(Kind::String, "a code model").map(drop);
+            }
+            "externally_initialized" => it.starts_unknown = true,
+            "comdat" => it.comdat = Some((self.tokens.text_at(at + 1) == "(").then_some(at + 2)),
+            "section" => {
+                self.tokens.advance();
+                it.section = Some(self.tokens.take(Kind::String, "the section's name")?);
+                return Ok(());
+            }
+            "alignstack" => return self.stack_alignment(it),
+            "noimplicitfloat" => it.code.avoids_vectors = true,
+            "noredzone" => it.code.avoids_red_zone = true,
             "noalias" => it.noalias = true,
             "signext" => it.extension = Extension::Sign,
             "zeroext" => it.extension = Extension::Zero,
@@ -164,18 +219,78 @@ impl<'s> Reader<'s> {
             "nounwind" => it.no_unwind = true,
             "speculatable" => it.speculatable = true,
             "cold" | "noreturn" => it.cold = true,
-            "noinline" => it.no_inline = true,
+            "noinline" | "noipa" => it.no_inline = true,
             "optnone" => it.unoptimized = true,
             "nobuiltin" => it.no_builtin = true,
-            // On x86-64 all three are the C convention.
-            "ccc" | "fastcc" | "x86_64_sysvcc" => {}
-            _ if word.ends_with("cc") => {
-                return self.tokens.unsupported(at, format_args!("the calling convention `{word}`"));
+            _ if word.ends_with("cc") || word.strip_prefix("cc").is_some_and(|it| it.parse::<u32>().is_ok()) => {
+                return self.convention();
             }
-            _ if REFUSED.contains(&word) => return self.tokens.unsupported(at, format_args!("`{word}`")),
-            _ => {}
+            _ => self.treat(Treatment::of_keyword(word), at)?,
         }
         self.skip_attribute()
+    }
+
+    /// Reads `"key"` or `"key"="value"`.
+    fn string_attribute(&mut self, it: &mut Attributes<'s>) -> Result<()> {
+        let at = self.tokens.position;
+        let key = self.tokens.advance().trim_matches('"');
+        let value_at = if self.tokens.eat("=") { Some(self.tokens.take(Kind::String, "a string")?) } else { None };
+        let value = value_at.map_or("", |at| self.tokens.text_at(at).trim_matches('"'));
+        match key {
+            "vector-function-abi-variant" => it.variants = value_at,
+            "target-cpu" => it.processor.name = Some(value),
+            "target-features" => it.processor.features = Some(value),
+            "min-legal-vector-width" => it.processor.required_bits = value.parse().ok(),
+            "prefer-vector-width" => it.processor.preferred_bits = value.parse().ok(),
+            "no-signed-zeros-fp-math" => it.code.ignores_zero_sign = value == "true",
+            "no_caller_saved_registers" => it.code.keeps_all_registers = true,
+            "no_callee_saved_registers" => it.spoils_registers = Some(at),
+            "stackrealign" => it.code.stack_align_log2 = it.code.stack_align_log2.max(Some(4)),
+            "use-soft-float" if value == "true" => it.soft_float = Some(at),
+            "trap-func-name" => it.trap_function = value_at,
+            "implicit-section-name" => it.section = it.section.or(value_at),
+            _ if key.starts_with("no-builtin") => it.calls_no_builtins = true,
+            _ => match SECTION_KEYS.iter().position(|&known| known == key) {
+                Some(kind) => it.sections_by_kind[kind] = value_at,
+                None => self.treat(Treatment::of_string(key, value), at)?,
+            },
+        }
+        Ok(())
+    }
+
+    /// Lists or refuses the word at `at`, unless it is harmless.
+    pub(super) fn treat(&mut self, treatment: Treatment, at: Position) -> Result<()> {
+        match treatment {
+            Treatment::Harmless => {}
+            Treatment::Omitted(name) => _ = self.module.omissions.insert(name),
+            Treatment::Refused => return self.tokens.unsupported(at, format_args!("`{}`", self.tokens.text_at(at))),
+        }
+        Ok(())
+    }
+
+    /// Passes a calling convention, by name or by number, if on x86-64 it is the C convention.
+    fn convention(&mut self) -> Result<()> {
+        let at = self.tokens.position;
+        let mut name = self.tokens.advance().to_string();
+        if name == "cc" {
+            name += self.tokens.advance();
+        }
+        match &*name {
+            "ccc" | "cc0" | "fastcc" | "cc8" | "x86_64_sysvcc" | "cc78" => Ok(()),
+            _ => self.tokens.unsupported(at, format_args!("the calling convention `{name}`")),
+        }
+    }
+
+    /// Reads `alignstack(N)`, or `alignstack=N` as groups have it.
+    fn stack_alignment(&mut self, it: &mut Attributes<'_>) -> Result<()> {
+        it.stack_alignment = Some(self.tokens.position);
+        self.tokens.advance();
+        let is_bracketed = !self.tokens.eat("=");
+        if is_bracketed {
+            self.tokens.expect("(")?;
+        }
+        it.code.stack_align_log2 = Some(self.tokens.alignment()?);
+        if is_bracketed { self.tokens.expect(")") } else { Ok(()) }
     }
 
     /// Passes `word`, `word(...)` or `word=value`.

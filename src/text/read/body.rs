@@ -4,10 +4,14 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+use super::attributes::Attributes;
 use super::facts::Facts;
 use super::items::Parameter;
-use super::{Kind, MAX_VALUES, Position, Reader, Result};
-use crate::ir::{Block, Cursor, Flags, Function, Label, Op, Signature, Symbol, Type, Value, verify_function};
+use super::{Kind, MAX_VALUES, Position, Reader, Result, copies};
+use crate::ir::{
+    Block, Cursor, Flags, Function, FunctionAttributes, Label, Linkage, Op, Signature, Symbol, Type, Value, Visibility,
+    verify_function,
+};
 
 pub(super) struct Body<'r, 's> {
     pub reader: &'r mut Reader<'s>,
@@ -20,6 +24,10 @@ pub(super) struct Body<'r, 's> {
     pub called_for_struct: bool,
     /// The widest registers that carry vectors in this function's calls.
     pub register_bits: Option<u16>,
+    /// The attributes of the function itself.
+    pub attributes: Attributes<'s>,
+    /// The copies and fills that may not become calls.
+    pub inline_copies: Vec<Value>,
     values: FxHashMap<Cow<'s, str>, Value>,
     /// Each block, and where it was first mentioned.
     blocks: FxHashMap<Cow<'s, str>, (Block, Position)>,
@@ -34,8 +42,11 @@ pub(super) struct Body<'r, 's> {
 impl Reader<'_> {
     pub(super) fn body(&mut self, symbol: Symbol, signature: &Signature, parameters: &[Parameter]) -> Result<()> {
         let start = self.tokens.position;
+        let attributes = self.declared[&symbol];
         let mut body = Body {
             reader: self,
+            attributes,
+            inline_copies: Vec::new(),
             function: Function::new(signature),
             block: Block::ENTRY,
             facts: Facts::default(),
@@ -51,15 +62,34 @@ impl Reader<'_> {
         body.name_parameters(parameters)?;
         body.read_blocks()?;
         body.resolve_names()?;
-        let Body { mut function, facts, origins, .. } = body;
+        let Body { mut function, facts, origins, inline_copies, .. } = body;
         if let Err(error) = verify_function(&self.module, self.module.name(symbol), signature, &function) {
             return self.tokens.fail_at(error.value.map_or(start, |value| origins[value.index()]), error.cause);
         }
         facts.apply(&mut function);
-        function.stays_a_call = self.declared[&symbol].stays_a_call();
+        for copy in inline_copies {
+            copies::spell_out(&mut function, copy);
+        }
+        if let Some(at) = attributes.soft_float
+            && (0..function.value_count() as u32).any(|index| function.ty(Value(index)).is_float())
+        {
+            return self.tokens.unsupported(at, "`\"use-soft-float\"` on a function that has floats");
+        }
+        function.attributes = self.code_attributes(symbol, attributes);
         self.count_values(start, function.value_count())?;
         self.module.set_body(symbol, function);
         Ok(())
+    }
+
+    /// What a function's own attributes and the module's flags ask of its code.
+    fn code_attributes(&self, symbol: Symbol, attributes: Attributes<'_>) -> FunctionAttributes {
+        let mut code = attributes.code();
+        let item = self.module.item(symbol);
+        let is_visible = item.linkage != Linkage::Local && item.visibility == Visibility::Default;
+        code.stays_a_call |= self.flags.is_interposable && is_visible && !attributes.is_bound_here;
+        code.stack_align_log2 = code.stack_align_log2.max(self.flags.stack_align_log2);
+        code.avoids_vectors |= attributes.soft_float.is_some();
+        code
     }
 
     /// The type of a value, which cannot be `void`.

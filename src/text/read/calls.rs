@@ -2,9 +2,9 @@
 
 use super::attributes::Attributes;
 use super::body::Body;
-use super::instructions::find;
+use super::vocabulary::Treatment;
 use super::{Kind, Position, Result};
-use crate::ir::{Block, CallSite, Effects, Flags, MathFn, Op, Type, Value};
+use crate::ir::{Block, CallSite, Flags, Op, Type, Value};
 
 /// A call as it is written.
 pub(super) struct Call<'s> {
@@ -43,28 +43,42 @@ impl<'s> Body<'_, 's> {
         if let Op::Address(symbol) = self.function[callee].op {
             attributes.include(self.reader.declared.get(&symbol).copied().unwrap_or_default());
         }
-        let effects = attributes.effects();
-        let is_builtin = !attributes.no_builtin && Effects { speculatable: false, ..effects } == Effects::PURE;
-        if let Some(op) = name.filter(|_| is_builtin).and_then(|name| self.library_operation(&name, &call)) {
-            return Ok(Some(self.append(op, ty, flags, &call.args, &[])));
+        // The module's own functions keep the registers that they should.
+        let is_defined = matches!(self.function[callee].op, Op::Address(it) if self.reader.is_defined(it));
+        if let Some(at) = attributes.spoils_registers
+            && !is_defined
+        {
+            return self.reader.tokens.unsupported(at, "calling a function with `\"no_callee_saved_registers\"`");
         }
-        if let (Op::Address(symbol), Some(list)) = (self.function[callee].op, attributes.variants) {
-            self.reader.variant_lists.insert((symbol, list));
-        }
+        attributes.no_builtin |= self.attributes.calls_no_builtins;
         self.function[self.block].cold |= attributes.cold && self.block != Block::ENTRY;
-        Ok(Some(self.emit_call(callee, call, effects, variadic)))
+        let value = self.emit_call(callee, call, attributes, variadic);
+        if let Op::Address(symbol) = self.function[callee].op {
+            self.function.recognize_library_call(value, self.reader.module.name(symbol));
+            if let (Op::Call(_), Some(list)) = (self.function[value].op, attributes.variants) {
+                self.reader.variant_lists.insert((symbol, list));
+            }
+        }
+        Ok(Some(value))
     }
 
     fn intrinsic_call(&mut self, name: &str, mut call: Call<'s>) -> Result<Option<Value>> {
-        let value = if DROPPED.iter().any(|prefix| name.starts_with(prefix)) {
-            self.reader.tokens.skip().map(|()| None)?
-        } else if name == "experimental.noalias.scope.decl" {
-            self.scope_declaration()?
-        } else {
-            self.arguments(&mut call)?;
-            Some(self.intrinsic(name, call)?)
-        };
-        self.call_attributes().map(|_| value)
+        if DROPPED.iter().any(|prefix| name.starts_with(prefix)) {
+            self.reader.tokens.skip()?;
+            self.reader.attributes()?;
+            // The bundles of `llvm.assume` are promises.
+            if self.reader.tokens.peek() == "[" {
+                self.reader.tokens.skip()?;
+            }
+            return Ok(None);
+        }
+        if name == "experimental.noalias.scope.decl" {
+            let declaration = self.scope_declaration()?;
+            return self.call_attributes().map(|_| declaration);
+        }
+        self.arguments(&mut call)?;
+        let attributes = self.call_attributes()?;
+        self.intrinsic(name, call, attributes).map(Some)
     }
 
     fn scope_declaration(&mut self) -> Result<Option<Value>> {
@@ -90,7 +104,7 @@ impl<'s> Body<'_, 's> {
         self.reader.tokens.expect("(")?;
         while self.reader.tokens.next_item(")", call.args.is_empty())? {
             let ty = self.reader.operand_type()?;
-            call.arg_attributes.push(self.reader.attributes()?);
+            call.arg_attributes.push(self.reader.parameter_attributes()?);
             call.args.push(self.value(ty)?);
         }
         Ok(())
@@ -99,8 +113,12 @@ impl<'s> Body<'_, 's> {
     /// Reads the attributes after a call, and passes its operand bundles.
     fn call_attributes(&mut self) -> Result<Attributes<'s>> {
         let attributes = self.reader.attributes()?;
-        if self.reader.tokens.peek() == "[" {
-            self.reader.tokens.skip()?;
+        if self.reader.tokens.eat("[") {
+            self.reader.list("]", |reader| {
+                let tag = reader.tokens.take(Kind::String, "the tag of an operand bundle")?;
+                reader.treat(Treatment::of_bundle(&reader.tokens.name_at(tag)), tag)?;
+                reader.tokens.skip()
+            })?;
         }
         Ok(attributes)
     }
@@ -109,7 +127,7 @@ impl<'s> Body<'_, 's> {
         &mut self,
         callee: Value,
         mut call: Call<'s>,
-        effects: Effects,
+        attributes: Attributes<'_>,
         variadic: Option<u32>,
     ) -> Value {
         let declared = match self.function[callee].op {
@@ -126,28 +144,14 @@ impl<'s> Body<'_, 's> {
             && declared.is_some_and(|it| it.result.ty == Type::PTR)
             && call.arg_attributes.iter().any(|it| it.returns_struct);
         let ty = if self.called_for_struct { Type::PTR } else { call.ty };
-        self.function.calls.push(CallSite { effects, extensions, variadic, register_bits: self.register_bits });
+        self.function.calls.push(CallSite {
+            effects: attributes.effects(),
+            extensions,
+            variadic,
+            register_bits: self.register_bits,
+            no_builtin: attributes.no_builtin,
+        });
         call.args.insert(0, callee);
         self.append(Op::Call(self.function.calls.len() as u32 - 1), ty, call.flags, &call.args, &[])
-    }
-
-    /// The operation that a function of the C math library performs.
-    fn library_operation(&self, name: &str, call: &Call) -> Option<Op> {
-        let name = match call.ty {
-            Type::F32 => name.strip_suffix('f')?,
-            Type::F64 => name,
-            _ => return None,
-        };
-        let (op, arity) = match name {
-            "sqrt" | "fabs" | "floor" | "ceil" | "trunc" | "round" | "roundeven" => (find(Op::INTRINSICS, name)?, 1),
-            "rint" | "nearbyint" => (Op::RoundEven, 1),
-            "copysign" => (Op::CopySign, 2),
-            "fmin" => (Op::MinNum, 2),
-            "fmax" => (Op::MaxNum, 2),
-            "fmod" => (Op::FRem, 2),
-            "fma" => (Op::Fma, 3),
-            _ => MathFn::from_keyword(name).map(|math| (Op::Math(math), math.arity()))?,
-        };
-        (call.args.len() == arity && call.args.iter().all(|&arg| self.function.ty(arg) == call.ty)).then_some(op)
     }
 }

@@ -4,7 +4,7 @@ use super::instructions::find;
 use super::tokens::unescape;
 use super::types::{Layout, Shape};
 use super::{Kind, Position, Reader, Result};
-use crate::ir::{Cursor, Data, Op, Symbol, Type, Value, sign_extend};
+use crate::ir::{Cursor, Data, Op, Pointer, Symbol, Type, Value, sign_extend};
 
 #[derive(Clone)]
 pub(super) enum Constant {
@@ -191,15 +191,14 @@ impl Constant {
         }
     }
 
-    /// The addresses that an array of 32-bit distances from `table` leads to, if this is one.
-    pub fn relative_targets(&self, table: Symbol) -> Option<Vec<Constant>> {
-        let Constant::Members(entries) = self else { return None };
-        let target = |entry: &Constant| {
-            let difference = entry.operand(Op::Trunc, 0)?;
-            let [to, from] = [0, 1].map(|side| difference.operand(Op::Sub, side)?.operand(Op::PtrToInt, 0));
-            matches!(from?, &Constant::Address(start, 0) if start == table).then_some(to?.clone())
+    /// The two addresses of `trunc (sub (ptrtoint to, ptrtoint from))`.
+    fn distance(&self) -> Option<[(Symbol, i64); 2]> {
+        let difference = self.operand(Op::Trunc, 0)?;
+        let address = |side: usize| match *difference.operand(Op::Sub, side)?.operand(Op::PtrToInt, 0)? {
+            Constant::Address(symbol, offset) => Some((symbol, offset)),
+            _ => None,
         };
-        entries.iter().map(target).collect()
+        Some([address(0)?, address(1)?])
     }
 
     fn operand(&self, op: Op, index: usize) -> Option<&Constant> {
@@ -209,8 +208,8 @@ impl Constant {
         }
     }
 
-    /// Writes the constant into a datum, unless it holds an expression that only code could compute.
-    pub fn write(&self, layout: &Layout, offset: u64, data: &mut Data) -> Option<()> {
+    /// Writes the constant at an offset into a datum, unless it holds an expression that only code could compute.
+    pub fn write(&self, layout: &Layout, (own, offset): (Symbol, u64), data: &mut Data) -> Option<()> {
         let mut put = |bytes: &[u8], offset: u64| {
             let (all, range) = (data.bytes.get_or_insert_default(), offset as usize..offset as usize + bytes.len());
             all.resize(all.len().max(range.end), 0);
@@ -223,18 +222,27 @@ impl Constant {
                 put(&bits.to_le_bytes()[..ty.element().bytes() as usize].repeat(ty.lanes() as usize), offset);
             }
             (Constant::Bytes(bytes), _) => put(bytes, offset),
-            (&Constant::Address(symbol, addend), _) => {
+            (&Constant::Address(target, addend), _) => {
                 put(&[0; 8], offset);
-                data.pointers.push((offset, symbol, addend));
+                data.pointers.push(Pointer { offset, target, addend, is_relative: false });
+            }
+            (Constant::Apply(Op::Trunc, _), Shape::Plain(Type::I32)) => {
+                let [(target, to), (origin, from)] = self.distance()?;
+                if origin != own {
+                    return None;
+                }
+                put(&[0; 4], offset);
+                let addend = to.wrapping_sub(from).wrapping_add(offset as i64);
+                data.pointers.push(Pointer { offset, target, addend, is_relative: true });
             }
             (Constant::Members(members), _) => {
                 for (index, constant) in (0..).zip(members) {
                     let (start, member) = layout.member(index)?;
-                    constant.write(&member, offset + start, data)?;
+                    constant.write(&member, (own, offset + start), data)?;
                 }
             }
             (Constant::Apply(Op::PtrToInt, operands), Shape::Plain(Type::I64)) => {
-                operands[0].1.write(layout, offset, data)?;
+                operands[0].1.write(layout, (own, offset), data)?;
             }
             _ => return None,
         }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
 use super::metadata::{AliasNodes, Node};
+use super::vocabulary::Treatment;
 use super::{Kind, Position, Result};
 use crate::ir::{Block, Cfg, Function, LoopHints, Op, Type, Value};
 
@@ -27,13 +28,17 @@ impl Body<'_, '_> {
         let (mut invariant, mut reads_ahead) = (false, false);
         while self.reader.tokens.eat(",") {
             let name = self.reader.tokens.take(Kind::Metadata, "metadata")?;
+            self.reader.treat(Treatment::of_metadata(self.reader.tokens.text_at(name)), name)?;
             let (Some(node), Some(value)) = (self.reader.node()?, made) else { continue };
             match self.reader.tokens.text_at(name) {
                 "!tbaa" => alias_nodes[0] = Some(node),
                 "!alias.scope" => alias_nodes[1] = Some(node),
                 "!noalias" => alias_nodes[2] = Some(node),
                 "!invariant.load" => invariant = true,
-                "!vplan.ahead" => reads_ahead = true,
+                "!vplan.ahead" => {
+                    reads_ahead =
+                        matches!(self.function[value].op, Op::Load(_) | Op::MaskedLoad(_) | Op::ExpandLoad(_));
+                }
                 "!dbg" => {
                     if let Some(line) = self.reader.source_line(node) {
                         self.function.set_source_line(self.reader.tokens.line_at(start), line);
@@ -44,7 +49,9 @@ impl Body<'_, '_> {
         }
         if let Some(access) = made.and_then(|value| self.function[value].op.access_mut()) {
             (access.tag, access.invariant) = (self.reader.alias_tag(alias_nodes), invariant);
-            access.volatile |= reads_ahead;
+            // Such a load is written as volatile only to keep LLVM from reasoning about it.
+            access.volatile &= !reads_ahead;
+            access.ahead = reads_ahead;
         }
         Ok(())
     }

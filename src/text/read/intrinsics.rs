@@ -1,22 +1,36 @@
 //! Turns the call of an intrinsic into operations.
 
 use super::Result;
+use super::attributes::Attributes;
 use super::body::Body;
 use super::calls::Call;
 use super::instructions::find;
 use crate::ir::{
-    Access, Cursor, Definition, Effects, Flags, FloatPredicate, IntPredicate, Item, Linkage, MathFn, Op, Overflow,
-    ReduceOp, Signature, Symbol, Type, Value,
+    Access, Cursor, DEBUG_TRAP, Definition, Effects, Flags, FloatPredicate, IntPredicate, Item, Linkage, MathFn, Op,
+    Overflow, ReduceOp, Signature, Symbol, Type, Value,
 };
 
 impl<'s> Body<'_, 's> {
     /// `full_name` is what follows `llvm.`.
-    pub(super) fn intrinsic(&mut self, full_name: &str, call: Call<'s>) -> Result<Value> {
+    pub(super) fn intrinsic(&mut self, full_name: &str, call: Call<'s>, attributes: Attributes<'_>) -> Result<Value> {
         let (name, at) = (without_types(full_name), call.at);
         let value = match (name, &*call.args) {
-            ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.abort(call)),
-            ("expect" | "expect.with.probability" | "arithmetic.fence", &[value, ..]) => Some(self.unchanged(value)),
-            ("load.relative", &[table, offset]) => self.relative_entry(table, offset),
+            ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.trap(name, call, attributes)),
+            ("expect" | "expect.with.probability", &[value, ..]) => Some(self.unchanged(value)),
+            ("stacksave" | "stackrestore", _) => {
+                let what = format_args!("an array of run-time length on the stack, which `llvm.{name}` is for,");
+                return self.reader.tokens.unsupported(at, what);
+            }
+            ("memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline", &[_, _, _, volatile])
+                if self.function.as_constant(volatile) != Some(0) =>
+            {
+                return self.reader.tokens.unsupported(at, format_args!("a volatile `llvm.{name}`"));
+            }
+            ("memcpy.inline" | "memset.inline", _) => {
+                let copy = direct(&mut self.cursor(), name, &call);
+                self.inline_copies.extend(copy);
+                copy
+            }
             _ => match name.strip_prefix("masked.") {
                 Some(kind) => self.masked_access(kind, &call),
                 None => direct(&mut self.cursor(), name, &call).or_else(|| expanded(&mut self.cursor(), name, &call)),
@@ -26,23 +40,24 @@ impl<'s> Body<'_, 's> {
         value.map_or_else(|| self.reader.tokens.unsupported(at, what), Ok)
     }
 
-    /// A trap becomes a call of the C library's `abort`.
-    fn abort(&mut self, call: Call<'s>) -> Value {
-        let signature = Signature::new::<Type>([], Type::VOID);
+    /// A trap becomes a call: of the function that it names, or else of the C library's `abort`.
+    /// One that a debugger may go on from keeps its name, which the back end knows.
+    fn trap(&mut self, intrinsic: &str, mut call: Call<'s>, attributes: Attributes<'_>) -> Value {
+        let name = match attributes.trap_function.map(|at| self.reader.tokens.name_at(at)) {
+            Some(name) if !name.is_empty() && !name.contains('\0') => name,
+            _ if intrinsic == "debugtrap" => DEBUG_TRAP.into(),
+            _ => {
+                call.args.clear();
+                call.arg_attributes.clear();
+                "abort".into()
+            }
+        };
+        let signature = Signature::new(call.args.iter().map(|&arg| self.function.ty(arg)), Type::VOID);
         let definition = Definition::Function { signature, effects: Effects::UNKNOWN, body: None };
-        let entry = self.reader.module.items.entry("abort".into());
+        let entry = self.reader.module.items.entry(name.into());
         let callee = self.function.leaf(Op::Address(Symbol(entry.index() as u32)), Type::PTR);
-        entry.or_insert(Item { linkage: Linkage::Global, definition });
-        self.emit_call(callee, Call { args: Vec::new(), arg_attributes: Vec::new(), ..call }, Effects::UNKNOWN, None)
-    }
-
-    fn relative_entry(&mut self, table: Value, offset: Value) -> Option<Value> {
-        matches!(self.function[table].op, Op::Address(symbol) if self.reader.relative_tables.contains(&symbol)).then(
-            || {
-                let entry = self.append(Op::Gep(2), Type::PTR, Flags::NONE, &[table, offset], &[]);
-                self.append(Op::Load(Access::default()), Type::PTR, Flags::NONE, &[entry], &[])
-            },
-        )
+        entry.or_insert(Item::new(Linkage::Global, definition));
+        self.emit_call(callee, call, Attributes::default(), None)
     }
 
     /// Before LLVM 22 the alignment is an operand; since then it is an attribute of the address.
@@ -86,9 +101,8 @@ fn direct(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
     let args = match (op, &*call.args) {
         // The second operand only makes more results poison.
         (Op::Abs | Op::Ctlz | Op::Cttz, &[value, _]) => vec![value],
-        (Op::MemSet | Op::MemCpy | Op::MemMove, &[ref args @ .., volatile]) => {
-            (cursor.function.as_constant(volatile) == Some(0)).then(|| args.to_vec())?
-        }
+        (Op::MemSet | Op::MemCpy | Op::MemMove, &[to, from, length, _]) => vec![to, from, length],
+        (Op::MemSet | Op::MemCpy | Op::MemMove, _) => return None,
         (Op::LaneMask, bounds) => bounds.iter().map(|&bound| cursor.cast(Op::ZExt, bound, Type::I64)).collect(),
         (_, args) => args.to_vec(),
     };
@@ -98,11 +112,7 @@ fn direct(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
 /// A product by squaring, if the exponent is a constant.
 fn integer_power(cursor: &mut Cursor<'_>, base: Value, exponent: Value, flags: Flags) -> Value {
     let ty = cursor.ty(base);
-    let Some(exponent) = cursor.function.as_int(exponent) else {
-        let exponent = cursor.emit(Op::SiToFp, ty.element(), &[exponent]);
-        let exponent = if ty.is_vector() { cursor.splat(exponent, ty) } else { exponent };
-        return cursor.flagged(Op::Math(MathFn::Pow), ty, flags, &[base, exponent]);
-    };
+    let Some(exponent) = cursor.function.as_int(exponent) else { return variable_power(cursor, base, exponent, flags) };
     let (one, count) = (cursor.float(ty, 1.0), exponent.unsigned_abs());
     let Some(top) = count.checked_ilog2() else { return one };
     let power = (0..top).rev().fold(base, |power, bit| {
@@ -110,6 +120,21 @@ fn integer_power(cursor: &mut Cursor<'_>, base: Value, exponent: Value, flags: F
         if count >> bit & 1 == 0 { square } else { cursor.flagged(Op::FMul, ty, flags, &[square, base]) }
     });
     if exponent < 0 { cursor.flagged(Op::FDiv, ty, flags, &[one, power]) } else { power }
+}
+
+/// A large exponent is rounded as it becomes a float, so the result's sign comes from the integer.
+fn variable_power(cursor: &mut Cursor<'_>, base: Value, exponent: Value, flags: Flags) -> Value {
+    let ty = cursor.ty(base);
+    let rounded = cursor.emit(Op::SiToFp, ty.element(), &[exponent]);
+    let rounded = if ty.is_vector() { cursor.splat(rounded, ty) } else { rounded };
+    let power = cursor.flagged(Op::Math(MathFn::Pow), ty, flags, &[base, rounded]);
+    let digits = if ty.bits() == 32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
+    if cursor.ty(exponent).bits() <= digits {
+        return power;
+    }
+    let is_odd = cursor.cast(Op::Trunc, exponent, Type::I1);
+    let with_sign = cursor.binary(Op::CopySign, power, base);
+    cursor.select(is_odd, with_sign, power)
 }
 
 /// An intrinsic that takes several of our operations.
@@ -154,6 +179,11 @@ fn expanded(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
             let masked = cursor.binary(Op::And, address, mask);
             let distance = cursor.binary(Op::Sub, masked, address);
             cursor.emit(Op::Gep(1), ty, &[pointer, distance])
+        }
+        ("load.relative", &[table, offset]) => {
+            let entry = cursor.emit(Op::Gep(1), Type::PTR, &[table, offset]);
+            let distance = cursor.emit(Op::Load(Access::default()), Type::I32, &[entry]);
+            cursor.emit(Op::Gep(1), Type::PTR, &[table, distance])
         }
         ("is.constant", _) => cursor.constant(ty, 0),
         ("objectsize", &[_, wants_minimum, ..]) => cursor.int(ty, !cursor.function.as_int(wants_minimum)?),

@@ -1,10 +1,12 @@
 //! Reads functions, data and aliases: first all their heads, so that every name is known, and then
 //! their contents.
 
+use super::aliases::Alias;
 use super::attributes::Attributes;
 use super::constants::Constant;
 use super::types::Layout;
-use super::{Kind, MAX_DATA_BYTES, MAX_NESTING, MAX_VALUES, Position, Reader, Result};
+use super::vocabulary::Treatment;
+use super::{Kind, MAX_DATA_BYTES, MAX_VALUES, Position, Reader, Result};
 use crate::ir::{Data, Definition, Item, Linkage, Signature, Symbol, Type};
 
 /// What a function's head says about one parameter beyond its signature.
@@ -16,8 +18,11 @@ pub(super) struct Parameter<'s> {
 /// What is left to read of an item.
 enum Contents<'s> {
     Body(Symbol, Signature, Vec<Parameter<'s>>),
-    Initializer(Symbol, Layout),
-    Alias { name: Position, linkage: Linkage },
+    /// With the position of the datum's name.
+    Initializer(Symbol, Position, Layout),
+    Alias(Alias<'s>),
+    /// The list of `llvm.used`.
+    Used(Layout),
 }
 
 impl<'s> Reader<'s> {
@@ -28,23 +33,43 @@ impl<'s> Reader<'s> {
             let contents = if self.tokens.kind() == Kind::Global { self.data_head()? } else { self.function_head()? };
             pending.extend(contents.map(|contents| (self.tokens.position, contents)));
         }
-        self.resolve_aliases(&pending)?;
+        let mut aliases = Vec::new();
+        for (_, contents) in &pending {
+            match *contents {
+                Contents::Body(symbol, ..) | Contents::Initializer(symbol, ..) => self.defined.push(symbol),
+                Contents::Alias(alias) => aliases.push(alias),
+                Contents::Used(_) => {}
+            }
+        }
+        self.aliases(&aliases)?;
         pending.sort_by_key(|(_, contents)| matches!(contents, Contents::Body(..)));
         for (start, contents) in &pending {
             self.tokens.position = *start;
             match contents {
                 Contents::Body(symbol, signature, parameters) => self.body(*symbol, signature, parameters)?,
-                Contents::Initializer(symbol, layout) => self.initializer(*symbol, layout)?,
-                Contents::Alias { .. } => continue,
+                Contents::Initializer(symbol, name, layout) => self.initializer(*symbol, *name, layout)?,
+                Contents::Used(layout) => self.used(layout)?,
+                Contents::Alias(_) => continue,
             }
             self.expect_top_level()?;
         }
-        for (_, contents) in pending {
-            if let Contents::Alias { name, linkage: linkage @ (Linkage::Global | Linkage::Weak) } = contents {
-                self.export_alias(name, linkage)?;
+        Ok(())
+    }
+
+    /// Whether the text defines it, though perhaps further on.
+    pub(super) fn is_defined(&self, symbol: Symbol) -> bool {
+        self.defined.binary_search_by_key(&symbol.0, |it| it.0).is_ok()
+    }
+
+    fn used(&mut self, layout: &Layout) -> Result<()> {
+        if let Constant::Members(members) = self.constant(layout)? {
+            for member in members {
+                if let Constant::Address(symbol, _) = member {
+                    self.module.item_mut(symbol).is_used = true;
+                }
             }
         }
-        Ok(())
+        self.trailing_attributes().map(drop)
     }
 
     fn expect_top_level(&self) -> Result<()> {
@@ -78,7 +103,9 @@ impl<'s> Reader<'s> {
         }
         let definition =
             Definition::Function { signature: signature.clone(), effects: attributes.effects(), body: None };
-        let symbol = self.add_item(name, prefix.linkage, definition)?;
+        let symbol = self.add_item(name, &prefix, definition)?;
+        self.place(symbol, name, &attributes)?;
+        attributes.is_bound_here = prefix.is_bound_here;
         self.declared.insert(symbol, attributes);
         self.variant_lists.extend(attributes.variants.map(|list| (symbol, list)));
         if !has_body {
@@ -100,7 +127,7 @@ impl<'s> Reader<'s> {
                 signature.variadic = true;
                 return self.tokens.expect(")").map(|()| parameters);
             }
-            let (ty, attributes) = (self.operand_type()?, self.attributes()?);
+            let (ty, attributes) = (self.operand_type()?, self.parameter_attributes()?);
             let name = (self.tokens.kind() == Kind::Local).then_some(self.tokens.position);
             self.tokens.position += usize::from(name.is_some());
             signature.params.push(attributes.param(ty));
@@ -116,7 +143,12 @@ impl<'s> Reader<'s> {
     /// Passes the likes of `!dbg !7`.
     fn skip_attachments(&mut self) -> Result<()> {
         while self.tokens.kind() == Kind::Metadata && !self.at_top_level() {
-            self.tokens.advance();
+            let at = self.tokens.position;
+            let name = self.tokens.advance();
+            if name == "!exclude" {
+                return self.tokens.unsupported(at, "`!exclude`");
+            }
+            self.treat(Treatment::of_metadata(name), at)?;
             self.node()?;
         }
         Ok(())
@@ -124,12 +156,17 @@ impl<'s> Reader<'s> {
 
     fn data_head(&mut self) -> Result<Option<Contents<'s>>> {
         let name = self.tokens.position;
-        match &*self.tokens.name_at(name) {
-            "llvm.used" | "llvm.compiler.used" => return Ok(None),
+        let is_used_list = match &*self.tokens.name_at(name) {
+            "llvm.used" | "llvm.compiler.used" => true,
+            "llvm.global.annotations" => return Ok(None),
             special if special.starts_with("llvm.") => {
                 return self.tokens.unsupported(name, format_args!("`@{special}`"));
             }
-            _ => self.tokens.position += 2,
+            _ => false,
+        };
+        self.tokens.position += 2;
+        if is_used_list {
+            self.tokens.eat("appending");
         }
         let prefix = self.attributes()?;
         if self.tokens.eat("alias") {
@@ -137,115 +174,106 @@ impl<'s> Reader<'s> {
                 self.tokens.skip()?;
             }
             self.tokens.eat("ptr");
-            return Ok(Some(Contents::Alias { name, linkage: prefix.linkage.unwrap_or(Linkage::Global) }));
+            return Ok(Some(Contents::Alias(Alias { name, target: self.tokens.position, attributes: prefix })));
         }
         let constant = self.tokens.eat("constant");
         if !constant {
             self.tokens.expect("global")?;
         }
         let layout = self.layout()?;
+        if is_used_list {
+            return Ok(Some(Contents::Used(layout)));
+        }
         let align_log2 = layout.align.ilog2() as u8;
+        let constant = constant && !prefix.starts_unknown;
         let data = Data { size: layout.size, bytes: None, pointers: Vec::new(), align_log2, constant };
-        let symbol = self.add_item(name, prefix.linkage, Definition::Data(data))?;
+        let symbol = self.add_item(name, &prefix, Definition::Data(data))?;
         if prefix.external {
-            return self.data_tail(symbol).map(|()| None);
+            return self.data_tail(symbol, name).map(|()| None);
         }
         self.data_bytes += layout.size;
         if self.data_bytes > MAX_DATA_BYTES {
             return self.tokens.fail_at(name, format_args!("the data pass the limit of {} MiB", MAX_DATA_BYTES >> 20));
         }
-        Ok(Some(Contents::Initializer(symbol, layout)))
+        Ok(Some(Contents::Initializer(symbol, name, layout)))
     }
 
-    fn initializer(&mut self, symbol: Symbol, layout: &Layout) -> Result<()> {
-        let (at, constant) = (self.tokens.position, self.constant(layout)?);
-        // A table of distances from its own start becomes one of pointers, twice as large.
-        let (constant, layout) = match constant.relative_targets(symbol).filter(|it| layout.size == 4 * it.len() as u64)
-        {
-            Some(targets) => {
-                self.relative_tables.insert(symbol);
-                let layout = Layout::array(targets.len() as u64, Layout::plain(Type::PTR));
-                (Constant::Members(targets), layout)
-            }
-            None => (constant, layout.clone()),
-        };
-        if let Definition::Data(data) = &mut self.module.items[symbol.0 as usize].definition {
-            (data.bytes, data.size) = (Some(Vec::new()), layout.size);
-            if constant.write(&layout, 0, data).is_none() {
+    fn initializer(&mut self, symbol: Symbol, name: Position, layout: &Layout) -> Result<()> {
+        let at = self.tokens.position;
+        let constant = self.constant(layout)?;
+        let item = self.module.item_mut(symbol);
+        if let Definition::Data(data) = &mut item.definition {
+            data.bytes = Some(Vec::new());
+            if constant.write(layout, (symbol, 0), data).is_none() {
                 return self.tokens.unsupported(at, "an initializer with arithmetic on addresses or a vector of `i1`");
             }
-        }
-        self.data_tail(symbol)
-    }
-
-    /// Reads the likes of `, section "s", align 8`.
-    fn data_tail(&mut self, symbol: Symbol) -> Result<()> {
-        while self.tokens.eat(",") {
-            self.skip_attachments()?;
-            let align = self.attributes()?.align_log2;
-            if let (Some(log2), Definition::Data(data)) = (align, &mut self.module.items[symbol.0 as usize].definition)
-            {
-                data.align_log2 = log2;
+            if item.linkage == Linkage::Common && !data.is_zero() {
+                return self.tokens.fail_at(at, "a `common` datum must start as zeros");
             }
         }
-        self.attributes().map(drop)
+        self.data_tail(symbol, name)
     }
 
-    fn add_item(&mut self, at: Position, linkage: Option<Linkage>, definition: Definition) -> Result<Symbol> {
+    fn data_tail(&mut self, symbol: Symbol, name: Position) -> Result<()> {
+        let mut attributes = self.trailing_attributes()?;
+        if let Definition::Data(data) = &mut self.module.item_mut(symbol).definition {
+            data.align_log2 = attributes.align_log2.unwrap_or(data.align_log2);
+            let [zeros, variable, constant, with_pointers] = attributes.sections_by_kind;
+            attributes.section = attributes.section.or(match data.constant {
+                false if data.is_zero() => zeros,
+                false => variable,
+                true if data.pointers.is_empty() => constant,
+                true => with_pointers,
+            });
+        }
+        self.place(symbol, name, &attributes)
+    }
+
+    /// Reads the likes of `, section "s", align 8 #0`.
+    fn trailing_attributes(&mut self) -> Result<Attributes<'s>> {
+        let mut all = self.attributes()?;
+        while self.tokens.eat(",") {
+            self.skip_attachments()?;
+            let next = self.attributes()?;
+            all.include(next);
+            all.comdat = all.comdat.or(next.comdat);
+        }
+        Ok(all)
+    }
+
+    /// Applies the section and the comdat of the item that is named at `name`.
+    fn place(&mut self, symbol: Symbol, name: Position, attributes: &Attributes<'_>) -> Result<()> {
+        let item = self.module.item_mut(symbol);
+        if let Some(at) = attributes.section {
+            let section = self.tokens.name_at(at);
+            if section.contains('\0') {
+                return self.tokens.fail_at(at, "a section's name may not hold a zero byte");
+            }
+            item.section = (!matches!(&*section, "" | "llvm.metadata")).then(|| section.into());
+        }
+        if let Some(comdat) = attributes.comdat {
+            let group = comdat.map_or_else(|| self.tokens.name_at(name), |at| self.tokens.comdat_at(at));
+            // The linker keeps one copy of a comdat, as it does of a weak symbol.
+            if item.linkage == Linkage::Global && !self.unmerged_comdats.contains(&group) {
+                item.linkage = Linkage::Weak;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_item(&mut self, at: Position, prefix: &Attributes<'_>, definition: Definition) -> Result<Symbol> {
         let name = self.tokens.name_at(at);
         // A leading byte 1 asks that the name not be mangled, and we mangle none.
         let plain = name.strip_prefix('\x01').unwrap_or(&name);
         if plain.is_empty() || plain.contains('\0') {
             return self.tokens.fail_at(at, "a name may not be empty or hold a zero byte");
         }
-        let item = Item { linkage: linkage.unwrap_or(Linkage::Global), definition };
+        let item = Item { visibility: prefix.visibility, ..Item::new(prefix.linkage.unwrap_or_default(), definition) };
         let (index, None) = self.module.items.insert_full(plain.into(), item) else {
             return self.tokens.fail_at(at, format_args!("`@{plain}` is defined twice"));
         };
         self.addresses.insert(name, (Symbol(index as u32), 0));
         Ok(Symbol(index as u32))
-    }
-
-    /// Makes each alias stand for the address of its target, which may be another alias.
-    fn resolve_aliases(&mut self, pending: &[(Position, Contents)]) -> Result<()> {
-        let alias = |(target, contents): &(Position, Contents)| match *contents {
-            Contents::Alias { name, .. } => Some((name, *target)),
-            _ => None,
-        };
-        let mut left: Vec<(Position, Position)> = pending.iter().filter_map(alias).collect();
-        for _ in 0..MAX_NESTING {
-            let is_ready = |&(_, target): &(Position, Position)| {
-                self.tokens.kind_at(target) != Kind::Global || self.addresses.contains_key(&self.tokens.name_at(target))
-            };
-            let (ready, waiting) = left.into_iter().partition::<Vec<_>, _>(is_ready);
-            ready.into_iter().try_for_each(|(name, target)| self.resolve_alias(name, target))?;
-            left = waiting;
-        }
-        left.into_iter().try_for_each(|(name, target)| self.resolve_alias(name, target))
-    }
-
-    fn resolve_alias(&mut self, name: Position, target: Position) -> Result<()> {
-        self.tokens.position = target;
-        let Constant::Address(symbol, offset) = self.constant(&Layout::plain(Type::PTR))? else {
-            return self.tokens.fail_at(target, "an alias must stand for the address of a function or a datum");
-        };
-        match self.addresses.insert(self.tokens.name_at(name), (symbol, offset)) {
-            Some(_) => self.tokens.fail_at(name, format_args!("`{}` is defined twice", self.tokens.text_at(name))),
-            None => Ok(()),
-        }
-    }
-
-    /// Copies a function under the name of its alias, so that it can be asked for by that name.
-    fn export_alias(&mut self, name: Position, linkage: Linkage) -> Result<()> {
-        let (symbol, offset) = self.addresses[&self.tokens.name_at(name)];
-        if let (definition @ Definition::Function { body: Some(body), .. }, 0) =
-            (&self.module.item(symbol).definition, offset)
-        {
-            let (count, definition) = (body.value_count(), definition.clone());
-            self.count_values(name, count)?;
-            self.add_item(name, Some(linkage), definition)?;
-        }
-        Ok(())
     }
 
     pub(super) fn count_values(&mut self, at: Position, count: usize) -> Result<()> {

@@ -1,13 +1,16 @@
 //! Looks into metadata. Nodes stay tokens; what is ill formed or unknown says nothing.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::tokens::unescape;
+use super::vocabulary::Treatment;
 use super::{Kind, MAX_NESTING, Position, Reader, Result};
 use crate::ir::{AliasTag, LoopHints};
 
-/// A node is the position of its body, which also serves as its identity.
+/// A node is the position of its body. Of equal tuples that are not `distinct`, one stands for all.
 pub(super) type Node = Position;
 
 /// Longer lists say nothing, so that no node is costly to use often.
@@ -21,12 +24,30 @@ enum Operand<'s> {
     Other,
 }
 
+/// What tells an operand from others.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'s> {
+    Node(Option<Node>),
+    Token(Cow<'s, [u8]>),
+}
+
+/// What `!llvm.module.flags` asks of every function.
+#[derive(Default)]
+pub(super) struct ModuleFlags {
+    pub stack_align_log2: Option<u8>,
+    /// Another shared object's function may take the place of one that is not `dso_local`.
+    pub is_interposable: bool,
+}
+
 /// The `!tbaa`, `!alias.scope` and `!noalias` of an access.
 pub(super) type AliasNodes = [Option<Node>; 3];
 
 #[derive(Default)]
 pub(super) struct Nodes<'s> {
     named: FxHashMap<&'s str, Node>,
+    /// The node that stands for each one that has been met; none if it is ill formed or too deep to compare.
+    representatives: FxHashMap<Node, Option<Node>>,
+    by_contents: FxHashMap<Vec<Identity<'s>>, Node>,
     operands: FxHashMap<Node, Rc<[Operand<'s>]>>,
     tags: FxHashMap<AliasNodes, u16>,
 }
@@ -41,6 +62,52 @@ impl<'s> Nodes<'s> {
 impl<'s> Reader<'s> {
     /// Reads a reference to a node, or a node written in place.
     pub(super) fn node(&mut self) -> Result<Option<Node>> {
+        Ok(self.written_node()?.and_then(|node| self.representative(node, MAX_NESTING)))
+    }
+
+    /// LLVM makes one node of all tuples with the same operands. One that refers to itself equals no other.
+    fn representative(&mut self, node: Node, depth: u32) -> Option<Node> {
+        if self.tokens.text_at(node) != "!" || self.tokens.text_at(node + 1) != "{" {
+            return Some(node);
+        }
+        if let Some(&known) = self.metadata.representatives.get(&node) {
+            return known;
+        }
+        let depth = depth.checked_sub(1)?;
+        self.metadata.representatives.insert(node, Some(node));
+        let resume = std::mem::replace(&mut self.tokens.position, node + 2);
+        let contents = self.identities(depth);
+        self.tokens.position = resume;
+        let found = contents.map(|contents| {
+            let refers_to_itself = contents.contains(&Identity::Node(Some(node)));
+            if refers_to_itself { node } else { *self.metadata.by_contents.entry(contents).or_insert(node) }
+        });
+        self.metadata.representatives.insert(node, found);
+        found
+    }
+
+    /// Reads the operands of a tuple, up to its end.
+    fn identities(&mut self, depth: u32) -> Option<Vec<Identity<'s>>> {
+        let mut identities = Vec::new();
+        while self.tokens.peek() != "}" {
+            let is_text = self.tokens.peek() == "!" && self.tokens.kind_at(self.tokens.position + 1) == Kind::String;
+            if self.tokens.peek().starts_with('!') && !is_text {
+                let inner = match self.written_node().ok()? {
+                    Some(inner) => Some(self.representative(inner, depth)?),
+                    None => None,
+                };
+                identities.push(Identity::Node(inner));
+                continue;
+            }
+            let start = self.tokens.position;
+            self.tokens.skip().ok()?;
+            let tokens = (start..self.tokens.position).map(|at| Identity::Token(unescape(self.tokens.text_at(at))));
+            identities.extend(tokens);
+        }
+        Some(identities)
+    }
+
+    fn written_node(&mut self) -> Result<Option<Node>> {
         let at = self.tokens.position;
         if !self.tokens.eat("!") {
             self.tokens.take(Kind::Metadata, "metadata")?;
@@ -77,6 +144,21 @@ impl<'s> Reader<'s> {
             self.tokens.skip()?;
         }
         Ok(operand)
+    }
+
+    pub(super) fn module_flags(&mut self) -> Result<()> {
+        for flag in self.members_of(self.metadata.named.get("!llvm.module.flags").copied()) {
+            match *self.operands(flag) {
+                [_, _, Operand::Number(0)] => {}
+                [_, Operand::Text("override-stack-alignment"), Operand::Number(bytes)] => {
+                    self.flags.stack_align_log2 = (bytes != 16).then(|| bytes.ilog2() as u8);
+                }
+                [_, Operand::Text("SemanticInterposition"), _] => self.flags.is_interposable = true,
+                [_, Operand::Text(name), _] => self.treat(Treatment::of_module_flag(name), flag)?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// The nodes that a list holds.

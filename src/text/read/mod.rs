@@ -1,10 +1,12 @@
 //! Reads a module. Anything at the top level may be used before it is defined, so a first pass
 //! only notes where each thing starts; types and metadata are then read when they are first used.
 
+mod aliases;
 mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod copies;
 mod facts;
 mod features;
 mod instructions;
@@ -14,6 +16,7 @@ mod metadata;
 mod tokens;
 mod types;
 mod variants;
+mod vocabulary;
 
 use std::borrow::Cow;
 
@@ -25,6 +28,7 @@ use crate::ir::{Module, Symbol};
 use attributes::Attributes;
 use tokens::{Kind, Position, Tokens};
 use types::Layout;
+use vocabulary::Treatment;
 
 type Result<T> = std::result::Result<T, ParseError>;
 
@@ -47,8 +51,11 @@ struct Reader<'s> {
     addresses: FxHashMap<Cow<'s, str>, (Symbol, i64)>,
     /// The attributes of each declared function.
     declared: FxHashMap<Symbol, Attributes<'s>>,
-    /// The data that were written as distances for `llvm.load.relative`, and now hold pointers.
-    relative_tables: FxHashSet<Symbol>,
+    /// The items that have contents, in order.
+    defined: Vec<Symbol>,
+    /// The comdats that are `nodeduplicate`.
+    unmerged_comdats: FxHashSet<Cow<'s, str>>,
+    flags: metadata::ModuleFlags,
     /// Each function that has vector variants, with the string that lists them.
     variant_lists: IndexSet<(Symbol, Position)>,
     nesting: u32,
@@ -65,20 +72,23 @@ pub(super) fn module(source: &[u8]) -> Result<Module> {
         metadata: metadata::Nodes::default(),
         addresses: FxHashMap::default(),
         declared: FxHashMap::default(),
-        relative_tables: FxHashSet::default(),
+        defined: Vec::new(),
+        unmerged_comdats: FxHashSet::default(),
+        flags: metadata::ModuleFlags::default(),
         variant_lists: IndexSet::new(),
         nesting: 0,
         data_bytes: 0,
         values: 0,
     };
     let items = reader.outline()?;
+    reader.module_flags()?;
     reader.items(&items)?;
     std::mem::take(&mut reader.variant_lists).into_iter().try_for_each(|(scalar, at)| reader.variants(scalar, at))?;
     Ok(reader.module)
 }
 
 fn as_text(source: &[u8]) -> Result<&str> {
-    let fail = |line: usize, message: String| ParseError { line: line as u32, column: 1, message };
+    let fail = |line: u32, message: String| ParseError { line, column: 1, message };
     match source {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
             Err(fail(1, "this is LLVM bitcode, not text; convert it with `llvm-dis`".into()))
@@ -88,7 +98,7 @@ fn as_text(source: &[u8]) -> Result<&str> {
             Err(fail(1, format!("the text is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20)))
         }
         _ => std::str::from_utf8(source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source)).map_err(|error| {
-            let line = source[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            let line = tokens::count_lines(&source[..error.valid_up_to()]) + 1;
             fail(line, "this line is not UTF-8 text".into())
         }),
     }
@@ -113,7 +123,20 @@ impl Reader<'_> {
                     self.tokens.expect("type")?;
                     self.named_types.insert(self.tokens.name_at(start), (self.tokens.position, None)).is_none()
                 }
-                (Kind::Metadata, name) => self.metadata.define(name, start + 2),
+                (Kind::Metadata, name) => {
+                    // Front ends write such a list even if it is empty.
+                    if self.tokens.text_at(start + 4) != "}" {
+                        self.treat(Treatment::of_metadata(name), start)?;
+                    }
+                    self.metadata.define(name, start + 2)
+                }
+                (Kind::Word, name) if name.starts_with('$') => {
+                    let selection = self.tokens.text_at(start + 3 + usize::from(name == "$"));
+                    if selection == "nodeduplicate" {
+                        self.unmerged_comdats.insert(self.tokens.comdat_at(start));
+                    }
+                    true
+                }
                 (_, "attributes") => self.attribute_group()?,
                 (_, "target") => self.target().map(|()| true)?,
                 (_, "module") => return self.tokens.unsupported(start, "`module asm`"),
@@ -137,7 +160,10 @@ impl Reader<'_> {
             (Kind::Global | Kind::Local | Kind::Metadata, _) => next == "=",
             (Kind::Word, "target") => next != "(",
             (Kind::Word, "define" | "declare" | "attributes" | "source_filename" | "module") => true,
-            (Kind::Word, word) => word.starts_with('$') && (next == "=" || word == "$"),
+            (Kind::Word, word) => {
+                word.starts_with('$')
+                    && (next == "=" || word == "$" && self.tokens.text_at(self.tokens.position + 2) == "=")
+            }
             _ => false,
         }
     }

@@ -40,12 +40,20 @@ pub(super) enum Kind {
     End,
 }
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
+/// The number of lines that end in some text, each with LF, CR or both.
+pub(super) fn count_lines(text: &[u8]) -> u32 {
+    let ends_line = |at: usize| text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n');
+    (0..text.len()).filter(|&at| ends_line(at)).count() as u32
+}
+
 fn close_quote(lexer: &mut Lexer<'_, Kind>) -> bool {
     lexer.remainder().find('"').map(|length| lexer.bump(length + 1)).is_some()
 }
 
 fn end_line(lexer: &mut Lexer<'_, Kind>) {
-    lexer.bump(lexer.remainder().find('\n').unwrap_or(lexer.remainder().len()));
+    lexer.bump(lexer.remainder().find(LINE_ENDS).unwrap_or(lexer.remainder().len()));
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +80,7 @@ impl<'s> Tokens<'s> {
         let (mut line, mut counted) = (1, 0);
         let end = (Ok(Kind::End), source.len()..source.len());
         for (kind, span) in Kind::lexer(source).spanned().chain([end]) {
-            line += source.as_bytes()[counted..span.start].iter().filter(|&&byte| byte == b'\n').count() as u32;
+            line += count_lines(&source.as_bytes()[counted..span.start]);
             counted = span.start;
             let token =
                 Token { kind: kind.unwrap_or(Kind::Mark), start: span.start as u32, end: span.end as u32, line };
@@ -111,6 +119,14 @@ impl<'s> Tokens<'s> {
         match unescape(bare) {
             Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
             Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+        }
+    }
+
+    /// The name in `$name` or `$"name"`.
+    pub fn comdat_at(&self, at: Position) -> Cow<'s, str> {
+        match self.text_at(at) {
+            "$" => self.name_at(at + 1),
+            word => word.strip_prefix('$').unwrap_or(word).into(),
         }
     }
 
@@ -219,7 +235,7 @@ impl<'s> Tokens<'s> {
     pub fn fail_at<T>(&self, at: Position, message: impl Display) -> Result<T> {
         let Token { start, line, .. } = self.token(at);
         let before = self.source.get(..start as usize).unwrap_or_default();
-        let column = before.chars().rev().take_while(|&character| character != '\n').count() as u32 + 1;
+        let column = before.chars().rev().take_while(|character| !LINE_ENDS.contains(character)).count() as u32 + 1;
         Err(ParseError { line, column, message: message.to_string() })
     }
 }

@@ -9,8 +9,8 @@ use super::metadata::Nodes;
 use super::{Writer, effects_text, extension_text, joined};
 use crate::ir::idiom::without_idioms;
 use crate::ir::{
-    Access, Block, Cfg, Effects, Function, LoopHints, Module, Op, POISON_LANE, Param, Quoted, Signature, Type, Value,
-    constant_text,
+    Access, Block, Cfg, Effects, Function, FunctionAttributes, LoopHints, Module, Op, POISON_LANE, Param, Quoted,
+    Signature, Type, Value, constant_text,
 };
 
 struct Body<'a> {
@@ -47,9 +47,12 @@ impl Writer<'_, '_, '_> {
             };
             format!("{}{readable} {}", param_text(param), body.value(value))
         });
-        let no_inline = if function.stays_a_call { " noinline" } else { "" };
-        let features = features_text(signature.register_bits);
-        writeln!(self.out, "({}){no_inline}{attributes}{features} {{", joined(params))?;
+        let code = code_text(function.attributes) + features_text(signature.register_bits);
+        let align = match function.attributes.align_log2 {
+            0 => String::new(),
+            log2 => format!(" align {}", 1_u64 << log2),
+        };
+        writeln!(self.out, "({}){code}{attributes}{align} {{", joined(params))?;
         for &block in cfg.order() {
             let gap = if block == Block::ENTRY { "" } else { "\n" };
             writeln!(self.out, "{gap}{}:", &body.names.blocks[block.index()][1..])?;
@@ -61,6 +64,22 @@ impl Writer<'_, '_, '_> {
         }
         writeln!(self.out, "}}")
     }
+}
+
+/// The attributes, each with a space before it.
+fn code_text(code: FunctionAttributes) -> String {
+    let words = [
+        (code.stays_a_call, " noinline"),
+        (code.avoids_vectors, " noimplicitfloat"),
+        (code.avoids_red_zone, " noredzone"),
+        (code.keeps_all_registers, r#" "no_caller_saved_registers""#),
+        (code.ignores_zero_sign, r#" "no-signed-zeros-fp-math"="true""#),
+    ];
+    let mut text: String = words.iter().filter(|(is_set, _)| *is_set).map(|&(_, word)| word).collect();
+    if let Some(log2) = code.stack_align_log2 {
+        text += &format!(" alignstack({})", 1_u64 << log2);
+    }
+    text
 }
 
 /// The attribute that makes vectors travel in registers of this width, with a space before it.
@@ -177,7 +196,7 @@ impl Body<'_> {
         let (name, flags) = (op.name(), function[value].flags & op.allowed_flags(ty));
         let is_in = |table: &[(Op, &str)]| table.iter().any(|&(it, _)| it == op);
         let both = || format!("{}, {}", self.typed(args[0]), self.value(args[1]));
-        let volatile = if op.access().is_some_and(|access| access.volatile) { " volatile" } else { "" };
+        let volatile = if op.access().is_some_and(|access| !access.is_plain()) { " volatile" } else { "" };
         let align = |log2: u8| format!("align {}", 1_u64 << log2);
         match op {
             _ if is_in(Op::BINARY_INSTRUCTIONS) => format!("{name}{flags} {}", both()),
@@ -197,7 +216,7 @@ impl Body<'_> {
                 format!("store{volatile} {}, {}", self.all_typed(&[args[1], args[0]]), align(access.align_log2))
             }
             Op::Alloca { bytes, align_log2 } => format!("alloca [{bytes} x i8], {}", align(align_log2)),
-            Op::Call(site) => format!("call{flags} {ty} {}", self.call(site, args)),
+            Op::Call(site) => format!("call{flags} {ty} {}", self.call(value, site)),
             Op::Phi => format!("phi{flags} {ty} {}", self.incoming(value)),
             Op::Jump => format!("br {}", self.label(targets[0])),
             Op::Branch => format!("br {}, {}, {}", self.typed(args[0]), self.label(targets[0]), self.label(targets[1])),
@@ -224,7 +243,8 @@ impl Body<'_> {
         }))
     }
 
-    fn call(&self, site: u32, args: &[Value]) -> String {
+    fn call(&self, value: Value, site: u32) -> String {
+        let args = self.function.args(value);
         let (site, passed) = (&self.function.calls[site as usize], &args[1..]);
         let types = passed.iter().map(|&arg| self.function.ty(arg).to_string());
         let variadic =
@@ -235,7 +255,11 @@ impl Body<'_> {
         });
         // LLVM allows `speculatable` on a declaration alone.
         let effects = effects_text(Effects { speculatable: false, ..site.effects });
-        format!("{}{}({}){effects}", variadic.unwrap_or_default(), self.value(args[0]), joined(passed))
+        let is_declared = matches!(self.function[args[0]].op, Op::Address(it) if !self.module.item(it).is_defined());
+        // What is still a call here must not be taken for a C math function when it is read again.
+        let may_pass_for_math = is_declared && !site.effects.writes && self.function.ty(value).is_float();
+        let no_builtin = if site.no_builtin && may_pass_for_math { " nobuiltin" } else { "" };
+        format!("{}{}({}){effects}{no_builtin}", variadic.unwrap_or_default(), self.value(args[0]), joined(passed))
     }
 
     fn intrinsic(&mut self, op: Op, ty: Type, args: &[Value]) -> String {
@@ -288,7 +312,7 @@ impl Body<'_> {
         if let (Op::Load(_), Type::PTR, bytes @ 1..) = (op, function.ty(value), function.readable_bytes(value)) {
             attach("dereferenceable", &self.metadata.tuple(&format!("i64 {bytes}")));
         }
-        if matches!(op, Op::MaskedLoad(access) | Op::ExpandLoad(access) if access.volatile) {
+        if op.access().is_some_and(|access| access.ahead) {
             attach("vplan.ahead", &self.metadata.tuple(""));
         }
         if self.has_parallel_loop && function.touches_memory(value) {

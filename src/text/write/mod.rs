@@ -7,7 +7,9 @@ use std::fmt::{self, Display, Formatter};
 
 use indexmap::IndexSet;
 
-use crate::ir::{Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol, Variant};
+use crate::ir::{
+    Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol, Variant, Visibility,
+};
 
 pub(super) struct ModuleText<'m>(pub &'m Module);
 
@@ -29,6 +31,7 @@ impl Display for ModuleText<'_> {
             }
             writer.item(symbol, item)?;
         }
+        writer.used()?;
         writer.intrinsics.iter().try_for_each(|declaration| writeln!(writer.out, "\n{declaration}"))?;
         writer.metadata.fmt(writer.out)
     }
@@ -41,14 +44,27 @@ impl Writer<'_, '_, '_> {
             (Linkage::Local, true) => "internal ",
             (Linkage::Weak, true) => "weak ",
             (Linkage::Weak, false) => "extern_weak ",
+            (Linkage::Common, true) => "common ",
+            (Linkage::AvailableExternally, true) => "available_externally ",
             (_, false) if matches!(item.definition, Definition::Data(_)) => "external ",
             _ => "",
         };
+        let linkage = match item.visibility {
+            Visibility::Hidden if item.linkage != Linkage::Local => format!("{linkage}hidden "),
+            Visibility::Protected if item.linkage != Linkage::Local => format!("{linkage}protected "),
+            _ => linkage.into(),
+        };
+        if let Some((target, offset)) = item.aliasee {
+            let ty = if item.data().is_some() { "i8" } else { "void ()" };
+            return writeln!(self.out, "{name} = {linkage}alias {ty}, ptr {}", self.address(target, offset));
+        }
+        let section = item.section.as_ref().map(|name| format!(" section {}", Escaped(name.as_bytes())));
         match &item.definition {
             Definition::Data(data) => {
                 let kind = if data.constant { "constant" } else { "global" };
-                let (contents, align) = (self.contents(data), 1_u64 << data.align_log2);
-                writeln!(self.out, "{name} = {linkage}{kind} {contents}, align {align}")
+                let contents = self.contents(symbol, data);
+                let section = section.map(|section| format!(",{section}")).unwrap_or_default();
+                writeln!(self.out, "{name} = {linkage}{kind} {contents}{section}, align {}", 1_u64 << data.align_log2)
             }
             Definition::Function { signature, effects, body } => {
                 let Signature { params, result, variadic, .. } = signature;
@@ -57,13 +73,28 @@ impl Writer<'_, '_, '_> {
                 write!(self.out, "{keyword} {linkage}{extension}{} {name}", result.ty)?;
                 let attributes = effects_text(*effects) + &self.variants_text(symbol, params.len());
                 if let Some(body) = body {
-                    return self.body(signature, &attributes, body);
+                    return self.body(signature, &(attributes + &section.unwrap_or_default()), body);
                 }
                 let params = params.iter().map(|&param| body::param_text(param));
                 let params = joined(params.chain(variadic.then(|| "...".into())));
                 writeln!(self.out, "({params}){attributes}")
             }
         }
+    }
+
+    fn used(&mut self) -> fmt::Result {
+        let used = self.module.symbols().filter(|(_, item)| item.is_used);
+        let used: Vec<String> = used.map(|(symbol, _)| format!("ptr {}", self.module.symbol_text(symbol))).collect();
+        if used.is_empty() {
+            return Ok(());
+        }
+        let list = format!("[{} x ptr] [{}]", used.len(), used.join(", "));
+        writeln!(self.out, "\n@llvm.used = appending global {list}, section \"llvm.metadata\"")
+    }
+
+    fn address(&self, symbol: Symbol, offset: i64) -> String {
+        let name = self.module.symbol_text(symbol);
+        if offset == 0 { name } else { format!("getelementptr (i8, ptr {name}, i64 {offset})") }
     }
 
     /// The attribute that lists a function's vector variants with a space before it, or nothing.
@@ -86,7 +117,7 @@ impl Writer<'_, '_, '_> {
     }
 
     /// The type and the initializer of a datum: runs of bytes, with the pointers between them.
-    fn contents(&self, data: &Data) -> String {
+    fn contents(&self, symbol: Symbol, data: &Data) -> String {
         let Some(bytes) = &data.bytes else { return format!("[{} x i8]", data.size) };
         let mut pieces: Vec<(String, String)> = Vec::new();
         let run = |from: u64, to: u64| {
@@ -97,12 +128,17 @@ impl Writer<'_, '_, '_> {
             known.into_iter().chain((zeros > 0).then(|| (format!("[{zeros} x i8]"), "zeroinitializer".into())))
         };
         let mut end = 0;
-        for &(offset, symbol, addend) in &data.pointers {
-            pieces.extend(run(end, offset));
-            let name = self.module.symbol_text(symbol);
-            let address = if addend == 0 { name } else { format!("getelementptr (i8, ptr {name}, i64 {addend})") };
-            pieces.push(("ptr".into(), address));
-            end = offset + 8;
+        for pointer in &data.pointers {
+            pieces.extend(run(end, pointer.offset));
+            let address = self.address(pointer.target, pointer.addend);
+            pieces.push(if pointer.is_relative {
+                let origin = self.address(symbol, pointer.offset as i64);
+                let [to, from] = [address, origin].map(|it| format!("i64 ptrtoint (ptr {it} to i64)"));
+                ("i32".into(), format!("trunc (i64 sub ({to}, {from}) to i32)"))
+            } else {
+                ("ptr".into(), address)
+            });
+            end = pointer.offset + pointer.bytes();
         }
         pieces.extend(run(end, data.size));
         let members = joined(pieces.iter().map(|(ty, value)| format!("{ty} {value}")));

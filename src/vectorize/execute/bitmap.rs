@@ -23,7 +23,7 @@ enum Bytes {
 
 impl Generator<'_> {
     pub fn load_bits(&mut self, recipe: &Recipe, (shift, order): (Op, BitOrder), ahead: bool, part: u32) -> Value {
-        let (access, lanes) = (Access { volatile: ahead, ..Access::default() }, self.mask(recipe, part));
+        let (access, lanes) = (Access { ahead, ..Access::default() }, self.mask(recipe, part));
         let is_uniform =
             self.vf() == 1 || self.copy.active.is_none() && recipe.mask().is_some_and(|it| !self.plan.varies(it));
         let guard = recipe.mask().filter(|&mask| !self.plan.varies(mask)).map(|mask| self.uniform(mask)).or(lanes);

@@ -22,7 +22,13 @@ impl Generator<'_> {
         }
         let effects = if speculatable { Effects::SPECULATABLE } else { Effects::PURE };
         let extensions = (0..arguments.len()).map(|_| Extension::None).collect();
-        self.cursor.function.calls.push(CallSite { effects, extensions, variadic: None, register_bits: None });
+        self.cursor.function.calls.push(CallSite {
+            effects,
+            extensions,
+            variadic: None,
+            register_bits: None,
+            no_builtin: true,
+        });
         let call = Op::Call(self.cursor.function.calls.len() as u32 - 1);
         let callee = self.cursor.function.leaf(Op::Address(variant.symbol), Type::PTR);
         self.if_any(mask, |this| {

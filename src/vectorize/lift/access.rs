@@ -105,7 +105,9 @@ impl Lifter<'_, '_> {
             return None;
         }
         let (access, source) = match doubtful.filter(|&field| !self.is_readable(field, ty)) {
-            Some(field) => (Access { volatile: true, align_log2: 0, ..access }, self.within_known_page(field, ty)?),
+            Some(field) => (Access { ahead: true, ..Access::default() }, self.within_known_page(field, ty)?),
+            // What the load promises holds only where the loop runs it.
+            None if doubtful.is_some() => (Access::default(), address),
             None => (access, address),
         };
         let recipe = Recipe::new(Kind::Clone(Op::Load(access)), &[source]);

@@ -103,7 +103,7 @@ impl Lifter<'_, '_> {
             let (own, offset) = split_offset(function, address);
             let low = if function[address].flags.contains(Flags::INBOUNDS) { offset.min(0) } else { offset };
             let high = offset + i64::from(function.ty(load).bytes());
-            (own == base && !access.volatile).then_some(Anchor { address, low, high })
+            (own == base && access.is_plain()).then_some(Anchor { address, low, high })
         };
         before.chain(hoisted).filter_map(anchor).collect()
     }

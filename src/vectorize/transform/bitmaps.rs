@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Data, Definition, IntPredicate, Linkage, Op, Type};
+use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Addressing, BitOrder, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
 use crate::vectorize::condition::{Conjunction, choices};
@@ -179,9 +179,8 @@ fn is_bit_from_table(draft: &mut Draft<'_>, word: &Word, value: VPValue) -> Opti
     let [table, index] = draft.plan.made_by(load.operands()[0], Op::Gep(1))?;
     let Origin::LiveIn(table) = draft.plan[table].origin else { return None };
     let Op::Address(symbol) = draft.context.function[table].op else { return None };
-    let item = draft.context.module.item(symbol);
-    let Definition::Data(Data { bytes: Some(bytes), constant: true, .. }) = &item.definition else { return None };
-    let is_table = item.linkage != Linkage::Weak && bytes.starts_with(&[1, 2, 4, 8, 16, 32, 64, 128]);
+    let (_, bytes) = draft.context.module.item(symbol).constant_table()?;
+    let is_table = bytes.starts_with(&[1, 2, 4, 8, 16, 32, 64, 128]);
     (is_table && [value, word.value].map(|it| draft.ty(it)) == [Type::I8; 2] && is_position(draft, word, index))
         .then_some(())
 }

@@ -81,7 +81,7 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
     let (in_loop, ranged) = (is_in_loop(draft, a) && is_in_loop(draft, b), is_ranged(draft, a) && is_ranged(draft, b));
     let forward = Dependence { from: a.recipe, to: b.recipe, distance: None };
     let backward = |distance: i64| Dependence { from: b.recipe, to: a.recipe, distance: Some(distance as u32) };
-    let is_independent = draft.context.hints(draft.id).independent && a.location.is_some() && b.location.is_some();
+    let is_independent = are_declared_independent(draft, a, b);
     // Within one object, these would fail any check.
     let stays_put = |site: &Site| {
         matches!(site.place, Place::Within { .. } | Place::Swept { .. } | Place::Strided { stride: 0, .. })
@@ -112,6 +112,14 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
     draft.traits.accesses_overlap = true;
     (draft.sites[pair.0].is_entangled, draft.sites[pair.1].is_entangled) = (true, true);
     Ok(())
+}
+
+/// Whether the loop's hint speaks for two accesses. It cannot for stack memory: a front end gives all
+/// iterations one slot for the variables that each has for itself.
+fn are_declared_independent(draft: &Draft<'_>, a: &Site, b: &Site) -> bool {
+    let (Some(a), Some(b)) = (&a.location, &b.location) else { return false };
+    let may_be_on_stack = |location| draft.context.aliases.may_be_on_stack(draft.context.function, location);
+    draft.context.hints(draft.id).independent && !(may_be_on_stack(a) && may_be_on_stack(b))
 }
 
 fn base(draft: &Draft<'_>, site: &Site) -> Option<crate::plan::VPValue> {

@@ -123,7 +123,7 @@ fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
     match &mut draft.plan[id].kind {
         Kind::Load(_, Addressing::Uniform) => return Ok(()),
         Kind::Load(access, Addressing::Consecutive { .. })
-        | Kind::InterleavedLoad(access, Group { descends: false, .. }) => access.volatile = true,
+        | Kind::InterleavedLoad(access, Group { descends: false, .. }) => access.ahead = true,
         Kind::LoadBit { ahead, .. } => *ahead = true,
         _ => return Err(scattered),
     }

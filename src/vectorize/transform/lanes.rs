@@ -180,7 +180,7 @@ fn find_feeder(draft: &Draft<'_>, run: &[RecipeId], free: &SecondaryMap<RecipeId
         match plan[id].kind {
             Kind::Widen(Op::Gep(_)) => true,
             Kind::Widen(Op::SExt | Op::ZExt) => !plan.ty(plan[id].operands()[0]).is_bool(),
-            Kind::Load(access, Addressing::Consecutive { .. }) => !access.volatile && is_unrelated(draft, id),
+            Kind::Load(access, Addressing::Consecutive { .. }) => !access.ahead && is_unrelated(draft, id),
             _ => false,
         }
     })

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::range::range;
-use crate::ir::{Data, Definition, IntPredicate, Linkage, Op, Type};
+use crate::ir::{Data, IntPredicate, Op, Type};
 use crate::plan::{Addressing, Kind, Origin, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::Outcome;
 use crate::vectorize::draft::Draft;
@@ -46,12 +46,9 @@ pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
 fn constants(draft: &mut Draft<'_>, id: RecipeId, (base, scale, index): (VPValue, u64, VPValue)) -> Option<Entries> {
     let Origin::LiveIn(table) = draft.plan[base].origin else { return None };
     let Op::Address(symbol) = draft.context.function[table].op else { return None };
-    let (item, ty) = (draft.context.module.item(symbol), draft.ty(draft.plan[id].result()));
-    let Definition::Data(Data { bytes: Some(bytes), constant: true, size, pointers, .. }) = &item.definition else {
-        return None;
-    };
-    let is_plain =
-        item.linkage != Linkage::Weak && pointers.is_empty() && ty.fits_a_lane() && !ty.is_ptr() && !ty.is_bool();
+    let (Data { size, .. }, bytes) = draft.context.module.item(symbol).constant_table()?;
+    let ty = draft.ty(draft.plan[id].result());
+    let is_plain = ty.fits_a_lane() && !ty.is_ptr() && !ty.is_bool();
     // Any other index would be out of bounds.
     let last =
         size.checked_sub(ty.bytes().into())?.checked_div(scale)?.min(range(&draft.plan, index).high.try_into().ok()?);

@@ -10,25 +10,63 @@ use std::fmt::Write;
 
 use self::comments::Comments;
 use self::names::Names;
-use super::{CODE_ALIGNMENT, Code, Error};
-use crate::ir::{Data, Definition, Linkage, Module, Symbol};
+use super::{CODE_ALIGNMENT, Code, Contents, Error, Section, Sections};
+use crate::ir::{Data, Linkage, Module, Symbol, Visibility};
 
 /// A whole module, given the code of the functions that it keeps.
 pub(crate) fn assembly(module: &Module, functions: &[(Symbol, Code)]) -> Result<String, Error> {
     let mut printer = Printer { module, names: Names::new(module)?, comments: Comments::new(), text: String::new() };
     printer.line(format_args!("\t.intel_syntax noprefix"));
+    let sections = Sections::new(module);
     for (symbol, code) in functions {
-        printer.function(*symbol, code);
+        if let Some(section) = sections.of(*symbol) {
+            printer.function(*symbol, section, code);
+        }
+    }
+    for (symbol, data, bytes) in module.data() {
+        match sections.of(symbol) {
+            Some(section) => printer.data(symbol, section, data, bytes),
+            None if module.item(symbol).linkage == Linkage::Common => printer.common(symbol, data),
+            None => {}
+        }
     }
     for (symbol, item) in module.symbols() {
-        match &item.definition {
-            Definition::Data(data @ Data { bytes: Some(bytes), .. }) => printer.data(symbol, data, bytes),
-            _ if !item.is_defined() && item.linkage == Linkage::Weak => printer.about(symbol, ".weak @"),
-            _ => {}
+        match item.aliasee {
+            Some((target, offset)) => printer.alias(symbol, target, offset),
+            None if !item.is_defined() && item.linkage == Linkage::Weak => printer.about(symbol, ".weak @"),
+            None => {}
         }
     }
     printer.line(format_args!("\n\t.section .note.GNU-stack,\"\",@progbits"));
     Ok(printer.text)
+}
+
+/// The directive that switches to a section.
+fn directive(section: Section<'_>) -> String {
+    let rights = [(section.is_writable, 'w'), (section.is_executable, 'x'), (section.is_retained, 'R')];
+    let rights: String = rights.iter().filter(|(is_set, _)| *is_set).map(|&(_, letter)| letter).collect();
+    let kind = match section.contents {
+        Contents::Bytes => "progbits",
+        Contents::Zeros => "nobits",
+        Contents::Note => "note",
+        Contents::PreinitArray => "preinit_array",
+        Contents::InitArray => "init_array",
+        Contents::FiniArray => "fini_array",
+    };
+    match (section.name, &*rights) {
+        (".text", "x") | (".data" | ".bss", "w") => section.name.into(),
+        (".rodata", "") => ".section .rodata".into(),
+        (name, _) => format!(".section {},\"a{rights}\",@{kind}", quoted(name)),
+    }
+}
+
+/// A string for the assembler, which reads octal escapes.
+fn quoted(text: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
 }
 
 struct Printer<'a> {
@@ -54,19 +92,41 @@ impl Printer<'_> {
         }
     }
 
-    fn begin(&mut self, symbol: Symbol, section: &str, kind: &str, align_log2: u32) {
-        self.line(format_args!("\n\t{section}\n\t.p2align {align_log2}"));
-        match self.module.item(symbol).linkage {
-            Linkage::Local => {}
-            Linkage::Global => self.about(symbol, ".globl @"),
-            Linkage::Weak => self.about(symbol, ".weak @"),
-        }
+    fn begin(&mut self, symbol: Symbol, section: Section<'_>, kind: &str, align_log2: u8) {
+        self.line(format_args!("\n\t{}\n\t.p2align {align_log2}", directive(section)));
+        self.link(symbol);
         self.about(symbol, &format!(".type @, {kind}"));
         self.about(symbol, "@:");
     }
 
-    fn function(&mut self, symbol: Symbol, code: &Code) {
-        self.begin(symbol, ".text", "STT_FUNC", CODE_ALIGNMENT.ilog2());
+    /// Says who may see a definition.
+    fn link(&mut self, symbol: Symbol) {
+        let item = self.module.item(symbol);
+        match item.linkage {
+            Linkage::Global => self.about(symbol, ".globl @"),
+            Linkage::Weak => self.about(symbol, ".weak @"),
+            _ => {}
+        }
+        match item.visibility {
+            Visibility::Default => {}
+            Visibility::Hidden => self.about(symbol, ".hidden @"),
+            Visibility::Protected => self.about(symbol, ".protected @"),
+        }
+    }
+
+    fn common(&mut self, symbol: Symbol, data: &Data) {
+        self.link(symbol);
+        self.about(symbol, &format!(".comm @, {}, {}", data.size, 1_u64 << data.align_log2));
+    }
+
+    fn alias(&mut self, symbol: Symbol, target: Symbol, offset: i64) {
+        self.link(symbol);
+        let [name, target] = [symbol, target].map(|it| self.names.of(it).text);
+        self.line(format_args!("\t.att_syntax\n\t.set {name}, {target}{offset:+}\n\t.intel_syntax noprefix"));
+    }
+
+    fn function(&mut self, symbol: Symbol, section: Section<'_>, code: &Code) {
+        self.begin(symbol, section, "STT_FUNC", code.align_log2);
         let label = self.names.label_prefix(symbol);
         self.instructions(code, &label);
         self.about(symbol, ".size @, . - @");
@@ -76,21 +136,14 @@ impl Printer<'_> {
         }
     }
 
-    fn data(&mut self, symbol: Symbol, data: &Data, bytes: &[u8]) {
-        let section = match (data.constant, data.pointers.is_empty()) {
-            (true, true) => ".section .rodata",
-            (true, false) => ".section .data.rel.ro,\"aw\"",
-            (false, true) if bytes.iter().all(|&byte| byte == 0) => ".bss",
-            (false, _) => ".data",
-        };
-        self.begin(symbol, section, "STT_OBJECT", data.align_log2.into());
-        let mut pointers = data.pointers.clone();
-        pointers.sort_by_key(|&(offset, ..)| offset);
+    fn data(&mut self, symbol: Symbol, section: Section<'_>, data: &Data, bytes: &[u8]) {
+        self.begin(symbol, section, "STT_OBJECT", data.align_log2);
         let mut position = 0;
-        for (offset, target, addend) in pointers {
-            self.span(bytes, position, offset);
-            self.about(target, &format!(".quad @{addend:+}"));
-            position = offset + 8;
+        for pointer in &data.pointers {
+            self.span(bytes, position, pointer.offset);
+            let (directive, origin) = if pointer.is_relative { (".long", " - .") } else { (".quad", "") };
+            self.about(pointer.target, &format!("{directive} @{:+}{origin}", pointer.addend));
+            position = pointer.offset + pointer.bytes();
         }
         self.span(bytes, position, data.size);
         self.about(symbol, &format!(".size @, {}", data.size));

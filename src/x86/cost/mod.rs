@@ -107,7 +107,7 @@ impl Machine for Costs {
             ExpandLoad(_) => ExpandLoad(plain),
             CompressStore(_) => CompressStore(plain),
             Gep(_) if result.is_vector() => return self.cost(Add, result.as_int(), result.as_int(), second),
-            Gep(_) | Phi | Freeze | Jump | Unreachable | Alloca { .. } | DeclareScope(_) => return Cost::FREE,
+            Gep(_) | Phi | Freeze | Fence | Jump | Unreachable | Alloca { .. } | DeclareScope(_) => return Cost::FREE,
             ExtractValue(_) | InsertValue(_) => return Cost::FREE,
             Branch | Switch | Return => return ONE_INSTRUCTION,
             Call(_) | MemSet | MemCpy | MemMove => return CALL,

@@ -97,7 +97,8 @@ pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, S
     let text_len = relax(&mut chunks);
     let mut bytes = Vec::with_capacity(text_len as usize + 64 * (function.constants.len() + 1));
     chunks.iter().for_each(|chunk| write_chunk(chunk, &chunks, bodies, &mut bytes));
-    let mut code = Code { text_len: bytes.len(), bytes, relocations: Vec::new(), counters };
+    let align_log2 = function.attributes.align_log2.max(CODE_ALIGNMENT.ilog2() as u8);
+    let mut code = Code { text_len: bytes.len(), bytes, align_log2, relocations: Vec::new(), counters };
     apply_fixups(function, &chunks, &fixups, &mut code);
     Ok(code)
 }

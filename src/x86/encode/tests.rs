@@ -99,7 +99,13 @@ fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
         .flat_map(|target| forms(target).flat_map(move |it| bytes_of(&it, target).unwrap()))
         .collect();
     let module = crate::text::parse("define void @f() { ret void }").unwrap();
-    let code = crate::x86::Code { text_len: bytes.len(), bytes, relocations: Vec::new(), counters: Default::default() };
+    let code = crate::x86::Code {
+        text_len: bytes.len(),
+        bytes,
+        align_log2: 6,
+        relocations: Vec::new(),
+        counters: Default::default(),
+    };
     let print = |code| crate::x86::assembly(&module, &[(module.symbol("f").unwrap(), code)]).unwrap();
     let (text, path) = (print(code.clone()), std::env::temp_dir().join(format!("vplan-forms-{}", std::process::id())));
     std::fs::write(&path, &text).unwrap();

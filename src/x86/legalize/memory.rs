@@ -14,7 +14,8 @@ use crate::x86::{Feature, Target};
 const INLINE_ACCESSES: u32 = 8;
 
 /// Marks a compressing store that may write junk after the enabled lanes, up to the vector's size.
-pub(crate) const WRITES_AHEAD: Access = Access { align_log2: 0, volatile: true, invariant: false, tag: 0 };
+pub(crate) const WRITES_AHEAD: Access =
+    Access { align_log2: 0, volatile: false, ahead: true, invariant: false, tag: 0 };
 
 /// Stack memory that each expansion may use for its own duration.
 #[derive(Default)]
@@ -147,7 +148,8 @@ fn second_offset(pair: Type) -> u32 {
 /// Covers a short run of known length with equal accesses, of which the last may overlap.
 fn fill_or_copy<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let (to, source) = (site.args[0], site.args[1]);
-    let widest = site.writer.target.vector_bytes().min(32);
+    let avoids_vectors = site.writer.read(|function| function.attributes.avoids_vectors);
+    let widest = if avoids_vectors { 8 } else { site.writer.target.vector_bytes().min(32) };
     let length = site.args[2].as_constant().filter(|&length| length <= u128::from(INLINE_ACCESSES * widest))? as u32;
     if length == 0 {
         return Some(nothing(site.writer));

@@ -29,6 +29,7 @@ pub(crate) use reg::{Class, Condition, Reg, RegSet, Width, members, set_bits};
 
 use super::table::Opcode;
 use super::{Reference, Target};
+use crate::ir::FunctionAttributes;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct InstId(pub u32);
@@ -112,6 +113,7 @@ pub(crate) type PhiInputs = SmallVec<[(BlockId, Reg); 3]>;
 #[derive(Clone)]
 pub(crate) struct Function {
     pub target: Target,
+    pub attributes: FunctionAttributes,
     /// Every instruction ever made; the blocks list those that count.
     pub insts: Vec<Inst>,
     pub blocks: Vec<Block>,
@@ -134,6 +136,7 @@ impl Function {
         registers.extend((0..Reg::FIRST_VIRTUAL).map(|index| (Reg(index).class(), Width::B8)));
         Function {
             target,
+            attributes: FunctionAttributes::default(),
             insts: Vec::with_capacity(expected_insts),
             blocks: Vec::with_capacity(32),
             order: Vec::with_capacity(32),
@@ -198,7 +201,8 @@ impl Function {
 
     /// Whether the frame needs more alignment than the stack pointer has, so that `rbp` must remember that.
     pub fn needs_frame_pointer(&self) -> bool {
-        self.stack.iter().chain([&self.outgoing]).any(|object| object.align_log2 > 4)
+        self.attributes.stack_align_log2.is_some()
+            || self.stack.iter().chain([&self.outgoing]).any(|object| object.align_log2 > 4)
     }
 
     pub fn first_non_phi(&self, block: BlockId) -> usize {

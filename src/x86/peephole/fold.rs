@@ -1,7 +1,7 @@
 //! Folds loads into the instructions that use them, and a load, an operation and a store into one.
 
 use super::{FlagUse, Peephole};
-use crate::x86::mir::{Address, Anchor, Inst, InstId, Width, slot};
+use crate::x86::mir::{Address, Anchor, Inst, InstId, slot};
 use crate::x86::table::Opcode;
 
 impl Peephole<'_> {
@@ -34,21 +34,17 @@ impl Peephole<'_> {
 
     fn fold_source(&mut self, id: InstId) {
         let mut places = (slot::SOURCE..slot::PASSTHROUGH).rev();
-        let Some((load, folded)) = places.find_map(|place| self.folded(&self.function[id], place)) else { return };
+        let Some(folded) = places.find_map(|place| self.folded(&self.function[id], place)) else { return };
         self.replace(id, folded);
-        // The access now happens here, so the load can go.
-        self.function[load].memory.iter_mut().for_each(|memory| memory.volatile = false);
         self.counters.loads_folded += 1;
     }
 
-    fn folded(&self, user: &Inst, place: usize) -> Option<(InstId, Inst)> {
+    fn folded(&self, user: &Inst, place: usize) -> Option<Inst> {
         let load = self.absorbable(user.regs[place])?;
-        // A volatile load of a vector reads ahead, and may move. Any other stays exactly as it is.
-        if load.memory?.volatile && load.memory_bytes() < Width::B16.bytes() {
+        if load.memory?.volatile {
             return None;
         }
-        let folded = user.with_load_folded(place, load, false, self.function.target)?;
-        Some((self.values[user.regs[place].index()].definition, folded))
+        user.with_load_folded(place, load, false, self.function.target)
     }
 
     /// Turns the store of `[address] op value` into `op [address], value`.

@@ -23,20 +23,16 @@ pub(super) fn piece_at(address: Address, layout: Layout, index: usize) -> Addres
 }
 
 impl Selector<'_> {
-    fn access(&mut self, instruction: Value, access: Access, ty: Type) -> Address {
-        // The volatile load of a vector only reads ahead.
-        let is_volatile = access.volatile && !(ty.is_vector() && matches!(self.op(instruction), Op::Load(_)));
-        self.address(self.arg(instruction, 0)).aligned(access.align_log2).volatile(is_volatile)
+    fn access(&mut self, instruction: Value, access: Access) -> Address {
+        self.address(self.arg(instruction, 0)).aligned(access.align_log2).volatile(access.volatile)
     }
 
     /// Where a value was loaded from, if the memory holds it still.
     pub(super) fn reload(&mut self, value: Value) -> Option<Address> {
-        let (Op::Load(access), entry, ty) = (self.op(value), self.entries[value.index()], self.ty(value)) else {
-            return None;
-        };
-        let is_repeatable =
-            (!access.volatile || ty.is_vector()) && entry.note == self.epoch && entry.home == self.block;
-        is_repeatable.then(|| self.access(value, access, ty))
+        let Op::Load(access) = self.op(value) else { return None };
+        let entry = self.entries[value.index()];
+        let is_repeatable = !access.volatile && entry.note == self.epoch && entry.home == self.block;
+        is_repeatable.then(|| self.access(value, access))
     }
 
     /// The same, if nothing else needs the value in a register.
@@ -46,7 +42,7 @@ impl Selector<'_> {
 
     pub(super) fn load(&mut self, value: Value, access: Access) -> Pieces {
         let ty = self.ty(value);
-        let address = self.access(value, access, ty);
+        let address = self.access(value, access);
         self.entries[value.index()].note = self.epoch;
         if !ty.is_vector() {
             let half = if ty.bits() > 64 { Type::I64 } else { ty };
@@ -83,7 +79,7 @@ impl Selector<'_> {
     pub(super) fn store(&mut self, instruction: Value, access: Access) {
         let data = self.arg(instruction, 1);
         let ty = self.ty(data);
-        let address = self.access(instruction, access, ty);
+        let address = self.access(instruction, access);
         if ty.is_vector() {
             self.store_vector(data, address);
         } else {

@@ -32,7 +32,7 @@ use super::mir::{self, BlockId, Builder, Exit, Inst, Reg, Width};
 use super::table::Opcode;
 use super::{Error, Feature, Target, check_size};
 use crate::analysis::{LoopId, Loops};
-use crate::ir::{Block, Cfg, Function, Module, Op, Signature, Type, Value};
+use crate::ir::{Block, Cfg, DEBUG_TRAP, Function, Module, Op, Signature, Type, Value};
 
 struct Selector<'a> {
     module: &'a Module,
@@ -113,6 +113,7 @@ pub(crate) fn select(
         phi_inputs: Vec::with_capacity(64),
         result_address: Reg::NONE,
     };
+    selector.out.function.attributes = function.attributes;
     selector.lay_out_blocks();
     selector.select_bodies()?;
     selector.select_exits()?;
@@ -219,6 +220,11 @@ impl<'a> Selector<'a> {
             Store(access) => return self.store(value, access),
             MaskedLoad(_) | Gather(_) | ExpandLoad(_) => self.masked_load(value),
             MaskedStore(_) | Scatter(_) | CompressStore(_) => return self.masked_store(value),
+            Call(_) if matches!(self.op(self.arg(value, 0)), Address(it) if self.module.name(it) == DEBUG_TRAP) => {
+                self.emit(Inst::new(Opcode::Int3, Width::B8, &[]));
+                self.epoch += 1;
+                return;
+            }
             Call(site) => return self.call(value, site),
             ExtractValue(field) => return self.extract_field(value, field),
             InsertValue(field) => self.insert_field(value, field),
@@ -226,7 +232,7 @@ impl<'a> Selector<'a> {
                 let mask = self.compute_mask(value);
                 return self.define_mask(value, mask);
             }
-            Freeze | PtrToInt | IntToPtr => self.pieces(self.arg(value, 0)),
+            Freeze | Fence | PtrToInt | IntToPtr => self.pieces(self.arg(value, 0)),
             Bitcast => self.bitcast(value),
             Splat => self.splat(self.arg(value, 0), ty),
             Shuffle(picks) => self.shuffle(value, picks),

@@ -19,6 +19,7 @@ macro_rules! scalar_rows {
         Call = control(0xE8, NOTHING).imm(Immediate::Registers).and(WritesFlags);
         CallIndirect = control(0xFF, CONSUME).digit(2).imm(Immediate::Registers).and(WritesFlags).and(NoMemory);
         Ret = control(0xC3, NOTHING).imm(Immediate::Registers);
+        Int3 = control(0xCC, NOTHING);
         Ud2 = control(0x0F_0B, NOTHING);
         Vzeroupper = bmi(0x0F_77, NOTHING, Control).widths(4, 4).and(Effect);
         Push = control(0x50, [Field::Absent, Field::Opcode, Field::Absent, Field::Absent]);

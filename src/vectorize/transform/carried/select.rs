@@ -23,6 +23,8 @@ struct Update {
     next: VPValue,
     condition: Conjunction,
     value: VPValue,
+    /// Whether its selects let a zero of either sign stand for the other.
+    ignores_zero_sign: bool,
 }
 
 /// What the test of an [`Update`] looks for.
@@ -73,10 +75,12 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         return None;
     }
     let ty = draft.ty(cycle.phi);
-    if payloads.is_empty() && (ty.is_int() || flags.contains(Flags::NNAN | Flags::NSZ)) {
+    let ignores_zero_sign = key.ignores_zero_sign || draft.context.function.attributes.ignores_zero_sign;
+    if payloads.is_empty() && (ty.is_int() || flags.contains(Flags::NNAN) && ignores_zero_sign) {
         key.condition.0.retain(|literal| *literal != test);
         let addend = Addend { value: key.value, mask: draft.mask_of(&key.condition) };
-        let phi = reduction(draft, extremum.op, flags & (Flags::NNAN | Flags::NSZ), cycle.start, addend);
+        let flags = if ty.is_int() { Flags::NONE } else { Flags::NNAN | Flags::NSZ };
+        let phi = reduction(draft, extremum.op, flags, cycle.start, addend);
         name_after(draft, phi, cycle.phi);
         let last = draft.final_value(phi);
         draft.replace_final_value(cycle.phi, last);
@@ -187,7 +191,9 @@ pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
 
 fn update(plan: &Plan, cycle: &Cycle, phi: VPValue) -> Option<Update> {
     let next = plan[plan.definer(phi)?].operands()[1];
-    let (mut value, mut condition) = (next, Conjunction::default());
+    let mut value = next;
+    let mut condition = Conjunction::default();
+    let mut ignores_zero_sign = false;
     while let Some((otherwise, arms)) = choices(plan, value).filter(|_| cycle.reaches(value)) {
         let (rest, mask, wanted) = match arms[..] {
             [(then, mask)] if otherwise == phi => (then, mask, true),
@@ -195,9 +201,11 @@ fn update(plan: &Plan, cycle: &Cycle, phi: VPValue) -> Option<Update> {
             _ => return None,
         };
         Conjunction::of(plan, mask, wanted).0.into_iter().for_each(|literal| condition.push(literal));
+        // Whatever is taken passes each select, so one of them is enough.
+        ignores_zero_sign |= plan[plan.definer(value)?].flags.contains(Flags::NSZ);
         value = rest;
     }
-    plan.ty(phi).fits_a_lane().then_some(Update { phi, next, condition, value })
+    plan.ty(phi).fits_a_lane().then_some(Update { phi, next, condition, value, ignores_zero_sign })
 }
 
 /// What a test that lets `value` replace `key` looks for.

@@ -1,0 +1,74 @@
+//! The values, blocks and variables that a builder hands out. Each is its index plus a number that the
+//! builder has for itself, so that one from another function falls outside this one's tables.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use smallvec::SmallVec;
+
+use super::Builder;
+use crate::ir::{Block, Value};
+
+/// Tells the handles of one owner from those of others.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::ir) struct Salt(u32);
+
+impl Salt {
+    /// Multiples of the golden ratio spread evenly: any 1,000 salts in a row lie over a million apart.
+    pub fn new() -> Salt {
+        const GOLDEN: u32 = 0x9e37_79b9;
+        static NEXT: AtomicU32 = AtomicU32::new(GOLDEN);
+        Salt(NEXT.fetch_add(GOLDEN, Ordering::Relaxed))
+    }
+
+    pub fn handle(self, index: u32) -> u32 {
+        index.wrapping_add(self.0)
+    }
+
+    pub fn index(self, handle: u32) -> u32 {
+        handle.wrapping_sub(self.0)
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn handle(&self, value: Value) -> Value {
+        Value(self.salt.handle(value.0))
+    }
+
+    pub(super) fn block_handle(&self, block: Block) -> Block {
+        Block(self.salt.handle(block.0))
+    }
+
+    /// The value behind a handle, if that is one of this function's.
+    pub(super) fn find(&self, handle: Value) -> Option<Value> {
+        let value = Value(self.salt.index(handle.0));
+        (value.index() < self.function.value_count()).then_some(value)
+    }
+
+    /// The value behind a handle, unless this or an earlier call is a mistake.
+    #[track_caller]
+    pub(super) fn own(&mut self, handle: Value) -> Option<Value> {
+        let value = self.find(handle);
+        if value.is_none() {
+            self.fail("a value belongs to another function".into());
+        }
+        if self.mistake.is_none() { value } else { None }
+    }
+
+    #[track_caller]
+    pub(super) fn own_all(&mut self, handles: &[Value]) -> Option<SmallVec<[Value; 4]>> {
+        let mut values = SmallVec::new();
+        for &handle in handles {
+            values.push(self.own(handle)?);
+        }
+        Some(values)
+    }
+
+    #[track_caller]
+    pub(super) fn own_block(&mut self, handle: Block) -> Option<Block> {
+        let block = Block(self.salt.index(handle.0));
+        if block.index() >= self.function.block_count() {
+            self.fail("a block belongs to another function".into());
+        }
+        self.mistake.is_none().then_some(block)
+    }
+}
