@@ -54,8 +54,9 @@ fn sections_run_and_gather() {
     let c = r#"extern int ready, __start_numbers[], __stop_numbers[], placed(void); extern char __start_code[];
         int main(void) {
             int sum = 0;
+            char *volatile start = __start_code;
             for (int *p = __start_numbers; p < __stop_numbers; p++) sum += ++*p;
-            printf("%d %d %d %d", ready, sum, (char *)placed == __start_code, (int)((long)__start_code % 4096));
+            printf("%d %d %d %d", ready, sum, (char *)placed == start, (int)((long)start % 4096));
         }"#;
     assert_prints("sections", source, c, "5 10 1 0");
     let refusal = Compiler::default().jit(&read(source)).unwrap_err();
