@@ -96,6 +96,11 @@ impl Config {
         compiling(&format!("; {self}\n{source}"), || stage(&self.compiler())).map_err(|error| error.to_string())
     }
 
+    /// Whether `llvm.fmuladd` must round once. If not, it must round twice.
+    pub fn fuses(self) -> bool {
+        self.target != Target::X86_64_V2 && Target::X86_64_V3.runs_here()
+    }
+
     /// Proving the allocation of the very largest loops would take most of the time.
     fn verifies(self) -> bool {
         self.pair.is_none_or(|(vf, uf)| vf * uf <= 128)

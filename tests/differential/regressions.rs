@@ -1,7 +1,8 @@
 //! Functions that were once compiled wrongly, or that show a fault which generated loops seldom meet.
 //!
 //! Each file in `tests/regressions` defines `@f`, and has lines `; call: WORD...` with a word for each parameter.
-//! Every call is made for many `n`, on each target and with several pairs.
+//! Every call is made for many `n`, on each target and with several pairs. All must give the same bits,
+//! with `llvm.fmuladd` fused exactly where the target has FMA.
 //!
 //! | Word | Passes |
 //! |---|---|
@@ -18,7 +19,7 @@ use crate::oracle::{self, Argument, Buffer, Config, Input};
 use crate::values::{Random, number};
 
 const LENGTHS: [i64; 14] = [0, 1, 2, 3, 4, 7, 8, 9, 17, 32, 63, 64, 130, 301];
-const PAIRS: [Option<(u32, u32)>; 5] = [None, Some((2, 1)), Some((4, 2)), Some((16, 3)), Some((64, 1))];
+const PAIRS: [Option<(u32, u32)>; 6] = [None, Some((1, 1)), Some((2, 1)), Some((4, 2)), Some((16, 3)), Some((64, 1))];
 
 #[test]
 fn regressions() {
@@ -38,9 +39,11 @@ fn check(source: &str, configs: impl Iterator<Item = Config>) -> Result<(), Stri
     for call in source.lines().filter_map(|line| line.strip_prefix("; call:")) {
         for n in LENGTHS {
             let input = draw(call, n, &mut random);
-            let expected =
-                input.interpret(&scalar, false).map_err(|why| format!("the input is wrong: {why}\n{input}"))?;
-            runs.push((input, expected));
+            let expect =
+                |fuse| input.interpret(&scalar, fuse).map_err(|why| format!("the input is wrong: {why}\n{input}"));
+            let split = expect(false)?;
+            let fused = expect(true)?;
+            runs.push((input, split, fused));
         }
     }
     assert!(!runs.is_empty(), "a regression has no call");
@@ -48,8 +51,9 @@ fn check(source: &str, configs: impl Iterator<Item = Config>) -> Result<(), Stri
         let refused = |why| format!("{config}: {why}");
         let vectorized = config.apply(source, |compiler| compiler.vectorize(&scalar)).map_err(refused)?;
         let jit = config.apply(source, |compiler| compiler.jit(&scalar)).map_err(refused)?;
-        for (input, expected) in &runs {
-            for actual in [input.interpret(vectorized.module(), false), input.execute(&scalar, &jit)] {
+        for (input, split, fused) in &runs {
+            let expected = if config.fuses() { fused } else { split };
+            for actual in [input.interpret(vectorized.module(), config.fuses()), input.execute(&scalar, &jit)] {
                 let agrees = actual.and_then(|actual| input.compare(&scalar, expected, &actual, false));
                 agrees.map_err(|why| format!("{config}: {why}\n{input}"))?;
             }

@@ -1,4 +1,6 @@
 //! Generated loops. Each runs as scalar IR, as vector IR and as machine code, and all must agree.
+//!
+//! The scalar IR has one right result for each target, so all the pairs of a target give the same bits.
 
 mod accesses;
 mod carried;
@@ -82,16 +84,17 @@ impl Case {
         let jit = LazyCell::new(|| self.config.apply(&source, |compiler| compiler.jit(&scalar)));
         let widest = vectorized.loops().iter().max_by_key(|report| report.vf());
         let width = widest.map_or(1, |report| (report.vf() * report.uf()) as usize).max(4);
+        let fuses = self.config.fuses();
         for (number, &(whole, more, seed)) in self.runs.iter().enumerate() {
             let more = [0, 1, width - 1].get(more % 8).copied().unwrap_or(more / 8) % width;
             let input = &input::draw(&writer.parameters.borrow(), shape.run(whole * width + more), seed);
             let fail = |stage| move |why| Failure { stage, why: format!("{why}\n{input}") };
-            let expected = input.interpret(&scalar, false).map_err(fail("generator"))?;
+            let expected = input.interpret(&scalar, fuses).map_err(fail("generator"))?;
             let agrees = |actual| input.compare(&scalar, &expected, &actual, false);
-            input.interpret(vectorized.module(), false).and_then(agrees).map_err(fail("vectorizer"))?;
+            input.interpret(vectorized.module(), fuses).and_then(agrees).map_err(fail("vectorizer"))?;
             if number == 0 && seed % 4 == 0 {
                 let reread = parse(&print(vectorized.module())).map_err(blame("printer"))?;
-                input.interpret(&reread, false).and_then(agrees).map_err(fail("printer"))?;
+                input.interpret(&reread, fuses).and_then(agrees).map_err(fail("printer"))?;
             }
             let jit = jit.as_ref().map_err(blame("back end"))?;
             input.execute(&scalar, jit).and_then(agrees).map_err(fail("machine code"))?;

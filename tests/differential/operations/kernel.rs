@@ -189,10 +189,9 @@ impl Kernel {
             let input = self.draw_input(round);
             let run = || {
                 let expected =
-                    input.interpret(&module, false).map_err(|trap| format!("the test is invalid: {trap}"))?;
+                    input.interpret(&module, config.fuses()).map_err(|trap| format!("the test is invalid: {trap}"))?;
                 let actual = input.execute(&module, &jit)?;
-                let fused = |_| input.compare(&module, &input.interpret(&module, true)?, &actual, self.any_zero);
-                input.compare(&module, &expected, &actual, self.any_zero).or_else(fused)
+                input.compare(&module, &expected, &actual, self.any_zero)
             };
             run().map_err(|why| format!("{why}\n{input}"))
         })
