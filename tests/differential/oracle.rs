@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use vplan::interp::{Interpreter, Lanes};
 use vplan::ir::{Module, Type};
-use vplan::{Compiler, Jit, Options, Target, TwoAddress};
+use vplan::{Compiler, Jit, Options, Target, TwoAddress, Vectorized};
 
 use crate::arena::{Arena, Placement, Spot};
 use crate::trampoline::{Call, compiling, hostile};
@@ -106,10 +106,18 @@ impl Config {
         self.pair.is_none_or(|(vf, uf)| vf * uf <= 128)
     }
 
-    fn compiler(self) -> Compiler {
+    /// Vectorizes a module that is known to compile, and keeps the plans.
+    pub fn describe(self, module: &Module) -> Vectorized {
+        Compiler::new(self.options().describe(true)).vectorize(module).unwrap()
+    }
+
+    fn options(self) -> Options {
         let options = Options::new().target(self.target).two_address(self.two_address).read_ahead(self.read_ahead);
-        let options = self.pair.map_or(options.clone(), |(vf, uf)| options.vf(vf).uf(uf));
-        let mut compiler = Compiler::new(options.verify(self.verifies()));
+        self.pair.map_or(options.clone(), |(vf, uf)| options.vf(vf).uf(uf))
+    }
+
+    fn compiler(self) -> Compiler {
+        let mut compiler = Compiler::new(self.options().verify(self.verifies()));
         compiler.bind("opaque", hostile!(opaque)).bind("record", hostile!(record));
         compiler.bind("bump", hostile!(bump)).bind("halve", hostile!(halve));
         compiler.bind("note", hostile!(record)).bind("nudge", hostile!(bump));

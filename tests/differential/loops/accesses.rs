@@ -3,6 +3,7 @@
 use vplan::ir::Type;
 
 use super::expressions::{INTEGERS, TYPES};
+use super::forms::Form;
 use super::input::Quantity;
 use super::writer::{Value, Writer, constant};
 
@@ -126,19 +127,47 @@ pub fn selected_pointer(w: &Writer) {
     if is_store { w.store(w.value(ty), address) } else { w.write(w.load(ty, address)) }
 }
 
+/// Which bit of a word has the lowest number.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BitOrder {
+    LowFirst,
+    HighFirst,
+}
+
 /// Bit `offset + i` of an array, read as a condition or written from one.
-pub fn bitmap(w: &Writer) {
-    let (form, ty) = (w.below(6), w.pick(&[Type::I8, Type::I8, Type::I64, Type::I32]));
+pub fn bitmap(w: &Writer, order: BitOrder) {
+    let form = w.below(6);
+    let ty = match order {
+        BitOrder::LowFirst => w.pick(&[Type::I8, Type::I8, Type::I64, Type::I32]),
+        // Only bytes are read in this order; a wider word is a near miss.
+        BitOrder::HighFirst if w.one_in(10) => Type::I32,
+        BitOrder::HighFirst => Type::I8,
+    };
+    if order == BitOrder::HighFirst {
+        w.intend(if form >= 3 { Form::HighFirstStore } else { Form::HighFirstLoad });
+    }
     let position =
         if w.one_in(3) { w.index.get() } else { w.binary("add", w.index.get(), w.quantity(Quantity::Distance)) };
     let array = w.array(ty, Quantity::ShiftedBytes.plus(0), form >= 3);
     let address = w.element(ty, array, w.with("lshr", position, ty.bits().ilog2().into()));
     let last = i64::from(ty.bits() - 1) >> u8::from(w.one_in(12));
-    let shift = match w.one_in(2) {
+    let remainder = match w.one_in(2) {
         true => w.with("and", w.cast("trunc", position, ty), last),
         false => w.cast("trunc", w.with("and", position, last), ty),
     };
-    let bit = || w.binary("shl", constant(ty, 1), shift);
+    let top = i64::from(ty.bits() - 1);
+    let shift = match order {
+        BitOrder::LowFirst => remainder,
+        BitOrder::HighFirst => match w.below(3) {
+            0 => w.binary("sub", constant(ty, top), remainder),
+            1 => w.with("xor", remainder, top),
+            _ => w.with("and", w.with("xor", w.cast("trunc", position, ty), -1), last),
+        },
+    };
+    let bit = || match order {
+        BitOrder::HighFirst if w.one_in(2) => w.binary("lshr", constant(ty, 1 << top), remainder),
+        _ => w.binary("shl", constant(ty, 1), shift),
+    };
     let update = |op, bits| w.store(w.commuted(op, w.load(ty, address), bits), address);
     match form {
         0 => w.only_if(w.cast("trunc", w.binary("lshr", w.load(ty, address), shift), Type::I1), || {

@@ -3,7 +3,8 @@
 use vplan::ir::Type;
 
 use super::expressions::{FLOATS, INTEGERS, TYPES};
-use super::input::Quantity;
+use super::forms::Form;
+use super::input::{Parameter, Quantity};
 use super::writer::{Value, Writer, constant};
 
 /// A whole number so small that sums of them are exact in any order.
@@ -51,14 +52,58 @@ fn accumulator(w: &Writer) -> (Value, impl Fn(Value) -> Value) {
 pub fn reduction(w: &Writer) {
     let (start, step) = accumulator(w);
     let (slot, sum) = w.carry(start, true);
-    let next = match w.below(8) {
+    w.set(slot, accumulate(w, sum, step));
+}
+
+/// Takes the step once, twice, or under a condition.
+fn accumulate(w: &Writer, sum: Value, step: impl Fn(Value) -> Value) -> Value {
+    match w.below(8) {
         0..4 => step(sum),
         4 => step(step(sum)),
         5 => w.select(w.condition(), step(sum), sum),
         6 => w.when(w.condition(), sum, || step(sum)),
         _ => w.select(w.condition(), sum, step(sum)),
-    };
+    }
+}
+
+/// A strict sum of `llvm.fmuladd` whose products are inexact, so that it shows how often each step rounds.
+pub fn multiply_add(w: &Writer) {
+    let ty = w.type_among(&FLOATS);
+    let form = w.pick(&[Form::MultiplyAddSum, Form::MultiplyAddScan, Form::MultiplyAddInMemory]);
+    w.intend(form);
+    let links = w.pick(&[1, 1, 1, 2, 3]);
+    let step = |sum| (0..links).fold(sum, |sum, _| multiply_add_step(w, sum));
+    if form == Form::MultiplyAddInMemory {
+        let cell = w.array(ty, Quantity::Once.plus(0), true);
+        let update = || w.store(accumulate(w, w.load(ty, cell), step), cell);
+        return if w.one_in(4) { w.only_if(w.condition(), update) } else { update() };
+    }
+    let (slot, sum) = w.carry(w.invariant(ty), true);
+    let next = accumulate(w, sum, step);
     w.set(slot, next);
+    if form == Form::MultiplyAddScan {
+        w.write(w.pick(&[next, sum]));
+    }
+}
+
+fn multiply_add_step(w: &Writer, sum: Value) -> Value {
+    let ty = sum.ty;
+    let negated = |value: Value| w.emit(ty, format_args!("fneg {value}"));
+    let call = |operands: [Value; 3]| w.intrinsic("llvm.fmuladd", &operands);
+    let form = w.below(12);
+    let left = w.value(ty);
+    let right = w.operand(ty, 0);
+    match form {
+        0..4 => call([left, right, sum]),
+        4 => call([negated(left), right, sum]),
+        5 => call([left, right, negated(sum)]),
+        6 => negated(call([left, right, negated(sum)])),
+        7 => call([left, left, sum]),
+        8 => call([w.invariant(ty), w.invariant(ty), sum]),
+        9 => call([sum, right, left]),
+        10 => w.binary(w.pick(&["fadd", "fsub"]), call([left, right, sum]), w.read(ty)),
+        _ => w.binary("fadd", sum, call([left, right, w.read(ty)])),
+    }
 }
 
 /// Narrow values summed into a wider type: dot products, sums of differences, counts.
@@ -162,8 +207,7 @@ pub fn scan(w: &Writer) {
         }
         3 => {
             let (slot, hash) = w.carry(w.invariant(ty), true);
-            let scaled = if w.one_in(4) { w.with("shl", hash, 5) } else { w.binary("mul", hash, w.operand(ty, 0)) };
-            w.set(slot, w.commuted(w.pick(&["add", "add", "sub", "xor"]), scaled, w.value(ty)));
+            w.set(slot, hash_step(w, hash));
         }
         4 => {
             let [(first, low), (second, high)] = [0; 2].map(|_| w.carry(w.invariant(ty), true));
@@ -179,25 +223,93 @@ pub fn scan(w: &Writer) {
     }
 }
 
+/// `hash * factor + x`, or with `xor` something that is not linear.
+fn hash_step(w: &Writer, hash: Value) -> Value {
+    let scaled = if w.one_in(4) { w.with("shl", hash, 5) } else { w.binary("mul", hash, w.operand(hash.ty, 0)) };
+    w.commuted(w.pick(&["add", "add", "sub", "xor"]), scaled, w.value(hash.ty))
+}
+
+/// A linear recurrence whose every value is stored: hashes of prefixes, lengths of runs, sums that start over.
+pub fn linear_scan(w: &Writer) {
+    w.intend(Form::LinearScan);
+    if w.one_in(8) {
+        return alternating_sum(w);
+    }
+    let ty = w.type_among(&INTEGERS);
+    let zero = constant(ty, 0);
+    let (slot, state) = w.carry(w.invariant(ty), w.one_in(2));
+    let next = match w.below(8) {
+        0..3 => accumulate(w, state, |hash| hash_step(w, hash)),
+        3 => w.commuted("mul", w.binary("add", state, w.value(ty)), w.operand(ty, 0)),
+        4 => w.binary("add", w.with("mul", state, 109), w.invariant(ty)),
+        5 => w.select(w.condition(), w.with("add", state, 1), zero),
+        6 => w.when(w.condition(), w.invariant(ty), || w.binary("add", state, w.value(ty))),
+        _ => w.binary("add", w.select(w.condition(), zero, state), w.value(ty)),
+    };
+    w.set(slot, next);
+    w.write(w.pick(&[next, state]));
+}
+
+/// A float recurrence that is exact however it is regrouped. It is stored as an integer, since a zero may have either sign.
+fn alternating_sum(w: &Writer) {
+    let ty = w.type_among(&FLOATS);
+    let (slot, state) = w.carry(constant(ty, 3), false);
+    let term = exact_float(w, ty);
+    let next = match w.one_in(2) {
+        true => w.intrinsic("fast llvm.fmuladd", &[state, constant(ty, -1), term]),
+        false => w.commuted("fadd fast", w.with("fmul fast", state, -1), term),
+    };
+    w.set(slot, next);
+    w.write(w.cast("fptosi", next, Type::I32));
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    /// From the start of an array, as in `*p++`.
+    Up,
+    /// From its end, as in `*--p`.
+    Down,
+}
+
+/// Where a position starts in an array with an element for each trip, as an index or as a pointer.
+fn first_position(w: &Writer, ty: Type, array: Value, direction: Direction) -> Value {
+    match (direction, w.pick(&[Type::I64, Type::I32, Type::PTR])) {
+        (Direction::Up, Type::PTR) => array,
+        (Direction::Up, index) => constant(index, 0),
+        (Direction::Down, Type::PTR) => {
+            let length = w.quantity(Quantity::Trips);
+            w.emit_at_entry(Type::PTR, format_args!("getelementptr inbounds {ty}, {array}, {length}"))
+        }
+        (Direction::Down, index) => w.parameter(index, Parameter::Quantity(index, Quantity::Trips)),
+    }
+}
+
 /// A position that advances under a condition, in arrays that are written or read.
-pub fn compress(w: &Writer) {
+pub fn compress(w: &Writer, direction: Direction) {
+    let descends = direction == Direction::Down;
+    if descends {
+        w.intend(Form::DownwardPacking);
+    }
     let (ty, form) = (w.type_among(&TYPES), w.below(8));
     let array = w.array(ty, Quantity::Trips.plus(0), form != 4);
-    let (slot, position) = w.carry(w.pick(&[constant(Type::I64, 0), constant(Type::I32, 0), array]), !w.one_in(4));
-    let address =
-        || if position.ty.is_ptr() { position } else { w.element(ty, array, w.resize("sext", position, Type::I64)) };
-    let advance = |by: Value| match position.ty.is_ptr() {
-        true => w.set(slot, w.element(ty, position, w.cast("zext", by, Type::I64))),
-        false => w.set(slot, w.binary("add nsw", position, w.cast("zext", by, position.ty))),
+    let (slot, position) = w.carry(first_position(w, ty, array, direction), !w.one_in(4));
+    let one = constant(Type::I1, 1);
+    let moved = |by: Value| match position.ty.is_ptr() {
+        true => w.element(ty, position, w.cast(if descends { "sext" } else { "zext" }, by, Type::I64)),
+        false => w.binary(if descends { "sub nsw" } else { "add nsw" }, position, w.cast("zext", by, position.ty)),
     };
-    let (value, one) = (w.value(ty), constant(Type::I1, 1));
+    let place = || if descends { moved(one) } else { position };
+    let address =
+        || if position.ty.is_ptr() { place() } else { w.element(ty, array, w.resize("sext", place(), Type::I64)) };
+    let advance = |by: Value| w.set(slot, moved(by));
+    let value = w.value(ty);
     let condition = if w.one_in(2) { w.condition() } else { w.comparison(value) };
     match form {
         0..4 => w.only_if(condition, || {
             w.store(value, address());
             if form == 2 && !position.ty.is_ptr() {
                 let indices = w.array(Type::I32, Quantity::Trips.plus(0), true);
-                w.store(w.cast("trunc", w.index.get(), Type::I32), w.element(Type::I32, indices, position));
+                w.store(w.cast("trunc", w.index.get(), Type::I32), w.element(Type::I32, indices, place()));
             }
             advance(one);
         }),
@@ -206,7 +318,8 @@ pub fn compress(w: &Writer) {
             w.load(ty, address())
         })),
         5 => {
-            let rest = w.array(ty, Quantity::Trips.plus(0), true);
+            let fills_both_ends = descends && w.one_in(2);
+            let rest = if fills_both_ends { array } else { w.array(ty, Quantity::Trips.plus(0), true) };
             let (other, count) = w.carry(constant(Type::I64, 0), true);
             let arms = [w.label("kept"), w.label("dropped")];
             w.line(format_args!("br {condition}, label %{}, label %{}", arms[0], arms[1]));
@@ -222,9 +335,11 @@ pub fn compress(w: &Writer) {
         }
         6 if !position.ty.is_ptr() => {
             // In place: the reads run ahead of the writes.
-            let (other, count) = w.carry(constant(Type::I64, 0), false);
-            let element = w.load(ty, w.element(ty, array, count));
-            w.set(other, w.with("add nuw nsw", count, 1));
+            let first = if descends { w.quantity(Quantity::Trips) } else { constant(Type::I64, 0) };
+            let (other, count) = w.carry(first, false);
+            let next = w.with(if descends { "sub nuw nsw" } else { "add nuw nsw" }, count, 1);
+            let element = w.load(ty, w.element(ty, array, if descends { next } else { count }));
+            w.set(other, next);
             w.only_if(w.comparison(element), || {
                 w.store(element, address());
                 advance(one);

@@ -161,12 +161,17 @@ impl Writer {
     fn float_operation(&self, left: Value, depth: u32) -> Value {
         let right = || self.operand(left.ty, depth);
         match self.below(16) {
-            0..10 => self.commuted(self.pick(&["fadd", "fmul", "fsub", "fdiv"]), left, right()),
+            0..9 => self.commuted(self.pick(&["fadd", "fmul", "fsub", "fdiv"]), left, right()),
+            9 => self.intrinsic("llvm.fmuladd", &[self.invariant(left.ty), right(), right()]),
             10 => self.emit(left.ty, format_args!("fneg {left}")),
             11 | 12 => {
                 self.intrinsic(self.pick(&["llvm.fabs", "llvm.sqrt", "llvm.floor", "llvm.round", "llvm.sin"]), &[left])
             }
-            13 => self.intrinsic("llvm.fma", &[left, right(), right()]),
+            13 => {
+                let mut operands = [left, right(), right()];
+                operands.rotate_right(self.below(3));
+                self.intrinsic(self.pick(&["llvm.fmuladd", "llvm.fma"]), &operands)
+            }
             14 => self.binary(self.pick(&["llvm.minimum", "llvm.maximum"]), left, right()),
             // Adding zero hides which zero was picked.
             _ => self.with("fadd", self.binary(self.pick(&["llvm.minnum", "llvm.maxnum"]), left, right()), 0),

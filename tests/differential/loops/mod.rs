@@ -5,7 +5,10 @@
 mod accesses;
 mod carried;
 mod expressions;
+mod forms;
 mod input;
+mod locals;
+mod records;
 mod shape;
 mod statements;
 mod writer;
@@ -21,12 +24,15 @@ use vplan::{LoopReport, Target};
 
 use crate::oracle::{self, Config, MODES};
 use crate::values::Random;
+use forms::Form;
 use shape::Shape;
 use writer::Writer;
 
 const QUICK_CASES: u64 = 3000;
 const MOST_FAILURES: usize = 16;
 const MOST_SHRINKS: usize = 500;
+/// Of the loops that consist of one form. The others are near misses, or have a counter that rules the form out.
+const LEAST_SHARE_AS_INTENDED: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 struct Case {
@@ -153,6 +159,8 @@ fn generated_loops() {
     oracle::say(&tally.report(count != QUICK_CASES));
     assert!(failures.is_empty(), "{} loops fail", failures.len());
     assert!(count < QUICK_CASES || tally.share(Tally::FORCED) > 0.5, "too few loops are vectorized to prove much");
+    let missed = tally.missed_forms();
+    assert!(count < QUICK_CASES || missed.is_empty(), "too few loops are vectorized as intended: {missed:?}");
 }
 
 /// How many cases ran, how many of them were vectorized, and why the others were not.
@@ -160,6 +168,8 @@ fn generated_loops() {
 struct Tally {
     rows: BTreeMap<&'static str, [u64; 2]>,
     reasons: BTreeMap<String, u64>,
+    /// Of the forced loops with one statement, how many have each form, and how many of their plans show it.
+    forms: BTreeMap<Form, [u64; 2]>,
 }
 
 impl Tally {
@@ -169,7 +179,12 @@ impl Tally {
     fn count(&mut self, case: &Case, report: Option<LoopReport>) {
         let is_forced = case.config.pair.is_some_and(|(vf, _)| vf > 1);
         let is_vectorized = report.as_ref().is_some_and(LoopReport::is_vectorized);
-        let alone = (is_forced && case.statements.len() == 1).then(|| statements::kind_of(case.statements[0][0]).0);
+        let mut alone = None;
+        if is_forced && case.statements.len() == 1 {
+            let (source, _, writer) = case.write();
+            alone = Some(statements::kind_of(&writer, case.statements[0][0]).name);
+            self.count_forms(case.config, &source, &writer.forms.borrow());
+        }
         for row in [Some(Tally::ALL), is_forced.then_some(Tally::FORCED), alone].into_iter().flatten() {
             let [ran, vectorized] = self.rows.entry(row).or_default();
             (*ran, *vectorized) = (*ran + 1, *vectorized + u64::from(is_vectorized));
@@ -180,17 +195,40 @@ impl Tally {
         }
     }
 
+    fn count_forms(&mut self, config: Config, source: &str, forms: &[Form]) {
+        let vectorized = LazyCell::new(|| config.describe(&parse(source).unwrap()));
+        for &form in forms {
+            let [written, shown] = self.forms.entry(form).or_default();
+            *written += 1;
+            *shown += u64::from(form.shows_in(&vectorized));
+        }
+    }
+
+    fn share_as_intended(&self, form: Form) -> f64 {
+        self.forms.get(&form).map_or(0.0, |&[written, shown]| shown as f64 / written as f64)
+    }
+
+    fn missed_forms(&self) -> Vec<Form> {
+        Form::ALL.into_iter().filter(|&form| self.share_as_intended(form) < LEAST_SHARE_AS_INTENDED).collect()
+    }
+
     fn share(&self, row: &str) -> f64 {
         self.rows.get(row).map_or(0.0, |&[ran, vectorized]| vectorized as f64 / ran as f64)
     }
 
-    /// In `detail`, it covers the forced loops that consist of each kind of statement, and those that stay scalar.
+    /// In `detail`, it covers the forced loops that consist of each kind of statement and each form, and those that
+    /// stay scalar.
     fn report(&self, detail: bool) -> String {
         let rows = self.rows.iter().filter(|(row, _)| detail || [Tally::ALL, Tally::FORCED].contains(row));
         let rows =
             rows.map(|(row, [ran, _])| format!("\n{ran:9} agree, {:3.0}% vectorized: {row}", 100.0 * self.share(row)));
-        let reasons =
-            self.reasons.iter().filter(|_| detail).map(|(reason, count)| format!("\n{count:9} scalar: {reason}"));
-        rows.chain(reasons).collect()
+        if !detail {
+            return rows.collect();
+        }
+        let forms = self.forms.iter().map(|(&form, [written, _])| {
+            format!("\n{written:9} agree, {:3.0}% as intended: {form:?}", 100.0 * self.share_as_intended(form))
+        });
+        let reasons = self.reasons.iter().map(|(reason, count)| format!("\n{count:9} scalar: {reason}"));
+        rows.chain(forms).chain(reasons).collect()
     }
 }

@@ -6,6 +6,10 @@ use super::input::{Contents, Parameter, Quantity, Run};
 use super::statements;
 use super::writer::{Edge, Value, Writer, constant};
 
+/// The group of all accesses, and a loop that calls it parallel.
+const PARALLEL_METADATA: &str =
+    "!0 = distinct !{}\n!1 = distinct !{!1, !2}\n!2 = !{!\"llvm.loop.parallel_accesses\", !0}\n";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Counter {
     /// From the start while below the bound.
@@ -43,6 +47,7 @@ pub struct Shape {
     stale_results: bool,
     /// Whether the counter runs at an end of its range, or across one.
     biased: bool,
+    parallel: bool,
 }
 
 impl Shape {
@@ -84,6 +89,7 @@ impl Shape {
             inverted_branch: w.one_in(2),
             stale_results: w.one_in(8),
             biased: w.one_in(5) && counter != Pointer,
+            parallel: w.one_in(8),
         }
     }
 
@@ -104,6 +110,7 @@ impl Shape {
 
     /// Writes the function, with one statement for each tape.
     pub fn write(&self, w: &Writer, tapes: &[Vec<u8>]) -> String {
+        w.is_parallel.set(self.parallel);
         w.start_block("outer");
         let (row, next_row) = (w.fresh(Type::I64), w.fresh(Type::I64));
         if self.rows > 1 {
@@ -132,6 +139,9 @@ impl Shape {
         w.set(slot, next);
         let is_tested = !self.top_tested && self.counter != Counter::Endless;
         self.branch(w, is_tested.then_some((next, limit)));
+        if self.parallel {
+            mark_latch_parallel(w);
+        }
         let (body, phis) = (w.text.take(), header_phis(w));
 
         let result = self.join_exits(w, is_guarded, is_tested);
@@ -142,8 +152,9 @@ impl Shape {
             w.start_block("return");
         }
         let (parameters, prologue, after) = (declare(&w.parameters.borrow()), w.prologue.take(), w.text.take());
+        let definitions = w.definitions.take();
         format!(
-            "define i64 @f({parameters}) {{\nentry:\n{prologue}  br label %outer\n{before}{phis}{body}{after}  ret {result}\n}}"
+            "define i64 @f({parameters}) {{\nentry:\n{prologue}  br label %outer\n{before}{phis}{body}{after}  ret {result}\n}}\n{definitions}"
         )
     }
 
@@ -258,6 +269,13 @@ impl Shape {
             w.store(value, w.private_array(value.ty, Contents::Data, Quantity::Always.plus(0), true));
         }
     }
+}
+
+/// Attaches the loop's metadata to the branch that was written last.
+fn mark_latch_parallel(w: &Writer) {
+    let body = w.text.take();
+    w.text.replace(format!("{}, !llvm.loop !1\n", body.trim_end()));
+    w.definitions.borrow_mut().push_str(PARALLEL_METADATA);
 }
 
 fn header_phis(w: &Writer) -> String {

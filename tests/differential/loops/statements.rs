@@ -2,50 +2,77 @@
 
 use vplan::ir::Type;
 
+use super::accesses::BitOrder;
+use super::carried::Direction;
 use super::expressions::{FLOATS, INTEGERS, TYPES};
+use super::forms::Form;
 use super::input::{Contents, Quantity};
 use super::writer::{Value, Writer, constant};
-use super::{accesses, carried};
+use super::{accesses, carried, locals, records};
 use crate::values::{sign_bit, signed, suffix};
 
-/// A name, a weight, and how to write one.
-pub type Kind = (&'static str, usize, fn(&Writer));
+pub struct Kind {
+    pub name: &'static str,
+    weight: usize,
+    write: fn(&Writer),
+    /// Whether a parallel loop may hold it: no iteration touches memory that another one writes.
+    is_independent: bool,
+}
 
-pub const KINDS: &[Kind] = &[
-    ("store", 4, |w| w.write(w.value(w.type_among(&TYPES)))),
-    ("condition", 4, |w| w.only_if(w.condition(), || any(w))),
-    ("branches", 3, branches),
-    ("guarded", 3, guarded),
-    ("call", 2, call),
-    ("narrow", 3, narrow),
-    ("wide", 1, wide),
-    ("pressure", 1, pressure),
-    ("exit", 2, exit),
-    ("sentinel", 1, sentinel),
-    ("inner loop", 3, inner_loop),
-    ("reduction", 4, carried::reduction),
-    ("partial reduction", 2, carried::partial_reduction),
-    ("induction", 2, carried::induction),
-    ("recurrence", 2, carried::recurrence),
-    ("selection", 3, carried::selection),
-    ("scan", 2, carried::scan),
-    ("compress", 3, carried::compress),
-    ("dependence", 3, accesses::dependence),
-    ("interleave", 3, accesses::interleave),
-    ("gather", 3, accesses::gather),
-    ("uniform", 1, accesses::uniform),
-    ("selected pointer", 1, accesses::selected_pointer),
-    ("bitmap", 2, accesses::bitmap),
+const fn independent(name: &'static str, weight: usize, write: fn(&Writer)) -> Kind {
+    Kind { name, weight, write, is_independent: true }
+}
+
+const fn dependent(name: &'static str, weight: usize, write: fn(&Writer)) -> Kind {
+    Kind { name, weight, write, is_independent: false }
+}
+
+const LOCAL_ARRAY: Kind = independent("local array", 1, locals::local_array);
+
+const KINDS: &[Kind] = &[
+    independent("store", 4, |w| w.write(w.value(w.type_among(&TYPES)))),
+    independent("condition", 4, |w| w.only_if(w.condition(), || any(w))),
+    independent("branches", 3, branches),
+    independent("guarded", 3, guarded),
+    dependent("call", 2, call),
+    independent("narrow", 3, narrow),
+    independent("wide", 1, wide),
+    independent("pressure", 1, pressure),
+    independent("exit", 2, exit),
+    independent("sentinel", 1, sentinel),
+    dependent("inner loop", 3, |w| inner_loop(w, w.type_among(&TYPES), false)),
+    dependent("inner multiply-add", 2, |w| inner_loop(w, w.type_among(&FLOATS), true)),
+    independent("reduction", 4, carried::reduction),
+    independent("partial reduction", 2, carried::partial_reduction),
+    dependent("multiply-add", 5, carried::multiply_add),
+    independent("induction", 2, carried::induction),
+    independent("recurrence", 2, carried::recurrence),
+    independent("selection", 3, carried::selection),
+    independent("scan", 2, carried::scan),
+    independent("linear scan", 2, carried::linear_scan),
+    dependent("compress", 3, |w| carried::compress(w, Direction::Up)),
+    dependent("compress downwards", 2, |w| carried::compress(w, Direction::Down)),
+    dependent("dependence", 3, accesses::dependence),
+    independent("interleave", 3, accesses::interleave),
+    independent("whole records", 4, records::whole_records),
+    dependent("gather", 3, accesses::gather),
+    dependent("uniform", 1, accesses::uniform),
+    independent("selected pointer", 1, accesses::selected_pointer),
+    dependent("bitmap", 2, |w| accesses::bitmap(w, BitOrder::LowFirst)),
+    dependent("high-first bitmap", 3, |w| accesses::bitmap(w, BitOrder::HighFirst)),
+    LOCAL_ARRAY,
 ];
 
-pub fn kind_of(choice: u8) -> &'static Kind {
-    let mut weighted = KINDS.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.1));
+/// In a parallel loop, a local array takes the place of each kind that would break the promise.
+pub fn kind_of(w: &Writer, choice: u8) -> &'static Kind {
+    let mut weighted = KINDS.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.weight));
     let total = weighted.clone().count();
-    weighted.nth(usize::from(choice) * total / 256).unwrap()
+    let kind = weighted.nth(usize::from(choice) * total / 256).unwrap();
+    if w.is_parallel.get() && !kind.is_independent { &LOCAL_ARRAY } else { kind }
 }
 
 pub fn any(w: &Writer) {
-    (kind_of(w.below(256) as u8).2)(w);
+    (kind_of(w, w.below(256) as u8).write)(w);
 }
 
 /// An `if` with an `else`, or a `switch`, whose arms give a value.
@@ -199,8 +226,10 @@ pub fn sentinel(w: &Writer) {
 
 /// A serial loop within the loop, whose trip count is known, uniform or different in each lane. It
 /// walks along a window, a row or a column, and may store there.
-fn inner_loop(w: &Writer) {
-    let (ty, zero, form, stores) = (w.type_among(&TYPES), constant(Type::I64, 0), w.below(4), w.one_in(4));
+fn inner_loop(w: &Writer, ty: Type, uses_multiply_add: bool) {
+    let zero = constant(Type::I64, 0);
+    let form = w.below(4);
+    let stores = w.one_in(4);
     let trips = match form {
         0 => w.quantity(Quantity::Inner),
         1 => constant(Type::I64, 3),
@@ -225,7 +254,13 @@ fn inner_loop(w: &Writer) {
     let [multiply, add, below] = if ty.is_float() { ["fmul", "fadd", "fcmp olt"] } else { ["mul", "add", "icmp slt"] };
     let address = w.element(ty, window, w.binary("add nuw nsw", first, w.binary("mul nuw nsw", step, along)));
     let factor = if w.one_in(3) { sum } else { w.load(ty, w.element(ty, weights, step)) };
-    w.line(format_args!("{} = {add} {sum}, {}", next_sum.name, w.binary(multiply, w.load(ty, address), factor).name));
+    let element = w.load(ty, address);
+    if uses_multiply_add {
+        w.intend(Form::MultiplyAddInNest);
+        w.line(format_args!("{} = call {ty} @llvm.fmuladd.{}({element}, {factor}, {sum})", next_sum.name, suffix(ty)));
+    } else {
+        w.line(format_args!("{} = {add} {sum}, {}", next_sum.name, w.binary(multiply, element, factor).name));
+    }
     if stores {
         w.store(next_sum, address);
     }

@@ -8,6 +8,7 @@ use std::fmt::{self, Display};
 
 use vplan::ir::Type;
 
+use super::forms::Form;
 use super::input::{Array, Contents, Extent, Parameter, Quantity};
 use crate::values::{literal, number, suffix};
 
@@ -68,6 +69,12 @@ pub struct Writer {
     pub index: Cell<Value>,
     /// How many branches enclose the current block.
     pub depth: Cell<u32>,
+    /// Whether the loop's metadata promises that no iteration depends on another through memory.
+    pub is_parallel: Cell<bool>,
+    /// The forms that were written, and that the plan should show.
+    pub forms: RefCell<Vec<Form>>,
+    /// What the module holds besides `@f`.
+    pub definitions: RefCell<String>,
     pub prologue: RefCell<String>,
     pub text: RefCell<String>,
     pub block: RefCell<String>,
@@ -82,9 +89,27 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(home: Type) -> Writer {
-        let (depth, prologue, text, block, parameters, carried, exits, pool, tape, names) = Default::default();
-        let index = Cell::new(constant(Type::I64, 0));
-        Writer { home, index, depth, prologue, text, block, parameters, carried, exits, pool, tape, names }
+        Writer {
+            home,
+            index: Cell::new(constant(Type::I64, 0)),
+            depth: Cell::default(),
+            is_parallel: Cell::default(),
+            forms: RefCell::default(),
+            definitions: RefCell::default(),
+            prologue: RefCell::default(),
+            text: RefCell::default(),
+            block: RefCell::default(),
+            parameters: RefCell::default(),
+            carried: RefCell::default(),
+            exits: RefCell::default(),
+            pool: RefCell::default(),
+            tape: RefCell::default(),
+            names: Cell::default(),
+        }
+    }
+
+    pub fn intend(&self, form: Form) {
+        self.forms.borrow_mut().push(form);
     }
 
     pub fn follow(&self, tape: &[u8]) {
@@ -124,6 +149,19 @@ impl Writer {
         let value = self.fresh(ty);
         self.line(format_args!("{} = {text}", value.name));
         value
+    }
+
+    /// Computes a value once, before all loops.
+    pub fn emit_at_entry(&self, ty: Type, text: impl Display) -> Value {
+        let value = self.fresh(ty);
+        self.prologue.borrow_mut().push_str(&format!("  {} = {text}\n", value.name));
+        value
+    }
+
+    /// Writes an instruction that touches memory.
+    pub fn access(&self, text: impl Display) {
+        let group = if self.is_parallel.get() { ", !llvm.access.group !0" } else { "" };
+        self.line(format_args!("{text}{group}"));
     }
 
     /// `op` is an instruction with its flags, or an intrinsic such as `llvm.smax`.
@@ -169,11 +207,13 @@ impl Writer {
     }
 
     pub fn load(&self, ty: Type, address: Value) -> Value {
-        self.emit(ty, format_args!("load {ty}, {address}"))
+        let value = self.fresh(ty);
+        self.access(format_args!("{} = load {ty}, {address}", value.name));
+        value
     }
 
     pub fn store(&self, value: Value, address: Value) {
-        self.line(format_args!("store {value}, {address}"));
+        self.access(format_args!("store {value}, {address}"));
     }
 
     pub fn parameter(&self, ty: Type, parameter: Parameter) -> Value {
@@ -192,7 +232,7 @@ impl Writer {
         self.parameter(Type::PTR, Parameter::Array(array))
     }
 
-    /// An array that is at least this long. It may be one that is in use, or overlap one.
+    /// An array that is at least this long. Unless the loop is parallel, it may be one that is in use, or overlap one.
     pub fn array(&self, ty: Type, extent: Extent, written: bool) -> Value {
         let is_candidate = |it: &Parameter| matches!(it, Parameter::Array(array) if array.ty == ty && array.shared);
         let known = Vec::from_iter(self.parameters.borrow().iter().map(is_candidate).zip(0..).filter(|it| it.0));
@@ -205,7 +245,8 @@ impl Writer {
             return Value { ty: Type::PTR, name: Name::Parameter(number) };
         }
         let noalias = !self.one_in(3);
-        let array = Array { ty, contents: Contents::Data, extents: vec![extent], noalias, written, shared: true };
+        let shared = !self.is_parallel.get();
+        let array = Array { ty, contents: Contents::Data, extents: vec![extent], noalias, written, shared };
         self.parameter(Type::PTR, Parameter::Array(array))
     }
 
