@@ -57,7 +57,8 @@ impl Form {
                 has("store fields") && stores_without_interleaving(&print(vectorized.module()))
             }
             Form::ParallelLocal | Form::ParallelLocalWithLifetime | Form::ParallelLocalInHelper => {
-                has("store") && print(vectorized.module()).contains("alloca")
+                let text = print(vectorized.module());
+                has("store") && text.contains("alloca") && text.contains("llvm.loop.parallel_accesses")
             }
         }
     }

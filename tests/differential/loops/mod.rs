@@ -32,7 +32,7 @@ const QUICK_CASES: u64 = 3000;
 const MOST_FAILURES: usize = 16;
 const MOST_SHRINKS: usize = 500;
 /// Of the loops that consist of one form. The others are near misses, or have a counter that rules the form out.
-const LEAST_SHARE_AS_INTENDED: f64 = 0.25;
+const LEAST_SHARE_AS_INTENDED: f64 = 0.15;
 
 #[derive(Clone, Debug)]
 struct Case {

@@ -6,10 +6,6 @@ use super::input::{Contents, Parameter, Quantity, Run};
 use super::statements;
 use super::writer::{Edge, Value, Writer, constant};
 
-/// The group of all accesses, and a loop that calls it parallel.
-const PARALLEL_METADATA: &str =
-    "!0 = distinct !{}\n!1 = distinct !{!1, !2}\n!2 = !{!\"llvm.loop.parallel_accesses\", !0}\n";
-
 #[derive(Clone, Copy, PartialEq)]
 enum Counter {
     /// From the start while below the bound.
@@ -139,9 +135,7 @@ impl Shape {
         w.set(slot, next);
         let is_tested = !self.top_tested && self.counter != Counter::Endless;
         self.branch(w, is_tested.then_some((next, limit)));
-        if self.parallel {
-            mark_latch_parallel(w);
-        }
+        mark_latch(w);
         let (body, phis) = (w.text.take(), header_phis(w));
 
         let result = self.join_exits(w, is_guarded, is_tested);
@@ -271,11 +265,21 @@ impl Shape {
     }
 }
 
-/// Attaches the loop's metadata to the branch that was written last.
-fn mark_latch_parallel(w: &Writer) {
+/// Attaches the loop's metadata, if it has any, to the branch that was written last.
+fn mark_latch(w: &Writer) {
+    let mut properties = String::new();
+    if w.is_parallel.get() {
+        properties += r#", !{!"llvm.loop.parallel_accesses", !0}"#;
+    }
+    if w.asks_for_lanes.get() {
+        properties += r#", !{!"llvm.loop.vectorize.enable", i1 true}"#;
+    }
+    if properties.is_empty() {
+        return;
+    }
     let body = w.text.take();
     w.text.replace(format!("{}, !llvm.loop !1\n", body.trim_end()));
-    w.definitions.borrow_mut().push_str(PARALLEL_METADATA);
+    w.definitions.borrow_mut().push_str(&format!("!0 = distinct !{{}}\n!1 = distinct !{{!1{properties}}}\n"));
 }
 
 fn header_phis(w: &Writer) -> String {

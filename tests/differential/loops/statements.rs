@@ -40,8 +40,8 @@ const KINDS: &[Kind] = &[
     independent("pressure", 1, pressure),
     independent("exit", 2, exit),
     independent("sentinel", 1, sentinel),
-    dependent("inner loop", 3, |w| inner_loop(w, w.type_among(&TYPES), false)),
-    dependent("inner multiply-add", 2, |w| inner_loop(w, w.type_among(&FLOATS), true)),
+    independent("inner loop", 3, |w| inner_loop(w, w.type_among(&TYPES), false)),
+    independent("inner multiply-add", 2, |w| inner_loop(w, w.type_among(&FLOATS), true)),
     independent("reduction", 4, carried::reduction),
     independent("partial reduction", 2, carried::partial_reduction),
     dependent("multiply-add", 5, carried::multiply_add),
@@ -230,12 +230,18 @@ fn inner_loop(w: &Writer, ty: Type, uses_multiply_add: bool) {
     let zero = constant(Type::I64, 0);
     let form = w.below(4);
     let stores = w.one_in(4);
+    // Otherwise a forced pair mostly goes to the inner loop.
+    if w.one_in(2) {
+        w.asks_for_lanes.set(true);
+    }
     let trips = match form {
         0 => w.quantity(Quantity::Inner),
         1 => constant(Type::I64, 3),
         _ => w.with("and", w.value(Type::I64), 7),
     };
-    let (across, along, extent) = match w.below(4) {
+    // Windows overlap, so a parallel loop stores only to rows and columns.
+    let layout = if stores && w.is_parallel.get() { 2 + w.below(2) } else { w.below(4) };
+    let (across, along, extent) = match layout {
         0 | 1 if form == 0 => (1, constant(Type::I64, 1), Quantity::Windows.plus(0)),
         0 | 1 => (1, constant(Type::I64, 1), Quantity::Indices.plus(if form == 1 { 2 } else { 6 })),
         2 => (7, constant(Type::I64, 1), Quantity::Indices.times(7, 6)),

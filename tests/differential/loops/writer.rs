@@ -71,6 +71,8 @@ pub struct Writer {
     pub depth: Cell<u32>,
     /// Whether the loop's metadata promises that no iteration depends on another through memory.
     pub is_parallel: Cell<bool>,
+    /// Whether its metadata asks for it to be vectorized, rather than the loops in it.
+    pub asks_for_lanes: Cell<bool>,
     /// The forms that were written, and that the plan should show.
     pub forms: RefCell<Vec<Form>>,
     /// What the module holds besides `@f`.
@@ -94,6 +96,7 @@ impl Writer {
             index: Cell::new(constant(Type::I64, 0)),
             depth: Cell::default(),
             is_parallel: Cell::default(),
+            asks_for_lanes: Cell::default(),
             forms: RefCell::default(),
             definitions: RefCell::default(),
             prologue: RefCell::default(),
