@@ -68,7 +68,14 @@ impl Form {
 fn stores_without_interleaving(text: &str) -> bool {
     let definitions: HashMap<&str, &str> = text.lines().filter_map(|line| line.trim().split_once(" = ")).collect();
     let stored = Vec::from_iter(text.lines().filter_map(stored_vector));
-    !stored.is_empty() && !stored.iter().filter_map(|name| definitions.get(name)).any(|it| moves_lanes(it))
+    !stored.is_empty() && !stored.iter().any(|name| is_rearranged(name, &definitions))
+}
+
+/// A shuffle of many vectors is printed as blends of narrower ones, so this looks through blends.
+fn is_rearranged(name: &str, definitions: &HashMap<&str, &str>) -> bool {
+    let Some(shuffle) = definitions.get(name).and_then(|it| it.strip_prefix("shufflevector ")) else { return false };
+    let mut operands = shuffle.split([' ', ',']).filter(|word| word.starts_with('%'));
+    moves_lanes(shuffle) || operands.any(|operand| is_rearranged(operand, definitions))
 }
 
 fn stored_vector(line: &str) -> Option<&str> {
@@ -77,11 +84,8 @@ fn stored_vector(line: &str) -> Option<&str> {
     rest.split(',').next()
 }
 
-fn moves_lanes(instruction: &str) -> bool {
-    if !instruction.starts_with("shufflevector") {
-        return false;
-    }
-    let (_, mask) = instruction.rsplit_once('<').unwrap();
+fn moves_lanes(shuffle: &str) -> bool {
+    let (_, mask) = shuffle.rsplit_once('<').unwrap();
     let picks = Vec::from_iter(mask.trim_end_matches('>').split(", "));
     let stays = |(lane, pick): (usize, &&str)| {
         pick.trim_start_matches("i32 ").parse().is_ok_and(|source: usize| source % picks.len() == lane)
