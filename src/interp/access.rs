@@ -51,8 +51,9 @@ impl Memory {
 
     fn store(&mut self, address: u64, ty: Type, lanes: &[Lane]) -> Result<(), Fault> {
         if ty.is_pair() {
-            self.store(address, ty.field(0), &lanes[..1])?;
-            return self.store(address + second_field_offset(ty), ty.field(1), &lanes[1..]);
+            let (first, second) = lanes.split_at(ty.field(0).lanes() as usize);
+            self.store(address, ty.field(0), first)?;
+            return self.store(address + second_field_offset(ty), ty.field(1), second);
         }
         let bytes = self.bytes_mut(address, ty.bytes().into())?;
         bytes.iter_mut().zip(regroup(lanes, ty.bits(), 8)).for_each(|(old, new)| *old = new.map(|it| it as u8));

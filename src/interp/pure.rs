@@ -50,11 +50,13 @@ pub(super) fn evaluate(
             each.map(|lane| if lane == at? { args[1].at(0) } else { args[0].0[lane] }).collect()
         }
         Op::ExtractValue(field) => {
-            each.map(|lane| args[0].0[usize::from(field) * ty.lanes() as usize + lane]).collect()
+            let start = usize::from(field) * type_of(0).field(0).lanes() as usize;
+            each.map(|lane| args[0].0[start + lane]).collect()
         }
         Op::InsertValue(field) => {
+            let start = usize::from(field) * ty.field(0).lanes() as usize;
             let mut pair = args[0].clone();
-            pair.0[usize::from(field) * each.len()..][..each.len()].copy_from_slice(&args[1].0);
+            pair.0[start..][..args[1].0.len()].copy_from_slice(&args[1].0);
             pair
         }
         Op::Reduce(kind) => {

@@ -128,7 +128,7 @@ impl Promotion<'_> {
                 }
             }
         }
-        // No instruction loads or stores a pair of vectors.
+        // A slot has no room for a pair of vectors.
         let fits_memory = |&(_, ty): &(Value, Type)| !ty.is_pair() || ty.lanes() == 1;
         let may_stop = self.variables.iter().all(fits_memory);
         let mut budget = if may_stop { BUDGET + 2 * self.function.value_count() } else { usize::MAX };

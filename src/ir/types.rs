@@ -9,6 +9,9 @@ const PTR: u8 = 131;
 /// Stands for a type that cannot be represented; the verifier rejects it.
 const INVALID: u8 = 255;
 
+/// For each field of a pair, the bit which says that it is a scalar though the other is a vector.
+const SCALAR_FIELD: [u32; 2] = [1 << 30, 1 << 31];
+
 /// The width for each code.
 static BITS: [u8; 256] = {
     let (mut table, mut bits) = ([0; 256], 1);
@@ -58,14 +61,14 @@ impl Type {
         self.0 as u8
     }
 
-    /// The code of a pair's second element, else `VOID`. Both fields of a pair have the same lane count.
+    /// The code of a pair's second element, else `VOID`. The vectors of a pair have the same lane count.
     fn second(self) -> u8 {
         (self.0 >> 8) as u8
     }
 
     /// The number of lanes, or zero for a scalar.
     fn count(self) -> u16 {
-        (self.0 >> 16) as u16
+        ((self.0 & !(SCALAR_FIELD[0] | SCALAR_FIELD[1])) >> 16) as u16
     }
 
     fn with_count(self, count: u16) -> Type {
@@ -96,6 +99,16 @@ impl Type {
             Type::pack(first.code(), second.code(), first.count())
         } else {
             Type::INVALID
+        }
+    }
+
+    /// A pair, or a vector beside a scalar, such as C returns for three floats.
+    pub(crate) fn mixed_pair(first: Type, second: Type) -> Type {
+        let elements = Type::pair(first.element(), second.element());
+        match [first, second].map(Type::is_vector) {
+            [true, false] if second.is_scalar() => Type(elements.with_count(first.count()).0 | SCALAR_FIELD[1]),
+            [false, true] if first.is_scalar() => Type(elements.with_count(second.count()).0 | SCALAR_FIELD[0]),
+            _ => Type::pair(first, second),
         }
     }
 
@@ -138,6 +151,11 @@ impl Type {
         self.second() != VOID
     }
 
+    /// Whether this is a vector, or a pair that holds one.
+    pub(crate) fn has_vectors(self) -> bool {
+        self.count() != 0
+    }
+
     pub(crate) fn is_scalar(self) -> bool {
         self.count() == 0 && !self.is_pair() && (1..=PTR).contains(&self.code())
     }
@@ -154,7 +172,9 @@ impl Type {
 
     /// Field 0 or 1 of a pair.
     pub(crate) fn field(self, index: u8) -> Type {
-        Type::pack(if index == 0 { self.code() } else { self.second() }, VOID, self.count())
+        let code = if index == 0 { self.code() } else { self.second() };
+        let is_scalar = self.0 & SCALAR_FIELD[usize::from(index != 0)] != 0;
+        Type::pack(code, VOID, if is_scalar { 0 } else { self.count() })
     }
 
     /// The same shape with another element.

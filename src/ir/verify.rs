@@ -257,8 +257,8 @@ impl Verifier<'_> {
             }
             (ExtractValue(field), &[pair]) => pair.is_pair() && field < 2 && ty == pair.field(field),
             (InsertValue(field), &[pair, new]) => ty.is_pair() && field < 2 && pair == ty && new == ty.field(field),
-            (Load(_), &[Type::PTR]) => !(void || ty.is_pair() && ty.lanes() > 1),
-            (Store(_), &[Type::PTR, stored]) => void && !(stored.is_pair() && stored.lanes() > 1),
+            (Load(_), &[Type::PTR]) => !void,
+            (Store(_), &[Type::PTR, _]) => void,
             (MaskedLoad(_) | ExpandLoad(_), &[Type::PTR, mask, other]) => {
                 in_memory(ty) && mask == ty.as_bool() && other == ty
             }

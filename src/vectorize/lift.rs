@@ -43,7 +43,7 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
     let (function, loops) = (context.function, context.loops);
     let (preheader, latch) = context.ends(id)?;
     let mut instructions = loops.blocks(id).iter().flat_map(|&block| &function[block].insts).copied();
-    let is_vector = |&value: &Value| function.ty(value).is_vector();
+    let is_vector = |&value: &Value| function.ty(value).has_vectors();
     if let Some(input) = instructions.find(|input| is_vector(input) || function.args(*input).iter().any(is_vector)) {
         return Err(Refusal::new("it works on vectors already").at(input));
     }

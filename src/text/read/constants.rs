@@ -31,6 +31,13 @@ impl Reader<'_> {
             word @ ("true" | "false") => (ty == Type::I1).then_some(Constant::Bits((word == "true").into())),
             "c" => self.string(layout)?,
             _ if kind == Kind::Global => Some(self.address(at)?).filter(|_| ty == Type::PTR),
+            // An aggregate of one member is held as that member.
+            open @ ("{" | "[") if ty != Type::VOID => {
+                match self.nested(|reader| reader.members(open, &Layout::array(1, layout.clone())))? {
+                    Constant::Members(mut members) => members.pop(),
+                    _ => None,
+                }
+            }
             open if kind == Kind::Open => Some(self.nested(|reader| reader.members(open, layout))?),
             word if word.starts_with(|first: char| first.is_ascii_lowercase()) => {
                 self.nested(|reader| reader.expression(word, ty))?

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::body::Body;
 use super::types::Shape;
 use super::{Layout, Reader, Result};
-use crate::ir::{Access, Block, Cursor, Flags, FloatPredicate, IntPredicate, Op, POISON_LANE, Type, Value};
+use crate::ir::{Access, Block, Flags, FloatPredicate, IntPredicate, Op, POISON_LANE, Type, Value};
 
 const MAX_ALLOCA_BYTES: u64 = 256 << 20;
 
@@ -132,29 +132,29 @@ impl Body<'_, '_> {
         Ok(Some((op, ty, args)))
     }
 
-    /// A field's written type may differ from the one that it has in the pair: see [`Layout::value_type`].
+    /// An aggregate of one member is held as that member.
     fn field_access(&mut self, inserts: bool) -> Result<Value> {
         let at = self.reader.tokens.position;
         let layout = self.reader.layout()?;
         self.reader.tokens.position = at;
         let args = self.operands(1 + usize::from(inserts))?;
         self.reader.tokens.expect(",")?;
-        let (pair, field) = (self.function.ty(args[0]), self.reader.tokens.number::<u8>()?);
-        let written = layout.member(field.into()).and_then(|(_, member)| member.value_type());
-        let Some(written) = written.filter(|_| pair.is_pair() && field < 2) else {
-            return self.reader.tokens.fail_at(at, format_args!("{pair} has no field {field}"));
-        };
-        let mut cursor = self.cursor();
-        let convert = |cursor: &mut Cursor<'_>, value: Value, to: Type| {
-            if written == pair.field(field) { value } else { cursor.emit(Op::Bitcast, to, &[value]) }
-        };
-        Ok(if inserts {
-            let value = convert(&mut cursor, args[1], pair.field(field));
-            cursor.emit(Op::InsertValue(field), pair, &[args[0], value])
-        } else {
-            let value = cursor.emit(Op::ExtractValue(field), pair.field(field), &args);
-            convert(&mut cursor, value, written)
-        })
+        let field = self.reader.tokens.number::<u8>()?;
+        let whole = self.function.ty(args[0]);
+        if field == 0 && layout.sole_member().is_some() {
+            let member = args[usize::from(inserts)];
+            if self.function.ty(member) != whole {
+                return self.reader.tokens.fail_at(at, format_args!("the field has type {whole}"));
+            }
+            return Ok(self.unchanged(member));
+        }
+        if !whole.is_pair() || field >= 2 {
+            return self.reader.tokens.fail_at(at, format_args!("{whole} has no field {field}"));
+        }
+        if inserts {
+            return Ok(self.cursor().emit(Op::InsertValue(field), whole, &args));
+        }
+        Ok(self.cursor().emit(Op::ExtractValue(field), whole.field(field), &args))
     }
 
     /// Reads operands that each have their type.

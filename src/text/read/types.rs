@@ -87,12 +87,27 @@ impl Layout {
         if let Shape::Plain(ty) = self.shape {
             return Some(ty);
         }
+        if let Some(ty) = self.sole_member() {
+            return Some(ty);
+        }
         let ((_, first), (offset, second)) = (self.member(0)?, self.member(1)?);
         let (Shape::Plain(a), Shape::Plain(b)) = (first.shape, second.shape) else { return None };
-        // C returns three floats in two registers, and a double travels in the same one as two floats.
-        let a = if a == Type::vector(Type::F32, 2) && b.is_scalar() { Type::F64 } else { a };
         let is_natural = self.member_count() == 2 && offset == first.size.next_multiple_of(second.align);
-        Some(Type::pair(a, b)).filter(|pair| is_natural && pair.is_pair())
+        Some(Type::mixed_pair(a, b)).filter(|pair| is_natural && pair.is_pair())
+    }
+
+    /// The only member of a struct or an array, if the whole can stand for it in memory and in calls.
+    pub fn sole_member(&self) -> Option<Type> {
+        if self.member_count() != 1 || matches!(self.shape, Shape::Plain(_)) {
+            return None;
+        }
+        let (_, member) = self.member(0)?;
+        match member.shape {
+            // The halves of an `i128` travel together only when it stands alone.
+            Shape::Plain(Type::I128 | Type::VOID) => None,
+            Shape::Plain(ty) if member.align == self.align => Some(ty),
+            _ => None,
+        }
     }
 }
 
@@ -112,9 +127,7 @@ impl Reader<'_> {
         let start = self.tokens.position;
         match self.layout()?.value_type() {
             Some(ty) => Ok(ty),
-            None => {
-                self.tokens.unsupported(start, "an aggregate value other than a pair of scalars or of like vectors")
-            }
+            None => self.tokens.unsupported(start, "an aggregate value other than one or two scalars or like vectors"),
         }
     }
 
@@ -189,7 +202,8 @@ impl Reader<'_> {
             return self.tokens.unsupported(start, "a `vscale` vector");
         }
         let (lanes, element) = self.repeated_type(">")?;
-        match element.value_type().filter(|ty| ty.is_scalar() && ty.fits_a_lane()) {
+        let plain = if let Shape::Plain(ty) = element.shape { Some(ty) } else { None };
+        match plain.filter(|ty| ty.is_scalar() && ty.fits_a_lane()) {
             Some(ty) if (1..=Type::MAX_LANES.into()).contains(&lanes) => {
                 Ok(Layout::plain(Type::vector(ty, lanes as u32)))
             }
