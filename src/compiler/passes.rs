@@ -88,7 +88,7 @@ impl<'a> Session<'a> {
         let (module, &Options { target, two_address, verify, describe, .. }) = (self.module, self.options);
         let mut machine_ir = String::new();
         let settings = x86::Settings { target, two_address, verify };
-        let code = x86::compile(module, signature, function, &settings, &mut |pass, state| {
+        let code = x86::compile(module, symbol, signature, function, &settings, &mut |pass, state| {
             self.lap(pass);
             if let Some(state) = state.filter(|_| describe) {
                 machine_ir = state.to_string();

@@ -42,5 +42,5 @@ pub(crate) use module::AliasTag;
 pub(crate) use op::{Access, Op};
 pub(crate) use spelling::{Escaped, Quoted, constant_text};
 pub(crate) use types::{low_bits, sign_extend};
-pub(crate) use variants::Variant;
+pub(crate) use variants::{IsaClass, Variant};
 pub(crate) use verify::{verify_function, verify_module};

@@ -16,6 +16,64 @@ pub(crate) struct Variant {
     pub mask_bits: Option<u8>,
     /// The narrowest vector registers with which it may be called.
     pub register_bits: u16,
+    /// Without a class, each vector travels in one register.
+    pub class: Option<IsaClass>,
+}
+
+/// The instruction set that the x86 vector function ABI names in a variant.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum IsaClass {
+    Sse,
+    Avx,
+    Avx2,
+    Avx512,
+}
+
+impl IsaClass {
+    /// The class that a mangled name such as `_ZGVdN8v_sinf` states.
+    pub fn of_name(name: &str) -> Option<IsaClass> {
+        let rest = name.strip_prefix("_ZGV")?;
+        let classes = [IsaClass::Sse, IsaClass::Avx, IsaClass::Avx2, IsaClass::Avx512];
+        classes.into_iter().find(|class| rest.starts_with(class.letter()))
+    }
+
+    pub fn letter(self) -> &'static str {
+        ["b", "c", "d", "e"][self as usize]
+    }
+
+    /// The width of the registers that carry its vectors.
+    pub fn register_bits(self) -> u16 {
+        [128, 256, 256, 512][self as usize]
+    }
+
+    /// Whether GCC and LLVM look for each value of such a variant in the same place.
+    fn is_unambiguous(self, signature: &Signature, is_masked: bool) -> bool {
+        let width = |ty: Type| ty.bits() * ty.lanes();
+        let register_bits = u32::from(self.register_bits());
+        let result = signature.result.ty;
+        // GCC returns several registers' worth in memory.
+        if width(result) > register_bits {
+            return false;
+        }
+        let vectors = || signature.params.iter().map(|param| param.ty).filter(|ty| ty.is_vector());
+        // GCC packs the stack more tightly.
+        let floats = signature.params.iter().filter(|param| param.ty.is_scalar() && param.ty.is_float()).count();
+        if floats as u32 + vectors().map(|ty| width(ty).div_ceil(register_bits)).sum::<u32>() > 8 {
+            return false;
+        }
+        let (data, mask) = signature.params.split_at(signature.params.len() - usize::from(is_masked));
+        if let [mask] = mask {
+            // GCC's mask is shaped like the result, or for AVX-512 is the bits of an integer.
+            let is_shaped_so = if mask.ty.is_bool() { width(result) == 128 } else { mask.ty.bits() == result.bits() };
+            if self == IsaClass::Avx512 || !is_shaped_so {
+                return false;
+            }
+        }
+        // GCC passes the shortest vectors as integers, and under AVX gives integer lanes 128 bits only.
+        let agrees =
+            |ty: Type| !ty.is_bool() && width(ty) >= 64 && (self != IsaClass::Avx || ty.is_float() || width(ty) <= 128);
+        data.iter().map(|param| param.ty).chain([result]).filter(|ty| ty.is_vector()).all(agrees)
+    }
 }
 
 impl Module {
@@ -27,6 +85,9 @@ impl Module {
     /// enabled lane. Only calls that are [`PURE`](super::Effects::PURE) or
     /// [`SPECULATABLE`](super::Effects::SPECULATABLE) are replaced.
     ///
+    /// Each vector travels in one register, unless `variant` has a mangled name such as `_ZGVbN4v_sinf`.
+    /// Then it is called as that class requires, or not at all if GCC and LLVM would pass its values differently.
+    ///
     /// # Errors
     /// If either is not a function of this module, or their signatures do not match in that way.
     pub fn add_vector_variant(&mut self, scalar: Symbol, variant: Symbol) -> Result<(), VerifyError> {
@@ -36,7 +97,15 @@ impl Module {
         Ok(())
     }
 
-    pub(crate) fn insert_variant(&mut self, variant: Variant) {
+    /// Leaves out a variant that compilers call in different ways.
+    pub(crate) fn insert_variant(&mut self, mut variant: Variant) {
+        if let Some(class) = variant.class {
+            let signature = self.fixed_signature(variant.symbol).expect("the variant has been matched");
+            if !class.is_unambiguous(signature, variant.mask_bits.is_some()) {
+                return;
+            }
+            variant.register_bits = class.register_bits();
+        }
         if !self.variants_of(variant.scalar).any(|known| known.symbol == variant.symbol) {
             self.variants.entry(variant.scalar).or_default().push(variant);
         }
@@ -44,6 +113,11 @@ impl Module {
 
     pub(crate) fn variants_of(&self, scalar: Symbol) -> impl Iterator<Item = Variant> {
         self.variants.get(&scalar).into_iter().flatten().copied()
+    }
+
+    /// What is known of a function that is a variant of some other.
+    pub(crate) fn as_variant(&self, function: Symbol) -> Option<Variant> {
+        self.variants.values().flatten().find(|variant| variant.symbol == function).copied()
     }
 
     pub(crate) fn match_variant(&self, scalar: Symbol, symbol: Symbol) -> Result<Variant, String> {
@@ -79,7 +153,8 @@ impl Module {
         let vectors = many.params.iter().chain([&many.result]).map(|it| it.ty).filter(|ty| ty.is_vector());
         let register_bits = vectors.map(|ty| ty.bits().max(8) * lanes).fold(128, u32::max) as u16;
         let mask_bits = mask.map(|mask| mask.bits() as u8);
-        Ok(Variant { scalar, symbol, lanes: lanes as u8, uniform, mask_bits, register_bits })
+        let class = IsaClass::of_name(self.name(symbol));
+        Ok(Variant { scalar, symbol, lanes: lanes as u8, uniform, mask_bits, register_bits, class })
     }
 
     fn fixed_signature(&self, symbol: Symbol) -> Option<&Signature> {

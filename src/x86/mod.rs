@@ -37,7 +37,7 @@ pub(crate) use sections::{Contents, Section, Sections};
 pub(crate) use target::{Feature, Tuning};
 pub use target::{Target, UnknownTarget};
 
-use crate::ir::{Cfg, Function, Module, Signature};
+use crate::ir::{Cfg, Function, Module, Signature, Symbol};
 
 /// The most instructions that legalizing may add to a function, and that selection may make of it.
 const MAX_INSTRUCTIONS: usize = 2_000_000;
@@ -79,6 +79,7 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&dyn fmt::
 /// Compiles one function of a module.
 pub(crate) fn compile(
     module: &Module,
+    symbol: Symbol,
     signature: &Signature,
     mut function: Function,
     settings: &Settings,
@@ -89,7 +90,7 @@ pub(crate) fn compile(
     legalize::legalize(&mut function, &cfg, settings.target);
     check_size(function.value_count() - before)?;
     observer("legalize", None);
-    let machine = select::select(module, signature, &function, &cfg, settings.target)?;
+    let machine = select::select(module, Some(symbol), signature, &function, &cfg, settings.target)?;
     observer("select", Some(&machine));
     passes::run(machine, settings, observer)
 }

@@ -1,7 +1,7 @@
 //! Reads the names in a `"vector-function-abi-variant"` attribute, such as `_ZGVdN8vu_scale(scale8)`.
 
 use super::{Position, Reader, Result};
-use crate::ir::{Symbol, Variant};
+use crate::ir::{IsaClass, Symbol, Variant};
 
 /// What a mangled name says.
 struct Mangled<'t> {
@@ -31,19 +31,19 @@ impl Reader<'_> {
             let Some(name) = Mangled::read(text) else {
                 return self.tokens.fail_at(at, format_args!("`{text}` is not the mangled name of a vector variant"));
             };
-            let register_bits = match name.architecture {
-                _ if name.parameters.contains(|it| it != 'v' && it != 'u') => continue,
-                "_LLVM_" | "b" => 128,
-                "c" | "d" => 256,
-                "e" => 512,
-                _ => continue,
-            };
+            let class = IsaClass::of_name(text);
+            if class.is_none() && name.architecture != "_LLVM_" {
+                continue;
+            }
+            if name.parameters.contains(|it| it != 'v' && it != 'u') {
+                continue;
+            }
             let fail = |cause: &str| self.tokens.fail_at(at, format_args!("the variant `@{}`: {cause}", name.function));
             let Some(symbol) = self.module.symbol(name.function) else { return fail("it is not declared") };
             match self.module.match_variant(scalar, symbol) {
-                Ok(variant) if agrees(&name, &variant) => self
-                    .module
-                    .insert_variant(Variant { register_bits: variant.register_bits.max(register_bits), ..variant }),
+                Ok(variant) if agrees(&name, &variant) => {
+                    self.module.insert_variant(Variant { class: class.or(variant.class), ..variant });
+                }
                 Ok(_) => return fail("its mangled name does not match its signature"),
                 Err(cause) => return fail(&cause),
             }

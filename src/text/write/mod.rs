@@ -100,11 +100,7 @@ impl Writer<'_, '_, '_> {
     /// The attribute that lists a function's vector variants with a space before it, or nothing.
     fn variants_text(&self, scalar: Symbol, params: usize) -> String {
         let mangle = |variant: Variant| {
-            let architecture = match variant.register_bits {
-                ..=128 => "_LLVM_",
-                129..=256 => "d",
-                _ => "e",
-            };
+            let architecture = variant.class.map_or("_LLVM_", |class| class.letter());
             let (mask, lanes) = (if variant.mask_bits.is_some() { 'M' } else { 'N' }, variant.lanes);
             let shape: String = (0..params).map(|at| if variant.uniform >> at & 1 == 1 { 'u' } else { 'v' }).collect();
             let [scalar, vector] = [scalar, variant.symbol].map(|symbol| self.module.name(symbol));

@@ -37,7 +37,8 @@ pub(super) fn price(target: Target, query: Query) -> Cost {
     probe.close(body, &results);
     let cfg = Cfg::new(&function);
     legalize::legalize(&mut function, &cfg, target);
-    let selected = select::select(&Module::new(), &signature, &function, &cfg, target).expect("the loop has no switch");
+    let selected =
+        select::select(&Module::new(), None, &signature, &function, &cfg, target).expect("the loop has no switch");
     add_up(&selected, BlockId(1)) * (1.0 / results.len() as f32)
 }
 

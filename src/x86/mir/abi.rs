@@ -11,14 +11,14 @@ pub(crate) const CALLER_SAVED: RegSet = ((1 << 56) - 1) & !0xF038;
 
 const INTEGER_ARGUMENTS: [Reg; 6] = [Reg::RDI, Reg::RSI, Reg::RDX, Reg::RCX, Reg::general(8), Reg::general(9)];
 const VECTOR_ARGUMENTS: u32 = 8;
-const INTEGER_RESULTS: [Reg; 3] = [Reg::RAX, Reg::RDX, Reg::RCX];
-const VECTOR_RESULTS: u32 = 4;
+pub(crate) const INTEGER_RESULTS: [Reg; 3] = [Reg::RAX, Reg::RDX, Reg::RCX];
+pub(crate) const VECTOR_RESULTS: u32 = 4;
 
 /// How a value travels.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Passed {
     Integer,
-    /// Two registers, low half first.
+    /// An `i128`: two registers, low half first, or else an aligned place on the stack.
     WideInteger,
     /// A float (`B4` or `B8`) or a vector.
     Vector(Width),
@@ -44,7 +44,8 @@ struct Place {
 struct Places(SmallVec<[Place; 8]>);
 
 impl Places {
-    fn assign(values: &[Passed], mut integers: &[Reg], vector_count: u32) -> Places {
+    /// A vector beyond `widest` goes on the stack even if a register is free.
+    fn assign(values: &[Passed], mut integers: &[Reg], vector_count: u32, widest: Width) -> Places {
         let (mut places, mut vectors, mut end) = (SmallVec::new(), 0..vector_count, 0u32);
         for &value in values {
             let (class, width, count) = match value {
@@ -56,7 +57,10 @@ impl Places {
             if class == Class::General && integers.len() >= count {
                 places.extend(integers[..count].iter().map(|&reg| place(reg, 0)));
                 integers = &integers[count..];
-            } else if let Some(number) = (class == Class::Vector).then(|| vectors.next()).flatten() {
+            } else if class == Class::Vector
+                && width <= widest
+                && let Some(number) = vectors.next()
+            {
                 places.push(place(Reg::vector(number), 0));
             } else {
                 let bytes = width.bytes() * count as u32;
@@ -68,12 +72,14 @@ impl Places {
         Places(places)
     }
 
-    fn of_arguments(values: &[Passed]) -> Places {
-        Places::assign(values, &INTEGER_ARGUMENTS, VECTOR_ARGUMENTS)
+    fn of_arguments(values: &[Passed], variadic: bool) -> Places {
+        // A variadic function saves just 16 bytes of each vector register.
+        let widest = if variadic { Width::B16 } else { Width::B64 };
+        Places::assign(values, &INTEGER_ARGUMENTS, VECTOR_ARGUMENTS, widest)
     }
 
     fn of_results(values: &[Passed]) -> Result<Places, Error> {
-        let places = Places::assign(values, &INTEGER_RESULTS, VECTOR_RESULTS);
+        let places = Places::assign(values, &INTEGER_RESULTS, VECTOR_RESULTS, Width::B64);
         if places.0.iter().all(|place| place.reg.is_some()) {
             Ok(places)
         } else {
@@ -92,7 +98,7 @@ impl Places {
 impl Builder {
     /// Begins the first block, and returns a register for each parameter, or two for a wide integer.
     pub fn parameters(&mut self, parameters: &[Passed]) -> Regs {
-        let places = Places::of_arguments(parameters);
+        let places = Places::of_arguments(parameters, false);
         self.push(places.boundary(Opcode::Entry, &[]));
         self.receive(&places)
     }
@@ -105,7 +111,8 @@ impl Builder {
         results: &[Passed],
         variadic: bool,
     ) -> Result<Regs, Error> {
-        let (places, results) = (Places::of_arguments(passed), Places::of_results(results)?);
+        let places = Places::of_arguments(passed, variadic);
+        let results = Places::of_results(results)?;
         self.send(&places, arguments);
         let mut call = match callee {
             Callee::Indirect(address) => places.boundary(Opcode::CallIndirect, &[address]),

@@ -20,7 +20,7 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-pub(crate) use abi::{CALLER_SAVED, Callee, Passed};
+pub(crate) use abi::{CALLER_SAVED, Callee, INTEGER_RESULTS, Passed, VECTOR_RESULTS};
 pub(crate) use builder::Builder;
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use inst::{Address, Anchor, Inst, slot};

@@ -2,15 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::layout::default_lane_bits;
+use super::convention::{Convention, Passing, fields};
 use super::vector::SUB;
 use super::{Pieces, Selector, one};
 use crate::ir::{Extension, MathFn, Op, Type, Value};
-use crate::x86::mir::{Address, Callee, Class, Passed, Reg, Width};
-use crate::x86::table::Opcode::{self, *};
+use crate::x86::mir::{Address, Callee, Passed, Reg, Width};
+use crate::x86::table::Opcode::*;
 use crate::x86::{Feature, Reference};
 
-type Passing = SmallVec<[Passed; 8]>;
+type Arguments = SmallVec<[(Type, Pieces); 6]>;
 
 /// The names of the `float` forms, in the order of [`MathFn`].
 const SINGLE_MATH: [&str; MathFn::ALL.len()] = [
@@ -19,51 +19,41 @@ const SINGLE_MATH: [&str; MathFn::ALL.len()] = [
 ];
 const FITS: &str = "a result that does not fit goes through memory";
 
+/// Callees that clang or rustc built take an argument of fewer bits than this to be extended.
+const ARGUMENT_BITS: u32 = 32;
+/// Their callers take a `bool` result to fill a byte, and extend any other result themselves.
+const RESULT_BITS: u32 = 8;
+
 impl Selector<'_> {
-    fn passing(&self, ty: Type) -> Passing {
-        if ty.is_pair() {
-            return (0..2).flat_map(|field| self.passing(ty.field(field))).collect();
-        }
-        match self.shapes(ty)[..] {
-            [(Class::General, _)] => Passing::from_elem(Passed::Integer, 1),
-            [(Class::General, _), _] => Passing::from_elem(Passed::WideInteger, 1),
-            ref shapes => shapes.iter().map(|&(_, width)| Passed::Vector(width)).collect(),
-        }
-    }
-
-    /// Whether a result needs more registers than there are for it, so that the caller passes an address.
-    fn returns_in_memory(&self, ty: Type) -> bool {
-        (ty.is_vector() || ty.is_pair()) && {
-            let shapes = self.shapes(ty);
-            shapes.len() > if shapes[0].0 == Class::General { 3 } else { 4 }
-        }
-    }
-
-    /// The address, the width and the load and store of each register of a result in memory.
-    fn result_cells(&self, ty: Type, address: Address) -> Vec<(Address, Width, [Opcode; 2])> {
-        let mut end = 0;
-        let cell = |(class, width): (Class, Width)| {
-            let start = u32::next_multiple_of(end, width.bytes());
-            end = start + width.bytes();
-            (
-                address.offset(start as i32),
-                width,
-                if class == Class::General { [Mov, MovStore] } else { [Movups, MovupsStore] },
-            )
-        };
-        self.shapes(ty).into_iter().map(cell).collect()
-    }
-
     /// The registers of a value, with a mask as a vector.
-    fn flat(&mut self, value: Value, extension: Extension) -> Pieces {
-        let ty = self.ty(value);
+    fn flat(&mut self, value: Value) -> Pieces {
         if self.is_mask(value) {
-            self.mask_as_numbers(value, self.mask_layout(ty, default_lane_bits(ty)), true)
-        } else if extension != Extension::None && ty.is_scalar() && ty.bits() < 64 && ty.is_int() {
-            one(self.exact(value, extension == Extension::Sign))
-        } else {
-            self.pieces(value)
+            return self.mask_as_numbers(value, self.flat_layout(self.ty(value)), true);
         }
+        self.pieces(value)
+    }
+
+    /// The same for an argument or a result. An integer that asks for no extension, and has
+    /// fewer than `least_bits`, is extended with zeros.
+    fn outgoing(&mut self, value: Value, extension: Extension, least_bits: u32) -> Pieces {
+        let ty = self.ty(value);
+        let is_narrow = |ty: Type| ty.is_scalar() && ty.bits() < least_bits;
+        if ty.is_scalar() && ty.is_int() && (extension != Extension::None || is_narrow(ty)) {
+            let signed = extension == Extension::Sign;
+            if ty.bits() > 64 {
+                return Pieces::from_slice(&self.extended_halves(value, signed));
+            }
+            return one(self.exact(value, signed));
+        }
+        let mut pieces = self.flat(value);
+        if ty.is_pair() {
+            for (field, at) in fields(ty).zip([0, pieces.len() - 1]) {
+                if is_narrow(field) {
+                    pieces[at] = self.extend(pieces[at], field.bits(), false);
+                }
+            }
+        }
+        pieces
     }
 
     fn define_flat(&mut self, value: Value, regs: &[Reg]) {
@@ -71,7 +61,7 @@ impl Selector<'_> {
             return self.define(value, regs);
         }
         // Other compilers set only the lowest bit of each lane.
-        let layout = self.mask_layout(self.ty(value), default_lane_bits(self.ty(value)));
+        let layout = self.flat_layout(self.ty(value));
         let (ones, zeros) = (self.uniform(layout, 1), self.zero(layout.width));
         let spread = |&reg: &Reg| {
             let bits = self.inst(Pandd, layout.width, &[reg, ones]);
@@ -83,10 +73,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn parameters(&mut self) {
-        let has_address = self.returns_in_memory(self.signature.result.ty);
+        let convention = self.convention;
+        let has_address = convention.returns_in_memory(self.signature.result.ty);
         let mut passing = Passing::from_elem(Passed::Integer, has_address.into());
         for param in &self.signature.params {
-            passing.extend(self.passing(param.ty));
+            convention.classify(param.ty, &mut passing);
         }
         let regs = self.out.parameters(&passing);
         let mut rest = &regs[has_address.into()..];
@@ -94,63 +85,72 @@ impl Selector<'_> {
             self.result_address = regs[0];
         }
         for (index, param) in self.signature.params.iter().enumerate() {
-            let own;
-            (own, rest) = rest.split_at(self.shapes(param.ty).len());
-            self.define_flat(Value(index as u32), own);
+            let parts;
+            (parts, rest) = rest.split_at(fields(param.ty).map(|field| convention.parts(field).1).sum());
+            let pieces = self.put_together(convention, param.ty, parts);
+            self.define_flat(Value(index as u32), &pieces);
         }
     }
 
     pub(super) fn ret(&mut self, value: Option<Value>) {
+        let Some(value) = value else { return self.out.ret(&[], &[]).expect(FITS) };
         let result = self.signature.result;
-        let regs = value.map(|value| self.flat(value, result.extension)).unwrap_or_default();
-        if !self.returns_in_memory(result.ty) {
-            return self.out.ret(&self.passing(result.ty), &regs).expect(FITS);
+        let pieces = self.outgoing(value, result.extension, RESULT_BITS);
+        if self.convention.returns_in_memory(result.ty) {
+            self.store_flat(result.ty, &pieces, Address::based(self.result_address));
+            return self.out.ret(&[Passed::Integer], &[self.result_address]).expect(FITS);
         }
-        for ((address, width, [_, store]), reg) in
-            self.result_cells(result.ty, Address::based(self.result_address)).into_iter().zip(regs)
-        {
-            self.inst_at(store, width, &[reg], address);
-        }
-        self.out.ret(&[Passed::Integer], &[self.result_address]).expect(FITS);
+        let mut passing = Passing::new();
+        self.convention.classify(result.ty, &mut passing);
+        let parts = self.take_apart(self.convention, result.ty, pieces);
+        self.out.ret(&passing, &parts).expect(FITS);
     }
 
     pub(super) fn call(&mut self, value: Value, site: u32) {
-        let (site, args) = (&self.function.calls[site as usize], self.args(value));
-        let callee = match self.op(args[0]) {
-            Op::Address(symbol) => Callee::Direct(Reference::Symbol(symbol)),
-            _ => Callee::Indirect(self.reg(args[0])),
+        let site = &self.function.calls[site as usize];
+        let (&address, passed) = self.args(value).split_first().expect("a call has a callee");
+        let symbol = if let Op::Address(symbol) = self.op(address) { Some(symbol) } else { None };
+        let callee = match symbol {
+            Some(symbol) => Callee::Direct(Reference::Symbol(symbol)),
+            None => Callee::Indirect(self.reg(address)),
         };
-        let extension = |index: usize| site.extensions.get(index).copied().unwrap_or_default();
-        let args = args[1..]
-            .iter()
-            .enumerate()
-            .map(|(index, &arg)| (self.ty(arg), self.flat(arg, extension(index))))
-            .collect();
-        self.emit_call(value, callee, args, site.variadic.is_some());
+        let types = passed.iter().map(|&arg| self.ty(arg));
+        let chosen = Convention::of_call(self.module, self.target, symbol, site.register_bits, types, self.ty(value));
+        let convention = chosen.unwrap_or_else(|error| {
+            self.refusal.get_or_insert(error);
+            Convention::private(self.target)
+        });
+        let mut args = Arguments::new();
+        for (index, &arg) in passed.iter().enumerate() {
+            let extension = site.extensions.get(index).copied().unwrap_or_default();
+            args.push((self.ty(arg), self.outgoing(arg, extension, ARGUMENT_BITS)));
+        }
+        self.emit_call(value, callee, convention, args, site.variadic.is_some());
     }
 
-    fn emit_call(&mut self, value: Value, callee: Callee, args: SmallVec<[(Type, Pieces); 6]>, variadic: bool) {
+    fn emit_call(&mut self, value: Value, callee: Callee, convention: Convention, args: Arguments, variadic: bool) {
         let ty = self.ty(value);
-        let (mut passing, mut regs) = (Passing::new(), SmallVec::<[Reg; 8]>::new());
-        let memory = self.returns_in_memory(ty).then(|| {
-            let room = self.shapes(ty).len() as u32 * self.target.vector_bytes();
-            self.out.function.new_stack_object(room, self.target.vector_bytes().ilog2() as u8)
-        });
+        let mut passing = Passing::new();
+        let mut regs = SmallVec::<[Reg; 8]>::new();
+        let mut returned = Passing::new();
+        let memory = convention.returns_in_memory(ty).then(|| self.new_room(ty));
         if let Some(address) = memory {
             passing.push(Passed::Integer);
             regs.push(self.inst_at(Lea, Width::B8, &[], address));
+        } else {
+            convention.classify(ty, &mut returned);
         }
         for (ty, pieces) in args {
-            passing.extend(self.passing(ty));
-            regs.extend(pieces);
+            convention.classify(ty, &mut passing);
+            regs.extend(self.take_apart(convention, ty, pieces));
         }
-        let returned = if memory.is_some() { Passing::new() } else { self.passing(ty) };
-        let mut results = self.out.call(callee, (&passing, &regs), &returned, variadic).expect(FITS);
-        for (address, width, [load, _]) in memory.map(|address| self.result_cells(ty, address)).unwrap_or_default() {
-            results.push(self.inst_at(load, width, &[], address));
-        }
+        let parts = self.out.call(callee, (&passing, &regs), &returned, variadic).expect(FITS);
+        let pieces = match memory {
+            Some(address) => self.load_flat(ty, address),
+            None => self.put_together(convention, ty, &parts),
+        };
         self.epoch += 1;
-        self.define_flat(value, &results);
+        self.define_flat(value, &pieces);
     }
 
     /// The library function that does a scalar operation, if no instruction does.
@@ -188,7 +188,7 @@ impl Selector<'_> {
             ty => (ty, self.pieces(arg)),
         };
         let args = args.iter().map(argument).collect();
-        self.emit_call(value, Callee::Direct(Reference::Routine(name)), args, false);
+        self.emit_call(value, Callee::Direct(Reference::Routine(name)), Convention::widest(self.target), args, false);
     }
 
     pub(super) fn extract_field(&mut self, value: Value, field: u8) {
@@ -198,7 +198,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn insert_field(&mut self, value: Value, field: u8) -> Pieces {
-        let (mut regs, new) = (self.pieces(self.arg(value, 0)), self.flat(self.arg(value, 1), Extension::None));
+        let mut regs = self.pieces(self.arg(value, 0));
+        let new = self.flat(self.arg(value, 1));
         let start = if field == 0 { 0 } else { regs.len() - new.len() };
         regs[start..start + new.len()].copy_from_slice(&new);
         regs

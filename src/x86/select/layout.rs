@@ -38,8 +38,13 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(target: Target, lanes: u32, lane_bits: u32) -> Layout {
+        Layout::within(target.vector_bytes(), lanes, lane_bits)
+    }
+
+    /// The layout in registers of at most this size.
+    pub fn within(register_bytes: u32, lanes: u32, lane_bits: u32) -> Layout {
         let bytes = lanes * lane_bits / 8;
-        let width = Width::holding(bytes.clamp(16, target.vector_bytes()));
+        let width = Width::holding(bytes.clamp(16, register_bytes));
         Layout {
             lanes,
             lane_bytes: lane_bits / 8,
@@ -82,7 +87,16 @@ pub(super) fn default_lane_bits(mask: Type) -> u32 {
     (128 / mask.lanes().next_power_of_two()).clamp(8, 64)
 }
 
+/// The lane width of a vector in a call or a pair, where a mask is held as numbers.
+pub(super) fn flat_lane_bits(vector: Type) -> u32 {
+    if vector.is_bool() { default_lane_bits(vector) } else { vector.bits() }
+}
+
 impl Selector<'_> {
+    pub(super) fn flat_layout(&self, vector: Type) -> Layout {
+        Layout::new(self.target, vector.lanes(), flat_lane_bits(vector))
+    }
+
     pub(super) fn mask_layout(&self, mask: Type, lane_bits: u32) -> Layout {
         Layout::new(self.target, mask.lanes(), lane_bits)
     }
@@ -94,7 +108,7 @@ impl Selector<'_> {
             shapes.extend(self.shapes(ty.field(1)));
             shapes
         } else if ty.is_vector() {
-            let layout = self.mask_layout(ty, if ty.is_bool() { default_lane_bits(ty) } else { ty.bits() });
+            let layout = self.flat_layout(ty);
             Shapes::from_elem((Class::Vector, layout.width), layout.count)
         } else if ty.is_float() {
             Shapes::from_elem((Class::Vector, Width::holding(ty.bytes())), 1)

@@ -126,7 +126,7 @@ impl Selector<'_> {
     }
 
     /// Stores one lane of a block of 16 bytes.
-    fn store_lane(&mut self, block: Reg, bytes: u32, index: i64, address: Address) {
+    pub(super) fn store_lane(&mut self, block: Reg, bytes: u32, index: i64, address: Address) {
         let (op, imm) = match (bytes, index) {
             (4, 0) => (MovssStore, 0),
             (8, 0) => (MovsdStore, 0),

@@ -8,6 +8,7 @@
 mod address;
 mod call;
 mod constant;
+mod convention;
 mod flags;
 mod float;
 mod lanes;
@@ -21,18 +22,20 @@ mod permute;
 mod resize;
 mod scalar;
 mod survey;
+mod transfer;
 mod values;
 mod vector;
 
 use rustc_hash::FxHashMap;
 
+use self::convention::Convention;
 use self::layout::{Layout, Pieces, each, one};
 use self::values::{Entry, Key, Known, Variant};
 use super::mir::{self, BlockId, Builder, Exit, Inst, Reg, Width};
 use super::table::Opcode;
 use super::{Error, Feature, Target, check_size};
 use crate::analysis::{LoopId, Loops};
-use crate::ir::{Block, Cfg, DEBUG_TRAP, Function, Module, Op, Signature, Type, Value};
+use crate::ir::{Block, Cfg, DEBUG_TRAP, Function, Module, Op, Signature, Symbol, Type, Value};
 
 struct Selector<'a> {
     module: &'a Module,
@@ -58,6 +61,9 @@ struct Selector<'a> {
     phi_inputs: Vec<PhiInput>,
     /// Where a result goes that does not fit the result registers.
     result_address: Reg,
+    convention: Convention,
+    /// Why some call cannot be made.
+    refusal: Option<Error>,
 }
 
 #[derive(Clone, Copy)]
@@ -83,14 +89,20 @@ struct PhiInput {
     handle: usize,
 }
 
-/// Selects the instructions of a function that has been legalized for `target`.
+/// Selects the instructions of a function that has been legalized for `target`. It has a symbol if it can be called.
 pub(crate) fn select(
     module: &Module,
+    symbol: Option<Symbol>,
     signature: &Signature,
     function: &Function,
     cfg: &Cfg,
     target: Target,
 ) -> Result<mir::Function, Error> {
+    let params = signature.params.iter().map(|param| param.ty);
+    let convention = match symbol {
+        Some(symbol) => Convention::of_definition(module, target, symbol, params, signature.result.ty)?,
+        None => Convention::widest(target),
+    };
     let loops = Loops::new(cfg);
     let expected = function.value_count() + 32;
     let mut selector = Selector {
@@ -112,12 +124,17 @@ pub(crate) fn select(
         epoch: 0,
         phi_inputs: Vec::with_capacity(64),
         result_address: Reg::NONE,
+        convention,
+        refusal: None,
     };
     selector.out.function.attributes = function.attributes;
     selector.lay_out_blocks();
     selector.select_bodies()?;
     selector.select_exits()?;
-    Ok(selector.out.finish())
+    match selector.refusal {
+        Some(error) => Err(error),
+        None => Ok(selector.out.finish()),
+    }
 }
 
 impl<'a> Selector<'a> {
