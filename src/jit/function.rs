@@ -43,7 +43,8 @@ mod sealed {
     }
 }
 
-/// Says how `F` differs from the signature, if it does.
+/// Says how `F` differs from the signature, if it does. An integer without an attribute may have either
+/// signedness: the code ignores the bits above a parameter, and Rust those above any result but a `bool`.
 pub(super) fn mismatch<F: NativeFn>(signature: &Signature) -> Option<String> {
     let agree = |ir: &Param, rust: &Param| {
         ir.ty == rust.ty && (ir.extension == Extension::None || ir.ty.bits() >= 32 || ir.extension == rust.extension)

@@ -121,7 +121,13 @@ impl Selector<'_> {
             return self.store_flat(ty.field(1), second, address.offset(field_stride(ty) as i32));
         }
         if ty.is_scalar() && !ty.is_float() {
-            for (index, &half) in (0..).zip(pieces) {
+            let mut halves = Pieces::from_slice(pieces);
+            // LLVM takes the rest of an integer's last byte to be zero.
+            if !ty.bits().is_multiple_of(8) {
+                let last = halves.len() - 1;
+                halves[last] = self.extend(halves[last], ty.bits() % 64, false);
+            }
+            for (index, half) in (0..).zip(halves) {
                 self.inst_at(MovStore, Width::holding(room(ty).min(8)), &[half], address.offset(8 * index));
             }
             return;
