@@ -206,7 +206,8 @@ impl Input {
         for (param, word) in signature.params().iter().zip(self.words(&spots)) {
             match param.ty() {
                 ty if ty.is_float() => call.pass_float(word as u64),
-                ty => call.pass_integer(&[word as u64, (word >> 64) as u64][..ty.bits().div_ceil(64) as usize]),
+                Type::I128 => call.pass_integer(&[word as u64, (word >> 64) as u64]),
+                ty => (0..ty.bits().div_ceil(64)).for_each(|half| call.pass_integer(&[(word >> (64 * half)) as u64])),
             }
         }
         ARENA.with_borrow_mut(|arena| {
