@@ -239,6 +239,7 @@ impl<'s> Reader<'s> {
         match key {
             "vector-function-abi-variant" => it.variants = value_at,
             "target-cpu" => it.processor.name = Some(value),
+            "tune-cpu" => it.processor.tuning = Some(value),
             "target-features" => it.processor.features = Some(value),
             "min-legal-vector-width" => it.processor.required_bits = value.parse().ok(),
             "prefer-vector-width" => it.processor.preferred_bits = value.parse().ok(),

@@ -17,6 +17,9 @@ const WITH_AVX_512: [&str; 20] = [
     "diamondrapids", "novalake", "znver4", "znver5",
 ];
 
+/// Those of them for which LLVM prefers the widest registers, by how their names start.
+const PREFERRING_512_BITS: [&str; 5] = ["knl", "knm", "mic_avx512", "novalake", "znver"];
+
 /// The features that imply AVX without starting with its name.
 const IMPLYING_AVX: [&str; 9] = ["fma", "fma4", "xop", "f16c", "vaes", "vpclmulqdq", "sha512", "sm3", "sm4"];
 
@@ -28,6 +31,8 @@ const BELOW_AVX: [&str; 7] = ["sse", "sse2", "sse3", "ssse3", "sse4.1", "sse4.2"
 pub(super) struct Processor<'s> {
     /// `"target-cpu"`.
     pub name: Option<&'s str>,
+    /// `"tune-cpu"`.
+    pub tuning: Option<&'s str>,
     /// `"target-features"`.
     pub features: Option<&'s str>,
     /// `"min-legal-vector-width"`.
@@ -40,6 +45,7 @@ impl<'s> Processor<'s> {
     pub fn or(self, other: Processor<'s>) -> Processor<'s> {
         Processor {
             name: self.name.or(other.name),
+            tuning: self.tuning.or(other.tuning),
             features: self.features.or(other.features),
             required_bits: self.required_bits.or(other.required_bits),
             preferred_bits: self.preferred_bits.or(other.preferred_bits),
@@ -52,7 +58,10 @@ impl<'s> Processor<'s> {
         let features = self.features.unwrap_or_default().split(',');
         let widest = features.fold(self.name.map_or(128, widest_of), after_feature);
         let needs_all = self.required_bits.is_none_or(|bits| bits > 256);
-        let prefers_all = self.preferred_bits.is_some_and(|bits| bits > 256);
+        let prefers_all = match self.preferred_bits {
+            Some(bits) => bits > 256,
+            None => !self.tuning.or(self.name).is_some_and(prefers_256_bits),
+        };
         Some(if needs_all || prefers_all { widest } else { widest.min(256) })
     }
 
@@ -76,6 +85,10 @@ fn widest_of(processor: &str) -> u16 {
     } else {
         256
     }
+}
+
+fn prefers_256_bits(processor: &str) -> bool {
+    widest_of(processor) == 512 && !PREFERRING_512_BITS.iter().any(|name| processor.starts_with(name))
 }
 
 /// The widest registers once a feature such as `+avx2` or `-avx512f` is applied.
