@@ -4,6 +4,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use vplan::interp::Interpreter;
 use vplan::ir::{Builder, Effects, Extension, Module, Param, Signature, Type};
 use vplan::{Compiler, Options, Target, text};
 
@@ -347,4 +348,21 @@ fn code_for_avx_512_keeps_to_256_bits_only_if_it_may_and_prefers_to() {
         let assembly = compiler(Target::X86_64_V4).compile(&text::parse(&ir).unwrap()).unwrap().assembly().unwrap();
         assert_eq!(assembly.contains("ymm3"), is_halved, "{attributes}: {assembly}");
     }
+}
+
+#[test]
+fn the_interpreter_keeps_a_vector_beside_a_scalar() {
+    let ir = "define { i8, <2 x i16> } @f() {
+                %slot = alloca { <2 x i16>, i8 }
+                store { <2 x i16>, i8 } { <2 x i16> <i16 1, i16 2>, i8 3 }, ptr %slot
+                %old = load { <2 x i16>, i8 }, ptr %slot
+                %vector = extractvalue { <2 x i16>, i8 } %old, 0
+                %scalar = extractvalue { <2 x i16>, i8 } %old, 1
+                %half = insertvalue { i8, <2 x i16> } zeroinitializer, <2 x i16> %vector, 1
+                %new = insertvalue { i8, <2 x i16> } %half, i8 %scalar, 0
+                ret { i8, <2 x i16> } %new
+              }";
+    let module = text::parse(ir).unwrap();
+    let lanes = Interpreter::new(&module).unwrap().call("f", &[]).unwrap();
+    assert_eq!(lanes.as_slice(), [Some(3), Some(1), Some(2)]);
 }
