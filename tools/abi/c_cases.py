@@ -14,7 +14,7 @@ typedef float f8 __attribute__((vector_size(32)));
 typedef int i16 __attribute__((vector_size(64)));
 typedef void *pointer;
 #define READ(place, at) __builtin_memcpy(&(place), given + (at), sizeof(place))
-#define READ_NUMBER(place, at) ({ __int128 wide; READ(wide, at); place = wide >> 1 & 1 ? wide : 0; })
+#define READ_NUMBER(place, at) place = given[(at) + 16] & 3 ? *(volatile __int128 *)(given + (at)) : 0
 #define KEEP(buffer, place, at) __builtin_memcpy(buffer + (at), &(place), sizeof(place))
 #define KEEP_NUMBER(buffer, place, at) *(volatile __int128 *)(buffer + (at)) = place
 """
