@@ -209,6 +209,15 @@ fn errors_name_their_place_and_keep_the_old_output() {
 }
 
 #[test]
+fn an_empty_module_and_left_out_hardening_get_a_warning() {
+    let folder = Folder::new("warnings");
+    assert_eq!(folder.feed("vplan compile -", "; nothing").err, "<stdin>: warning: the file defines nothing\n");
+    let hardened = folder.feed("vplan compile -", "define void @f() sspreq { ret void }");
+    assert!(hardened.err.starts_with("<stdin>: warning: `sspreq` is left out"), "{}", hardened.err);
+    assert_eq!(folder.feed("vplan compile -", ADD).err, "");
+}
+
+#[test]
 fn output_follows_a_link() {
     let folder = Folder::new("symlink");
     folder.write("real.s", "old");

@@ -7,7 +7,7 @@ impl Module {
     /// else is only declared. `None` if no such function has a body.
     pub fn extract(&self, function: &str) -> Option<Module> {
         self.body(function)?;
-        let root = self.symbol(function)?;
+        let root = self.lookup(function)?;
         let (mut needed, mut pending) = (vec![false; self.items.len()], vec![root]);
         while let Some(symbol) = pending.pop() {
             if !std::mem::replace(&mut needed[symbol.0 as usize], true) {

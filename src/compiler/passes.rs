@@ -135,7 +135,7 @@ impl<'a> Session<'a> {
         }
         let loops = Loops::new(&Cfg::new(function));
         self.unused_pairs.retain(|pair| {
-            if self.module.symbol(&pair.function).map(|it| self.module.unaliased(it)) != Some(symbol) {
+            if self.module.lookup(&pair.function).map(|it| self.module.unaliased(it)) != Some(symbol) {
                 return true;
             }
             let id = loops.all().nth(pair.number);

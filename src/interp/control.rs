@@ -74,7 +74,8 @@ impl<'m> Interpreter<'m> {
         let args: SmallVec<[&Lanes; 4]> = function.args(value).iter().map(|arg| &frame.values[arg.index()]).collect();
         let targets = function.targets(value);
         let latitude = Flags::FAST.without(Flags::NNAN | Flags::NINF);
-        self.exact &= function[value].op != Op::FMulAdd && function[value].flags & latitude == Flags::NONE;
+        self.exact &= function[value].op != Op::FMulAdd || self.fuse.is_some();
+        self.exact &= function[value].flags & latitude == Flags::NONE;
         Ok(match function[value].op {
             Op::Jump => Step::Go(targets[0]),
             Op::Branch => Step::Go(targets[usize::from(args[0].bits().ok_or(Fault::Poison)? == 0)]),
@@ -93,7 +94,9 @@ impl<'m> Interpreter<'m> {
                 frame.allocas.push(address);
                 Step::Next(address.into())
             }
-            op if op.is_pure() => Step::Next(pure::evaluate(function, value, &args, &self.memory, self.fuse)?),
+            op if op.is_pure() => {
+                Step::Next(pure::evaluate(function, value, &args, &self.memory, self.fuse == Some(true))?)
+            }
             _ => Step::Next(self.memory.execute(function, value, &args)?),
         })
     }

@@ -101,7 +101,8 @@ pub struct Interpreter<'m> {
     /// By symbol.
     hosts: Vec<Option<Host<'m>>>,
     fuel: u64,
-    fuse: bool,
+    /// Whether `llvm.fmuladd` rounds once, if the user has said.
+    fuse: Option<bool>,
     exact: bool,
 }
 
@@ -125,7 +126,7 @@ impl<'m> Interpreter<'m> {
         }
         let hosts = addresses.iter().map(|_| None).collect();
         let mut interpreter =
-            Interpreter { module, memory, addresses, hosts, fuel: 100_000_000, fuse: false, exact: true };
+            Interpreter { module, memory, addresses, hosts, fuel: 100_000_000, fuse: None, exact: true };
         interpreter.initialize_data()?;
         Ok(interpreter)
     }
@@ -137,13 +138,13 @@ impl<'m> Interpreter<'m> {
 
     /// The address of a function or a datum.
     pub fn address(&self, name: &str) -> Option<u64> {
-        self.module.symbol(name).map(|symbol| self.addresses[symbol.0 as usize])
+        self.module.lookup(name).map(|symbol| self.addresses[symbol.0 as usize])
     }
 
     /// Gives a declared function its meaning. A name that the module lacks is ignored. The C math
     /// functions need no binding.
     pub fn bind(&mut self, name: &str, host: impl FnMut(&mut Memory, &[Lanes]) -> Lanes + 'm) {
-        if let Some(symbol) = self.module.symbol(name) {
+        if let Some(symbol) = self.module.lookup(name) {
             self.hosts[symbol.0 as usize] = Some(Box::new(host));
         }
     }
@@ -155,7 +156,7 @@ impl<'m> Interpreter<'m> {
 
     /// Sets whether `llvm.fmuladd` rounds once. At first it rounds twice.
     pub fn set_fused_multiply_add(&mut self, fuse: bool) {
-        self.fuse = fuse;
+        self.fuse = Some(fuse);
     }
 
     /// Runs a function. Each argument is truncated to its parameter's type.
@@ -165,8 +166,8 @@ impl<'m> Interpreter<'m> {
         self.run(first.map_err(|fault| Trap { fault, place: format!("calling @{name}") })?)
     }
 
-    /// Whether each float operation so far had one right result. If not, some flag or `llvm.fmuladd`
-    /// lets compiled code round differently.
+    /// Whether each float operation so far had one right result. If not, some flag lets compiled code round
+    /// differently, or `llvm.fmuladd` ran before [its rounding](Self::set_fused_multiply_add) was set.
     pub fn is_exact(&self) -> bool {
         self.exact
     }

@@ -16,6 +16,7 @@ mod library;
 mod module;
 mod op;
 mod promote;
+mod salt;
 mod spelling;
 mod types;
 mod variants;

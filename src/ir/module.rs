@@ -4,10 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::salt::Salt;
 use super::verify::is_value_type;
 use super::{Data, Definition, Function, Item, Linkage, Type, Variant, VerifyError};
 
-/// A function or a datum of one [`Module`].
+/// A function or a datum of one [`Module`], and of the modules that are made from it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Symbol(pub(crate) u32);
 
@@ -154,6 +155,7 @@ pub struct Module {
     /// By the function that they stand for.
     pub(crate) variants: FxHashMap<Symbol, Vec<Variant>>,
     pub(crate) omissions: IndexSet<&'static str>,
+    salt: Salt,
 }
 
 impl Default for Module {
@@ -170,6 +172,7 @@ impl Module {
             alias_tags: vec![AliasTag::default()],
             variants: FxHashMap::default(),
             omissions: IndexSet::new(),
+            salt: Salt::new(),
         }
     }
 
@@ -197,7 +200,7 @@ impl Module {
             Some((index, Definition::Function { signature: old, effects: known, .. }))
                 if (old, *known) == (&signature, effects) =>
             {
-                Ok(Symbol(index as u32))
+                Ok(self.handle(Symbol(index as u32)))
             }
             _ => self.add(name, Linkage::Global, Definition::Function { signature, effects, body: None }),
         }
@@ -232,12 +235,28 @@ impl Module {
         if self.items.contains_key(name) {
             return Err(VerifyError::new(name, "the module already has something else of this name".into()));
         }
-        Ok(Symbol(self.items.insert_full(name.into(), Item::new(linkage, definition)).0 as u32))
+        let (index, _) = self.items.insert_full(name.into(), Item::new(linkage, definition));
+        Ok(self.handle(Symbol(index as u32)))
     }
 
     /// The function or datum of this name.
     pub fn symbol(&self, name: &str) -> Option<Symbol> {
+        self.lookup(name).map(|symbol| self.handle(symbol))
+    }
+
+    /// Within the crate a symbol is an index. Users get it salted.
+    pub(crate) fn lookup(&self, name: &str) -> Option<Symbol> {
         self.items.get_index_of(name).map(|index| Symbol(index as u32))
+    }
+
+    fn handle(&self, symbol: Symbol) -> Symbol {
+        Symbol(self.salt.handle(symbol.0))
+    }
+
+    /// The symbol behind a user's, if that is one of this module's.
+    pub(super) fn find(&self, handle: Symbol) -> Option<Symbol> {
+        let index = self.salt.index(handle.0);
+        ((index as usize) < self.items.len()).then_some(Symbol(index))
     }
 
     /// The signature of the function of this name.
@@ -266,7 +285,7 @@ impl Module {
 
     /// The body of the function that has this name or this alias.
     pub(crate) fn body(&self, name: &str) -> Option<&Function> {
-        let symbol = Symbol(self.items.get_index_of(name)? as u32);
+        let symbol = self.lookup(name)?;
         self.signature(name)?;
         self.item(self.unaliased(symbol)).body()
     }

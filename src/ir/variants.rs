@@ -91,6 +91,10 @@ impl Module {
     /// # Errors
     /// If either is not a function of this module, or their signatures do not match in that way.
     pub fn add_vector_variant(&mut self, scalar: Symbol, variant: Symbol) -> Result<(), VerifyError> {
+        let (Some(scalar), Some(variant)) = (self.find(scalar), self.find(variant)) else {
+            let cause = "a variant and what it stands for must be functions of this module";
+            return Err(VerifyError::new(self.find(variant).map_or("", |it| self.name(it)), cause.into()));
+        };
         let variant =
             self.match_variant(scalar, variant).map_err(|cause| VerifyError::new(self.name(variant), cause))?;
         self.insert_variant(variant);

@@ -117,7 +117,7 @@ mod tests {
         let settings = Settings { target, two_address: TwoAddress::Plain, verify: true };
         let code = passes::run(builder.finish(), &settings, &mut |_, _| {}).unwrap();
         let module = crate::text::parse("define void @f(ptr %input, ptr %output) { ret void }").unwrap();
-        let jit = Jit::load(&module, &[(module.symbol("f").unwrap(), code)], target, &Default::default()).unwrap();
+        let jit = Jit::load(&module, &[(module.lookup("f").unwrap(), code)], target, &Default::default()).unwrap();
         let input: [u128; 8] =
             std::array::from_fn(|at| u128::from_le_bytes(std::array::from_fn(|byte| (1 + 16 * at + byte) as u8)));
         let mut output = vec![[0; 64]; 256];

@@ -58,6 +58,11 @@ impl Target {
         host().is_some_and(|host| self.features & !host.features == 0)
     }
 
+    /// Whether it has FMA, so that `llvm.fmuladd` rounds once.
+    pub fn fuses_multiply_add(self) -> bool {
+        self.has(Feature::V3)
+    }
+
     pub(crate) const fn has(self, feature: Feature) -> bool {
         self.features & 1 << feature as u16 != 0
     }

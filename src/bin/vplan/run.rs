@@ -33,7 +33,7 @@ impl Arguments {
         let (compiler, scalar_compiler) = (Compiler::new(options.clone()), Compiler::new(options.vf(1).uf(1)));
         let compiled = compiler.compile(&module).map_err(fail)?;
         let jits = [compiled.load().map_err(fail)?, scalar_compiler.jit(&module).map_err(fail)?];
-        let mut workload = Workload::new(&self.input, &module, &self.call, self.machine.approximate_math)?;
+        let mut workload = Workload::new(&self.input, &module, &self.call, &self.machine)?;
 
         let is_exact = workload.check(&jits[0]).map_err(|why| self.input.failure(why))?;
         let mut text = String::from_iter(compiled.loops().iter().map(explain::headline));

@@ -40,7 +40,7 @@ enum Format {
 impl Arguments {
     pub fn execute(&self) -> Result<(), Failure> {
         let module = self.input.read_for_calling()?;
-        let mut workload = Workload::new(&self.input, &module, &self.call, self.machine.approximate_math)?;
+        let mut workload = Workload::new(&self.input, &module, &self.call, &self.machine)?;
         let (mut mismatch, mut progress) = (None, Progress::default());
         let tuning = Compiler::new(self.machine.options()).tune_by(&module, |jit, done| {
             progress.show(done);

@@ -13,7 +13,7 @@ use vplan::{Compiler, Jit};
 
 use crate::Failure;
 use crate::argument::{Argument, Element};
-use crate::flags::Input;
+use crate::flags::{Input, Machine};
 
 /// How long one measurement, and at least how long one batch of calls in it, takes.
 const MEASUREMENT: Duration = Duration::from_micros(500);
@@ -63,7 +63,7 @@ pub struct Workload {
 }
 
 impl Workload {
-    pub fn new(input: &Input, module: &Module, call: &Call, approximate: bool) -> Result<Workload, Failure> {
+    pub fn new(input: &Input, module: &Module, call: &Call, machine: &Machine) -> Result<Workload, Failure> {
         let (function, signature) = input.entry(module)?;
         let mut types = signature.params().iter().map(|param| param.ty()).chain([signature.result().ty()]);
         if let Some(ty) = types.find(|&ty| ty.is_vector() || ty.bits() > 64 || ty != Type::VOID && !is_scalar(ty)) {
@@ -80,7 +80,7 @@ impl Workload {
             tolerance: call.tolerance,
             safe_calls: 1,
         };
-        workload.interpret(module, approximate).map_err(|trap| {
+        workload.interpret(module, machine).map_err(|trap| {
             let hint = match trap.fault() {
                 Fault::ReadOnly => "; the module's variables count as constants here, so that each call does the same",
                 Fault::NoSuchFunction => {
@@ -149,9 +149,10 @@ impl Workload {
         start.elapsed()
     }
 
-    fn interpret(&mut self, module: &Module, approximate: bool) -> Result<(), Trap> {
+    fn interpret(&mut self, module: &Module, machine: &Machine) -> Result<(), Trap> {
         let mut interpreter = Interpreter::new(module)?;
         interpreter.set_fuel(1_000_000_000);
+        interpreter.set_fused_multiply_add(machine.target.fuses_multiply_add());
         for buffer in &self.buffers {
             interpreter
                 .memory()
@@ -180,7 +181,7 @@ impl Workload {
         // A second call that changes nothing may be followed by any number.
         self.safe_calls = calls.unwrap_or(u32::MAX);
         self.expected = first;
-        self.tolerance = if interpreter.is_exact() && !approximate { 0.0 } else { self.tolerance };
+        self.tolerance = if interpreter.is_exact() && !machine.approximate_math { 0.0 } else { self.tolerance };
         Ok(())
     }
 

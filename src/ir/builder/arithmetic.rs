@@ -86,7 +86,7 @@ impl Builder<'_> {
         round(a) = Op::Round, "The nearest whole float; halves go away from zero.";
         roundeven(a) = Op::RoundEven, "The nearest whole float; halves go to the even one.";
         fma(a, b, c) = Op::Fma, "`a * b + c`, rounded once.";
-        fmuladd(a, b, c) = Op::FMulAdd, "`a * b + c`, rounded once or twice, whichever is faster.";
+        fmuladd(a, b, c) = Op::FMulAdd, "`a * b + c`, rounded once if the target has FMA, and else twice.";
         exp(a) = Op::Math(MathFn::Exp), "The exponential.";
         log(a) = Op::Math(MathFn::Log), "The natural logarithm.";
         sin(a) = Op::Math(MathFn::Sin), "The sine.";

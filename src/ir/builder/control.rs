@@ -211,8 +211,9 @@ impl Builder<'_> {
     #[track_caller]
     pub fn call(&mut self, callee: Symbol, args: &[Value]) -> Value {
         let address = self.address(callee);
-        match self.module.items.get_index(callee.0 as usize).map(|(_, item)| &item.definition) {
-            Some(Definition::Function { signature, effects, .. }) => {
+        let Some(callee) = self.module.find(callee) else { return address };
+        match &self.module.item(callee).definition {
+            Definition::Function { signature, effects, .. } => {
                 let (signature, effects) = (signature.clone(), *effects);
                 self.call_indirect(address, &signature, effects, args)
             }

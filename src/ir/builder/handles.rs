@@ -1,33 +1,9 @@
-//! The values, blocks and variables that a builder hands out. Each is its index plus a number that the
-//! builder has for itself, so that one from another function falls outside this one's tables.
-
-use std::sync::atomic::{AtomicU32, Ordering};
+//! Turns the builder's values and blocks into the handles that it gives out, and back.
 
 use smallvec::SmallVec;
 
 use super::Builder;
 use crate::ir::{Block, Value};
-
-/// Tells the handles of one owner from those of others.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::ir) struct Salt(u32);
-
-impl Salt {
-    /// Multiples of the golden ratio spread evenly: any 1,000 salts in a row lie over a million apart.
-    pub fn new() -> Salt {
-        const GOLDEN: u32 = 0x9e37_79b9;
-        static NEXT: AtomicU32 = AtomicU32::new(GOLDEN);
-        Salt(NEXT.fetch_add(GOLDEN, Ordering::Relaxed))
-    }
-
-    pub fn handle(self, index: u32) -> u32 {
-        index.wrapping_add(self.0)
-    }
-
-    pub fn index(self, handle: u32) -> u32 {
-        handle.wrapping_sub(self.0)
-    }
-}
 
 impl Builder<'_> {
     pub(super) fn handle(&self, value: Value) -> Value {

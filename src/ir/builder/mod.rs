@@ -7,6 +7,7 @@ mod memory;
 
 use std::panic::Location;
 
+use super::salt::Salt;
 use super::verify::{check_types, is_value_type};
 use super::{
     Block, Cfg, Definition, Effects, Flags, Function, Label, Module, Op, Signature, Symbol, Type, Value, VerifyError,
@@ -14,7 +15,6 @@ use super::{
 };
 
 pub use control::Variable;
-pub(super) use handles::Salt;
 
 /// Builds one function of a [`Module`].
 ///
@@ -100,12 +100,14 @@ impl<'m> Builder<'m> {
         };
         let symbol = self.module.declare_function(&self.name, self.signature.clone(), effects)?;
         self.tag_disjoint_accesses();
-        self.module.set_body(symbol, self.function);
+        let own = self.module.find(symbol).expect("the module has just given out the symbol");
+        self.module.set_body(own, self.function);
         Ok(symbol)
     }
 
     fn verify(&mut self) -> Result<(), VerifyError> {
-        let is_stale = |index| matches!(self.function[Value(index)].op, Op::Address(it) if !self.knows(it));
+        let is_unknown = |symbol: Symbol| symbol.0 as usize >= self.module.items.len();
+        let is_stale = |index| matches!(self.function[Value(index)].op, Op::Address(it) if is_unknown(it));
         if (0..self.function.value_count() as u32).any(is_stale) {
             return Err(VerifyError::new(&self.name, "the module was replaced while the function was built".into()));
         }
@@ -176,9 +178,9 @@ impl<'m> Builder<'m> {
     /// The address of a function or a datum.
     #[track_caller]
     pub fn address(&mut self, symbol: Symbol) -> Value {
-        if !self.knows(symbol) {
+        let Some(symbol) = self.module.find(symbol) else {
             return self.fail("the symbol belongs to another module".into());
-        }
+        };
         self.leaf(Op::Address(symbol), Type::PTR)
     }
 
@@ -203,10 +205,6 @@ impl<'m> Builder<'m> {
             self.fail(format!("not a fast-math flag:{}", flags.without(Flags::FAST)));
         }
         self.fast_math = flags;
-    }
-
-    fn knows(&self, symbol: Symbol) -> bool {
-        (symbol.0 as usize) < self.module.items.len()
     }
 
     /// Keeps the first mistake, and returns a value to carry on with.

@@ -39,7 +39,7 @@ impl Reader<'_> {
                 continue;
             }
             let fail = |cause: &str| self.tokens.fail_at(at, format_args!("the variant `@{}`: {cause}", name.function));
-            let Some(symbol) = self.module.symbol(name.function) else { return fail("it is not declared") };
+            let Some(symbol) = self.module.lookup(name.function) else { return fail("it is not declared") };
             match self.module.match_variant(scalar, symbol) {
                 Ok(variant) if agrees(&name, &variant) => {
                     self.module.insert_variant(Variant { class: class.or(variant.class), ..variant });

@@ -113,7 +113,7 @@ fn a_plan_that_is_dropped_leaves_the_input_untouched() {
     let mut module = carrying("i32", "%next = add i32 %s, %x\nstore i32 %next, ptr %p");
     let (before, code) = (crate::text::print(&module), generate(&module, 1, 1));
     assert!(code.plan.contains("not used") && code.plan.contains("SCAN"), "{}", code.plan);
-    module.set_body(module.symbol("f").unwrap(), code.function);
+    module.set_body(module.lookup("f").unwrap(), code.function);
     assert_eq!(crate::text::print(&module), before);
 }
 

@@ -83,7 +83,7 @@ impl Machine for Costs {
     }
 
     fn fuses_multiply_add(&self) -> bool {
-        self.target.has(Feature::V3)
+        self.target.fuses_multiply_add()
     }
 
     fn supports(&self, access: Op, data: Type) -> bool {

@@ -106,7 +106,7 @@ fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
         relocations: Vec::new(),
         counters: Default::default(),
     };
-    let print = |code| crate::x86::assembly(&module, &[(module.symbol("f").unwrap(), code)]).unwrap();
+    let print = |code| crate::x86::assembly(&module, &[(module.lookup("f").unwrap(), code)]).unwrap();
     let (text, path) = (print(code.clone()), std::env::temp_dir().join(format!("vplan-forms-{}", std::process::id())));
     std::fs::write(&path, &text).unwrap();
     let script = r#"as "$0" -o "$0.o" && objcopy -O binary -j .text "$0.o" && cat "$0.o"; status=$?; rm -f "$0" "$0.o"; exit $status"#;
