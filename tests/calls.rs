@@ -314,6 +314,7 @@ fn what_cannot_be_matched_is_refused_only_where_foreign_code_could_take_part() {
         for (ir, start) in [
             (callee(""), exposed),
             (format!("{private}\n@table = global ptr @g"), exposed),
+            (format!("{private}\n@other = alias {ty} ({ty}), ptr @g"), exposed),
             (format!("{private}\ndefine ptr @leak() {{ ret ptr @g }}"), exposed),
             (format!("declare {ty} @g({ty})\n{}", caller("@g")), "a call of @g that"),
             (caller("%from"), "an indirect call that"),

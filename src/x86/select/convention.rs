@@ -70,7 +70,7 @@ impl Convention {
             return Ok(Convention::widest(target));
         }
         Convention::like_llvm(target, register_bits(module, symbol, None), params, result).or_else(|cause| {
-            if is_local_function(module, symbol) && !is_address_taken(module, symbol) {
+            if is_local_function(module, symbol) && !is_exposed(module, symbol) {
                 return Ok(Convention::private(target));
             }
             Err(Error::Unsupported(format!("a function that foreign code can call and that {cause}")))
@@ -180,7 +180,7 @@ pub(super) fn fields(ty: Type) -> impl Iterator<Item = Type> {
 
 /// A function's own definition knows best how wide its registers are, then its class as a variant, then its caller.
 fn register_bits(module: &Module, function: Symbol, caller_bits: Option<u16>) -> Option<u16> {
-    let (stated, otherwise) = match &module.item(function).definition {
+    let (stated, otherwise) = match &module.item(module.unaliased(function)).definition {
         Definition::Function { signature, body: Some(_), .. } => (signature.register_bits, None),
         _ => (None, caller_bits),
     };
@@ -192,12 +192,16 @@ fn register_bits(module: &Module, function: Symbol, caller_bits: Option<u16>) ->
 
 fn is_local_function(module: &Module, symbol: Symbol) -> bool {
     let item = module.item(symbol);
-    item.linkage == Linkage::Local && matches!(item.definition, Definition::Function { body: Some(_), .. })
+    item.linkage == Linkage::Local && item.body().is_some()
 }
 
-/// Whether the module does anything with a function but call it.
-fn is_address_taken(module: &Module, symbol: Symbol) -> bool {
-    if module.data().flat_map(|(_, data, _)| &data.pointers).any(|&(_, pointee, _)| pointee == symbol) {
+/// Whether the module does anything with a local function but call it.
+fn is_exposed(module: &Module, symbol: Symbol) -> bool {
+    let mut exported = module.symbols().filter(|(_, item)| item.linkage != Linkage::Local);
+    if module.item(symbol).is_used || exported.any(|(name, _)| module.unaliased(name) == symbol) {
+        return true;
+    }
+    if module.data().flat_map(|(_, data, _)| &data.pointers).any(|pointer| pointer.target == symbol) {
         return true;
     }
     module.functions().any(|(_, _, body)| {
