@@ -222,7 +222,8 @@ fn handles_of_another_function_are_refused() {
     let [value] = b.params();
     let block = b.new_block("next");
     let variable = b.variable(value);
-    let misuses: [(&str, &dyn Fn(&mut Builder<'_>)); 4] = [
+    type Misuse<'a> = &'a dyn Fn(&mut Builder<'_>);
+    let misuses: [(&str, Misuse<'_>); 4] = [
         ("a value belongs to another function", &|b| _ = b.add(value, value)),
         ("a block belongs to another function", &|b| b.jump(block)),
         ("a variable belongs to another function", &|b| _ = b.get(variable)),

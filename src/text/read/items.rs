@@ -20,7 +20,7 @@ enum Contents<'s> {
     Body(Symbol, Signature, Vec<Parameter<'s>>),
     /// With the position of the datum's name.
     Initializer(Symbol, Position, Layout),
-    Alias(Alias<'s>),
+    Alias(Box<Alias<'s>>),
     /// The list of `llvm.used`.
     Used(Layout),
 }
@@ -37,7 +37,7 @@ impl<'s> Reader<'s> {
         for (_, contents) in &pending {
             match *contents {
                 Contents::Body(symbol, ..) | Contents::Initializer(symbol, ..) => self.defined.push(symbol),
-                Contents::Alias(alias) => aliases.push(alias),
+                Contents::Alias(ref alias) => aliases.push(**alias),
                 Contents::Used(_) => {}
             }
         }
@@ -174,7 +174,11 @@ impl<'s> Reader<'s> {
                 self.tokens.skip()?;
             }
             self.tokens.eat("ptr");
-            return Ok(Some(Contents::Alias(Alias { name, target: self.tokens.position, attributes: prefix })));
+            return Ok(Some(Contents::Alias(Box::new(Alias {
+                name,
+                target: self.tokens.position,
+                attributes: prefix,
+            }))));
         }
         let constant = self.tokens.eat("constant");
         if !constant {
