@@ -14,7 +14,8 @@ const FIRST: &str = "--first-compilation";
 
 fn main() {
     if std::env::args().any(|argument| argument == FIRST) {
-        let (module, start) = (common::module(common::KERNELS[0].1), Instant::now());
+        let module = common::module(common::KERNELS[0].1);
+        let start = Instant::now();
         let _jit = Compiler::new(Options::new()).jit(&module).unwrap();
         return println!("{}", start.elapsed().as_nanos());
     }
@@ -29,7 +30,8 @@ fn main() {
 }
 
 fn warm(criterion: &mut Criterion) {
-    let (compiler, mut group) = (Compiler::default(), criterion.benchmark_group("warm"));
+    let compiler = Compiler::default();
+    let mut group = criterion.benchmark_group("warm");
     for (name, body) in common::KERNELS {
         let module = common::module(body);
         group.bench_function(BenchmarkId::new("compile", name), |bencher| {
@@ -49,7 +51,8 @@ fn first(criterion: &mut Criterion) {
 
 /// Time is linear if the throughput is the same at each size.
 fn scaling(criterion: &mut Criterion, name: &str, build: fn(u64) -> Module) {
-    let (compiler, mut group) = (Compiler::default(), criterion.benchmark_group(name));
+    let compiler = Compiler::default();
+    let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat);
     for size in [10, 100, 1000, 10_000] {
         let module = build(size);
@@ -62,7 +65,8 @@ fn scaling(criterion: &mut Criterion, name: &str, build: fn(u64) -> Module) {
 
 /// Mixes element `row + number` of a column into a value.
 fn statement(b: &mut Builder<'_>, value: Value, column: Value, row: Value, number: u64) -> Value {
-    let (offset, factor) = (b.int(Type::I64, number.into()), b.int(Type::I32, (2 * number + 3).into()));
+    let offset = b.int(Type::I64, number.into());
+    let factor = b.int(Type::I32, (2 * number + 3).into());
     let index = b.add(row, offset);
     let element = b.load_element(Type::I32, column, index);
     let scaled = b.mul(value, factor);

@@ -18,9 +18,12 @@ fn pairs(criterion: &mut Criterion) {
     // As integers too, these have mixed signs and sizes.
     let column =
         |seed: usize| Box::new(Column(std::array::from_fn(|row| ((row * row + 1) * seed % 1009) as f32 - 504.5)));
-    let (mut out, x, y) = (column(0), column(7919), column(104_729));
+    let mut out = column(0);
+    let x = column(7919);
+    let y = column(104_729);
     for (name, body) in common::KERNELS {
-        let (module, mut group) = (common::module(body), criterion.benchmark_group(name));
+        let module = common::module(body);
+        let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(ROWS as u64));
         let unforced = Compiler::default().vectorize(&module).unwrap();
         let pick = (unforced.loops()[0].vf(), unforced.loops()[0].uf());

@@ -34,7 +34,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (is_sum, expression) = parse(&source)?;
 
     let start = Instant::now();
-    let (module, compiler) = (lower(&expression, is_sum)?, Compiler::default());
+    let module = lower(&expression, is_sum)?;
+    let compiler = Compiler::default();
     let compiled = compiler.compile(&module)?;
     let jit = compiled.load()?;
     let kernel = jit.function::<Kernel>("kernel")?;
@@ -67,7 +68,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Gives whether the expression is summed, and the expression.
 fn parse(source: &str) -> Result<(bool, Expression<'_>), String> {
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '.';
-    let (mut tokens, mut rest) = (Vec::new(), source.trim());
+    let mut tokens = Vec::new();
+    let mut rest = source.trim();
     while let Some(first) = rest.chars().next() {
         let length = if is_word(first) { rest.find(|it| !is_word(it)).unwrap_or(rest.len()) } else { first.len_utf8() };
         tokens.push(&rest[..length]);
@@ -131,7 +133,8 @@ fn lower(expression: &Expression<'_>, is_sum: bool) -> Result<Module, vplan::ir:
     let params = [Param::NOALIAS, Type::PTR.into(), Type::PTR.into(), Type::PTR.into(), Type::I64.into()];
     let mut b = Builder::new(&mut module, "kernel", Signature::new(params, Type::VOID));
     let [out, x, y, z, length] = b.params();
-    let (first, zero) = (b.int(Type::I64, 0), b.float(Type::F64, 0.0));
+    let first = b.int(Type::I64, 0);
+    let zero = b.float(Type::F64, 0.0);
     let total = b.variable(zero);
     b.for_range(first, length, |b, i| {
         let value = emit(b, expression, [x, y, z], i);

@@ -70,7 +70,8 @@ fn main() -> Outcome<()> {
         let batch = columns.each_ref().map(|column| column.slice(ROWS - rows, rows));
         assert_eq!(with_vplan(&query, &batch)?, with_arrow(&query, &batch)?, "on {rows} rows");
     }
-    let (ours, theirs) = (best_time(|| with_vplan(&query, &columns))?, best_time(|| with_arrow(&query, &columns))?);
+    let ours = best_time(|| with_vplan(&query, &columns))?;
+    let theirs = best_time(|| with_arrow(&query, &columns))?;
     let empty = columns.each_ref().map(|column| column.slice(0, 0));
     println!("{answer:?} over {ROWS} rows, from both");
     let compiling = best_time(|| with_vplan(&query, &empty))?;
@@ -102,7 +103,8 @@ fn with_vplan(query: &Query, columns: &[Int64Array]) -> Outcome<Answer> {
         validity: column.nulls().map_or(std::ptr::null(), |nulls| nulls.validity().as_ptr()),
         bit_offset: column.nulls().map_or(0, |nulls| nulls.offset()),
     }));
-    let (mut answer, rows) = (Answer::default(), columns.iter().map(Array::len).min().unwrap_or(0));
+    let mut answer = Answer::default();
+    let rows = columns.iter().map(Array::len).min().unwrap_or(0);
     // SAFETY: the code reads `rows` values of each column, and as many bits of each that has a bitmap.
     unsafe { function(&mut answer, views.as_ptr(), rows) };
     Ok(answer)
@@ -136,7 +138,8 @@ fn lower(query: &Query, nullable: &[bool]) -> Outcome<Module> {
         });
     });
     for (field, total) in [0, 8].into_iter().zip(totals) {
-        let (address, value) = (b.offset(answer, field), b.get(total));
+        let address = b.offset(answer, field);
+        let value = b.get(total);
         b.store(address, value);
     }
     b.finish()?;

@@ -20,7 +20,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let scalar_jit = Compiler::new(Options::new().vf(1).uf(1)).jit(&module)?;
     let compiled = compiler.compile(&module)?;
     let vector_jit = compiled.load()?;
-    let (vector, scalar) = (vector_jit.function::<Revenue>("revenue")?, scalar_jit.function::<Revenue>("revenue")?);
+    let vector = vector_jit.function::<Revenue>("revenue")?;
+    let scalar = scalar_jit.function::<Revenue>("revenue")?;
 
     let prices: Vec<i32> = (0..ROWS).map(|row| (row * 7919 % 1000) as i32).collect();
     let quantities: Vec<i32> = (0..ROWS).map(|row| (row % 13) as i32).collect();
@@ -50,7 +51,8 @@ fn build() -> Result<Module, Box<dyn Error>> {
     let mut b =
         Builder::new(&mut module, "revenue", Signature::new([Type::PTR, Type::PTR, Type::I32, Type::I64], Type::I32));
     let [prices, quantities, limit, rows] = b.params();
-    let (first, nothing) = (b.int(Type::I64, 0), b.int(Type::I32, 0));
+    let first = b.int(Type::I64, 0);
+    let nothing = b.int(Type::I32, 0);
     let total = b.variable(nothing);
     b.for_range(first, rows, |b, row| {
         let price = b.load_element(Type::I32, prices, row);

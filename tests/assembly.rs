@@ -24,7 +24,8 @@ fn module() -> String {
     let mut text = String::new();
     let mut main = String::from("define i32 @main() {\n  %sum0 = add i32 0, 0\n");
     for (index, name) in NAMES.iter().enumerate() {
-        let (data, linkage) = (format!("{name} data"), ["internal", ""][index % 2]);
+        let data = format!("{name} data");
+        let linkage = ["internal", ""][index % 2];
         text += &format!(
             r#"@"{data}" = {linkage} global [2 x i32] [i32 0, i32 {index}]
             @"{name}, pointer" = global ptr getelementptr (i8, ptr @"{data}", i64 4)

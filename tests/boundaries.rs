@@ -43,7 +43,8 @@ fn layers_used(source: &str, depth: usize) -> Vec<String> {
 
 /// Where each member of a braced group starts.
 fn members(group: &str) -> Vec<&str> {
-    let (mut members, mut depth) = (vec![group], 0);
+    let mut members = vec![group];
+    let mut depth = 0;
     for (at, letter) in group.char_indices() {
         match letter {
             '{' => depth += 1,
@@ -65,7 +66,8 @@ fn the_scanner_finds_each_way_to_name_a_layer() {
 
 #[test]
 fn layers_use_only_those_below_them() {
-    let (root, mut offences) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut offences = Vec::new();
     for file in rust_files(root.clone()) {
         let mut path = Vec::from_iter(
             file.strip_prefix(&root).unwrap().iter().map(|it| it.to_str().unwrap().trim_end_matches(".rs")),

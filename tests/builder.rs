@@ -34,9 +34,11 @@ fn variables_become_phis_through_nests_breaks_and_continues() {
             };
             b.while_loop(goes_on, |b| {
                 let old = b.get(x);
-                let (is_odd, is_large) = (b.trunc(old, Type::I1), b.icmp(IntPredicate::Sgt, old, limit));
+                let is_odd = b.trunc(old, Type::I1);
+                let is_large = b.icmp(IntPredicate::Sgt, old, limit);
                 b.if_then(is_large, Builder::break_loop);
-                let (tripled, halved) = (b.mul(old, three), b.lshr(old, one));
+                let tripled = b.mul(old, three);
+                let halved = b.lshr(old, one);
                 b.if_else(is_odd, |b| b.update(x, |b, _| b.add(tripled, one)), |b| b.set(x, halved));
                 b.update(steps, |b, steps| b.add(steps, one));
             });
@@ -58,7 +60,8 @@ fn plain_blocks_tables_and_recursion() {
     let signature = Signature::new([Type::I64], Type::I64);
     let this = module.declare_function("f", signature.clone(), Effects::READ_ONLY).unwrap();
     let mut b = Builder::new(&mut module, "f", signature);
-    let (n, one) = (b.param(0), b.int(Type::I64, 1));
+    let n = b.param(0);
+    let one = b.int(Type::I64, 1);
     let [small, large, end] = ["small", "large", "end"].map(|name| b.new_block(name));
     b.switch(n, &[(0, small), (1, small)], large);
     b.switch_to(small);
@@ -91,7 +94,8 @@ fn bits_are_copied_between_any_offsets() {
             b.store_bit(to, to_offset, i, bit);
         });
     });
-    let (old, source) = (0xf0f0_f0f0_f0f0_f0f0_u64, 0x0123_4567_89ab_cdef_u64);
+    let old = 0xf0f0_f0f0_f0f0_f0f0_u64;
+    let source = 0x0123_4567_89ab_cdef_u64;
     for (to_offset, from_offset, n) in [(0, 0, 8), (3, 13, 29), (9, 2, 1), (5, 5, 0)] {
         let mut interpreter = Interpreter::new(&module).unwrap();
         let [to, from] = [old, source].map(|bits| interpreter.memory().allocate(&bits.to_le_bytes()));
@@ -117,7 +121,8 @@ fn checked_arithmetic_agrees_with_rust() {
         let module = build(&[Type::I8, Type::I8], Type::I64, |b| {
             let [x, y] = b.params();
             let (result, fails) = checked(b, x, y);
-            let (result, failure) = (b.sext(result, Type::I64), b.int(Type::I64, 1000));
+            let result = b.sext(result, Type::I64);
+            let failure = b.int(Type::I64, 1000);
             let result = b.select(fails, failure, result);
             b.ret(result);
         });
@@ -131,8 +136,10 @@ fn checked_arithmetic_agrees_with_rust() {
 fn facts_print_as_llvm_metadata_and_read_back() {
     let module = build(&[Type::PTR, Type::I64], Type::VOID, |b| {
         let [context, n] = b.params();
-        let (zero, second) = (b.int(Type::I64, 0), b.offset(context, 8));
-        let (to, from) = (b.load_invariant(Type::PTR, context), b.load(Type::PTR, second));
+        let zero = b.int(Type::I64, 0);
+        let second = b.offset(context, 8);
+        let to = b.load_invariant(Type::PTR, context);
+        let from = b.load(Type::PTR, second);
         b.assume_disjoint(to);
         b.assume_readable(from, 400);
         let host = b.module().declare_function("host", Signature::new([Type::F32], Type::F32), Effects::PURE).unwrap();
@@ -206,7 +213,8 @@ fn mistakes_of_the_whole_function_are_named() {
     assert!(finish("llvm.g", returns).contains("`llvm.`"));
     assert!(finish("g", |_| {}).contains("no terminator"));
     let escapes = |b: &mut Builder<'_>| {
-        let (x, mut inner) = (b.param(0), None);
+        let x = b.param(0);
+        let mut inner = None;
         b.if_then(x, |b| inner = Some(b.not(x)));
         b.ret(inner.unwrap());
     };
@@ -250,7 +258,9 @@ proptest! {
     #[test]
     fn misuse_never_causes_a_panic(calls in prop::collection::vec(any::<[u8; 4]>(), 0..8)) {
         let types = [Type::I1, Type::I64, Type::PTR, Type::VOID, Type::int(0), Type::pair(Type::I8, Type::F64), Type::vector(Type::I8, 4)];
-        let (mut values, mut blocks, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut blocks = Vec::new();
+        let mut variables = Vec::new();
         for _ in 0..2 {
             let mut module = Module::new();
             let mut b = Builder::new(&mut module, "f", Signature::new([Type::I1, Type::I64, Type::PTR], Type::VOID));
@@ -259,7 +269,8 @@ proptest! {
             variables.push(b.variable(values[values.len() - 2]));
             for &[method, first, second, third] in &calls {
                 let [x, y] = [first, second].map(|at| values[usize::from(at) % values.len()]);
-                let (ty, block) = (types[usize::from(third) % types.len()], blocks[usize::from(third) % blocks.len()]);
+                let ty = types[usize::from(third) % types.len()];
+                let block = blocks[usize::from(third) % blocks.len()];
                 let variable = variables[usize::from(third) % variables.len()];
                 match method % 20 {
                     0 => values.push(b.add(x, y)),

@@ -16,7 +16,8 @@ impl Kernel {
     #[track_caller]
     fn new(row: impl FnOnce(&mut Builder<'_>, Value, Value)) -> Kernel {
         Kernel::build(Module::new(), |b, context| {
-            let (zero, rows) = (b.int(Type::I64, 0), word(b, Type::I64, context, 0));
+            let zero = b.int(Type::I64, 0);
+            let rows = word(b, Type::I64, context, 0);
             b.for_range(zero, rows, |b, i| row(b, context, i));
         })
     }
@@ -24,7 +25,8 @@ impl Kernel {
     #[track_caller]
     fn build(mut module: Module, body: impl FnOnce(&mut Builder<'_>, Value)) -> Kernel {
         let mut b = Builder::new(&mut module, "f", Signature::new([Type::PTR], Type::I64));
-        let (context, none) = (b.param(0), b.int(Type::I64, -1));
+        let context = b.param(0);
+        let none = b.int(Type::I64, -1);
         body(&mut b, context);
         b.ret(none);
         b.finish().unwrap();
@@ -88,7 +90,8 @@ fn bitmap(bits: usize) -> Vec<u8> {
 
 #[test]
 fn the_bound_and_the_columns_are_reloaded_and_a_helper_takes_pairs() {
-    let (mut module, nullable) = (Module::new(), Type::pair(Type::I32, Type::I1));
+    let mut module = Module::new();
+    let nullable = Type::pair(Type::I32, Type::I1);
     let mut b = Builder::new(&mut module, "value_or", Signature::new([nullable, Type::I32], Type::I32));
     let [pair, default] = b.params();
     let (value, is_valid) = b.fields(pair);
@@ -99,7 +102,8 @@ fn the_bound_and_the_columns_are_reloaded_and_a_helper_takes_pairs() {
         let [zero, one] = [0, 1].map(|number| b.int(Type::I64, number));
         let row = b.variable(zero);
         let goes_on = |b: &mut Builder<'_>| {
-            let (i, rows) = (b.get(row), word(b, Type::I64, context, 0));
+            let i = b.get(row);
+            let rows = word(b, Type::I64, context, 0);
             b.icmp(IntPredicate::Slt, i, rows)
         };
         b.while_loop(goes_on, |b| {
@@ -113,7 +117,8 @@ fn the_bound_and_the_columns_are_reloaded_and_a_helper_takes_pairs() {
         });
     });
     for n in LENGTHS {
-        let (x, y) = (numbers(n, 1), numbers(n, 2));
+        let x = numbers(n, 1);
+        let y = numbers(n, 2);
         let expected: Vec<i32> = x.iter().zip(&y).map(|(&x, &y)| if x & 1 == 1 { x } else { y }).collect();
         kernel.check(&vec![0; n], |out| vec![n as u64, out, address(&x), address(&y)], (-1, &expected));
     }
@@ -153,16 +158,20 @@ fn bitmaps_are_read_and_written_at_any_offset() {
     let kernel = Kernel::build(Module::new(), |b, context| {
         let [rows, to_offset, from_offset] = [0, 4, 5].map(|index| word(b, Type::I64, context, index));
         let [to, valid, values] = [1, 2, 3].map(|index| word(b, Type::PTR, context, index));
-        let (first, zero) = (b.int(Type::I64, 0), b.int(Type::I32, 0));
+        let first = b.int(Type::I64, 0);
+        let zero = b.int(Type::I32, 0);
         b.for_range(first, rows, |b, i| {
-            let (is_valid, x) = (b.load_bit(valid, from_offset, i), b.load_element(Type::I32, values, i));
+            let is_valid = b.load_bit(valid, from_offset, i);
+            let x = b.load_element(Type::I32, values, i);
             let is_positive = b.icmp(IntPredicate::Sgt, x, zero);
             let both = b.and(is_valid, is_positive);
             b.store_bit(to, to_offset, i, both);
         });
     });
     for (n, (to, from)) in LENGTHS.into_iter().flat_map(|n| [(0, 0), (3, 13), (64, 7)].map(|offsets| (n, offsets))) {
-        let (x, valid, old) = (numbers(n, 1), bitmap(from + n), vec![0x5a_u8; (to + n).div_ceil(8)]);
+        let x = numbers(n, 1);
+        let valid = bitmap(from + n);
+        let old = vec![0x5a_u8; (to + n).div_ceil(8)];
         let mut expected = old.clone();
         for (row, at) in (0..n).zip(to..) {
             expected[at >> 3] =
@@ -195,10 +204,12 @@ fn checked_operations_report_the_first_failing_row_that_is_not_null() {
         let kernel = Kernel::build(Module::new(), |b, context| {
             let [rows, offset] = [0, 5].map(|index| word(b, Type::I64, context, index));
             let [out, left, right, valid] = [1, 2, 3, 4].map(|index| word(b, Type::PTR, context, index));
-            let (first, zero) = (b.int(Type::I64, 0), b.int(Type::I32, 0));
+            let first = b.int(Type::I64, 0);
+            let zero = b.int(Type::I32, 0);
             b.for_range(first, rows, |b, i| {
                 let [x, y] = [left, right].map(|column| b.load_element(Type::I32, column, i));
-                let (is_valid, (result, fails)) = (b.load_bit(valid, offset, i), checked(b, x, y));
+                let is_valid = b.load_bit(valid, offset, i);
+                let (result, fails) = checked(b, x, y);
                 let is_error = b.and(is_valid, fails);
                 b.if_then(is_error, |b| b.ret(i));
                 let result = b.select(is_valid, result, zero);
@@ -206,9 +217,12 @@ fn checked_operations_report_the_first_failing_row_that_is_not_null() {
             });
         });
         for n in LENGTHS {
-            let (mut x, mut y, valid) = (numbers(n, 1), numbers(n, 2), bitmap(n + 5));
+            let mut x = numbers(n, 1);
+            let mut y = numbers(n, 2);
+            let valid = bitmap(n + 5);
             for row in (0..n).filter(|&row| !bit(&valid, row + 5) || row > 100) {
-                (x[row], y[row]) = (i32::MIN, -1);
+                x[row] = i32::MIN;
+                y[row] = -1;
             }
             let results =
                 (0..n).map_while(|row| if bit(&valid, row + 5) { operation(x[row], y[row]) } else { Some(0) });
@@ -227,8 +241,10 @@ fn checked_operations_report_the_first_failing_row_that_is_not_null() {
 #[test]
 fn a_decimal_column_goes_lane_by_lane_beside_vector_work() {
     let kernel = Kernel::new(|b, context, i| {
-        let (decimal, limit) = (cell(b, Type::I128, context, 2, i), b.int(Type::I128, 1 << 70));
-        let (is_large, x) = (b.icmp(IntPredicate::Sgt, decimal, limit), cell(b, Type::F32, context, 3, i));
+        let decimal = cell(b, Type::I128, context, 2, i);
+        let limit = b.int(Type::I128, 1 << 70);
+        let is_large = b.icmp(IntPredicate::Sgt, decimal, limit);
+        let x = cell(b, Type::F32, context, 3, i);
         let root = b.sqrt(x);
         let ratio = b.fdiv(root, x);
         let result = b.select(is_large, ratio, root);
@@ -246,7 +262,8 @@ fn a_decimal_column_goes_lane_by_lane_beside_vector_work() {
 #[test]
 fn byte_strides_may_be_the_element_size_zero_or_anything() {
     let kernel = Kernel::build(Module::new(), |b, context| {
-        let (zero, rows) = (b.int(Type::I64, 0), word(b, Type::I64, context, 0));
+        let zero = b.int(Type::I64, 0);
+        let rows = word(b, Type::I64, context, 0);
         let operands =
             [1, 2, 3].map(|index| (word(b, Type::PTR, context, index), word(b, Type::I64, context, index + 3)));
         b.for_range(zero, rows, |b, i| {
@@ -261,7 +278,8 @@ fn byte_strides_may_be_the_element_size_zero_or_anything() {
     });
     for (n, (left, right)) in LENGTHS.into_iter().flat_map(|n| [(1, 1), (1, 0), (0, 1), (3, 2)].map(|steps| (n, steps)))
     {
-        let (x, y) = (numbers(3 * n, 1), numbers(3 * n, 2));
+        let x = numbers(3 * n, 1);
+        let y = numbers(3 * n, 2);
         let expected: Vec<i32> = (0..n).map(|row| x[row * left] - y[row * right]).collect();
         let context = |out| vec![n as u64, out, address(&x), address(&y), 4, 4 * left as u64, 4 * right as u64];
         kernel.check(&vec![0; n], context, (-1, &expected));
@@ -275,10 +293,13 @@ fn a_rare_slow_path_calls_through_a_pointer() {
     }
     let kernel = Kernel::build(Module::new(), |b, context| {
         let [out, column, callee] = [1, 2, 3].map(|index| word(b, Type::PTR, context, index));
-        let (first, rows, limit) = (b.int(Type::I64, 0), word(b, Type::I64, context, 0), b.int(Type::I32, 500_000));
+        let first = b.int(Type::I64, 0);
+        let rows = word(b, Type::I64, context, 0);
+        let limit = b.int(Type::I32, 500_000);
         b.for_range(first, rows, |b, i| {
             let x = b.load_element(Type::I32, column, i);
-            let (square, is_rare) = (b.mul(x, x), b.icmp(IntPredicate::Sgt, x, limit));
+            let square = b.mul(x, x);
+            let is_rare = b.icmp(IntPredicate::Sgt, x, limit);
             let result = b.variable(square);
             b.if_then(is_rare, |b| {
                 b.mark_cold();

@@ -127,7 +127,8 @@ fn memory_accesses() {
     check("{ i8, i32 }", "%r = load { i8, i32 }, ptr %p", &[Some(0), Some(0x07060504)]);
     check("i32", "%q = load ptr, ptr @pointer; %r = load i32, ptr %q", &[Some(20)]);
     check("i4", "%r = bitcast <4 x i1> <i1 true, i1 false, i1 true, i1 true> to i4", &[Some(13)]);
-    let (end, mask) = ("%q = getelementptr i8, ptr %p, i64 14", "<4 x i1> <i1 false, i1 true, i1 false, i1 true>");
+    let end = "%q = getelementptr i8, ptr %p, i64 14";
+    let mask = "<4 x i1> <i1 false, i1 true, i1 false, i1 true>";
     let expand = format!("call <4 x i8> @llvm.masked.expandload.v4i8(ptr %q, {mask}, <4 x i8> zeroinitializer)");
     check("<4 x i8>", &format!("{end}; %r = {expand}"), &[0, 14, 0, 15].map(Some));
     let values = "<4 x i8> <i8 5, i8 6, i8 7, i8 8>";

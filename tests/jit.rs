@@ -41,7 +41,8 @@ fn jit() -> Jit {
 }
 
 fn sums_correctly(jit: &Jit) -> bool {
-    let (sum, numbers) = (jit.function::<Sum>("sum").unwrap(), std::array::from_fn::<i32, 100, _>(|i| i as i32));
+    let sum = jit.function::<Sum>("sum").unwrap();
+    let numbers = std::array::from_fn::<i32, 100, _>(|i| i as i32);
     // SAFETY: the function reads just these numbers.
     unsafe { sum(numbers.as_ptr(), 100) == 4950 }
 }
@@ -100,7 +101,8 @@ fn dropping_frees_everything() {
     if is_alone("dropping_frees_everything") {
         let address = jit().address("sum").unwrap();
         assert_ne!(rights(address).as_deref(), Some("r-xp"));
-        let (module, compiler) = (module(), Compiler::default());
+        let module = module();
+        let compiler = Compiler::default();
         let cycle = |count| (0..count).for_each(|_| assert!(sums_correctly(&compiler.jit(&module).unwrap())));
         cycle(100);
         let before = usage();
@@ -113,9 +115,11 @@ fn dropping_frees_everything() {
 fn dropping_on_several_threads_frees_everything() {
     if is_alone("dropping_on_several_threads_frees_everything") {
         let module = parse(&SUM.replace("store i32 1, ptr @calls", "")).unwrap();
-        let (compiler, pause) = (Compiler::default(), Barrier::new(5));
+        let compiler = Compiler::default();
+        let pause = Barrier::new(5);
         // The last one made passes from thread to thread, and is dropped by whichever makes the next.
-        let (latest, wrong) = (Mutex::new(None), AtomicUsize::new(0));
+        let latest = Mutex::new(None);
+        let wrong = AtomicUsize::new(0);
         let work = || {
             for count in [100, cycles() / 4] {
                 for own in (0..count).map(|_| compiler.jit(&module)) {
@@ -157,7 +161,8 @@ fn a_panic_while_planning_is_an_error_that_spoils_nothing() {
             panic!("no price")
         }
     }
-    let (module, compiler) = (module(), Compiler::default());
+    let module = module();
+    let compiler = Compiler::default();
     assert!(matches!(compiler.vectorize_for(&module, &Faulty), Err(Error::Internal(cause)) if cause == "no price"));
     assert!(sums_correctly(&compiler.jit(&module).unwrap()));
 }
@@ -215,7 +220,8 @@ fn code_works_on_both_sides_of_a_fork() {
 
 #[test]
 fn threads_compile_call_and_drop_at_once() {
-    let (module, compiler) = (parse(&SUM.replace("store i32 1, ptr @calls", "")).unwrap(), Compiler::default());
+    let module = parse(&SUM.replace("store i32 1, ptr @calls", "")).unwrap();
+    let compiler = Compiler::default();
     let shared = compiler.jit(&module).unwrap();
     let work = || {
         let compiled = (0..200).map(|_| compiler.jit(&module).unwrap());
@@ -339,7 +345,9 @@ fn the_perf_map_is_written_only_on_request() {
 
 #[test]
 fn tuning_returns_the_code_that_measured_best() {
-    let (compiler, mut favourite, mut calls) = (Compiler::default(), None, 0);
+    let compiler = Compiler::default();
+    let mut favourite = None;
+    let mut calls = 0;
     let tuning = compiler.tune_by(&module(), |jit, done| {
         assert!(sums_correctly(jit) && (0.0..1.0).contains(&done));
         calls += 1;

@@ -78,14 +78,16 @@ fn check_results(jit: &Jit) {
     for n in (0..70).chain([127, 128, 500, 1001]) {
         let [old, a, b] = [0, 1, 2].map(|seed| numbers(n, seed + n as u32));
         for &(name, expected) in BINARY {
-            let (mut ours, mut theirs) = (old.clone(), old.clone());
+            let mut ours = old.clone();
+            let mut theirs = old.clone();
             expected(&mut theirs, &a, &b);
             // SAFETY: the function takes three slices, each as a pointer and a length.
             unsafe { jit.function::<NativeBinary>(name).unwrap()(ours.as_mut_ptr(), n, a.as_ptr(), n, b.as_ptr(), n) };
             assert_eq!(ours, theirs, "{name}");
         }
         for &(name, expected) in UNARY {
-            let (mut ours, mut theirs) = (old.clone(), old.clone());
+            let mut ours = old.clone();
+            let mut theirs = old.clone();
             expected(&mut theirs, &a);
             // SAFETY: the function takes two slices.
             unsafe { jit.function::<NativeUnary>(name).unwrap()(ours.as_mut_ptr(), n, a.as_ptr(), n) };
@@ -132,7 +134,9 @@ fn a_failed_bounds_check_panics_at_the_same_index_with_the_same_stores() {
     let vectorized = Compiler::new(Options::new().vf(8).uf(2)).vectorize(&MODULE).unwrap();
     let bytes = |numbers: &[i32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>();
     for short in [0, 5, 16, 41] {
-        let (mut expected, a, b) = (vec![0; 50], numbers(50, 1), numbers(short, 2));
+        let mut expected = vec![0; 50];
+        let a = numbers(50, 1);
+        let b = numbers(short, 2);
         loops::indexed_add(&mut expected[..short], &a, &b);
         let reported = std::cell::Cell::new(None);
         let mut interpreter = Interpreter::new(vectorized.module()).unwrap();

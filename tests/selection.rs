@@ -131,7 +131,8 @@ fn shuffles_take_their_shortest_form() {
         (V4, "i64", &[7, 8, 9, 10, 11, 12, 13, 14], "valignd"),
     ];
     for (target, element, picks, mnemonics) in cases {
-        let (lanes, picks) = (picks.len(), Vec::from_iter(picks.iter().map(|pick| format!("i32 {pick}"))).join(", "));
+        let lanes = picks.len();
+        let picks = Vec::from_iter(picks.iter().map(|pick| format!("i32 {pick}"))).join(", ");
         let body = format!("%r = shufflevector T %a, T %b, <{lanes} x i32> <{picks}>");
         expect_binary(target, &format!("<{lanes} x {element}>"), &body, mnemonics);
     }

@@ -53,16 +53,19 @@ const PLAIN: Setup = Setup { effects: Effects::PURE, takes_mask: false, skips_ze
 
 /// `void @f(ptr %numbers, i32 %whole, i64 %count)` replaces each number with its share.
 fn module(Setup { effects, takes_mask, skips_zeros, lanes }: Setup) -> Module {
-    let (mut module, vector) = (Module::new(), Type::vector(Type::I32, lanes));
+    let mut module = Module::new();
+    let vector = Type::vector(Type::I32, lanes);
     let scalar = module.declare_function("share", Signature::new([Type::I32; 2], Type::I32), effects).unwrap();
     let params = [vector, Type::I32].into_iter().chain(takes_mask.then_some(vector));
     let variant = module.declare_function("shares", Signature::new(params, vector), effects).unwrap();
     module.add_vector_variant(scalar, variant).unwrap();
     let signature = Signature::new([Param::NOALIAS, Type::I32.into(), Type::I64.into()], Type::VOID);
     let mut b = Builder::new(&mut module, "f", signature);
-    let ([numbers, whole, count], first) = (b.params(), b.int(Type::I64, 0));
+    let [numbers, whole, count] = b.params();
+    let first = b.int(Type::I64, 0);
     b.for_range(first, count, |b, i| {
-        let (number, zero) = (b.load_element(Type::I32, numbers, i), b.int(Type::I32, 0));
+        let number = b.load_element(Type::I32, numbers, i);
+        let zero = b.int(Type::I32, 0);
         let replace = |b: &mut Builder<'_>| {
             let share = b.call(scalar, &[number, whole]);
             b.store_element(numbers, i, share);

@@ -30,8 +30,9 @@ pub fn each_row(b: &mut Builder<'_>, n: Value, body: impl FnOnce(&mut Builder<'_
 
 fn saxpy(b: &mut Builder<'_>, [out, x, y, n]: [Value; 4]) {
     each_row(b, n, |b, i| {
-        let (x, y, factor) =
-            (b.load_element(Type::F32, x, i), b.load_element(Type::F32, y, i), b.float(Type::F32, 1.5));
+        let x = b.load_element(Type::F32, x, i);
+        let y = b.load_element(Type::F32, y, i);
+        let factor = b.float(Type::F32, 1.5);
         let scaled = b.fmul(factor, x);
         let sum = b.fadd(scaled, y);
         b.store_element(out, i, sum);
@@ -43,7 +44,8 @@ fn dot(b: &mut Builder<'_>, [out, x, y, n]: [Value; 4]) {
     let zero = b.float(Type::F32, 0.0);
     let sum = b.variable(zero);
     each_row(b, n, |b, i| {
-        let (x, y) = (b.load_element(Type::F32, x, i), b.load_element(Type::F32, y, i));
+        let x = b.load_element(Type::F32, x, i);
+        let y = b.load_element(Type::F32, y, i);
         let product = b.fmul(x, y);
         b.update(sum, |b, sum| b.fadd(sum, product));
     });
@@ -57,7 +59,8 @@ fn saturating_add(b: &mut Builder<'_>, [out, x, y, n]: [Value; 4]) {
             let byte = b.load_element(Type::I8, column, i);
             b.zext(byte, Type::I32)
         });
-        let (sum, most) = (b.add(x, y), b.int(Type::I32, 255));
+        let sum = b.add(x, y);
+        let most = b.int(Type::I32, 255);
         let clamped = b.umin(sum, most);
         let byte = b.trunc(clamped, Type::I8);
         b.store_element(out, i, byte);
@@ -66,7 +69,8 @@ fn saturating_add(b: &mut Builder<'_>, [out, x, y, n]: [Value; 4]) {
 
 fn guarded_divide(b: &mut Builder<'_>, [out, x, y, n]: [Value; 4]) {
     each_row(b, n, |b, i| {
-        let (divisor, zero) = (b.load_element(Type::I32, y, i), b.int(Type::I32, 0));
+        let divisor = b.load_element(Type::I32, y, i);
+        let zero = b.int(Type::I32, 0);
         let is_positive = b.icmp(IntPredicate::Sgt, divisor, zero);
         b.if_then(is_positive, |b| {
             let dividend = b.load_element(Type::I32, x, i);
@@ -77,10 +81,12 @@ fn guarded_divide(b: &mut Builder<'_>, [out, x, y, n]: [Value; 4]) {
 }
 
 fn filter(b: &mut Builder<'_>, [out, x, y, n]: [Value; 4]) {
-    let (zero, one) = (b.int(Type::I64, 0), b.int(Type::I64, 1));
+    let zero = b.int(Type::I64, 0);
+    let one = b.int(Type::I64, 1);
     let kept = b.variable(zero);
     each_row(b, n, |b, i| {
-        let (x, y) = (b.load_element(Type::I32, x, i), b.load_element(Type::I32, y, i));
+        let x = b.load_element(Type::I32, x, i);
+        let y = b.load_element(Type::I32, y, i);
         let is_kept = b.icmp(IntPredicate::Slt, x, y);
         b.if_then(is_kept, |b| {
             let position = b.get(kept);

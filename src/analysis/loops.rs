@@ -146,7 +146,8 @@ impl Loops {
                 let parent = self.parent(id);
                 let depth = parent.map_or(1, |parent| self.loops[parent.index()].depth + 1);
                 let it = &mut self.loops[id.index()];
-                (it.depth, it.start) = (depth, next[slot(parent)]);
+                it.depth = depth;
+                it.start = next[slot(parent)];
                 next[slot(parent)] += it.len;
                 next[slot(around)] = it.start;
             }

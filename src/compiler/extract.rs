@@ -8,7 +8,8 @@ impl Module {
     pub fn extract(&self, function: &str) -> Option<Module> {
         self.body(function)?;
         let root = self.lookup(function)?;
-        let (mut needed, mut pending) = (vec![false; self.items.len()], vec![root]);
+        let mut needed = vec![false; self.items.len()];
+        let mut pending = vec![root];
         while let Some(symbol) = pending.pop() {
             if !std::mem::replace(&mut needed[symbol.0 as usize], true) {
                 pending.extend(references(&self.item(symbol).definition));

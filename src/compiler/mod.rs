@@ -93,7 +93,8 @@ impl Compiler {
         contain(|| {
             let machine = x86::Costs::new(self.options.target);
             let mut session = Session::start(module, self, &machine)?;
-            let (mut pending, mut seen) = (roots(module), vec![false; module.items.len()]);
+            let mut pending = roots(module);
+            let mut seen = vec![false; module.items.len()];
             let mut functions = Vec::new();
             while let Some(symbol) = pending.pop().map(|symbol| module.unaliased(symbol)) {
                 if let Definition::Function { signature, body: Some(body), .. } = &module.item(symbol).definition

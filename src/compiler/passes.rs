@@ -59,7 +59,8 @@ impl<'a> Session<'a> {
     /// Checks the options and the input. The reader and the builder have verified each function already.
     pub fn start(module: &'a Module, compiler: &'a Compiler, machine: &'a dyn Machine) -> Result<Session<'a>, Error> {
         let Compiler { options, bindings } = compiler;
-        let (clock, unused_pairs) = (options.time_passes.then(Instant::now), options.loop_pairs.iter().collect());
+        let clock = options.time_passes.then(Instant::now);
+        let unused_pairs = options.loop_pairs.iter().collect();
         let mut session = Session { module, options, bindings, machine, unused_pairs, clock, log: Log::default() };
         options.check()?;
         if options.verify {
@@ -85,7 +86,8 @@ impl<'a> Session<'a> {
     }
 
     pub fn generate(&mut self, symbol: Symbol, signature: &Signature, function: Function) -> Result<Code, Error> {
-        let (module, &Options { target, two_address, verify, describe, .. }) = (self.module, self.options);
+        let module = self.module;
+        let &Options { target, two_address, verify, describe, .. } = self.options;
         let mut machine_ir = String::new();
         let settings = x86::Settings { target, two_address, verify };
         let code = x86::compile(module, symbol, signature, function, &settings, &mut |pass, state| {
@@ -127,7 +129,8 @@ impl<'a> Session<'a> {
         if (self.options.vf, self.options.uf) == (Some(1), Some(1)) {
             for block in function.blocks() {
                 let hints = &mut function[block].hints;
-                (hints.vf, hints.uf) = (hints.vf.map(|_| 1), hints.uf.map(|_| 1));
+                hints.vf = hints.vf.map(|_| 1);
+                hints.uf = hints.uf.map(|_| 1);
             }
         }
         if self.unused_pairs.is_empty() {
@@ -141,7 +144,9 @@ impl<'a> Session<'a> {
             let id = loops.all().nth(pair.number);
             if let Some(id) = id {
                 let hints = &mut function[loops.header(id)].hints;
-                (hints.vf, hints.uf, hints.enable) = (Some(pair.vf), Some(pair.uf), None);
+                hints.vf = Some(pair.vf);
+                hints.uf = Some(pair.uf);
+                hints.enable = None;
             }
             id.is_none()
         });

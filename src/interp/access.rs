@@ -10,7 +10,8 @@ use crate::ir::{Access, Function, Op, Type, Value};
 
 impl Memory {
     pub(super) fn execute(&mut self, function: &Function, value: Value, args: &[&Lanes]) -> Result<Lanes, Fault> {
-        let (op, ty) = (function[value].op, function.ty(value));
+        let op = function[value].op;
+        let ty = function.ty(value);
         let stored = || function.ty(function.args(value)[1]);
         let reads_ahead =
             matches!(op, Op::Load(access) | Op::MaskedLoad(access) | Op::ExpandLoad(access) if !access.is_plain());
@@ -82,7 +83,8 @@ impl Memory {
 
 /// Each enabled lane of a masked access, with its address.
 fn enabled_lanes(op: Op, ty: Type, addresses: &Lanes, mask: &Lanes) -> Result<Vec<(usize, u64)>, Fault> {
-    let (access, mut enabled) = (op.access().unwrap_or_default(), Vec::new());
+    let access = op.access().unwrap_or_default();
+    let mut enabled = Vec::new();
     for (lane, bit) in mask.0.iter().enumerate() {
         if bit.ok_or(Fault::Poison)? != 0 {
             let element = match op {

@@ -70,7 +70,8 @@ impl<'m> Interpreter<'m> {
     }
 
     fn step(&mut self, frame: &mut Frame<'m>) -> Result<Step<'m>, Fault> {
-        let (function, value) = (frame.function, frame.current());
+        let function = frame.function;
+        let value = frame.current();
         let args: SmallVec<[&Lanes; 4]> = function.args(value).iter().map(|arg| &frame.values[arg.index()]).collect();
         let targets = function.targets(value);
         let latitude = Flags::FAST.without(Flags::NNAN | Flags::NINF);
@@ -120,10 +121,13 @@ impl<'m> Interpreter<'m> {
     }
 
     fn trap(&self, frame: &Frame<'m>, fault: Fault) -> Trap {
-        let (function, value) = (frame.function, frame.current());
+        let function = frame.function;
+        let value = frame.current();
         let name = function.name(value).map(|name| format!("%{name} = ")).unwrap_or_default();
         let block = function[frame.block].label.text().map_or_else(|| frame.block.0.to_string(), |it| format!("%{it}"));
-        let (home, op, number) = (self.module.name(frame.symbol), function[value].op.name(), frame.position + 1);
+        let home = self.module.name(frame.symbol);
+        let op = function[value].op.name();
+        let number = frame.position + 1;
         Trap { fault, place: format!("in @{home}, at `{name}{op}`, instruction {number} of block {block}") }
     }
 }
@@ -147,7 +151,8 @@ impl Frame<'_> {
             self.values[incoming.index()].clone()
         };
         let incoming: SmallVec<[Lanes; 4]> = function.phis(to).iter().map(read).collect();
-        (self.block, self.position) = (to, 0);
+        self.block = to;
+        self.position = 0;
         incoming.into_iter().for_each(|lanes| self.advance(lanes));
     }
 }

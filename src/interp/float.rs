@@ -43,7 +43,8 @@ fn number(ty: Type, bits: u128) -> f64 {
 
 fn arithmetic(Scalar { op, from, to, .. }: Scalar, operands: [u128; 3]) -> u128 {
     let [a, b, c] = operands.map(|bits| number(from, bits));
-    let (sign, is_single) = (from.sign_bit(), from == Type::F32);
+    let sign = from.sign_bit();
+    let is_single = from == Type::F32;
     to.float_bits(match op {
         Op::FNeg => return operands[0] ^ sign,
         Op::FAbs => return operands[0] & !sign,
@@ -75,7 +76,8 @@ fn arithmetic(Scalar { op, from, to, .. }: Scalar, operands: [u128; 3]) -> u128 
 }
 
 fn to_integer(Scalar { op, to, .. }: Scalar, a: f64, b: f64) -> Lane {
-    let (whole, half_range) = (a.trunc(), to.sign_bit() as f64);
+    let whole = a.trunc();
+    let half_range = to.sign_bit() as f64;
     match op {
         Op::FCmp(predicate) => Some(predicate.holds(a, b).into()),
         Op::FpToSi => (-half_range..half_range).contains(&whole).then_some(whole as i128 as u128),

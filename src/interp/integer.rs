@@ -7,7 +7,8 @@ use crate::ir::{Flags, Op, Overflow, Type, sign_extend};
 pub(super) fn apply(scalar: Scalar, [a, b, c]: [u128; 3]) -> Lane {
     let Scalar { op, flags, from, to } = scalar;
     let bits = from.bits();
-    let (x, y) = (sign_extend(a, bits), sign_extend(b, bits));
+    let x = sign_extend(a, bits);
+    let y = sign_extend(b, bits);
     if matches!(op, Op::Shl | Op::LShr | Op::AShr) && b >= bits.into() {
         return None;
     }
@@ -69,7 +70,8 @@ pub(super) fn clamp_signed(number: i128, ty: Type) -> u128 {
 }
 
 fn overflows(kind: Overflow, ty: Type, a: u128, b: u128) -> bool {
-    let (x, y) = (sign_extend(a, ty.bits()), sign_extend(b, ty.bits()));
+    let x = sign_extend(a, ty.bits());
+    let y = sign_extend(b, ty.bits());
     let signed = |exact: Option<i128>| exact.is_none_or(|it| clamp_signed(it, ty) != it as u128);
     let unsigned = |exact: Option<u128>| exact.is_none_or(|it| it > ty.ones());
     match kind {
@@ -85,7 +87,8 @@ fn overflows(kind: Overflow, ty: Type, a: u128, b: u128) -> bool {
 /// Whether the operands make one of the instruction's flags false.
 fn breaks_a_promise(Scalar { op, flags, from, to }: Scalar, a: u128, b: u128) -> bool {
     let bits = from.bits();
-    let (x, y) = (sign_extend(a, bits), sign_extend(b, bits));
+    let x = sign_extend(a, bits);
+    let y = sign_extend(b, bits);
     let wraps =
         |signed: bool, unsigned: bool| flags.contains(Flags::NSW) && signed || flags.contains(Flags::NUW) && unsigned;
     let either = |signed, unsigned| wraps(overflows(signed, from, a, b), overflows(unsigned, from, a, b));

@@ -106,7 +106,8 @@ impl Memory {
 
     /// Whether two addresses lie within, or just past the end of, one allocation.
     pub(super) fn in_one_object(&self, first: u64, second: u64) -> bool {
-        let (low, high) = (first.min(second), first.max(second));
+        let low = first.min(second);
+        let high = first.max(second);
         self.bytes(low, high - low).is_ok()
     }
 

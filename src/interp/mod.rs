@@ -110,7 +110,8 @@ impl<'m> Interpreter<'m> {
     /// Verifies the module and allocates its data.
     pub fn new(module: &'m Module) -> Result<Interpreter<'m>, Trap> {
         verify_module(module).map_err(|error| Trap { fault: Fault::Invalid, place: error.to_string() })?;
-        let (mut memory, mut addresses) = (Memory::new(), Vec::new());
+        let mut memory = Memory::new();
+        let mut addresses = Vec::new();
         for (symbol, item) in module.symbols() {
             addresses.push(match &item.definition {
                 Definition::Data(data) if item.is_defined() => memory

@@ -22,7 +22,9 @@ pub(super) fn evaluate(
     memory: &Memory,
     fuse: bool,
 ) -> Result<Lanes, Fault> {
-    let (op, ty, flags) = (function[value].op, function.ty(value), function[value].flags);
+    let op = function[value].op;
+    let ty = function.ty(value);
+    let flags = function[value].flags;
     let type_of = |operand: usize| function.ty(function.args(value)[operand]);
     let each = 0..ty.lanes() as usize;
     let scalar = Scalar { op, flags, from: type_of(0).element(), to: ty.element() };
@@ -95,9 +97,11 @@ impl Scalar {
 pub(super) fn regroup(lanes: &[Lane], from: u32, to: u32) -> impl Iterator<Item = Lane> {
     let total = lanes.len() as u32 * from;
     (0..total.div_ceil(to)).map(move |index| {
-        let (start, end) = (index * to, total.min((index + 1) * to));
+        let start = index * to;
+        let end = total.min((index + 1) * to);
         (start / from..end.div_ceil(from)).try_fold(0, |bits, source| {
-            let (piece, at) = (lanes[source as usize]?, source * from);
+            let piece = lanes[source as usize]?;
+            let at = source * from;
             Some(bits | if at >= start { piece << (at - start) } else { piece >> (start - at) } & low_bits(to))
         })
     })
@@ -115,9 +119,11 @@ fn element_address(base: u64, index: i64, scale: u64, flags: Flags, memory: &Mem
 }
 
 fn dot(kind: DotKind, args: &[&Lanes], lane: usize) -> Lane {
-    let (group, bits) = (kind.group() as usize, 32 / kind.group());
+    let group = kind.group() as usize;
+    let bits = 32 / kind.group();
     let product = |at: usize| {
-        let (a, b) = (args[1].0[at]?, args[2].0[at]?);
+        let a = args[1].0[at]?;
+        let b = args[2].0[at]?;
         Some(if kind == DotKind::Bytes { a as i128 } else { sign_extend(a, bits) } * sign_extend(b, bits))
     };
     let products: i128 = (group * lane..group * (lane + 1)).map(product).sum::<Option<i128>>()?;
@@ -125,7 +131,8 @@ fn dot(kind: DotKind, args: &[&Lanes], lane: usize) -> Lane {
 }
 
 fn check_division(division: Scalar, dividend: Lane, divisor: Lane) -> Result<(), Fault> {
-    let (ty, is_signed) = (division.to, matches!(division.op, Op::SDiv | Op::SRem));
+    let ty = division.to;
+    let is_signed = matches!(division.op, Op::SDiv | Op::SRem);
     match divisor {
         None | Some(0) => Err(Fault::DivisionByZero),
         Some(divisor) if is_signed && divisor == ty.ones() && dividend.is_none_or(|it| it == ty.sign_bit()) => {

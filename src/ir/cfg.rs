@@ -69,7 +69,8 @@ impl Cfg {
 
     /// Whether every path to `block` passes `dominator`. Both must be reachable.
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
-        let (above, below) = (&self.nodes[dominator.index()], &self.nodes[block.index()]);
+        let above = &self.nodes[dominator.index()];
+        let below = &self.nodes[block.index()];
         below.first.wrapping_sub(above.first) < above.size
     }
 

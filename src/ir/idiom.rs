@@ -16,7 +16,8 @@ pub(crate) fn without_idioms(function: &Function) -> Function {
 
 /// Writes the definition of `value` if it is an idiom.
 pub(crate) fn define(cursor: &mut Cursor<'_>, value: Value) -> Option<Value> {
-    let (op, ty) = (cursor.function[value].op, cursor.ty(value));
+    let op = cursor.function[value].op;
+    let ty = cursor.ty(value);
     let args: SmallVec<[Value; 4]> = cursor.function.args(value).into();
     let bits = ty.bits();
     Some(match op {
@@ -91,7 +92,8 @@ fn multiply_halves(cursor: &mut Cursor<'_>, op: Op, a: Value, b: Value) -> Value
 
 /// Adds up each run of `group` neighbouring lanes.
 fn sum_groups(cursor: &mut Cursor<'_>, vector: Value, group: u32) -> Value {
-    let (count, group) = (u64::from(cursor.ty(vector).lanes() / group), u64::from(group));
+    let count = u64::from(cursor.ty(vector).lanes() / group);
+    let group = u64::from(group);
     let mut sums = cursor.shuffle(&[vector], (0..count).map(|lane| lane * group));
     for member in 1..group {
         let next = cursor.shuffle(&[vector], (0..count).map(|lane| lane * group + member));
@@ -103,7 +105,8 @@ fn sum_groups(cursor: &mut Cursor<'_>, vector: Value, group: u32) -> Value {
 /// Takes what each pair of sources contributes, and blends the contributions.
 fn shuffle_in_pairs(cursor: &mut Cursor<'_>, sources: &[Value], mask: &[u64]) -> Value {
     let source_type: Type = cursor.ty(sources[0]);
-    let (width, count) = (2 * u64::from(source_type.lanes()), mask.len() as u64);
+    let width = 2 * u64::from(source_type.lanes());
+    let count = mask.len() as u64;
     let blank = cursor.function.poison(source_type);
     let mut result = None;
     for (index, pair) in (0..).zip(sources.chunks(2)) {

@@ -53,11 +53,13 @@ impl Function {
     /// Each slot must be used only as the address of plain loads and stores of its type. Returns whether
     /// all were promoted; the others are then ordinary slots.
     pub fn promote(&mut self, cfg: &Cfg, variables: &[(Value, Type)]) -> bool {
-        let (first_new, mut meanings) = (self.value_count(), vec![NONE; self.value_count()]);
+        let first_new = self.value_count();
+        let mut meanings = vec![NONE; self.value_count()];
         for (variable, (slot, _)) in (0..).zip(variables) {
             meanings[slot.index()] = variable;
         }
-        let (phis, assigned) = (Lists::new(self.block_count()), Lists::new(variables.len()));
+        let phis = Lists::new(self.block_count());
+        let assigned = Lists::new(variables.len());
         let mut promotion = Promotion { function: self, cfg, variables, meanings, phis, assigned };
         let (promoted, left) = variables.split_at(promotion.create_phis());
         promotion.variables = promoted;
@@ -78,7 +80,8 @@ impl Function {
         for &(slot, ty) in variables {
             let needed = if ty.is_pair() { 2 * Type::I128.bytes() } else { ty.bytes().next_power_of_two() };
             if let Op::Alloca { bytes, align_log2 } = &mut self[slot].op {
-                (*bytes, *align_log2) = (needed.max(*bytes), (needed.ilog2().min(4) as u8).max(*align_log2));
+                *bytes = needed.max(*bytes);
+                *align_log2 = (needed.ilog2().min(4) as u8).max(*align_log2);
             }
             if std::mem::replace(&mut self[slot].block, Block::ENTRY) == Block::NONE {
                 unplaced.push(slot);
@@ -152,7 +155,8 @@ impl Promotion<'_> {
     }
 
     fn create_phi(&mut self, block: Block, variable: usize) {
-        let ((slot, ty), sources) = (self.variables[variable], self.cfg.predecessors(block));
+        let (slot, ty) = self.variables[variable];
+        let sources = self.cfg.predecessors(block);
         let args: SmallVec<[Value; 4]> = SmallVec::from_elem(slot, sources.len());
         let phi = self.function.create(Op::Phi, ty, Flags::NONE, &args, sources);
         self.function[phi].line = self.function[slot].line;

@@ -14,11 +14,15 @@ const SCALAR_FIELD: [u32; 2] = [1 << 30, 1 << 31];
 
 /// The width for each code.
 static BITS: [u8; 256] = {
-    let (mut table, mut bits) = ([0; 256], 1);
+    let mut table = [0; 256];
+    let mut bits = 1;
     while bits <= 128 {
-        (table[bits as usize], bits) = (bits, bits + 1);
+        table[bits as usize] = bits;
+        bits = bits + 1;
     }
-    (table[F32 as usize], table[F64 as usize], table[PTR as usize]) = (32, 64, 64);
+    table[F32 as usize] = 32;
+    table[F64 as usize] = 64;
+    table[PTR as usize] = 64;
     table
 };
 

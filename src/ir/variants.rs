@@ -131,7 +131,9 @@ impl Module {
         if [scalar, symbol].iter().any(|&it| self.name(it).contains([',', '(', ')'])) {
             return Err("the names of a variant and what it stands for may not hold a comma or a parenthesis".into());
         }
-        let (name, lanes, count) = (self.name(scalar), many.result.ty.lanes(), one.params.len());
+        let name = self.name(scalar);
+        let lanes = many.result.ty.lanes();
+        let count = one.params.len();
         let is_widened =
             |narrow: Type, wide: Type| wide.is_vector() && (wide.element(), wide.lanes()) == (narrow, lanes);
         if !is_widened(one.result.ty, many.result.ty) || !lanes.is_power_of_two() || !(2..=64).contains(&lanes) {

@@ -137,7 +137,8 @@ impl Verifier<'_> {
         let function = self.function;
         let block = function[user].block;
         let check = |value: Value, at: Block, before: u32| {
-            let (home, position) = (function[value].block, positions[value.index()]);
+            let home = function[value].block;
+            let position = positions[value.index()];
             let available = function[value].op.is_leaf()
                 || position != u32::MAX
                     && if home == at { position < before } else { cfg.reaches(home) && cfg.dominates(home, at) };
@@ -167,7 +168,8 @@ impl Verifier<'_> {
 
     fn check_types(&self, value: Value) -> Result<(), String> {
         let function = self.function;
-        let (op, ty) = (function[value].op, function.ty(value));
+        let op = function[value].op;
+        let ty = function.ty(value);
         let types: smallvec::SmallVec<[Type; 8]> = function.args(value).iter().map(|&arg| function.ty(arg)).collect();
         let result = Some(ty).filter(|&ty| ty != Type::VOID);
         if let Some(bad) = types.iter().copied().chain(result).find(|&ty| !is_value_type(ty)) {
@@ -175,7 +177,8 @@ impl Verifier<'_> {
         }
         if !self.is_well_typed(value, &types) {
             let types: Vec<String> = types.iter().map(Type::to_string).collect();
-            let (name, types) = (op.name(), types.join(", "));
+            let name = op.name();
+            let types = types.join(", ");
             return Err(match op {
                 Op::Return => format!("the function returns {}, not ({types})", self.signature.result.ty),
                 Op::Call(_) => format!("a call with ({types}) that gives {ty} does not match its callee"),
@@ -196,10 +199,12 @@ impl Verifier<'_> {
     fn is_well_typed(&self, value: Value, types: &[Type]) -> bool {
         use Op::*;
         let function = self.function;
-        let (op, ty) = (function[value].op, function.ty(value));
+        let op = function[value].op;
+        let ty = function.ty(value);
         let uniform = |count: usize| types.len() == count && types.iter().all(|&it| it == ty);
         let is_index = |it: Type| it.is_int() && it.is_scalar();
-        let (void, targets) = (ty == Type::VOID, function.targets(value).len());
+        let void = ty == Type::VOID;
+        let targets = function.targets(value).len();
         let in_memory = |it: Type| it.is_vector() && !it.is_bool();
         match (op, types) {
             (Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor, _)
@@ -208,7 +213,7 @@ impl Verifier<'_> {
             }
             (SMulHigh | UMulHigh, _) => ty.is_int() && ty.bits() <= 64 && uniform(2),
             (Abs | Ctpop | Ctlz | Cttz | BitReverse, _) => ty.is_int() && uniform(1),
-            (Bswap, _) => ty.is_int() && ty.bits() % 16 == 0 && uniform(1),
+            (Bswap, _) => ty.is_int() && ty.bits().is_multiple_of(16) && uniform(1),
             (Fshl | Fshr, _) => ty.is_int() && uniform(3),
             (SCmp | UCmp, &[a, b]) => a == b && a.is_int() && ty.is_int() && ty.bits() > 1 && a.with_element(ty) == ty,
             (Overflows(_), &[a, b]) => a == b && a.is_int() && ty == a.as_bool(),
@@ -230,7 +235,8 @@ impl Verifier<'_> {
             }
             (Splat, &[scalar]) => ty.is_vector() && scalar == ty.element(),
             (Shuffle(mask), &[first, ..]) => {
-                let (mask, limit) = (function.words(mask), u64::from(first.lanes()) * types.len() as u64);
+                let mask = function.words(mask);
+                let limit = u64::from(first.lanes()) * types.len() as u64;
                 first.is_vector()
                     && types.iter().all(|&it| it == first)
                     && ty == Type::vector(first.element(), mask.len() as u32)
@@ -306,7 +312,8 @@ fn is_valid_cast(op: Op, from: Type, to: Type) -> bool {
         return false;
     }
     let same_shape = from.with_element(to) == to;
-    let (ints, floats) = (from.is_int() && to.is_int(), from.is_float() && to.is_float());
+    let ints = from.is_int() && to.is_int();
+    let floats = from.is_float() && to.is_float();
     match op {
         Op::Bitcast => from.is_ptr() == to.is_ptr() && from.bits() * from.lanes() == to.bits() * to.lanes(),
         Op::Trunc | Op::PackSigned | Op::PackUnsigned => same_shape && ints && to.bits() < from.bits(),

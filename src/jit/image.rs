@@ -87,7 +87,8 @@ impl Layout {
 
     fn reserve(&mut self, size: usize, alignment: usize) -> Range<usize> {
         let start = self.end.next_multiple_of(alignment);
-        (self.end, self.alignment) = (start + size, self.alignment.max(alignment));
+        self.end = start + size;
+        self.alignment = self.alignment.max(alignment);
         start..self.end
     }
 

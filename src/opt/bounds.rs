@@ -38,7 +38,8 @@ fn from_operands(function: &Function, value: Value, depth: u32) -> Option<u128> 
             if let Some(([x, y, _], total)) = weighted.filter(|&([.., weight], total)| of(weight) <= total) {
                 return of(x).max(of(y)).checked_mul(total);
             }
-            let (a, b) = (natural(a)?, natural(b)?);
+            let a = natural(a)?;
+            let b = natural(b)?;
             let exact = if inst.op == Op::Add { a.saturating_add(b) } else { a.saturating_mul(b) };
             Some(if inst.flags.contains(Flags::NSW) { exact.min(largest_signed) } else { exact })
         }
@@ -64,7 +65,8 @@ fn from_operands(function: &Function, value: Value, depth: u32) -> Option<u128> 
 
 /// `[x, y, weight]` and the total, if the terms are `x * weight` and `y * (total - weight)`.
 fn blend(function: &Function, first: Value, second: Value) -> Option<([Value; 3], u128)> {
-    let ([a, b], [c, d]) = (function.made_by(first, Op::Mul)?, function.made_by(second, Op::Mul)?);
+    let [a, b] = function.made_by(first, Op::Mul)?;
+    let [c, d] = function.made_by(second, Op::Mul)?;
     [(c, d), (d, c)].into_iter().find_map(|(y, rest)| {
         let [total, weight] = function.made_by(rest, Op::Sub)?;
         let x = if weight == a { b } else { (weight == b).then_some(a)? };

@@ -67,13 +67,15 @@ fn carry_loads(function: &mut Function, aliases: &Aliases<'_>, block: Block) -> 
         Access { value, address: is_plain.then(|| linear(function, function.args(value)[0], MAX_DEPTH)) }
     };
     let accesses: Vec<Access> = touching.iter().map(describe).collect();
-    let (mut phis, mut count) = (0, 0);
+    let mut phis = 0;
+    let mut count = 0;
     for (position, Access { value: load, address }) in accesses.iter().enumerate() {
         let (Op::Load(_), Some(address)) = (function[*load].op, address) else { continue };
         let Some(step) = step(function, block, address) else { continue };
         let Some((store, distance)) = source(function, aliases, &accesses, position, step) else { continue };
         if phis + distance <= MAX_PHIS {
-            (phis, count) = (phis + distance, count + 1);
+            phis += distance;
+            count += 1;
             carry(function, entry, *load, address, step, distance, function.args(store)[1]);
         }
     }
@@ -123,8 +125,11 @@ fn source(
     position: usize,
     step: i64,
 ) -> Option<(Value, i64)> {
-    let (load, address) = (accesses[position].value, accesses[position].address.as_ref()?);
-    let (place, ty, mut found) = (Place::of(function, load), function.ty(load), None);
+    let load = accesses[position].value;
+    let address = accesses[position].address.as_ref()?;
+    let place = Place::of(function, load);
+    let ty = function.ty(load);
+    let mut found = None;
     for (at, writer) in accesses.iter().enumerate().filter(|(_, it)| writes(function, it.value)) {
         let Some(gap) = writer.address.as_ref().and_then(|written| address.distance_to(written)) else {
             if place.may_be_written(function, aliases, writer.value, true) {
@@ -132,7 +137,8 @@ fn source(
             }
             continue;
         };
-        let (written, phase) = (accessed_type(function, writer.value), gap.rem_euclid(step.abs()));
+        let written = accessed_type(function, writer.value);
+        let phase = gap.rem_euclid(step.abs());
         if phase >= place.bytes && phase + i64::from(written.bytes()) <= step.abs() {
             continue;
         }
@@ -165,7 +171,8 @@ fn carry(
         if function[term].block == block { function.incoming(term, entry).unwrap_or(term) } else { term }
     };
     let first = terms[1..].iter().fold(at_start(cursor.function, terms[0].0), |base, &(term, factor)| {
-        let (index, factor) = (at_start(cursor.function, term), cursor.int(Type::I64, factor));
+        let index = at_start(cursor.function, term);
+        let factor = cursor.int(Type::I64, factor);
         let bytes = cursor.binary(Op::Mul, index, factor);
         cursor.emit(Op::Gep(1), Type::PTR, &[base, bytes])
     });

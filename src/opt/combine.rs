@@ -75,7 +75,8 @@ fn in_narrow_type(cursor: &mut Cursor<'_>, op: Op, a: Value, b: Value) -> Option
 
 fn compare(cursor: &mut Cursor<'_>, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
     use IntPredicate::*;
-    let (ty, constant) = (cursor.ty(a), cursor.function.as_constant(b));
+    let ty = cursor.ty(a);
+    let constant = cursor.function.as_constant(b);
     if let Some((extend, narrow)) = extension(cursor.function, a)
         && let Some(other) = unextended(cursor.function, extend, cursor.function.ty(narrow), b)
     {
@@ -233,7 +234,8 @@ fn divide(cursor: &mut Cursor<'_>, op: Op, flags: Flags, a: Value, b: Value) -> 
 /// `high << n | low >> (width - n)`, and `x << (n & mask) | x >> (-n & mask)`.
 fn rotation(cursor: &mut Cursor<'_>, left: Value, right: Value) -> Option<Value> {
     let function = &*cursor.function;
-    let ([low, down], ty) = (function.made_by(right, Op::LShr)?, function.ty(right));
+    let [low, down] = function.made_by(right, Op::LShr)?;
+    let ty = function.ty(right);
     let width = u128::from(ty.bits());
     if is_product_shifted(function, left, low, down) == Some(true) {
         return Some(cursor.emit(Op::Fshr, ty, &[low, low, down]));
@@ -266,8 +268,10 @@ fn rotation(cursor: &mut Cursor<'_>, left: Value, right: Value) -> Option<Value>
 
 /// Whether `shifted` is `product << (width - down)`, with the shift folded into the constant factor.
 fn is_product_shifted(function: &Function, shifted: Value, product: Value, down: Value) -> Option<bool> {
-    let ([x, scaled], [y, factor]) = (function.made_by(shifted, Op::Mul)?, function.made_by(product, Op::Mul)?);
-    let (ty, down) = (function.ty(x), function.as_constant(down).filter(|&down| down > 0)?);
+    let [x, scaled] = function.made_by(shifted, Op::Mul)?;
+    let [y, factor] = function.made_by(product, Op::Mul)?;
+    let ty = function.ty(x);
+    let down = function.as_constant(down).filter(|&down| down > 0)?;
     let up = u128::from(ty.bits()).checked_sub(down)?;
     Some(x == y && function.as_constant(factor)? << up & ty.ones() == function.as_constant(scaled)?)
 }

@@ -39,7 +39,8 @@ pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
 
 impl Counter {
     fn new(function: &Function, phi: Value, preheader: Block, latch: Block) -> Option<Counter> {
-        let (start, next) = (function.incoming(phi, preheader)?, function.incoming(phi, latch)?);
+        let start = function.incoming(phi, preheader)?;
+        let next = function.incoming(phi, latch)?;
         let [_, step] =
             function.made_by(next, Op::Add).filter(|&[old, _]| old == phi && function.ty(phi).is_scalar())?;
         Some(Counter { phi, start, next, step: function.as_int(step)?, preheader, latch })
@@ -97,8 +98,8 @@ impl Counter {
         let start = Cursor::new(function, self.preheader).resize(extend, self.start, 64);
         let header = function[self.phi].block;
         let wide = Cursor::new(function, header).phi(Type::I64, &[(start, self.preheader)]);
-        let (step, exact) =
-            (function.int(Type::I64, self.step), if is_natural { no_wrap | Flags::NUW } else { no_wrap });
+        let step = function.int(Type::I64, self.step);
+        let exact = if is_natural { no_wrap | Flags::NUW } else { no_wrap };
         let wide_next = function.create(Op::Add, Type::I64, exact | Flags::NSW, &[wide, step], &[]);
         function.add_incoming(wide, wide_next, self.latch);
         let home = function[self.next].block;

@@ -12,7 +12,8 @@ const MAX_UNROLLED_INSTRUCTIONS: usize = 256;
 const BUDGET: usize = 1024;
 
 pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
-    let (mut copier, mut spent) = (Copier::default(), 0);
+    let mut copier = Copier::default();
+    let mut spent = 0;
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let Some(parent) = loops.parent(id) else { continue };
         let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
@@ -27,8 +28,8 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
             continue;
         }
         spent += size;
-        let (header, last) =
-            (loops.header(id), unroll::repeat_body(function, &mut copier, (loops, id), [entry, latch], rounds, None));
+        let header = loops.header(id);
+        let last = unroll::repeat_body(function, &mut copier, (loops, id), [entry, latch], rounds, None);
         Cursor::new(function, last).jump(exit);
         function.remove_predecessor(header, last);
     }
@@ -50,14 +51,17 @@ fn is_better_across(function: &Function, loops: &Loops, id: LoopId) -> bool {
 
 /// The round in which the latch leaves, if that is an early one and its test has only constants; and where it leaves to.
 fn rounds(function: &Function, loops: &Loops, id: LoopId, [entry, latch]: [Block; 2]) -> Option<(usize, Block)> {
-    let (branch, header) = (function.terminator(latch)?, loops.header(id));
+    let branch = function.terminator(latch)?;
+    let header = loops.header(id);
     let [test] = function.made_by(branch, Op::Branch)?;
     let (Op::ICmp(predicate), &[tested, bound]) = (function[test].op, function.args(test)) else { return None };
-    let (bound, ty) = (function.as_constant(bound)?, function.ty(tested));
+    let bound = function.as_constant(bound)?;
+    let ty = function.ty(tested);
     let phi = function.made_by(tested, Op::Add).map_or(tested, |[phi, _]| phi);
     let next = function.phis(header).contains(&phi).then(|| function.incoming(phi, latch))??;
     let [_, step] = function.made_by(next, Op::Add).filter(|&[old, _]| old == phi && [phi, next].contains(&tested))?;
-    let (step, start) = (function.as_constant(step)?, function.as_constant(function.incoming(phi, entry)?)?);
+    let step = function.as_constant(step)?;
+    let start = function.as_constant(function.incoming(phi, entry)?)?;
     let stays_if = function.targets(branch)[0] == header;
     let exit = Some(function.targets(branch)[usize::from(stays_if)]).filter(|&exit| !loops.contains(id, exit))?;
     let counts = std::iter::successors(Some(start), |&count| evaluate(Op::Add, ty, ty, &[count, step]));

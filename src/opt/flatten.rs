@@ -97,7 +97,8 @@ impl Flattener<'_> {
     fn select_phis(&mut self, block: Block, join: Block, condition: Value, sources: [Block; 2]) {
         for phi in SmallVec::<[Value; 8]>::from_slice(self.function.phis(join)) {
             if let [Some(a), Some(b)] = sources.map(|from| self.function.remove_incoming(phi, from)) {
-                let (ty, flags) = (self.function.ty(phi), self.function[phi].flags);
+                let ty = self.function.ty(phi);
+                let flags = self.function[phi].flags;
                 let mut cursor = Cursor::new(self.function, block);
                 let value = if a == b { a } else { cursor.flagged(Op::Select, ty, flags, &[condition, a, b]) };
                 self.function.add_incoming(phi, value, block);

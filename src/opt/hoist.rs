@@ -88,7 +88,8 @@ impl Survey {
             let mut surely_runs = context.cfg.dominates(block, self.surely_reached);
             let mut insts = std::mem::take(&mut function[block].insts);
             insts.retain(|&mut value| {
-                let (op, args) = (function[value].op, function.args(value));
+                let op = function[value].op;
+                let args = function.args(value);
                 surely_runs &= !may_not_return(function, value);
                 let moves = args.iter().all(|&arg| !context.loops.contains(id, function[arg].block))
                     && match op {
@@ -141,7 +142,9 @@ impl Survey {
         let mut exits: Option<SmallVec<[Block; 2]>> = None;
         for store in self.accesses.clone() {
             let Some(members) = self.sole_accesses(function, context, id, store) else { continue };
-            let (address, ty, slot) = (function.args(store)[0], accessed_type(function, store), new_variable(function));
+            let address = function.args(store)[0];
+            let ty = accessed_type(function, store);
+            let slot = new_variable(function);
             members.iter().for_each(|&member| function.args_mut(member)[0] = slot);
             self.accesses.retain(|access| !members.contains(access));
             variables.push((slot, ty));

@@ -72,12 +72,14 @@ fn inline(module: &Module, function: &mut Function, call: Value, callee: &Functi
     let first_block = function.block_count() as u32;
     for original in callee.blocks() {
         let copy = function.add_block(callee[original].label.clone());
-        (function[copy].cold, function[copy].hints) = (callee[original].cold, callee[original].hints);
+        function[copy].cold = callee[original].cold;
+        function[copy].hints = callee[original].hints;
     }
     let values = copy_values(module, function, call, callee);
     let mut results: SmallVec<[(Option<Value>, Block); 2]> = SmallVec::new();
     for original in callee.instructions() {
-        let (copy, home) = (values[original.index()], Block(first_block + callee[original].block.0));
+        let copy = values[original.index()];
+        let home = Block(first_block + callee[original].block.0);
         function.args_mut(copy).iter_mut().for_each(|arg| *arg = values[arg.index()]);
         function.targets_mut(copy).iter_mut().for_each(|target| target.0 += first_block);
         match function[copy].op {

@@ -36,7 +36,8 @@ impl Place {
 
     /// `by` must touch memory.
     pub fn may_be_touched(&self, function: &Function, aliases: &Aliases<'_>, by: Value, use_scopes: bool) -> bool {
-        let (op, args) = (function[by].op, function.args(by));
+        let op = function[by].op;
+        let args = function.args(by);
         let may_alias = |&pointer: &Value| {
             let other = Location { roots: roots(function, pointer), access: op.access().unwrap_or_default() };
             aliases.may_alias(function, &self.location, &other, use_scopes)
@@ -96,7 +97,8 @@ pub(super) fn split_offset(function: &Function, mut address: Value) -> (Value, i
     for _ in 0..8 {
         let (Op::Gep(scale), &[base, index]) = (function[address].op, function.args(address)) else { break };
         let Some(index) = function.as_int(index).filter(|_| function.ty(address) == Type::PTR) else { break };
-        (address, offset) = (base, offset.wrapping_add(index.wrapping_mul(scale as i64)));
+        address = base;
+        offset = offset.wrapping_add(index.wrapping_mul(scale as i64));
     }
     (address, offset)
 }
@@ -104,7 +106,8 @@ pub(super) fn split_offset(function: &Function, mut address: Value) -> (Value, i
 /// Whether every path to `load` passes `earlier`, an access to the same place, and no write to it
 /// after that. The load's block must end just before the load.
 pub(super) fn still_holds(function: &Function, cfg: &Cfg, aliases: &Aliases<'_>, earlier: Value, load: Value) -> bool {
-    let (first, last) = (function[earlier].block, function[load].block);
+    let first = function[earlier].block;
+    let last = function[load].block;
     if !cfg.dominates(first, last) {
         return false;
     }
@@ -114,7 +117,9 @@ pub(super) fn still_holds(function: &Function, cfg: &Cfg, aliases: &Aliases<'_>,
     }
     let mut blocks: SmallVec<[Block; 8]> = smallvec![last];
     let mut writers: SmallVec<[Value; 8]> = SmallVec::new();
-    let (mut next, mut searched, mut use_scopes) = (0, 0, true);
+    let mut next = 0;
+    let mut searched = 0;
+    let mut use_scopes = true;
     while let Some(&block) = blocks.get(next) {
         for &value in function[block].insts.iter().rev().take_while(|&&value| value != earlier).take(SEARCH_LIMIT) {
             use_scopes &= !matches!(function[value].op, Op::DeclareScope(_));

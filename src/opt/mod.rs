@@ -100,7 +100,8 @@ pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Func
         let (mut cfg, mut loops) = loops::canonicalize(function);
         if predict::run(function, &loops) {
             dead::remove(function);
-            ((cfg, loops), changed) = (loops::canonicalize(function), true);
+            (cfg, loops) = loops::canonicalize(function);
+            changed = true;
         }
         changed |= unroll::run(function, &cfg, &loops);
     }

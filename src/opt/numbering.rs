@@ -24,14 +24,16 @@ impl Numbering {
         if 2 * self.used >= self.slots.len() {
             self.grow(function);
         }
-        let (inst, args) = (&function[value], function.args(value));
+        let inst = &function[value];
+        let args = function.args(value);
         let operands = args.iter().fold(0_u64, |all, arg| all.rotate_left(21) ^ u64::from(arg.0));
         let mut at = FxBuildHasher.hash_one((inst.op, operands)) as usize;
         loop {
             at &= self.slots.len() - 1;
             match self.slots[at] {
                 EMPTY => {
-                    (self.slots[at], self.used) = (value, self.used + 1);
+                    self.slots[at] = value;
+                    self.used += 1;
                     break;
                 }
                 other

@@ -152,14 +152,16 @@ impl Choice {
 /// A sum or a difference of extended numbers, clamped to their own range.
 pub(super) fn saturation(cursor: &mut Cursor<'_>, op: Op, value: Value, limit: Value) -> Option<Value> {
     let function = &*cursor.function;
-    let (ty, limit) = (function.ty(value), function.as_constant(limit)?);
+    let ty = function.ty(value);
+    let limit = function.as_constant(limit)?;
     let inner = if op == Op::SMin { Op::SMax } else { Op::SMin };
     let (sum, other_limit) =
         function.made_by(value, inner).map_or((value, None), |[sum, it]| (sum, function.as_constant(it)));
     let (kind @ (Op::Add | Op::Sub), &[a, b]) = (function[sum].op, function.args(sum)) else { return None };
     let (extend, a) = extension(function, a)?;
     let narrow = Some(function.ty(a)).filter(|narrow| narrow.bits() + 2 <= ty.bits() && narrow.bits() >= 8)?;
-    let (highest, lowest) = (narrow.ones() >> 1, !(narrow.ones() >> 1) & ty.ones());
+    let highest = narrow.ones() >> 1;
+    let lowest = !(narrow.ones() >> 1) & ty.ones();
     let saturating = match (extend, kind, op, other_limit) {
         (Op::ZExt, Op::Add, Op::UMin | Op::SMin, _) if limit == narrow.ones() && sum == value => Op::UAddSat,
         (Op::ZExt, Op::Sub, Op::SMax, _) if limit == 0 && sum == value => Op::USubSat,
@@ -183,8 +185,10 @@ pub(super) fn range_test(cursor: &mut Cursor<'_>, first: Value, second: Value) -
         .into_iter()
         .flat_map(|(above, below)| [(above, below, first, second), (above, below, second, first)])
         .find_map(|(above, below, a, b)| {
-            let ([x, low], [y, high]) = (function.made_by(a, Op::ICmp(above))?, function.made_by(b, Op::ICmp(below))?);
-            let (low, high) = (function.as_constant(low)?, function.as_constant(high)?);
+            let [x, low] = function.made_by(a, Op::ICmp(above))?;
+            let [y, high] = function.made_by(b, Op::ICmp(below))?;
+            let low = function.as_constant(low)?;
+            let high = function.as_constant(high)?;
             (x == y && function.ty(x).is_int() && below.holds(function.ty(x), low, high)).then_some((x, low, high))
         })
         .map(|(x, low, high)| {

@@ -52,7 +52,8 @@ fn first_loads(function: &Function, block: Block) -> SmallVec<[Value; 4]> {
 pub(super) fn stores(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
     let mut changed = false;
     for &join in cfg.order() {
-        let (sources, around) = (cfg.predecessors(join), loops.around(join));
+        let sources = cfg.predecessors(join);
+        let around = loops.around(join);
         if sources.len() > 1 && around.is_some() && sources.iter().all(|&from| loops.around(from) == around) {
             changed |= (0..MAX_STORES).map_while(|_| sink_store(function, sources, join)).count() > 0;
         }
@@ -85,7 +86,8 @@ fn sink_store(function: &mut Function, sources: &[Block], join: Block) -> Option
         function[store].block = Block::NONE;
     }
     for &value in &written {
-        (function[value].block, function[value].line) = (join, function[stores[0]].line);
+        function[value].block = join;
+        function[value].line = function[stores[0]].line;
     }
     let position = function.first_non_phi(join);
     function[join].insts.insert_from_slice(position, &written);
@@ -102,7 +104,9 @@ fn last_store(function: &Function, block: Block) -> Option<Value> {
 
 /// Whether two values are computed in the same way from the same values.
 fn is_same(function: &Function, a: Value, b: Value, depth: u32) -> bool {
-    let (op, left, right) = (function[a].op, function.args(a), function.args(b));
+    let op = function[a].op;
+    let left = function.args(a);
+    let right = function.args(b);
     a == b
         || depth > 0
             && (op, function.ty(a), left.len()) == (function[b].op, function.ty(b), right.len())

@@ -110,12 +110,16 @@ impl Simplifier<'_> {
     fn fold(&mut self, value: Value, block: Block) -> Option<Value> {
         self.resolve_args(value);
         let inst = &self.function[value];
-        let (op, ty, flags, line) = (inst.op, inst.ty, inst.flags, inst.line);
+        let op = inst.op;
+        let ty = inst.ty;
+        let flags = inst.flags;
+        let line = inst.line;
         if !op.is_pure() {
             let (Op::Load(access) | Op::Store(access), Some(aliases)) = (op, self.aliases) else { return None };
             return self.reuse_memory(aliases, value, access);
         }
-        let (args, start) = (few::<_, 4>(self.function.args(value)), self.function[block].insts.len());
+        let args = few::<_, 4>(self.function.args(value));
+        let start = self.function[block].insts.len();
         let folded = (self.fold)(&mut Cursor::folding(self.function, block, self.fold), op, ty, flags, &args)?;
         for written in self.function[block].insts.drain(start..).collect::<SmallVec<[Value; 4]>>() {
             self.function[written].line = line;
@@ -162,12 +166,14 @@ impl Simplifier<'_> {
 
     /// Puts the instruction where it runs least often, unless an equal one is at hand.
     fn place(&mut self, value: Value, block: Block) {
-        let (inst, args) = (&self.function[value], self.function.args(value));
+        let inst = &self.function[value];
+        let args = self.function.args(value);
         let mut home = block;
         if inst.op.is_pure() {
             let earlier = self.known.entry(self.function, value);
             if *earlier != value && self.cfg.dominates(self.function[*earlier].block, block) {
-                let (earlier, flags) = (*earlier, inst.flags);
+                let earlier = *earlier;
+                let flags = inst.flags;
                 self.function[earlier].flags = self.function[earlier].flags & flags;
                 return self.replace(value, earlier);
             }

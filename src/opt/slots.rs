@@ -97,7 +97,8 @@ impl Slots {
             self.slots[number].needs_cutting = true;
             return self.locate(function, user).map(drop);
         }
-        let (slot, offset) = (&mut self.slots[number], u32::try_from(offset).ok()?);
+        let slot = &mut self.slots[number];
+        let offset = u32::try_from(offset).ok()?;
         match op {
             Op::Load(access) | Op::Store(access) if index == 0 && access.is_plain() => {
                 let ty = accessed_type(function, user);
@@ -109,7 +110,8 @@ impl Slots {
                 slot.add_field(offset.checked_add(second_offset(ty))?, ty.field(1))
             }
             Op::MemCpy | Op::MemMove | Op::MemSet => {
-                let (args, room) = (function.args(user), slot.bytes.checked_sub(offset)?);
+                let args = function.args(user);
+                let room = slot.bytes.checked_sub(offset)?;
                 slot.needs_cutting = true;
                 self.copies.push(user);
                 let is_known = op != Op::MemSet || function.as_constant(args[1]).is_some();
@@ -155,7 +157,8 @@ impl Slots {
     /// Lets each side of a copy know the fields of the other, so that they keep their types.
     fn share_fields(&mut self, function: &Function) {
         for &copy in self.copies.iter().chain(self.copies.iter().rev()) {
-            let (args, length) = (function.args(copy), function.as_int(function.args(copy)[2]).unwrap_or(0));
+            let args = function.args(copy);
+            let length = function.as_int(function.args(copy)[2]).unwrap_or(0);
             let (Some(a), Some(b)) = (self.locate(function, args[0]), self.locate(function, args[1])) else { continue };
             for ((from, start), (to, target)) in [(a, b), (b, a)] {
                 if self.slots[from].escapes || self.slots[to].escapes {
@@ -228,7 +231,8 @@ impl Slots {
     fn access_parts(&self, cursor: &mut Cursor<'_>, value: Value) -> Option<()> {
         let (Op::Load(_) | Op::Store(_)) = cursor.function[value].op else { return None };
         let (number, offset) = self.accessed(cursor.function, value)?;
-        let (slot, ty) = (&self.slots[number], accessed_type(cursor.function, value));
+        let slot = &self.slots[number];
+        let ty = accessed_type(cursor.function, value);
         let fields = [(0, offset), (1, offset + if ty.is_pair() { second_offset(ty) } else { 0 })];
         match cursor.function.args(value).get(1).copied() {
             Some(pair) if ty.is_pair() => {
@@ -295,8 +299,8 @@ impl Slot {
             if part_type == ty {
                 return part;
             }
-            let (wide, shift) =
-                (to_bits(cursor, part, 8 * ty.bytes()), cursor.constant(Type::int(8 * ty.bytes()), shift));
+            let wide = to_bits(cursor, part, 8 * ty.bytes());
+            let shift = cursor.constant(Type::int(8 * ty.bytes()), shift);
             let placed = cursor.flagged(Op::Shl, cursor.ty(wide), Flags::NUW, &[wide, shift]);
             bits = Some(bits.map_or(placed, |lower| cursor.binary(Op::Or, lower, placed)));
         }

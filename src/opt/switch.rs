@@ -24,7 +24,8 @@ pub(super) fn lower(function: &mut Function) {
 }
 
 fn lower_one(function: &mut Function, block: Block, switch: Value) {
-    let (tested, default) = (function.args(switch)[0], function.targets(switch)[0]);
+    let tested = function.args(switch)[0];
+    let default = function.targets(switch)[0];
     let ranges = ranges(function, switch);
     let mut targets = function.targets(switch).to_vec();
     targets.sort_unstable();
@@ -40,7 +41,8 @@ fn lower_one(function: &mut Function, block: Block, switch: Value) {
                 cursor.branch(hit, range.target, default);
             }
             [range, rest @ ..] if ranges.len() <= CHAIN => {
-                let (hit, miss) = (test(&mut cursor, tested, range), block_like(cursor.function, block));
+                let hit = test(&mut cursor, tested, range);
+                let miss = block_like(cursor.function, block);
                 cursor.branch(hit, range.target, miss);
                 pending.push((miss, rest));
             }
@@ -69,7 +71,8 @@ fn lower_one(function: &mut Function, block: Block, switch: Value) {
 
 /// The cases that do not lead to the default, in order.
 fn ranges(function: &Function, switch: Value) -> Vec<Range> {
-    let (cases, targets) = (&function.args(switch)[1..], function.targets(switch));
+    let cases = &function.args(switch)[1..];
+    let targets = function.targets(switch);
     let mut ranges: Vec<Range> = cases
         .iter()
         .zip(&targets[1..])

@@ -24,7 +24,8 @@ pub(super) fn run_again(function: &mut Function, context: &Context<'_>) -> bool 
 }
 
 fn thread_all(function: &mut Function, cfg: &Cfg) -> bool {
-    let (mut copier, first_new) = (Copier::default(), function.block_count());
+    let mut copier = Copier::default();
+    let first_new = function.block_count();
     for &block in cfg.order() {
         if !is_candidate(function, block) || cfg.heads_cycle(block) {
             continue;
@@ -61,7 +62,8 @@ fn decided_target(function: &Function, from: Block, block: Block) -> Option<Bloc
     };
     let (&last, rest) = function[block].insts.split_last()?;
     for &value in rest {
-        let (inst, args) = (function[value], function.args(value));
+        let inst = function[value];
+        let args = function.args(value);
         let result = match inst.op {
             Op::Phi => function.as_constant(function.incoming(value, from)?),
             op => {
@@ -71,7 +73,8 @@ fn decided_target(function: &Function, from: Block, block: Block) -> Option<Bloc
         };
         known.extend(result.map(|result| (value, result)));
     }
-    let (args, targets) = (function.args(last), function.targets(last));
+    let args = function.args(last);
+    let targets = function.targets(last);
     let tested = bits(&known, args[0])?;
     Some(match function[last].op {
         Op::Branch => targets[usize::from(tested == 0)],

@@ -20,7 +20,8 @@ pub(super) fn may_unroll(function: &Function, loops: &Loops, id: LoopId) -> bool
 
 /// Returns whether it unrolled a loop; the folder must then run.
 pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
-    let (mut copier, mut spent) = (Copier::default(), 0);
+    let mut copier = Copier::default();
+    let mut spent = 0;
     for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
         let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
         let Some(size) = body_size(function, loops.blocks(id)) else { continue };
@@ -71,7 +72,8 @@ pub(super) fn repeat_body(
     factor: usize,
     counter: Option<Counter>,
 ) -> Block {
-    let (blocks, header) = (loops.blocks(id), loops.header(id));
+    let blocks = loops.blocks(id);
+    let header = loops.header(id);
     let latch_at = loops.position(id, latch).unwrap_or(0);
     let mut ends: SmallVec<[(Block, Block); 8]> = counter.is_none().then_some((header, latch)).into_iter().collect();
     let mut way_in = None;
@@ -123,7 +125,8 @@ pub(super) struct Counter {
 impl Counter {
     fn of(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> Option<Counter> {
         use IntPredicate::*;
-        let (header, branch) = (loops.header(id), function.terminator(latch)?);
+        let header = loops.header(id);
+        let branch = function.terminator(latch)?;
         let (&[test], &[then, otherwise]) = (function.args(branch), function.targets(branch)) else { return None };
         let (Op::ICmp(predicate), &[a, b]) = (function[test].op, function.args(test)) else { return None };
         let (predicate, exit) = if then == header { (predicate, otherwise) } else { (predicate.inverted(), then) };
@@ -161,8 +164,8 @@ impl Counter {
         let span = cursor.binary(Op::Sub, room, spare);
         let mut has_round = cursor.compare_constant(IntPredicate::Ne, span, 0);
         if self.predicate != IntPredicate::Ne {
-            let (is_before, is_apart) =
-                (cursor.compare(self.predicate, start, bound), cursor.compare(IntPredicate::Ne, start, bound));
+            let is_before = cursor.compare(self.predicate, start, bound);
+            let is_apart = cursor.compare(IntPredicate::Ne, start, bound);
             has_round = [is_before, is_apart].into_iter().fold(has_round, |all, it| cursor.binary(Op::And, all, it));
         }
         let offset = if self.step > 0 { span } else { cursor.negate(span) };
@@ -194,7 +197,8 @@ fn step_from_phi(function: &mut Function, phi: Value, last: Value) -> Option<()>
         steps.push((value, function.as_int(step).filter(is_small)?));
         value = earlier;
     }
-    let (mut flags, mut total) = (function[last].flags, 0);
+    let mut flags = function[last].flags;
+    let mut total = 0;
     for (value, amount) in steps.into_iter().rev() {
         // Steps that go both ways promise nothing about their sum.
         flags = if (total ^ amount) < 0 && total != 0 { Flags::NONE } else { flags & function[value].flags };

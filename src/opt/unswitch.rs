@@ -11,7 +11,8 @@ const MAX_LOOP_INSTRUCTIONS: usize = 160;
 const BUDGET: usize = 640;
 
 pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
-    let (mut copier, mut spent) = (Copier::default(), 0);
+    let mut copier = Copier::default();
+    let mut spent = 0;
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let blocks = loops.blocks(id);
         let Some(condition) = blocks.iter().find_map(|&block| invariant_condition(function, loops, id, block)) else {

@@ -89,7 +89,8 @@ impl Plan {
 
     pub fn first_non_phi(&self, block: BlockId) -> usize {
         const FEW: usize = 32;
-        let (recipes, is_phi) = (self.recipes_of(block), |id: &RecipeId| self[*id].kind.is_phi());
+        let recipes = self.recipes_of(block);
+        let is_phi = |id: &RecipeId| self[*id].kind.is_phi();
         match recipes.get(FEW) {
             Some(id) if is_phi(id) => recipes.partition_point(is_phi),
             _ => recipes.iter().take_while(|id| is_phi(id)).count(),

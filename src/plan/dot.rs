@@ -16,7 +16,8 @@ struct Style<'a> {
 impl Printer<'_> {
     /// One `subgraph`, whose node names start with `prefix`. `cost` gives the cycles of a recipe.
     pub fn dot(&self, prefix: &str, title: &str, cost: &dyn Fn(RecipeId) -> Option<f32>) -> String {
-        let (plan, style) = (self.plan, Style { prefix, cost });
+        let plan = self.plan;
+        let style = Style { prefix, cost };
         let label = format!("<b>{}</b><br/>{}", escape(title), escape(&self.bounds()));
         let mut out = format!("  subgraph cluster_{prefix} {{\n    label=<{label}>;\n");
         plan.top_blocks().into_iter().for_each(|block| self.draw(&style, block, 2, &mut out));
@@ -39,7 +40,9 @@ impl Printer<'_> {
     }
 
     fn draw(&self, style: &Style<'_>, block: BlockId, depth: usize, out: &mut String) {
-        let (indent, node, name) = ("  ".repeat(depth), self.node(style, block), escape(&self.blocks[block].1));
+        let indent = "  ".repeat(depth);
+        let node = self.node(style, block);
+        let name = escape(&self.blocks[block].1);
         match &self.plan[block].contents {
             Contents::Recipes(recipes) => {
                 let rows: String = recipes.iter().map(|&id| self.row(style, id)).collect();
@@ -75,7 +78,8 @@ impl Printer<'_> {
             let successors = &self.plan[block].successors;
             let labels: &[&str] = if successors.len() == 2 { &["T", "F"] } else { &[""] };
             for (&successor, label) in successors.iter().zip(labels) {
-                let (from, to) = (self.plan.basic_blocks(block), self.plan.basic_blocks(successor));
+                let from = self.plan.basic_blocks(block);
+                let to = self.plan.basic_blocks(successor);
                 let [from, to] = [from[from.len() - 1], to[0]].map(|(block, _)| self.node(style, block));
                 *out += &format!("    {from} -> {to} [label=\"{label}\"];\n");
             }

@@ -99,7 +99,8 @@ impl<'a> Printer<'a> {
         let mut separator = ",";
         if recipe.kind == Kind::Blend {
             let pairs = items[1..].chunks(2).map(|pair| pair.join("/"));
-            (items, separator) = (items[..1].iter().cloned().chain(pairs).collect(), "");
+            items = items[..1].iter().cloned().chain(pairs).collect();
+            separator = "";
         }
         let prefix = if recipe.kind == Kind::BranchOnMask { "" } else { "mask " };
         items.extend(recipe.mask().map(|mask| format!("{prefix}{}", self.value(mask))));
@@ -126,7 +127,8 @@ impl<'a> Printer<'a> {
             }
             Kind::Store(_, addressing) => ("WIDEN", format!("store{}", addressing_text(addressing))),
             Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => {
-                let (verb, fields) = (if kind.stores() { "store" } else { "load" }, Vec::from_iter(group.fields()));
+                let verb = if kind.stores() { "store" } else { "load" };
+                let fields = Vec::from_iter(group.fields());
                 ("INTERLEAVE-GROUP", format!("{verb} fields {fields:?} of {}{}", group.factor, at(group.offset)))
             }
             Kind::LoadBit { .. } => ("WIDEN", "load bit".into()),

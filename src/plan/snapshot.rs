@@ -99,9 +99,11 @@ impl Printer<'_> {
             definer: plan.definer(value).map(|id| positions[id]),
         };
         let recipe = |&id: &RecipeId| {
-            let (recipe, (kind, operation)) = (&plan[id], self.words(plan[id].kind));
+            let recipe = &plan[id];
+            let (kind, operation) = self.words(plan[id].kind);
             let [results, operands] = [recipe.results(), recipe.operands()].map(|it| it.iter().map(value).collect());
-            let (block, mask) = (self.blocks[recipe.block].1.clone(), recipe.mask().as_ref().map(value));
+            let block = self.blocks[recipe.block].1.clone();
+            let mask = recipe.mask().as_ref().map(value);
             PlanRecipe { block, kind, operation, results, operands, mask, cycles: cycles(id) }
         };
         order.iter().map(recipe).collect()

@@ -91,7 +91,8 @@ impl Draft<'_> {
     /// The mask of the lanes where a number that can only be 0 or 1 is 1. It is a test that the loop
     /// already makes if there is one, so that conditions on it are seen to be the same.
     pub fn mask_of_bit(&mut self, bit: VPValue) -> Option<VPValue> {
-        let (plan, ty) = (&self.plan, self.ty(bit));
+        let plan = &self.plan;
+        let ty = self.ty(bit);
         let is = |value: VPValue, number: u32| plan.as_constant(value) == Some(number.into());
         match plan.operation(bit) {
             _ if ty.is_bool() => Some(bit),

@@ -104,7 +104,8 @@ impl<'a> Draft<'a> {
     /// Writes recipes at the start of the loop's body.
     pub fn at_top<T>(&mut self, write: impl FnOnce(&mut Draft<'a>) -> T) -> T {
         let header = self.plan.header();
-        let (rest, open) = (self.plan.take_recipes(header), std::mem::replace(&mut self.block, header));
+        let rest = self.plan.take_recipes(header);
+        let open = std::mem::replace(&mut self.block, header);
         let result = write(self);
         rest.into_iter().for_each(|id| self.plan.place(header, id));
         self.block = open;
@@ -352,7 +353,8 @@ impl<'a> Draft<'a> {
 
     /// Removes what nothing needs. Scalars from before the loop stay, since addresses and checks may yet use them.
     pub fn remove_dead(&mut self) {
-        let (function, before) = (self.context.function, [self.plan.entry, self.plan.segment]);
+        let function = self.context.function;
+        let before = [self.plan.entry, self.plan.segment];
         self.plan.remove_dead(|recipe| before.contains(&recipe.block()) || super::has_effect(function, recipe));
         let plan = &self.plan;
         self.sites.retain(|site| plan.has_recipe(site.recipe));

@@ -178,7 +178,8 @@ impl Draft<'_> {
     /// Computes a sum as a value of an integer or pointer type.
     pub fn materialize(&mut self, sum: &Sum, ty: Type) -> Option<VPValue> {
         if ty.is_ptr() {
-            let (pointer, offset) = (self.pointer(sum)?, self.int(sum.constant));
+            let pointer = self.pointer(sum)?;
+            let offset = self.int(sum.constant);
             return Some(self.op(Op::Gep(1), ty, &[pointer, offset]));
         }
         let wide = self.integer(sum);
@@ -221,7 +222,8 @@ impl Draft<'_> {
         let mut sum = Sum::constant(0);
         for _ in 0..MAX_DEPTH {
             let Some((rest, offset)) = self.split_offset(wide) else { break };
-            (wide, sum.constant) = (rest, sum.constant.wrapping_add(offset));
+            wide = rest;
+            sum.constant = sum.constant.wrapping_add(offset);
         }
         match self.plan.as_int(wide).filter(|_| self.ty(wide).is_int()) {
             Some(number) => sum.constant = sum.constant.wrapping_add(number),
@@ -251,9 +253,13 @@ impl Draft<'_> {
             return self.evolve_tally(tally, reading);
         }
         let recipe = &self.plan[self.plan.definer(value)?];
-        let (kind, flags, bits) = (recipe.kind, recipe.flags, self.ty(value).bits());
-        let (a, b) = (*recipe.operands().first()?, *recipe.operands().last()?);
-        let (exact, constant) = (reading.survives(flags), self.plan.as_constant(b));
+        let kind = recipe.kind;
+        let flags = recipe.flags;
+        let bits = self.ty(value).bits();
+        let a = *recipe.operands().first()?;
+        let b = *recipe.operands().last()?;
+        let exact = reading.survives(flags);
+        let constant = self.plan.as_constant(b);
         if kind == Kind::Phi(Carried::Induction) {
             return exact.then(|| Affine {
                 start: self.uniform_sum(a, reading),
@@ -271,7 +277,8 @@ impl Draft<'_> {
             }
             Op::Shl if exact => Some(operand(a, reading)?.times(1 << constant.filter(|&count| count < bits.into())?)),
             Op::Mul if exact => {
-                let (a, b) = (operand(a, reading)?, operand(b, reading)?);
+                let a = operand(a, reading)?;
+                let b = operand(b, reading)?;
                 if b.is_fixed() { self.product(&a, &b) } else { self.product(&b, &a) }
             }
             Op::Gep(scale) => Some(operand(a, reading)?.plus(&operand(b, Reading::Signed)?, scale as i64)),
@@ -322,7 +329,8 @@ impl Draft<'_> {
         let [start, step] = [&affine.start, &affine.step].map(|sum| {
             let mut product = factor.start.scaled(sum.constant);
             if !sum.terms.is_empty() {
-                let (terms, factor) = (self.integer(&Sum { constant: 0, ..sum.clone() }), self.integer(&factor.start));
+                let terms = self.integer(&Sum { constant: 0, ..sum.clone() });
+                let factor = self.integer(&factor.start);
                 product.add_term(self.binary(Op::Mul, terms, factor), 1);
             }
             product
@@ -339,7 +347,8 @@ impl Draft<'_> {
         let mask = self.resize(Op::ZExt, mask, 64);
         let mask = self.unary(Op::Freeze, mask);
         let above = self.with_constant(Op::Add, mask, 1);
-        let (stray, needed) = (self.binary(Op::And, mask, above), self.with_constant(Op::And, mask, MIN_PERIOD - 1));
+        let stray = self.binary(Op::And, mask, above);
+        let needed = self.with_constant(Op::And, mask, MIN_PERIOD - 1);
         let stray = self.binary(Op::Xor, stray, needed);
         let failure = self.compare_constant(IntPredicate::Ne, stray, MIN_PERIOD - 1);
         self.add_wrap(inner, step, mask, 0, true, Wrap { length: mask, period: None, failure: Some(failure) })
@@ -349,7 +358,8 @@ impl Draft<'_> {
     pub fn until_wrap(&mut self, inner: &Affine, bits: u32, signed: bool) -> Option<Affine> {
         let step = sign_extend(inner.step.as_constant().filter(|_| bits > 0)? as u128, bits) as i64;
         let period = (1u64 << bits).checked_div(step.unsigned_abs()).filter(|&period| period >= MIN_PERIOD as u64)?;
-        let (mask, restarts) = (self.int(low_bits(bits) as i64), bits < 32);
+        let mask = self.int(low_bits(bits) as i64);
+        let restarts = bits < 32;
         let wrap = Wrap { length: mask, period: restarts.then_some(period), failure: None };
         self.add_wrap(inner, step, mask, i64::from(signed) << (bits - 1), restarts, wrap)
     }

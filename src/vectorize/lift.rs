@@ -39,8 +39,10 @@ struct Lifter<'d, 'a> {
 }
 
 pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
-    let (context, id) = (draft.context, draft.id);
-    let (function, loops) = (context.function, context.loops);
+    let context = draft.context;
+    let id = draft.id;
+    let function = context.function;
+    let loops = context.loops;
     let (preheader, latch) = context.ends(id)?;
     let mut instructions = loops.blocks(id).iter().flat_map(|&block| &function[block].insts).copied();
     let is_vector = |&value: &Value| function.ty(value).has_vectors();
@@ -82,7 +84,8 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
     }
     flags.into_iter().for_each(|flag| lifter.leave_on_change(flag, latch));
     for &input in inputs {
-        let (mut last, next) = (lifter.value(input), lifter.incoming(input, latch));
+        let mut last = lifter.value(input);
+        let next = lifter.incoming(input, latch);
         if lifter.draft.plan.varies(last) {
             lifter.draft.close_phi(last, &[next]);
             last = lifter.draft.final_value(last);
@@ -250,7 +253,8 @@ impl Lifter<'_, '_> {
     }
 
     fn lift_instruction(&mut self, input: Value, mask: Mask) -> Outcome<()> {
-        let (inst, args) = (self.function[input], self.function.args(input));
+        let inst = self.function[input];
+        let args = self.function.args(input);
         if inst.op.is_terminator() {
             return Ok(());
         }

@@ -163,7 +163,8 @@ impl Context<'_> {
 
     fn decide(&self, id: LoopId) -> Decision {
         let header = self.function[self.loops.header(id)].label.clone();
-        let (function, description) = (self.module.name(self.symbol).into(), Description::default());
+        let function = self.module.name(self.symbol).into();
+        let description = Description::default();
         let report = LoopReport {
             function,
             number: id.index(),
@@ -187,10 +188,11 @@ impl Context<'_> {
         };
         let Verdict { choice, remark, speedup, candidates } = choose::choose(&draft);
         let report = &mut decision.report;
-        (report.remark, report.description.candidates) = (remark.map(|it| it.remark(self.function)), candidates);
+        report.remark = remark.map(|it| it.remark(self.function));
+        report.description.candidates = candidates;
         if let Some(choice) = &choice {
-            (report.pair, report.checks) =
-                ((choice.vf, choice.uf), draft.checks.iter().map(|check| check.purpose).collect());
+            report.pair = (choice.vf, choice.uf);
+            report.checks = draft.checks.iter().map(|check| check.purpose).collect();
             decision.gain = if draft.traits.guesses_stride { 1.0 } else { speedup };
             transform::expand_regions(&mut draft.plan);
         }
@@ -239,7 +241,8 @@ impl Context<'_> {
             Some(Choice { vf, uf, .. }) => format!("VF={vf} UF={uf} ({})", stages.collect::<Vec<_>>().join(", ")),
             None => "not used".into(),
         };
-        let (title, plan) = (format!("{}: {outcome}", self.title(draft.id)), &draft.plan);
+        let title = format!("{}: {outcome}", self.title(draft.id));
+        let plan = &draft.plan;
         let printer = Printer::new(plan, self.module, self.function);
         let prices = cost::Prices { machine: self.machine, plan, vf: report.vf(), mirrored: draft.traits.mirrored };
         let in_loop: Vec<_> = plan.loop_recipes().collect();

@@ -122,7 +122,8 @@ impl Frame {
         }
         let saved: SmallVec<_> = members(saved).collect();
         let realign = function.needs_frame_pointer().then_some(1 << align_log2);
-        let (pushed, calls) = (8 * (saved.len() as i64 + 1), function.all_insts().any(Inst::is_call));
+        let pushed = 8 * (saved.len() as i64 + 1);
+        let calls = function.all_insts().any(Inst::is_call);
         let mut size = match realign {
             Some(alignment) => round_up(end, alignment),
             None if end == 0 && !calls => 0,
@@ -146,7 +147,8 @@ impl Frame {
         };
         // It can wrap only for an access far outside its object.
         memory.displacement = memory.displacement.wrapping_add(offset as i32);
-        (memory.anchor, inst.regs[slot::BASE]) = (Anchor::None, base);
+        memory.anchor = Anchor::None;
+        inst.regs[slot::BASE] = base;
     }
 
     fn add_prologue(&self, function: &mut Function) {
@@ -157,7 +159,8 @@ impl Frame {
         }
         prologue.extend(self.saved.iter().map(|&reg| push(reg)));
         prologue.extend(self.realign.map(|alignment| adjust(Opcode::AndImm, -alignment)));
-        let (body, mut rest) = (function.order[0], self.size);
+        let body = function.order[0];
+        let mut rest = self.size;
         // Each page is touched in turn, so that the stack pointer never skips a guard page.
         if self.size + self.realign.unwrap_or(0) >= PAGE {
             prologue.push(touch_stack());

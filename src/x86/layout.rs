@@ -15,7 +15,9 @@ const SHORT_ENDING: usize = 4;
 pub(super) fn run(function: &mut Function) {
     skip_empty_blocks(function);
     let mut order = std::mem::take(&mut function.order);
-    let (mut line, mut aside, mut cold) = (Vec::with_capacity(order.len()), Vec::new(), Vec::new());
+    let mut line = Vec::with_capacity(order.len());
+    let mut aside = Vec::new();
+    let mut cold = Vec::new();
     for (rank, &block) in order.iter().enumerate() {
         if function[block].cold && rank != 0 { cold.push(block) } else { line.push(block) }
     }

@@ -19,13 +19,17 @@ pub(super) fn run(function: &mut Function, counters: &mut Counters) {
 
 /// Returns whether the block works on wide vectors after its last call.
 fn lower_block(function: &mut Function, block: BlockId, counters: &mut Counters) -> bool {
-    let (Function { insts, blocks, .. }, mut dirties, mut called) = (function, false, false);
+    let Function { insts, blocks, .. } = function;
+    let mut dirties = false;
+    let mut called = false;
     let block = &mut blocks[block.index()];
-    let (list, mut flags_live) = (block.insts.as_mut_slice(), block.exit.reads_flags());
+    let list = block.insts.as_mut_slice();
+    let mut flags_live = block.exit.reads_flags();
     let mut first_kept = list.len();
     for position in (0..list.len()).rev() {
         let inst = &mut insts[list[position].index()];
-        let (row, is_wide) = (inst.row(), inst.width > Width::B16);
+        let row = inst.row();
+        let is_wide = inst.width > Width::B16;
         dirties |= is_wide && !called;
         called |= inst.is_call();
         if row.is(Trait::Pseudo) || inst.op == Opcode::MovImm {
@@ -49,7 +53,9 @@ fn lower_block(function: &mut Function, block: BlockId, counters: &mut Counters)
 
 fn real_form(inst: &Inst, flags_live: bool) -> Option<Inst> {
     use Opcode::*;
-    let (result, source, vector) = (inst.result(), inst.source(0), inst.width.max(Width::B16));
+    let result = inst.result();
+    let source = inst.source(0);
+    let vector = inst.width.max(Width::B16);
     let real = match (inst.op, result.class()) {
         (Copy, _) if result == source => return None,
         (Copy, Class::General) => Inst::new(Mov, inst.width.clamp(Width::B4, Width::B8), &[source]),
@@ -86,7 +92,8 @@ fn clear_upper_halves(function: &mut Function, mut ending_dirty: Vec<BlockId>) {
     }
     let clear = function.create(Inst::new(Opcode::Vzeroupper, Width::B4, &[]));
     for block in &function.order {
-        let (list, mut dirty) = (&mut function.blocks[block.index()].insts, starts_dirty[block.index()]);
+        let list = &mut function.blocks[block.index()].insts;
+        let mut dirty = starts_dirty[block.index()];
         let leaves = |inst: &Inst| inst.is_call() || inst.op == Opcode::Ret;
         if !list.iter().any(|id| leaves(&function.insts[id.index()])) {
             continue;

@@ -11,7 +11,8 @@ use super::{
 const MANY_BLOCKS: usize = 512;
 
 pub(super) fn run(mut function: Function, settings: &Settings, observer: Observer<'_>) -> Result<Code, Error> {
-    let (function, mut counters) = (&mut function, Counters::default());
+    let function = &mut function;
+    let mut counters = Counters::default();
     let mut watch = Watch { observer, verify: settings.verify };
     watch.check("select", || verify(function, Stage::Ssa))?;
 

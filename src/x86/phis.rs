@@ -55,7 +55,8 @@ fn fill_edge(
     let mut saves: SmallVec<[InstId; 16]> = SmallVec::new();
     let mut assignments: SmallVec<[InstId; 16]> = SmallVec::new();
     for &phi in phis {
-        let (result, value) = (function[phi].result(), incoming(function, phi, from, edge));
+        let result = function[phi].result();
+        let value = incoming(function, phi, from, edge);
         let (definition, home) = definitions[value.index()];
         let inst = match function.insts.get(definition.index()) {
             _ if value == result => continue,

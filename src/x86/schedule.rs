@@ -75,7 +75,8 @@ fn is_movable(function: &Function, inst: &Inst) -> bool {
 fn connect(function: &Function, insts: &[InstId], node_of: &mut [u32]) -> Vec<Node> {
     let mut nodes: Vec<Node> = Vec::with_capacity(insts.len());
     for insts in insts.split_inclusive(|&id| !is_selector(&function[id])) {
-        let (index, result) = (nodes.len() as u32, function[insts[insts.len() - 1]].result());
+        let index = nodes.len() as u32;
+        let result = function[insts[insts.len() - 1]].result();
         let read = insts.iter().flat_map(|&id| function[id].inputs()).map(|(_, reg)| node_of[reg.index()]);
         let mut inputs: SmallVec<[u32; 4]> = read.filter(|&node| node != OUTSIDE).collect();
         inputs.sort_unstable_by_key(|&input| (nodes[input as usize].height, !input));

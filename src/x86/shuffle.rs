@@ -32,9 +32,13 @@ pub(crate) fn pick(op: Opcode, width: Width, imm: u8, lane: u32) -> Option<Pick>
     use Opcode::*;
     // A block is 16 bytes, which most shuffles treat each on its own.
     let log = u32::from(op.row().element).trailing_zeros().min(4);
-    let (per_block, lanes, imm) = (16 >> log, width.bytes().max(16) >> log, u32::from(imm));
-    let (block, place) = (lane >> (4 - log), lane & (per_block - 1));
-    let (start, half) = (lane - place, per_block / 2);
+    let per_block = 16 >> log;
+    let lanes = width.bytes().max(16) >> log;
+    let imm = u32::from(imm);
+    let block = lane >> (4 - log);
+    let place = lane & (per_block - 1);
+    let start = lane - place;
+    let half = per_block / 2;
     let field = |index: u32, bits: u32| imm >> (index * bits) & ((1 << bits) - 1);
     let from = |source: u32, index: u32| Pick::Lane { source: source as u8, index: index as u8 };
     Some(match op {
@@ -140,7 +144,8 @@ mod tests {
                 forms.filter(|&(op, width)| op.row().exists(width, target) && decode(op, width, 0).is_some()).collect();
             assert!(forms.len() >= 30);
             for ((op, width), from_memory) in forms.into_iter().flat_map(|form| [(form, false), (form, true)]) {
-                let (row, size) = (op.row(), op.row().element);
+                let row = op.row();
+                let size = op.row().element;
                 let loads = row.memory_slot().is_some() && row.fields[0] == Field::Reg;
                 if from_memory && !loads || !from_memory && row.is(Trait::MemoryOnly) {
                     continue;

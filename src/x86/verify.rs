@@ -38,7 +38,8 @@ pub(super) fn verify(function: &Function, stage: Stage) -> Result<(), String> {
 }
 
 fn check_block(function: &Function, block: BlockId, ranks: &[u32]) -> Verdict {
-    let (exit, insts) = (function[block].exit, || function[block].insts.iter().map(|&id| &function[id]));
+    let exit = function[block].exit;
+    let insts = || function[block].insts.iter().map(|&id| &function[id]);
     require(insts().skip(function.first_non_phi(block)).all(|inst| inst.op != Opcode::Phi), "a phi comes late")?;
     let in_order = |target: &BlockId| (1..u32::MAX).contains(&ranks[target.index()]);
     require(exit.targets().iter().all(in_order), "an edge leads to the first block, or outside the order")?;
@@ -86,7 +87,8 @@ fn check_operands(function: &Function, inst: &Inst) -> Verdict {
 }
 
 fn check_level(function: &Function, inst: &Inst) -> Verdict {
-    let (row, target) = (inst.row(), function.target);
+    let row = inst.row();
+    let target = function.target;
     require(row.exists(inst.width, target) && inst.encoding(target).is_some(), "the target has no such instruction")?;
     let uses_high = inst.regs.iter().any(|reg| reg.needs_evex());
     require(!uses_high || inst.encoding(target) == Some(Encoding::Evex), "the encoding has no such register")?;
@@ -95,7 +97,8 @@ fn check_level(function: &Function, inst: &Inst) -> Verdict {
 }
 
 fn check_predicate(inst: &Inst) -> Verdict {
-    let (row, merges) = (inst.row(), inst.regs[slot::PASSTHROUGH].is_some());
+    let row = inst.row();
+    let merges = inst.regs[slot::PASSTHROUGH].is_some();
     if !inst.predicate().is_some() {
         require(!merges && !inst.zeroing, "there is masking without a predicate")?;
         return require(
@@ -105,8 +108,8 @@ fn check_predicate(inst: &Inst) -> Verdict {
     }
     require(row.is(Trait::Maskable), "it takes no predicate")?;
     require(inst.predicate() != Reg::mask(0), "k0 is no predicate")?;
-    let (writes_vector, accumulates) =
-        (inst.result().is_some() && row.classes[0] == Class::Vector, row.fields[1] == Field::Tied);
+    let writes_vector = inst.result().is_some() && row.classes[0] == Class::Vector;
+    let accumulates = row.fields[1] == Field::Tied;
     require(!inst.zeroing || writes_vector && !merges && !row.is(Trait::VectorIndex), "it cannot clear lanes")?;
     let needs_passthrough = writes_vector && !inst.zeroing && !accumulates && !row.is(Trait::Blends);
     require(merges == needs_passthrough, "the pass-through value is missing, or has no place")
@@ -133,13 +136,16 @@ fn check_memory(function: &Function, inst: &Inst) -> Verdict {
 fn check_ties(function: &Function, inst: &Inst) -> Verdict {
     require(inst.tied_slot(function.target).is_none_or(|place| inst.regs[place] == inst.result()), "a tie is broken")?;
     let Some(place) = inst.spoiled_slot() else { return Ok(()) };
-    let (data, mask, index) = (inst.result(), inst.regs[place], inst.regs[slot::INDEX]);
+    let data = inst.result();
+    let mask = inst.regs[place];
+    let index = inst.regs[slot::INDEX];
     require(mask == inst.regs[slot::SECOND_RESULT], "the spoiled mask is not tied")?;
     require(data != index && data != mask && mask != index, "a gather's registers must differ")
 }
 
 fn check_ssa(function: &Function) -> Result<(), String> {
-    let (flow, mut defined) = (Flow::new(function), vec![false; function.reg_count()]);
+    let flow = Flow::new(function);
+    let mut defined = vec![false; function.reg_count()];
     for inst in function.all_insts() {
         if let Some((_, reg)) = inst.inputs().find(|(_, reg)| !defined[reg.index()]) {
             return Err(format!("{reg:?} is read before its definition: `{inst}`"));
@@ -183,8 +189,8 @@ fn check_physical(function: &Function) -> Result<(), String> {
 }
 
 fn check_kills(function: &Function) -> Result<(), String> {
-    let (liveness, mut live) =
-        (Liveness::new(function).map_err(|error| error.to_string())?, vec![false; function.reg_count()]);
+    let liveness = Liveness::new(function).map_err(|error| error.to_string())?;
+    let mut live = vec![false; function.reg_count()];
     for (rank, &block) in function.order.iter().enumerate().rev() {
         liveness.step_back_into(rank, |reg, is_live| live[reg.index()] = is_live);
         for inst in function[block].insts.iter().rev().map(|&id| &function[id]) {

@@ -187,7 +187,8 @@ impl Input {
         let result = interpreter.call("f", &arguments).map_err(|trap| trap.to_string())?;
         let memory = interpreter.memory();
         let read = |(buffer, spot): (&Buffer, &Spot)| {
-            let (ty, count) = (buffer.element, if buffer.writable { buffer.values.len() } else { 0 });
+            let ty = buffer.element;
+            let count = if buffer.writable { buffer.values.len() } else { 0 };
             let element =
                 |at| memory.read(spot.address + (at * size(ty)) as u64, size(ty)).ok().map(|it| decode(ty, &it));
             (0..count).map(element).collect()
@@ -201,7 +202,8 @@ impl Input {
 
     /// Runs machine code on an input that the interpreter accepts.
     pub fn execute(&self, module: &Module, jit: &Jit) -> Result<Outcome, String> {
-        let (signature, spots) = (module.signature("f").unwrap(), self.spots());
+        let signature = module.signature("f").unwrap();
+        let spots = self.spots();
         let mut call = Call::new(jit.address("f").unwrap());
         for (param, word) in signature.params().iter().zip(self.words(&spots)) {
             match param.ty() {
@@ -231,7 +233,8 @@ impl Input {
     pub fn compare(&self, module: &Module, expected: &Outcome, actual: &Outcome, any_zero: bool) -> Result<(), String> {
         let refines = |ty: Type, want: Option<u128>, got: Option<u128>| match (want, got) {
             (Some(want), Some(got)) if ty.is_float() => {
-                let (a, b) = (float_value(ty, want), float_value(ty, got));
+                let a = float_value(ty, want);
+                let b = float_value(ty, got);
                 want == got || a.is_nan() && b.is_nan() || any_zero && a == b
             }
             _ => want.is_none() || want == got,
@@ -247,7 +250,8 @@ impl Input {
         if !refines(ty, expected.result, actual.result) {
             return differs("the result".into(), ty, expected.result, actual.result);
         }
-        let (want, got) = (&expected.calls, &actual.calls);
+        let want = &expected.calls;
+        let got = &actual.calls;
         match (0..want.len().max(got.len())).find(|&at| want.get(at) != got.get(at)) {
             Some(at) => Err(format!("logged call {at} passes {:?}, not {:?}", got.get(at), want.get(at))),
             None => Ok(()),

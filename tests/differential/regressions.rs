@@ -24,7 +24,8 @@ const PAIRS: [Option<(u32, u32)>; 6] = [None, Some((1, 1)), Some((2, 1)), Some((
 #[test]
 fn regressions() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/regressions")).unwrap();
-    let (targets, mut failures) = (oracle::targets(), Vec::new());
+    let targets = oracle::targets();
+    let mut failures = Vec::new();
     for path in files.map(|file| file.unwrap().path()) {
         let source = oracle::with_hosts(&std::fs::read_to_string(&path).unwrap());
         let configs = targets.iter().flat_map(|&target| PAIRS.map(|pair| Config { pair, ..Config::new(target) }));
@@ -34,7 +35,8 @@ fn regressions() {
 }
 
 fn check(source: &str, configs: impl Iterator<Item = Config>) -> Result<(), String> {
-    let (scalar, mut random) = (parse(source).map_err(|error| error.to_string())?, Random::new(0));
+    let scalar = parse(source).map_err(|error| error.to_string())?;
+    let mut random = Random::new(0);
     let mut runs = Vec::new();
     for call in source.lines().filter_map(|line| line.strip_prefix("; call:")) {
         for n in LENGTHS {

@@ -213,7 +213,8 @@ impl Watchdog {
         // SAFETY: zero is valid for these C structures, and each pointer is to a live local.
         unsafe {
             let (mut event, mut timer): (libc::sigevent, libc::timer_t) = zeroed();
-            (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, libc::SIGVTALRM);
+            event.sigev_notify = libc::SIGEV_THREAD_ID;
+            event.sigev_signo = libc::SIGVTALRM;
             event.sigev_notify_thread_id = libc::gettid();
             assert_eq!(libc::timer_create(libc::CLOCK_THREAD_CPUTIME_ID, &mut event, &mut timer), 0);
             let period = libc::itimerspec { it_interval: second, it_value: second };

@@ -177,13 +177,16 @@ impl Caller<'_> {
         }
         let (variable, ty) = self.dice.pick(&self.variables);
         self.values.push(b.get(variable));
-        let (new, (base, index)) = (self.expression(b, ty), self.place(b));
+        let new = self.expression(b, ty);
+        let (base, index) = self.place(b);
         if self.dice.one_in(2) { b.set(variable, new) } else { b.store_element(base, index, new) }
     }
 
     fn effect(&mut self, b: &mut Builder<'_>) {
-        let ((base, index), ty) = (self.place(b), self.any_type());
-        let (value, other) = (self.expression(b, ty), self.value(b, Type::I64));
+        let (base, index) = self.place(b);
+        let ty = self.any_type();
+        let value = self.expression(b, ty);
+        let other = self.value(b, Type::I64);
         match self.dice.below(12) {
             0 => {
                 let bit = self.condition(b);
@@ -195,7 +198,8 @@ impl Caller<'_> {
                 self.values.push(b.call_indirect(base, &Signature::new([ty, Type::I64], ty), effects, &[value, other]));
             }
             3 => {
-                let (slot, length) = (b.alloca(self.dice.pick(&[0, 1, 24, 9000])), self.value(b, Type::I64));
+                let slot = b.alloca(self.dice.pick(&[0, 1, 24, 9000]));
+                let length = self.value(b, Type::I64);
                 b.memcpy(slot, base, length);
                 self.values.push(b.load(ty, slot));
             }
@@ -246,7 +250,8 @@ impl Caller<'_> {
                 self.statements(b, depth + 1, in_loop);
             }
             let [first, second, third] = [(); 3].map(|()| self.dice.pick(&blocks));
-            let (condition, number) = (self.condition(b), self.value(b, Type::I8));
+            let condition = self.condition(b);
+            let number = self.value(b, Type::I8);
             match self.dice.below(4) {
                 0 => b.jump(first),
                 1 => b.switch(number, &[(0, first), (-1, second), (1, block)], third),
@@ -259,7 +264,8 @@ impl Caller<'_> {
     /// A call that is likely to be a mistake here.
     fn anything(&mut self, b: &mut Builder<'_>) {
         self.blocks.push(b.current_block());
-        let ([x, y], ty) = ([(); 2].map(|()| self.dice.pick(&self.values)), self.any_type());
+        let [x, y] = [(); 2].map(|()| self.dice.pick(&self.values));
+        let ty = self.any_type();
         let block = self.dice.pick(&self.blocks);
         match self.dice.below(12) {
             0 => b.switch_to(block),

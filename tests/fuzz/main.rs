@@ -37,11 +37,14 @@ impl Dice {
 /// in the buffer, if it has that as text.
 fn campaign(name: &str, quick_count: u64, case: impl Fn(&mut Dice, &mut Vec<u8>) -> Option<Module>) {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().expect("a number"));
-    let (first, count) = (setting("VPLAN_SEED", 0), setting("VPLAN_CASES", quick_count));
-    let (mut accepted, mut failures) = (0, Vec::new());
+    let first = setting("VPLAN_SEED", 0);
+    let count = setting("VPLAN_CASES", quick_count);
+    let mut accepted = 0;
+    let mut failures = Vec::new();
     for seed in first..first + count {
         let mut dice = Dice(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)));
-        let (options, mut input) = (options(&mut dice), Vec::new());
+        let options = options(&mut dice);
+        let mut input = Vec::new();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let Some(module) = case(&mut dice, &mut input) else { return Ok(()) };
             accepted += 1;

@@ -92,7 +92,8 @@ impl<'a> Parameter<'a> {
     fn read(text: &'a str) -> Option<Parameter<'a>> {
         let (name, ty) = text.trim_start_matches("mut ").split_once(": ")?;
         let (wrapper, element) = ty.trim_end_matches('>').split_once('<').unwrap_or(("", ty));
-        let (is_buffer, is_written) = (!wrapper.is_empty(), wrapper != "In");
+        let is_buffer = !wrapper.is_empty();
+        let is_written = wrapper != "In";
         Some(Parameter { name, element: Element::named(element), is_buffer, is_written })
     }
 }

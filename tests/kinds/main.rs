@@ -27,7 +27,8 @@ macro_rules! kinds {
 kinds!(compress selection exits scans histograms bitmaps reordering nests math places records);
 
 fn check(kind: &str, source: &str) {
-    let (module, cases) = (through_rustc(kind), Case::all_in(source));
+    let module = through_rustc(kind);
+    let cases = Case::all_in(source);
     assert_eq!(cases.len(), module.function_names().count(), "each loop has a comment");
     let options = Options::new().approximate_math(true).verify(true);
     let described = options.clone().target(Target::X86_64_V4).describe(true);

@@ -29,7 +29,8 @@ pub fn check(module: &Module, cases: &[Case<'_>], options: &Options) {
         build("its own pair".into(), options.clone());
         PAIRS.into_iter().for_each(|(vf, uf)| build(format!("{vf}x{uf}"), options.clone().vf(vf).uf(uf)));
     }
-    let (mut arena, mut interpreter) = (Arena::new(), Interpreter::new(module).unwrap());
+    let mut arena = Arena::new();
+    let mut interpreter = Interpreter::new(module).unwrap();
     for (case, n) in cases.iter().flat_map(|case| LENGTHS.map(|n| (case, n))) {
         let mut random = Random(n as u64);
         let arguments: Vec<_> = case.parameters.iter().map(|it| argument(case, it, n, &mut random)).collect();
@@ -108,7 +109,8 @@ fn run(jit: &Jit, case: &Case<'_>, arguments: &[Argument], arena: &mut Arena, pl
     #[repr(C)]
     struct Registers(u64, f64);
     type Native = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, u64, u64) -> Registers;
-    let (mut values, mut spots) = ([0; 8], Vec::new());
+    let mut values = [0; 8];
+    let mut spots = Vec::new();
     for (at, (argument, parameter)) in arguments.iter().zip(&case.parameters).enumerate() {
         values[at] = match argument {
             Argument::Scalar(bits) => *bits,
@@ -119,7 +121,8 @@ fn run(jit: &Jit, case: &Case<'_>, arguments: &[Argument], arena: &mut Arena, pl
             }
         };
     }
-    let ([a, b, c, d, e, f, g, h], address) = (values, jit.address(case.name).unwrap());
+    let [a, b, c, d, e, f, g, h] = values;
+    let address = jit.address(case.name).unwrap();
     // SAFETY: the function takes integers and pointers alone and ignores those that it does not
     // declare, and the interpreter has shown that it stays within these buffers.
     let Registers(integer, float) =
@@ -135,7 +138,8 @@ fn agree(case: &Case<'_>, ours: &Outcome, theirs: &Outcome) -> bool {
         let Some(Element { bytes, is_float: true }) = element else { return ours == theirs };
         let tolerance = if bytes == 4 { 8.0 * f64::from(f32::EPSILON) } else { 8.0 * f64::EPSILON };
         ours.chunks(bytes).zip(theirs.chunks(bytes)).all(|(ours, theirs)| {
-            let (a, b) = (float(ours), float(theirs));
+            let a = float(ours);
+            let b = float(theirs);
             let is_close = case.is_approximate() && (a - b).abs() <= tolerance * b.abs();
             ours == theirs || a.is_nan() && b.is_nan() || is_close && b.is_finite()
         })

@@ -94,7 +94,8 @@ fn variables_that_would_need_too_many_phis_stay_in_memory() {
         b.variable(initial)
     }));
     b.for_range(zero, n, |b, i| {
-        let (state, end) = (b.mul(i, step), b.new_block("end"));
+        let state = b.mul(i, step);
+        let end = b.new_block("end");
         let cases = Vec::from_iter((0..400).map(|k| (k, b.new_block("case"))));
         b.switch(state, &cases, end);
         for (&(_, case), &variable) in cases.iter().zip(&variables) {
@@ -108,7 +109,8 @@ fn variables_that_would_need_too_many_phis_stay_in_memory() {
         b.switch_to(end);
     });
     let total = variables.iter().fold(n, |total, &variable| {
-        let (value, scaled) = (b.get(variable), b.mul(total, step));
+        let value = b.get(variable);
+        let scaled = b.mul(total, step);
         let value = if b.type_of(value) == Type::I64 { value } else { b.zext(value, Type::I64) };
         b.add(scaled, value)
     });

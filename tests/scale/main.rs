@@ -22,7 +22,8 @@ const ITERATIONS: u64 = 37;
 fn assert_agrees(name: &str, module: &Module, jit: &Jit, length: usize) {
     let numbers = |factor: u64| Vec::from_iter((1..=length as u64 + ITERATIONS).map(|i| i * factor % 1009 + 40));
     let bytes = |numbers: &[u64]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
-    let (mut a, mut b) = (numbers(31), numbers(577));
+    let mut a = numbers(31);
+    let mut b = numbers(577);
     let mut interpreter = Interpreter::new(module).unwrap();
     let addresses = [&a, &b].map(|buffer| interpreter.memory().allocate(&bytes(buffer)));
     let expected = interpreter.call("f", &[addresses[0].into(), addresses[1].into(), ITERATIONS.into()]);

@@ -49,7 +49,9 @@ impl Arguments {
             text += "    VF  UF  cycles an iteration\n";
         }
         text.extend(report.candidates().iter().map(|candidate| {
-            let (vf, uf, cycles) = (candidate.vf(), candidate.uf(), candidate.cycles());
+            let vf = candidate.vf();
+            let uf = candidate.uf();
+            let cycles = candidate.cycles();
             format!(
                 "  {vf:4}{uf:4}{cycles:9.3}{}\n",
                 if (vf, uf) == (report.vf(), report.uf()) { "  chosen" } else { "" }

@@ -29,8 +29,10 @@ pub struct Arguments {
 impl Arguments {
     pub fn execute(&self) -> Result<(), Failure> {
         let options = self.pair.force(self.machine.options())?.perf_map(self.perf_map);
-        let (module, fail) = (self.input.read_for_calling()?, |error| self.input.failure(error));
-        let (compiler, scalar_compiler) = (Compiler::new(options.clone()), Compiler::new(options.vf(1).uf(1)));
+        let module = self.input.read_for_calling()?;
+        let fail = |error| self.input.failure(error);
+        let compiler = Compiler::new(options.clone());
+        let scalar_compiler = Compiler::new(options.vf(1).uf(1));
         let compiled = compiler.compile(&module).map_err(fail)?;
         let jits = [compiled.load().map_err(fail)?, scalar_compiler.jit(&module).map_err(fail)?];
         let mut workload = Workload::new(&self.input, &module, &self.call, &self.machine)?;

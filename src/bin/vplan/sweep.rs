@@ -41,7 +41,8 @@ impl Arguments {
     pub fn execute(&self) -> Result<(), Failure> {
         let module = self.input.read_for_calling()?;
         let mut workload = Workload::new(&self.input, &module, &self.call, &self.machine)?;
-        let (mut mismatch, mut progress) = (None, Progress::default());
+        let mut mismatch = None;
+        let mut progress = Progress::default();
         let tuning = Compiler::new(self.machine.options()).tune_by(&module, |jit, done| {
             progress.show(done);
             mismatch = mismatch.take().or_else(|| workload.check(jit).err());
@@ -120,7 +121,8 @@ impl Table<'_> {
     }
 
     fn text(&self) -> String {
-        let (model, winner) = (self.tuning.model(), self.tuning.winner());
+        let model = self.tuning.model();
+        let winner = self.tuning.winner();
         let mut text = format!("{}\n\n      ", self.title());
         text.extend((1..=Options::MAX_UF).map(|uf| format!("    UF {uf}  ")));
         for vf in vfs() {
@@ -175,7 +177,8 @@ impl Table<'_> {
         );
         svg.extend(vfs().map(|vf| label(14, corner((vf, 1)).1 + 22, "", &format!("VF {vf}"))));
         for &trial in self.tuning.trials() {
-            let (heat, (x, y)) = (self.tuning.winner().time().div_duration_f64(trial.time()), corner(pair(trial)));
+            let heat = self.tuning.winner().time().div_duration_f64(trial.time());
+            let (x, y) = corner(pair(trial));
             let [red, green, blue] =
                 [(240.0, 8.0), (246.0, 69.0), (252.0, 148.0)].map(|(cold, hot)| (cold + heat * (hot - cold)) as u8);
             svg += &frame((x, y), 1, &format!("fill=\"#{red:02x}{green:02x}{blue:02x}\""));

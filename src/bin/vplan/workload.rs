@@ -106,7 +106,8 @@ impl Workload {
     /// Runs the code once, and gives whether it equals the scalar code to the bit.
     pub fn check(&mut self, jit: &Jit) -> Result<bool, String> {
         self.call(jit, 1);
-        let (mut is_exact, result) = (true, Element { ty: self.result, signed: true });
+        let mut is_exact = true;
+        let result = Element { ty: self.result, signed: true };
         if let Some(expected) = self.expected.result {
             let actual = self.words[self.words.len() - 1];
             is_exact &= self.compare(result, expected, actual, 0.0).map_err(|why| format!("the result {why}"))?;
@@ -127,7 +128,9 @@ impl Workload {
 
     /// The best time of a thousand calls.
     pub fn time(&mut self, jit: &Jit) -> Duration {
-        let (start, mut calls, mut best) = (Instant::now(), 1, Duration::MAX);
+        let start = Instant::now();
+        let mut calls = 1;
+        let mut best = Duration::MAX;
         while best == Duration::MAX || start.elapsed() < MEASUREMENT {
             let time = self.call(jit, calls);
             best = best.min(time * 1000 / calls);
@@ -167,7 +170,8 @@ impl Workload {
             let result = interpreter.call(&self.function, &arguments)?.bits().map(|bits| bits as u64);
             let memory = interpreter.memory();
             let read = |buffer: &Buffer| {
-                let (start, size) = (self.words[buffer.position], buffer.element.size());
+                let start = self.words[buffer.position];
+                let size = buffer.element.size();
                 let offsets = (0..buffer.initial.len() as u64).step_by(size);
                 offsets.map(|offset| memory.read(start + offset, size).ok().map(|bytes| decode(&bytes))).collect()
             };
@@ -188,7 +192,8 @@ impl Workload {
     /// Gives whether two values are the same, or fails if they are not even close. A float's error is
     /// relative to at least `scale`, since a sum may cancel to almost nothing.
     fn compare(&self, element: Element, expected: u64, actual: u64, scale: f64) -> Result<bool, String> {
-        let (a, b) = (element.float_value(expected), element.float_value(actual));
+        let a = element.float_value(expected);
+        let b = element.float_value(actual);
         if (expected ^ actual) << (64 - element.ty.bits()) == 0 || element.ty.is_float() && a.is_nan() && b.is_nan() {
             Ok(true)
         } else if element.ty.is_float() && (a == b || (a - b).abs() < self.tolerance * a.abs().max(scale)) {
@@ -206,7 +211,8 @@ impl Call {
             let list = types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
             return Err(format!("@{function} takes ({list}), but --args gives {} arguments", self.args.len()));
         }
-        let (mut words, mut buffers) = (vec![0; types.len() + 1], Vec::new());
+        let mut words = vec![0; types.len() + 1];
+        let mut buffers = Vec::new();
         for (position, (&ty, argument)) in types.iter().zip(&self.args).enumerate() {
             let word = match *argument {
                 Argument::Number(ref word) if !ty.is_ptr() => Element { ty, signed: true }.parse_number(word),

@@ -126,7 +126,9 @@ impl Builder<'_> {
     #[track_caller]
     pub fn checked_sdiv(&mut self, a: Value, b: Value) -> (Value, Value) {
         let minimum = i128::MIN >> (128 - self.type_of(a).bits().max(1));
-        let (by_zero, by_minus_one, is_minimum) = (self.equals(b, 0), self.equals(b, -1), self.equals(a, minimum));
+        let by_zero = self.equals(b, 0);
+        let by_minus_one = self.equals(b, -1);
+        let is_minimum = self.equals(a, minimum);
         let overflows = self.and(by_minus_one, is_minimum);
         let fails = self.or(by_zero, overflows);
         (self.divide_unless(Op::SDiv, a, b, fails), fails)

@@ -60,7 +60,8 @@ impl Builder<'_> {
     #[track_caller]
     pub fn for_range(&mut self, start: Value, end: Value, body: impl FnOnce(&mut Self, Value)) {
         let [header, next, exit] = self.blocks(["for.body", "for.next", "for.end"]);
-        let (counter, runs) = (self.variable(start), self.icmp(IntPredicate::Slt, start, end));
+        let counter = self.variable(start);
+        let runs = self.icmp(IntPredicate::Slt, start, end);
         self.branch(runs, header, exit);
         self.switch_to(header);
         let index = self.get(counter);
@@ -214,7 +215,8 @@ impl Builder<'_> {
         let Some(callee) = self.module.find(callee) else { return address };
         match &self.module.item(callee).definition {
             Definition::Function { signature, effects, .. } => {
-                let (signature, effects) = (signature.clone(), *effects);
+                let signature = signature.clone();
+                let effects = *effects;
                 self.call_indirect(address, &signature, effects, args)
             }
             _ => self.fail(format!("@{} is not a function", self.module.name(callee))),
@@ -316,7 +318,8 @@ impl Builder<'_> {
     /// Ends the block with a branch to the case that equals `value`, or else to `default`.
     #[track_caller]
     pub fn switch(&mut self, value: Value, cases: &[(i128, Block)], default: Block) {
-        let (mut args, mut targets) = (vec![value], vec![default]);
+        let mut args = vec![value];
+        let mut targets = vec![default];
         for &(number, target) in cases {
             args.push(self.int(self.type_of(value), number));
             targets.push(target);

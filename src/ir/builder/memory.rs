@@ -62,7 +62,8 @@ impl Builder<'_> {
     pub fn load_bit(&mut self, bitmap: Value, offset: Value, index: Value) -> Value {
         let (_, byte, shift) = self.locate_bit(bitmap, offset, index);
         let shifted = self.lshr(byte, shift);
-        let (bit, zero) = (self.with_number(Op::And, shifted, 1), self.int(Type::I8, 0));
+        let bit = self.with_number(Op::And, shifted, 1);
+        let zero = self.int(Type::I8, 0);
         self.icmp(IntPredicate::Ne, bit, zero)
     }
 
@@ -73,8 +74,10 @@ impl Builder<'_> {
             self.fail(format!("a bit must be i1, not {}", self.type_of(bit)));
         }
         let (address, byte, shift) = self.locate_bit(bitmap, offset, index);
-        let (one, bit) = (self.int(Type::I8, 1), self.zext(bit, Type::I8));
-        let (place, placed) = (self.shl(one, shift), self.shl(bit, shift));
+        let one = self.int(Type::I8, 1);
+        let bit = self.zext(bit, Type::I8);
+        let place = self.shl(one, shift);
+        let placed = self.shl(bit, shift);
         let others = self.not(place);
         let kept = self.and(byte, others);
         let updated = self.or(kept, placed);
@@ -89,7 +92,8 @@ impl Builder<'_> {
         }
         let number = self.add(offset, index);
         self.flagged(number, Flags::NSW);
-        let (byte_index, low) = (self.with_number(Op::LShr, number, 3), self.trunc(number, Type::I8));
+        let byte_index = self.with_number(Op::LShr, number, 3);
+        let low = self.trunc(number, Type::I8);
         let address = self.element(Type::I8, bitmap, byte_index);
         (address, self.load(Type::I8, address), self.with_number(Op::And, low, 7))
     }
@@ -174,7 +178,8 @@ impl Builder<'_> {
         if self.disjoint_pointers.is_empty() {
             return;
         }
-        let (function, tags) = (&mut self.function, &mut self.module.alias_tags);
+        let function = &mut self.function;
+        let tags = &mut self.module.alias_tags;
         let used = tags
             .iter()
             .flat_map(|tag| tag.scopes.iter().map(|it| it.0.max(it.1)).chain(tag.disjoint_from.iter().copied()));
@@ -204,7 +209,9 @@ impl Builder<'_> {
 
 /// The one parameter, loaded pointer or object that an address is derived from.
 fn only_source(function: &Function, address: Value) -> Option<Value> {
-    let (mut found, mut next, mut source) = (vec![address], 0, None);
+    let mut found = vec![address];
+    let mut next = 0;
+    let mut source = None;
     while let Some(&pointer) = found.get(next).filter(|_| found.len() <= WALK_LIMIT) {
         let inputs = match (function[pointer].op, function.args(pointer)) {
             (Op::Gep(_) | Op::Freeze, args) => &args[..1],

@@ -189,7 +189,8 @@ impl<'m> Builder<'m> {
     pub fn flagged(&mut self, value: Value, flags: Flags) -> Value {
         if let Some(value) = self.own(value) {
             let inst = &mut self.function[value];
-            let (op, refused) = (inst.op, flags.without(inst.op.allowed_flags(inst.ty)));
+            let op = inst.op;
+            let refused = flags.without(inst.op.allowed_flags(inst.ty));
             inst.flags = inst.flags | flags;
             if refused != Flags::NONE {
                 return self.fail(format!("`{}` cannot be{refused}", op.name()));

@@ -8,7 +8,9 @@ const NONE: usize = usize::MAX;
 /// Each reachable block but the entry, with its immediate dominator. `cfg` gives only the predecessors.
 pub(super) fn find(function: &Function, cfg: &Cfg) -> Vec<(Block, Block)> {
     // From here on a block is its number in a depth-first preorder.
-    let (mut numbers, mut blocks, mut parents) = (vec![NONE; cfg.block_count()], Vec::new(), Vec::new());
+    let mut numbers = vec![NONE; cfg.block_count()];
+    let mut blocks = Vec::new();
+    let mut parents = Vec::new();
     let mut pending = vec![(Block::ENTRY, 0)];
     while let Some((block, parent)) = pending.pop() {
         if numbers[block.index()] == NONE {
@@ -56,13 +58,15 @@ proptest::proptest! {
 
         let mut function = Function::new(&Signature::new([Type::I1], Type::VOID));
         for targets in edges {
-            let (block, targets) = (function.add_block(Label::Unnamed), targets.map(|to| Block(1 + u32::from(to) % 11)));
+            let block = function.add_block(Label::Unnamed);
+            let targets = targets.map(|to| Block(1 + u32::from(to) % 11));
             let branch = function.create(Op::Branch, Type::VOID, Flags::NONE, &[Value(0)], &targets);
             function.append(block, branch);
         }
         let cfg = Cfg::new(&function);
         for &avoided in &cfg.order()[1..] {
-            let (mut reached, mut pending) = ([false; 12], vec![Block::ENTRY]);
+            let mut reached = [false; 12];
+            let mut pending = vec![Block::ENTRY];
             while let Some(block) = pending.pop() {
                 if block != avoided && !std::mem::replace(&mut reached[block.index()], true) {
                     pending.extend(function.successors(block));

@@ -261,7 +261,8 @@ impl Function {
 
     /// Makes an instruction that lies in no block yet.
     pub fn create(&mut self, op: Op, ty: Type, flags: Flags, args: &[Value], targets: &[Block]) -> Value {
-        let (args, targets) = (Span::store_few(&mut self.operands, args), Span::store_few(&mut self.targets, targets));
+        let args = Span::store_few(&mut self.operands, args);
+        let targets = Span::store_few(&mut self.targets, targets);
         self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, args, targets });
         Value(self.insts.len() as u32 - 1)
     }
@@ -273,14 +274,17 @@ impl Function {
             Span { start: pool.len() as u32 - span.len, ..span }
         }
         let inst = self[original];
-        let (args, targets) = (repeat(inst.args, &mut self.operands), repeat(inst.targets, &mut self.targets));
+        let args = repeat(inst.args, &mut self.operands);
+        let targets = repeat(inst.targets, &mut self.targets);
         self.insts.push(Inst { block: Block::NONE, args, targets, ..inst });
         Value(self.insts.len() as u32 - 1)
     }
 
     /// Makes an instruction compute something else of its type, so that its users need not change.
     pub fn redefine(&mut self, value: Value, op: Op, flags: Flags, args: &[Value]) {
-        (self[value].op, self[value].flags, self[value].targets) = (op, flags, Span::default());
+        self[value].op = op;
+        self[value].flags = flags;
+        self[value].targets = Span::default();
         self.set_args(value, args);
     }
 
@@ -315,7 +319,8 @@ impl Function {
     /// Takes the instructions that `stays` does not accept out of their blocks.
     pub fn retain(&mut self, stays: impl Fn(Value) -> bool) {
         for block in &mut self.blocks {
-            let (list, mut kept) = (block.insts.as_mut_slice(), 0);
+            let list = block.insts.as_mut_slice();
+            let mut kept = 0;
             for position in 0..list.len() {
                 let value = list[position];
                 list[kept] = value;
@@ -327,7 +332,8 @@ impl Function {
 
     pub fn first_non_phi(&self, block: Block) -> usize {
         const FEW: usize = 32;
-        let (insts, is_phi) = (&self[block].insts, |value: &Value| self[*value].op == Op::Phi);
+        let insts = &self[block].insts;
+        let is_phi = |value: &Value| self[*value].op == Op::Phi;
         match insts.get(FEW) {
             Some(value) if is_phi(value) => insts.partition_point(is_phi),
             _ => insts.iter().take_while(|value| is_phi(value)).count(),
@@ -405,9 +411,11 @@ impl Function {
 
     /// Forgets, and returns, what `phi` takes from some blocks.
     pub fn take_incoming(&mut self, phi: Value, is_taken: impl Fn(Block) -> bool) -> SmallVec<[(Value, Block); 4]> {
-        let (mut taken, count) = (SmallVec::new(), self.args(phi).len());
+        let mut taken = SmallVec::new();
+        let count = self.args(phi).len();
         for at in 0..count {
-            let (value, from) = (self.args(phi)[at], self.targets(phi)[at]);
+            let value = self.args(phi)[at];
+            let from = self.targets(phi)[at];
             if is_taken(from) {
                 taken.push((value, from));
             } else {

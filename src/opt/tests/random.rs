@@ -25,7 +25,8 @@ pub(super) fn module(seed: u64) -> Module {
         let first = if helper.is_some() { params[0] } else { params[1] };
         let mut b = Builder::new(&mut module, name, Signature::new([&[first], &params[1..]].concat(), Type::I64));
         let [p, q, r, n, x] = b.params();
-        let (slots, bound) = (vec![b.alloca(16), b.alloca(16)], b.trunc(n, Type::I32));
+        let slots = vec![b.alloca(16), b.alloca(16)];
+        let bound = b.trunc(n, Type::I32);
         let state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) + statements;
         let mut it = Generator { state, slots, buffers: vec![p, q, r], counters: Vec::new(), bound, helper };
         let length = b.int(Type::I64, 16);
@@ -77,7 +78,8 @@ impl Generator {
                 });
             }
             5 => {
-                let (condition, state) = (self.condition(b, 1), self.state);
+                let condition = self.condition(b, 1);
+                let state = self.state;
                 // The same seed makes both arms store to the same place.
                 self.either(b, condition, |it, b, arm| {
                     it.state = state;
@@ -104,13 +106,16 @@ impl Generator {
     }
 
     fn counted_loop(&mut self, b: &mut Builder<'_>, depth: u32) {
-        let (counter, start, one) = (b.alloca(4), b.int(Type::I32, self.below(2) as i128), b.int(Type::I32, 1));
+        let counter = b.alloca(4);
+        let start = b.int(Type::I32, self.below(2) as i128);
+        let one = b.int(Type::I32, 1);
         let (predicate, flags) = self.pick(&[
             (IntPredicate::Slt, Flags::NSW),
             (IntPredicate::Ult, Flags::NONE),
             (IntPredicate::Sle, Flags::NSW),
         ]);
-        let (bound, index) = (self.bound, b.alloca(4));
+        let bound = self.bound;
+        let index = b.alloca(4);
         b.store(counter, start);
         self.counters.push(index);
         let goes_on = |b: &mut Builder<'_>| {
@@ -129,7 +134,9 @@ impl Generator {
     }
 
     fn place(&mut self, b: &mut Builder<'_>) -> (Type, Value) {
-        let (ty, field, choice) = (self.pick(&TYPES), self.below(4) as i128, self.below(6));
+        let ty = self.pick(&TYPES);
+        let field = self.below(4) as i128;
+        let choice = self.below(6);
         let mut index = b.int(Type::I32, field);
         if let Some(&counter) = self.counters.last().filter(|_| choice > 3) {
             let current = b.load(Type::I32, counter);
@@ -142,14 +149,17 @@ impl Generator {
 
     fn condition(&mut self, b: &mut Builder<'_>, depth: u32) -> Value {
         let state = self.state;
-        let (left, right) = (self.expression(b, 0), self.expression(b, 0));
+        let left = self.expression(b, 0);
+        let right = self.expression(b, 0);
         let first = b.icmp(self.pick(IntPredicate::ALL), left, right);
         if depth == 0 || self.below(2) == 0 {
             return first;
         }
-        let (is_and, same_operand) = (self.below(2) == 0, self.below(2) == 0);
+        let is_and = self.below(2) == 0;
+        let same_operand = self.below(2) == 0;
         let decided = b.int(Type::I1, (!is_and).into());
-        let (result, undecided) = (b.variable(decided), if is_and { first } else { b.not(first) });
+        let result = b.variable(decided);
+        let undecided = if is_and { first } else { b.not(first) };
         b.if_then(undecided, |b| {
             let resumed = std::mem::replace(&mut self.state, state ^ u64::from(!same_operand));
             let left = self.expression(b, 0);
@@ -179,7 +189,8 @@ impl Generator {
                 self.pick(&[Builder::zext, Builder::sext])(b, value, Type::I32)
             };
         }
-        let (x, y) = (self.expression(b, depth - 1), self.expression(b, depth - 1));
+        let x = self.expression(b, depth - 1);
+        let y = self.expression(b, depth - 1);
         match self.below(8) {
             0..=2 => {
                 self.pick(&[Builder::add, Builder::sub, Builder::mul, Builder::and, Builder::or, Builder::xor])(b, x, y)
@@ -195,7 +206,8 @@ impl Generator {
                     Builder::srem,
                     Builder::udiv,
                 ]);
-                let (low, high) = (operation(b, x, down), b.shl(y, up));
+                let low = operation(b, x, down);
+                let high = b.shl(y, up);
                 if self.below(2) == 0 { low } else { b.or(high, low) }
             }
             4 if self.helper.is_some() && self.below(3) == 0 => {
@@ -210,10 +222,14 @@ impl Generator {
 
     /// Something like a minimum, a clamp, a magnitude or a saturation.
     fn choice(&mut self, b: &mut Builder<'_>, x: Value, y: Value) -> Value {
-        let (zero, edge) = (b.int(Type::I32, 0), self.pick(&EDGES));
+        let zero = b.int(Type::I32, 0);
+        let edge = self.pick(&EDGES);
         let [at, beside, opposite, ones] =
             [edge, edge + self.pick(&[1, -1]), !edge, -1].map(|number| b.int(Type::I32, number));
-        let (sum, difference, reverse, negated) = (b.add(x, y), b.sub(x, y), b.sub(y, x), b.sub(zero, x));
+        let sum = b.add(x, y);
+        let difference = b.sub(x, y);
+        let reverse = b.sub(y, x);
+        let negated = b.sub(zero, x);
         let tested = self.pick(&[x, sum, difference]);
         let clamped = self.pick(&[Builder::smax, Builder::smin, Builder::umax, Builder::umin])(b, tested, opposite);
         let limit = self.pick(&[at, beside]);

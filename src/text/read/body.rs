@@ -132,7 +132,8 @@ impl<'s> Body<'_, 's> {
 
     fn statement(&mut self) -> Result<()> {
         let tokens = &mut self.reader.tokens;
-        let (start, first_new) = (tokens.position, self.function.value_count());
+        let start = tokens.position;
+        let first_new = self.function.value_count();
         match tokens.kind() {
             Kind::Hash if tokens.advance().starts_with("#dbg") => return tokens.skip(),
             Kind::Label | Kind::Close => return tokens.fail("the block before this has no terminator"),
@@ -210,7 +211,8 @@ impl<'s> Body<'_, 's> {
     }
 
     fn typed(&self, value: Value, ty: Type, at: Position) -> Result<Value> {
-        let (tokens, actual) = (&self.reader.tokens, self.function.ty(value));
+        let tokens = &self.reader.tokens;
+        let actual = self.function.ty(value);
         let message = format_args!("`{}` has type {actual}, not {ty}", tokens.text_at(at));
         if actual == ty { Ok(value) } else { tokens.fail_at(at, message) }
     }

@@ -21,7 +21,8 @@ pub(super) enum Constant {
 
 impl Reader<'_> {
     pub(super) fn constant(&mut self, layout: &Layout) -> Result<Constant> {
-        let (at, kind) = (self.tokens.position, self.tokens.kind());
+        let at = self.tokens.position;
+        let kind = self.tokens.kind();
         let ty = if let Shape::Plain(ty) = layout.shape { ty } else { Type::VOID };
         let constant = match self.tokens.advance() {
             "zeroinitializer" => Some(Constant::Bits(0)),
@@ -78,7 +79,8 @@ impl Reader<'_> {
         };
         let mut index = 0;
         let members = self.list(close, |reader| {
-            let (at, written) = (reader.tokens.position, reader.layout()?);
+            let at = reader.tokens.position;
+            let written = reader.layout()?;
             let member = layout.member(index).map(|(_, member)| member);
             index += 1;
             match member.filter(|it| it.size == written.size && it.value_type() == written.value_type()) {
@@ -106,7 +108,8 @@ impl Reader<'_> {
     /// The expression that starts with `word`, if it has type `ty`.
     fn expression(&mut self, word: &str, ty: Type) -> Result<Option<Constant>> {
         let at = self.tokens.position - 1;
-        let (cast, binary) = (find(Op::CAST_INSTRUCTIONS, word), find(Op::BINARY_INSTRUCTIONS, word));
+        let cast = find(Op::CAST_INSTRUCTIONS, word);
+        let binary = find(Op::BINARY_INSTRUCTIONS, word);
         if matches!(word, "blockaddress" | "dso_local_equivalent" | "addrspacecast" | "ptrtoaddr") {
             return self.tokens.unsupported(at, format_args!("`{word}`"));
         }
@@ -154,7 +157,8 @@ impl Reader<'_> {
             let step =
                 if offset.is_none() { Some((layout.size.wrapping_mul(index), layout)) } else { layout.member(index) };
             let Some((bytes, member)) = step else { return self.tokens.fail_at(at, "the type has no such member") };
-            (offset, layout) = (Some(offset.unwrap_or(0).wrapping_add(bytes)), member);
+            offset = Some(offset.unwrap_or(0).wrapping_add(bytes));
+            layout = member;
         }
         let offset = offset.unwrap_or(0);
         Ok(match base {
@@ -218,7 +222,8 @@ impl Constant {
     /// Writes the constant at an offset into a datum, unless it holds an expression that only code could compute.
     pub fn write(&self, layout: &Layout, (own, offset): (Symbol, u64), data: &mut Data) -> Option<()> {
         let mut put = |bytes: &[u8], offset: u64| {
-            let (all, range) = (data.bytes.get_or_insert_default(), offset as usize..offset as usize + bytes.len());
+            let all = data.bytes.get_or_insert_default();
+            let range = offset as usize..offset as usize + bytes.len();
             all.resize(all.len().max(range.end), 0);
             all[range].copy_from_slice(bytes);
         };

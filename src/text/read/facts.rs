@@ -25,7 +25,8 @@ impl Body<'_, '_> {
     /// Reads the likes of `, !tbaa !4` after the instruction that starts at `start`.
     pub(super) fn attachments(&mut self, made: Option<Value>, start: Position) -> Result<()> {
         let mut alias_nodes: AliasNodes = [None; 3];
-        let (mut invariant, mut reads_ahead) = (false, false);
+        let mut invariant = false;
+        let mut reads_ahead = false;
         while self.reader.tokens.eat(",") {
             let name = self.reader.tokens.take(Kind::Metadata, "metadata")?;
             self.reader.treat(Treatment::of_metadata(self.reader.tokens.text_at(name)), name)?;
@@ -48,7 +49,8 @@ impl Body<'_, '_> {
             }
         }
         if let Some(access) = made.and_then(|value| self.function[value].op.access_mut()) {
-            (access.tag, access.invariant) = (self.reader.alias_tag(alias_nodes), invariant);
+            access.tag = self.reader.alias_tag(alias_nodes);
+            access.invariant = invariant;
             // Such a load is written as volatile only to keep LLVM from reasoning about it.
             access.volatile &= !reads_ahead;
             access.ahead = reads_ahead;
@@ -74,7 +76,8 @@ impl Body<'_, '_> {
                 }
             }
             "!prof" if op.is_terminator() => {
-                let (weights, targets) = (self.reader.numbers_of(node), self.function.targets(value));
+                let weights = self.reader.numbers_of(node);
+                let targets = self.function.targets(value);
                 let total = weights.iter().fold(0_u64, |sum, &weight| sum.saturating_add(weight));
                 if weights.len() == targets.len() && total >= RARE {
                     let rare = targets.iter().zip(weights).filter(|&(_, weight)| weight <= total / RARE);
@@ -112,7 +115,8 @@ impl Facts {
             let own = self.access_groups.get(value).map_or(&[][..], Vec::as_slice);
             !function.touches_memory(*value) || own.iter().any(|group| groups.contains(group))
         };
-        let (mut pending, mut seen) = (vec![header], FxHashSet::from_iter([header]));
+        let mut pending = vec![header];
+        let mut seen = FxHashSet::from_iter([header]);
         while let Some(block) = pending.pop() {
             if !function[block].insts.iter().all(is_covered) {
                 return false;

@@ -179,9 +179,13 @@ impl Body<'_, '_> {
         let mut layout = self.reader.layout()?;
         self.reader.tokens.expect(",")?;
         let base = self.operand()?;
-        let (mut address, mut shape, mut offset, mut is_first) = (base, self.function.ty(base), 0_u64, true);
+        let mut address = base;
+        let mut shape = self.function.ty(base);
+        let mut offset = 0_u64;
+        let mut is_first = true;
         while self.reader.tokens.eat_operand_comma() {
-            let (at, index) = (self.reader.tokens.position, self.operand()?);
+            let at = self.reader.tokens.position;
+            let index = self.operand()?;
             let ty = self.function.ty(index);
             let known = self.function.as_int(index).filter(|_| ty.is_int()).map(|number| number as u64);
             let step = match (&layout.shape, known) {
@@ -192,7 +196,8 @@ impl Body<'_, '_> {
             let Some((bytes, member)) = step else {
                 return self.reader.tokens.fail_at(at, "the type has no such member");
             };
-            (offset, layout) = (offset.wrapping_add(bytes), member);
+            offset = offset.wrapping_add(bytes);
+            layout = member;
             if known.is_none() {
                 address = self.constant_step(address, std::mem::take(&mut offset), flags);
                 address = self.step(address, layout.size, index, flags);
@@ -257,7 +262,8 @@ impl Body<'_, '_> {
     fn shuffle(&mut self) -> Result<Value> {
         let sources = self.operands(2)?;
         self.reader.tokens.expect(",")?;
-        let (at, ty) = (self.reader.tokens.position, self.reader.operand_type()?);
+        let at = self.reader.tokens.position;
+        let ty = self.reader.operand_type()?;
         let mask = self.reader.constant(&Layout::of(ty))?.lanes(ty.lanes());
         let Some(mask) = mask.filter(|_| ty.is_vector() && ty.element() == Type::I32) else {
             return self.reader.tokens.fail_at(at, "a shuffle mask must be a constant vector of i32");
@@ -268,10 +274,13 @@ impl Body<'_, '_> {
     /// LLVM repeats an operand for each edge from one block; we keep the first.
     fn phi(&mut self, flags: Flags) -> Result<Value> {
         let ty = self.reader.operand_type()?;
-        let (mut args, mut sources, mut seen) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let mut args = Vec::new();
+        let mut sources = Vec::new();
+        let mut seen = FxHashMap::default();
         while if args.is_empty() { self.reader.tokens.peek() == "[" } else { self.reader.tokens.eat_operand_comma() } {
             self.reader.tokens.expect("[")?;
-            let (at, value) = (self.reader.tokens.position, self.value(ty)?);
+            let at = self.reader.tokens.position;
+            let value = self.value(ty)?;
             self.reader.tokens.expect(",")?;
             let from = self.block_reference()?;
             self.reader.tokens.expect("]")?;
@@ -299,12 +308,14 @@ impl Body<'_, '_> {
             let target = self.label()?;
             return Ok(self.append(Op::Jump, Type::VOID, Flags::NONE, &[], &[target]));
         }
-        let (condition, targets) = (self.operand()?, [self.next_label()?, self.next_label()?]);
+        let condition = self.operand()?;
+        let targets = [self.next_label()?, self.next_label()?];
         Ok(self.append(Op::Branch, Type::VOID, Flags::NONE, &[condition], &targets))
     }
 
     fn switch(&mut self) -> Result<Value> {
-        let (mut args, mut targets) = (vec![self.operand()?], vec![self.next_label()?]);
+        let mut args = vec![self.operand()?];
+        let mut targets = vec![self.next_label()?];
         self.reader.tokens.expect("[")?;
         while !self.reader.tokens.eat("]") {
             args.push(self.operand()?);

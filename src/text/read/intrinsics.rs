@@ -13,7 +13,8 @@ use crate::ir::{
 impl<'s> Body<'_, 's> {
     /// `full_name` is what follows `llvm.`.
     pub(super) fn intrinsic(&mut self, full_name: &str, call: Call<'s>, attributes: Attributes<'_>) -> Result<Value> {
-        let (name, at) = (without_types(full_name), call.at);
+        let name = without_types(full_name);
+        let at = call.at;
         let value = match (name, &*call.args) {
             ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.trap(name, call, attributes)),
             ("expect" | "expect.with.probability", &[value, ..]) => Some(self.unchanged(value)),
@@ -113,7 +114,8 @@ fn direct(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
 fn integer_power(cursor: &mut Cursor<'_>, base: Value, exponent: Value, flags: Flags) -> Value {
     let ty = cursor.ty(base);
     let Some(exponent) = cursor.function.as_int(exponent) else { return variable_power(cursor, base, exponent, flags) };
-    let (one, count) = (cursor.float(ty, 1.0), exponent.unsigned_abs());
+    let one = cursor.float(ty, 1.0);
+    let count = exponent.unsigned_abs();
     let Some(top) = count.checked_ilog2() else { return one };
     let power = (0..top).rev().fold(base, |power, bit| {
         let square = cursor.flagged(Op::FMul, ty, flags, &[power, power]);
@@ -165,7 +167,8 @@ fn expanded(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
             if call.flags.contains(Flags::NSZ) {
                 return Some(result);
             }
-            let (equal, tie) = (cursor.compare_floats(FloatPredicate::Oeq, a, b), cursor.binary(ordering_zeros, a, b));
+            let equal = cursor.compare_floats(FloatPredicate::Oeq, a, b);
+            let tie = cursor.binary(ordering_zeros, a, b);
             cursor.select(equal, tie, result)
         }
         ("powi", &[base, exponent]) if first.is_float() => integer_power(cursor, base, exponent, call.flags),
@@ -203,11 +206,13 @@ fn expanded(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
 /// `llvm.is.fpclass`: each class is a range of bit patterns.
 fn is_in_classes(cursor: &mut Cursor<'_>, value: Value, classes: u128) -> Value {
     let ty = cursor.ty(value);
-    let (sign, infinity) = (ty.sign_bit(), ty.float_bits(f64::INFINITY));
+    let sign = ty.sign_bit();
+    let infinity = ty.float_bits(f64::INFINITY);
     let normal = 1 << infinity.trailing_zeros();
     // Where the magnitudes of zero, subnormals, normals, infinity, signalling NaNs and quiet NaNs start.
     let starts = [0, 1, normal, infinity, infinity + 1, infinity | normal >> 1, sign];
-    let (positive, negative) = ([6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]);
+    let positive = [6, 7, 8, 9, 0, 1];
+    let negative = [5, 4, 3, 2, 0, 1];
     let bits = cursor.as_bits(value);
     let is_symmetric = positive.iter().zip(negative).all(|(a, b)| classes >> a & 1 == classes >> b & 1);
     let tested = if is_symmetric { cursor.with_constant(Op::And, bits, sign - 1) } else { bits };

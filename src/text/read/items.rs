@@ -127,7 +127,8 @@ impl<'s> Reader<'s> {
                 signature.variadic = true;
                 return self.tokens.expect(")").map(|()| parameters);
             }
-            let (ty, attributes) = (self.operand_type()?, self.parameter_attributes()?);
+            let ty = self.operand_type()?;
+            let attributes = self.parameter_attributes()?;
             let name = (self.tokens.kind() == Kind::Local).then_some(self.tokens.position);
             self.tokens.position += usize::from(name.is_some());
             signature.params.push(attributes.param(ty));

@@ -211,7 +211,8 @@ impl<'s> Reader<'s> {
 
     /// What an `!llvm.loop` node asks for, and the access groups that it calls parallel.
     pub(super) fn loop_hints(&mut self, node: Node) -> (LoopHints, Vec<Node>) {
-        let (mut hints, mut groups) = (LoopHints::default(), Vec::new());
+        let mut hints = LoopHints::default();
+        let mut groups = Vec::new();
         for property in self.members_of(Some(node)) {
             let count = |number: u64| u32::try_from(number).ok().filter(|&count| count > 0);
             match *self.operands(property) {

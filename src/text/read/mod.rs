@@ -112,7 +112,8 @@ impl Reader<'_> {
         }
         let mut items = Vec::new();
         while self.tokens.kind() != Kind::End {
-            let (start, kind) = (self.tokens.position, self.tokens.kind());
+            let start = self.tokens.position;
+            let kind = self.tokens.kind();
             let is_new = match (kind, self.tokens.advance()) {
                 (Kind::Global, _) | (_, "define" | "declare") => {
                     items.push(start);

@@ -77,7 +77,8 @@ pub(super) struct Tokens<'s> {
 impl<'s> Tokens<'s> {
     pub fn new(source: &'s str) -> Tokens<'s> {
         let mut tokens: Vec<Token> = Vec::new();
-        let (mut line, mut counted) = (1, 0);
+        let mut line = 1;
+        let mut counted = 0;
         let end = (Ok(Kind::End), source.len()..source.len());
         for (kind, span) in Kind::lexer(source).spanned().chain([end]) {
             line += count_lines(&source.as_bytes()[counted..span.start]);
@@ -186,7 +187,8 @@ impl<'s> Tokens<'s> {
 
     /// Passes one token, or a whole group in brackets.
     pub fn skip(&mut self) -> Result<()> {
-        let (start, mut depth) = (self.position, 0_usize);
+        let start = self.position;
+        let mut depth = 0_usize;
         loop {
             match self.kind() {
                 Kind::Open => depth += 1,

@@ -40,17 +40,22 @@ impl Layout {
     }
 
     pub fn array(count: u64, element: Layout) -> Layout {
-        let (size, align, depth) = (element.size.saturating_mul(count), element.align, element.depth + 1);
+        let size = element.size.saturating_mul(count);
+        let align = element.align;
+        let depth = element.depth + 1;
         Layout { size, align, depth, shape: Shape::Array(count, Rc::new(element)) }
     }
 
     fn structure(fields: Vec<Layout>, is_packed: bool) -> Layout {
-        let (mut size, mut align, mut depth) = (0_u64, 1, 0);
+        let mut size = 0_u64;
+        let mut align = 1;
+        let mut depth = 0;
         let place = |field: Layout| {
             let field_align = if is_packed { 1 } else { field.align };
             let offset = size.next_multiple_of(field_align);
             size = (offset + field.size).min(2 * MAX_TYPE_BYTES);
-            (align, depth) = (field_align.max(align), depth.max(field.depth + 1));
+            align = field_align.max(align);
+            depth = depth.max(field.depth + 1);
             (offset, field)
         };
         let shape = Shape::Struct(fields.into_iter().map(place).collect());
@@ -90,7 +95,8 @@ impl Layout {
         if let Some(ty) = self.sole_member() {
             return Some(ty);
         }
-        let ((_, first), (offset, second)) = (self.member(0)?, self.member(1)?);
+        let (_, first) = self.member(0)?;
+        let (offset, second) = self.member(1)?;
         let (Shape::Plain(a), Shape::Plain(b)) = (first.shape, second.shape) else { return None };
         let is_natural = self.member_count() == 2 && offset == first.size.next_multiple_of(second.align);
         Some(Type::mixed_pair(a, b)).filter(|pair| is_natural && pair.is_pair())

@@ -167,7 +167,8 @@ impl Body<'_> {
     }
 
     fn statement(&mut self, value: Value) -> Option<String> {
-        let (function, name) = (self.function, self.value(value));
+        let function = self.function;
+        let name = self.value(value);
         Some(match function[value].op {
             Op::DeclareScope(scope) => {
                 let list = self.metadata.scope_list([scope].into_iter())?;
@@ -175,9 +176,11 @@ impl Body<'_> {
                 format!("call void @llvm.experimental.noalias.scope.decl(metadata {list})")
             }
             Op::Overflows(kind) => {
-                let (args, both) = (function.args(value), self.names.unique(Some("checked")));
+                let args = function.args(value);
+                let both = self.names.unique(Some("checked"));
                 let ty = function.ty(args[0]);
-                let (pair, intrinsic) = (Type::pair(ty, ty.as_bool()), format!("{}.with.overflow", kind.keyword()));
+                let pair = Type::pair(ty, ty.as_bool());
+                let intrinsic = format!("{}.with.overflow", kind.keyword());
                 let callee = self.declare(&intrinsic, &[ty], pair, &[ty, ty]);
                 format!(
                     "{both} = call {pair} {callee}({})\n  {name} = extractvalue {pair} {both}, 1",
@@ -191,9 +194,12 @@ impl Body<'_> {
 
     fn instruction(&mut self, value: Value) -> String {
         let function = self.function;
-        let (op, ty, args, targets) =
-            (function[value].op, function.ty(value), function.args(value), function.targets(value));
-        let (name, flags) = (op.name(), function[value].flags & op.allowed_flags(ty));
+        let op = function[value].op;
+        let ty = function.ty(value);
+        let args = function.args(value);
+        let targets = function.targets(value);
+        let name = op.name();
+        let flags = function[value].flags & op.allowed_flags(ty);
         let is_in = |table: &[(Op, &str)]| table.iter().any(|&(it, _)| it == op);
         let both = || format!("{}, {}", self.typed(args[0]), self.value(args[1]));
         let volatile = if op.access().is_some_and(|access| !access.is_plain()) { " volatile" } else { "" };
@@ -245,7 +251,8 @@ impl Body<'_> {
 
     fn call(&self, value: Value, site: u32) -> String {
         let args = self.function.args(value);
-        let (site, passed) = (&self.function.calls[site as usize], &args[1..]);
+        let site = &self.function.calls[site as usize];
+        let passed = &args[1..];
         let types = passed.iter().map(|&arg| self.function.ty(arg).to_string());
         let variadic =
             site.variadic.map(|fixed| format!("({}) ", joined(types.take(fixed as usize).chain(["...".into()]))));
@@ -281,7 +288,9 @@ impl Body<'_> {
 
     fn masked_access(&mut self, value: Value, access: Access) -> String {
         let function = self.function;
-        let (op, ty, args) = (function[value].op, function.ty(value), function.args(value));
+        let op = function[value].op;
+        let ty = function.ty(value);
+        let args = function.args(value);
         let mut types: Vec<Type> = args.iter().map(|&arg| function.ty(arg)).collect();
         let mut operands: Vec<String> = args.iter().map(|&arg| self.typed(arg)).collect();
         operands[0] = format!("{} align {} {}", types[0], 1_u64 << access.align_log2, self.value(args[0]));
@@ -303,7 +312,9 @@ impl Body<'_> {
 
     fn attachments(&mut self, value: Value) -> String {
         let function = self.function;
-        let (op, block, targets) = (function[value].op, function[value].block, function.targets(value));
+        let op = function[value].op;
+        let block = function[value].block;
+        let targets = function.targets(value);
         let mut text = String::new();
         if let Some(access) = op.access() {
             text = self.metadata.attachments(access, &self.module.alias_tags[usize::from(access.tag)]);

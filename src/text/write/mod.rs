@@ -101,7 +101,8 @@ impl Writer<'_, '_, '_> {
     fn variants_text(&self, scalar: Symbol, params: usize) -> String {
         let mangle = |variant: Variant| {
             let architecture = variant.class.map_or("_LLVM_", |class| class.letter());
-            let (mask, lanes) = (if variant.mask_bits.is_some() { 'M' } else { 'N' }, variant.lanes);
+            let mask = if variant.mask_bits.is_some() { 'M' } else { 'N' };
+            let lanes = variant.lanes;
             let shape: String = (0..params).map(|at| if variant.uniform >> at & 1 == 1 { 'u' } else { 'v' }).collect();
             let [scalar, vector] = [scalar, variant.symbol].map(|symbol| self.module.name(symbol));
             format!("_ZGV{architecture}{mask}{lanes}{shape}_{scalar}({vector})")

@@ -38,7 +38,8 @@ pub(super) struct Abilities {
 
 impl Abilities {
     pub fn of(draft: &Draft<'_>) -> Abilities {
-        let (context, plan) = (draft.context, &draft.plan);
+        let context = draft.context;
+        let plan = &draft.plan;
         let input_size: usize = context.loops.blocks(draft.id).iter().map(|&it| context.function[it].insts.len()).sum();
         let mut it = Abilities {
             masks_tail: context.machine.has_mask_registers(),
@@ -114,8 +115,8 @@ impl Abilities {
                 .map(|&value| plan.ty(value))
                 .filter(|ty| ty.bits() > 1 && !ty.is_ptr())
             {
-                (it.narrowest_bits, it.widest_bits) =
-                    (it.narrowest_bits.min(ty.bits().max(8)), it.widest_bits.max(ty.bits()));
+                it.narrowest_bits = it.narrowest_bits.min(ty.bits().max(8));
+                it.widest_bits = it.widest_bits.max(ty.bits());
             }
             if matches!(recipe.kind, Kind::LoadBit { .. } | Kind::StoreBit { .. }) {
                 it.narrowest_bits = 8;

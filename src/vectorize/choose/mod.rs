@@ -39,12 +39,17 @@ pub(super) struct Verdict {
 }
 
 pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
-    let (context, plan, hints) = (draft.context, &draft.plan, draft.context.hints(draft.id));
-    let (forced_vf, forced_uf) = (hints.vf.or(context.settings.vf), hints.uf.or(context.settings.uf));
+    let context = draft.context;
+    let plan = &draft.plan;
+    let hints = draft.context.hints(draft.id);
+    let forced_vf = hints.vf.or(context.settings.vf);
+    let forced_uf = hints.uf.or(context.settings.uf);
     let abilities = Abilities::of(draft);
-    let (scalar, count) = (scalar_cycles(context, draft.id), expected_count(draft));
+    let scalar = scalar_cycles(context, draft.id);
+    let count = expected_count(draft);
     let is_forced = forced_vf.is_some() || forced_uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true);
-    let (mut candidates, mut remark) = (Vec::new(), None);
+    let mut candidates = Vec::new();
+    let mut remark = None;
     let mut best: Option<(f32, f32, Round, u32, u32)> = None;
     for vf in widths(draft, &abilities, forced_vf, forced_uf.is_some(), &mut remark) {
         let mut round = Prices { machine: context.machine, plan, vf, mirrored: draft.traits.mirrored }.round();
@@ -138,12 +143,15 @@ fn total_cycles(
     scalar: f32,
     count: f32,
 ) -> f32 {
-    let (machine, plan) = (draft.context.machine, &draft.plan);
+    let machine = draft.context.machine;
+    let plan = &draft.plan;
     let is_exact =
         plan.as_constant(plan.bounds.count).is_some() && count < USUAL_COUNT || draft.traits.period.is_some();
-    let (lanes, width) = (vf as f32, (vf * uf) as f32);
+    let lanes = vf as f32;
+    let width = (vf * uf) as f32;
     let left = if is_exact { count % width } else { (width - 1.0) / 2.0 };
-    let (single, last) = (round.cycles(machine, 1), if is_exact { left % lanes } else { (lanes - 1.0) / 2.0 });
+    let single = round.cycles(machine, 1);
+    let last = if is_exact { left % lanes } else { (lanes - 1.0) / 2.0 };
     let ending = match (abilities.masks_tail, abilities.overlaps_tail && count >= lanes) {
         _ if last == 0.0 => 0.0,
         (false, false) => scalar * if vf >= 16 { last / 3.0 } else { last },

@@ -57,7 +57,8 @@ pub(in crate::vectorize) struct Choice {
 
 impl Abilities {
     pub(super) fn choice(&self, draft: &Draft<'_>, vf: u32, uf: u32) -> Choice {
-        let (context, plan) = (draft.context, &draft.plan);
+        let context = draft.context;
+        let plan = &draft.plan;
         let mut stages = self.stages(plan, vf, uf);
         let last = stages[stages.len() - 1];
         let takes_any = last.mode == Mode::Masked || last.vf * last.uf == 1;
@@ -125,10 +126,12 @@ impl Abilities {
 fn fit_to_count(stages: &mut SmallVec<[Stage; 4]>, count: u64) {
     let mut done = 0;
     stages.retain(|stage| {
-        let (left, width) = (count - done, u64::from(stage.vf * stage.uf));
+        let left = count - done;
+        let width = u64::from(stage.vf * stage.uf);
         let rounds = if stage.mode == Mode::Whole { left / width } else { left.div_ceil(width) };
         done = done.saturating_add(rounds.saturating_mul(width)).min(count);
-        (stage.repeats, stage.known_end) = (rounds > 1, Some(done));
+        stage.repeats = rounds > 1;
+        stage.known_end = Some(done);
         rounds > 0
     });
 }

@@ -212,7 +212,8 @@ impl Prices<'_> {
                     .with_latency(add.latency())
             }
             Kind::Fill => {
-                let (select, shift) = (self.scalar(Op::Select, data()), self.permute(Permutation::Reverse, data()));
+                let select = self.scalar(Op::Select, data());
+                let shift = self.permute(Permutation::Reverse, data());
                 ((select + shift) * (2 * self.vf.ilog2() + 1) as f32).with_latency((select + shift).latency())
             }
             Kind::Previous if self.is_scalar(recipe.result()) => return Cost::FREE,
@@ -248,7 +249,8 @@ impl Prices<'_> {
     }
 
     fn operation(&self, recipe: &Recipe, op: Op, lanes: u32) -> Cost {
-        let (plan, operands) = (self.plan, recipe.operands());
+        let plan = self.plan;
+        let operands = recipe.operands();
         let result = recipe.results().first().map_or(Type::VOID, |&value| plan.ty(value).widened(lanes));
         let operand = match op {
             Op::Select | Op::Load(_) => result,
@@ -329,7 +331,8 @@ impl Prices<'_> {
     }
 
     fn accumulation(&self, recipe: &Recipe, op: ReduceOp, accumulator: Accumulator) -> Cost {
-        let (sums, input) = (accumulator.sums(self.plan.ty(recipe.result()), self.vf), self.wide(recipe.operands()[1]));
+        let sums = accumulator.sums(self.plan.ty(recipe.result()), self.vf);
+        let input = self.wide(recipe.operands()[1]);
         let add = self.scalar(op.op(), sums);
         let is_masked =
             recipe.mask().is_some() && !(self.machine.has_mask_registers() && accumulator == Accumulator::Lanes);

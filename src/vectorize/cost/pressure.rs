@@ -15,7 +15,10 @@ impl Prices<'_> {
             ty => (ty.bits() * self.vf).div_ceil(self.machine.vector_bits()),
         };
         let mut seen: SecondaryMap<VPValue, usize> = plan.value_map();
-        let (mut live, mut peak, mut invariants, mut held) = (0u32, 0, 0, 0);
+        let mut live = 0u32;
+        let mut peak = 0;
+        let mut invariants = 0;
+        let mut held = 0;
         for recipe in plan.loop_recipes().map(|id| &plan[id]) {
             if let Kind::Phi(carried) = recipe.kind {
                 held += match carried {

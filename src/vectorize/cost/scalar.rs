@@ -28,7 +28,8 @@ pub(in crate::vectorize) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> 
             depths.extend(function.phis(block).iter().map(|&phi| (phi, 0.0)));
         }
         for &value in &function[block].insts {
-            let (op, args) = (function[value].op, function.args(value));
+            let op = function[value].op;
+            let args = function.args(value);
             let operand =
                 args.get(usize::from(matches!(op, Op::Store(_) | Op::Select))).filter(|_| !matches!(op, Op::Load(_)));
             let operand = operand.map_or(function.ty(value), |&it| function.ty(it));

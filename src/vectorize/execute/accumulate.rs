@@ -18,15 +18,18 @@ impl Accumulator {
 
 impl Generator<'_> {
     pub fn accumulate(&mut self, recipe: &Recipe, op: ReduceOp, accumulator: Accumulator, part: u32) -> Value {
-        let (sums, mask) = (self.vector(recipe.operands()[0], part), self.mask(recipe, part));
-        let (ty, mut a) = (self.cursor.ty(sums), self.vector(recipe.operands()[1], part));
+        let sums = self.vector(recipe.operands()[0], part);
+        let mask = self.mask(recipe, part);
+        let ty = self.cursor.ty(sums);
+        let mut a = self.vector(recipe.operands()[1], part);
         let Some(&second) = recipe.operands().get(2) else {
             let merges = mask.filter(|_| self.choice.has_mask_registers && !ty.is_bool());
             let addend = if merges.is_some() { a } else { self.or_identity(op, recipe.flags, a, mask) };
             let next = self.combine(op, recipe.flags, sums, addend);
             return merges.map_or(next, |mask| self.cursor.select(mask, next, sums));
         };
-        let (b, is_grouped) = (self.vector(second, part), ty.lanes() < self.vf());
+        let b = self.vector(second, part);
+        let is_grouped = ty.lanes() < self.vf();
         let addend = if let Accumulator::Dot(kind) = accumulator {
             // Both factors, since one may be poison in a disabled lane.
             let [a, b] = [a, b].map(|factor| self.or_identity(op, Flags::NONE, factor, mask));
@@ -100,7 +103,8 @@ impl Generator<'_> {
 
     /// The powers of an invariant integer, down to the zeroth in the last lane.
     pub fn falling_powers(&mut self, base: VPValue) -> Value {
-        let (ty, exponents) = (self.wide(base), (0..self.vf()).rev());
+        let ty = self.wide(base);
+        let exponents = (0..self.vf()).rev();
         if let Some(base) = self.plan.as_constant(base) {
             return self.cursor.function.vector_constant(ty, exponents.map(|it| base.wrapping_pow(it)));
         }
@@ -115,7 +119,9 @@ impl Generator<'_> {
     }
 
     pub fn advance_chain(&mut self, recipe: &Recipe, how: Advance, part: u32) {
-        let (at, ty, mask) = (Instance { part, lane: 0 }, self.plan.ty(recipe.result()), self.mask(recipe, part));
+        let at = Instance { part, lane: 0 };
+        let ty = self.plan.ty(recipe.result());
+        let mask = self.mask(recipe, part);
         let before = match part.checked_sub(1) {
             Some(part) => self.scalar(recipe.results()[1], Instance { part, lane: 0 }),
             None => self.uniform(recipe.operands()[0]),
@@ -137,7 +143,8 @@ impl Generator<'_> {
                 self.cursor.flagged(op, ty, recipe.flags, &[before, addend])
             }
             Advance::Pack(op) => {
-                let (bits, first) = (bits(self), self.uniform(recipe.operands()[1]));
+                let bits = bits(self);
+                let first = self.uniform(recipe.operands()[1]);
                 let position = self.cursor.binary(Op::Add, self.copy.index, first);
                 let position = self.cursor.with_constant(Op::Add, position, (part * self.state.vf).into());
                 let position = self.cursor.resize(Op::ZExt, position, ty.bits());
@@ -155,8 +162,9 @@ impl Generator<'_> {
 
     /// Sums a vector in log steps, so that only one operation lies on the carried path.
     pub fn scan(&mut self, recipe: &Recipe, op: ReduceOp, part: u32) {
-        let (flags, carry, addend) =
-            (recipe.flags, self.carry_into(recipe, part), self.vector(recipe.operands()[1], part));
+        let flags = recipe.flags;
+        let carry = self.carry_into(recipe, part);
+        let addend = self.vector(recipe.operands()[1], part);
         let identity = self.identity(op, flags, self.cursor.ty(addend));
         let local = (0..self.vf().ilog2()).fold(addend, |sums, step| {
             let earlier = if op.is_idempotent() {
@@ -166,7 +174,8 @@ impl Generator<'_> {
             };
             self.combine(op, flags, sums, earlier)
         });
-        let (after, total) = (self.combine(op, flags, carry, local), self.last_everywhere(local));
+        let after = self.combine(op, flags, carry, local);
+        let total = self.last_everywhere(local);
         let next = self.combine(op, flags, carry, total);
         self.end_scan(recipe, part, [carry, after, next]);
     }
@@ -175,27 +184,32 @@ impl Generator<'_> {
     pub fn linear_scan(&mut self, recipe: &Recipe, part: u32) {
         let carry = self.carry_into(recipe, part);
         let [mut sums, mut factors] = [1, 2].map(|index| self.vector(recipe.operands()[index], part));
-        let (ty, [_, multiply]) = (self.cursor.ty(sums), self.ring(sums));
+        let ty = self.cursor.ty(sums);
+        let [_, multiply] = self.ring(sums);
         let product = if ty.is_float() { ReduceOp::FMul } else { ReduceOp::Mul };
-        let (zero, one) = (self.cursor.constant(ty, 0), self.identity(product, Flags::NONE, ty));
+        let zero = self.cursor.constant(ty, 0);
+        let one = self.identity(product, Flags::NONE, ty);
         for step in 0..self.vf().ilog2() {
-            let (earlier, scale) = (self.shifted_in(zero, sums, 1 << step), self.shifted_in(one, factors, 1 << step));
+            let earlier = self.shifted_in(zero, sums, 1 << step);
+            let scale = self.shifted_in(one, factors, 1 << step);
             sums = self.horner_step(earlier, factors, sums);
             factors = self.cursor.binary(multiply, factors, scale);
         }
-        let (after, [factor, sum]) =
-            (self.horner_step(carry, factors, sums), [factors, sums].map(|it| self.last_everywhere(it)));
+        let after = self.horner_step(carry, factors, sums);
+        let [factor, sum] = [factors, sums].map(|it| self.last_everywhere(it));
         let next = self.horner_step(carry, factor, sum);
         self.end_scan(recipe, part, [carry, after, next]);
     }
 
     pub fn running_best(&mut self, recipe: &Recipe, extremum: Extremum, part: u32) {
-        let (carry, values) = (self.carry_into(recipe, part), self.vector(recipe.operands()[1], part));
+        let carry = self.carry_into(recipe, part);
+        let values = self.vector(recipe.operands()[1], part);
         let local = (0..self.vf().ilog2()).fold(values, |best, step| {
             let earlier = self.moved_up(best, 1 << step);
             self.better(extremum, earlier, best)
         });
-        let (after, best) = (self.better(extremum, carry, local), self.last_everywhere(local));
+        let after = self.better(extremum, carry, local);
+        let best = self.last_everywhere(local);
         let next = self.better(extremum, carry, best);
         self.end_scan(recipe, part, [carry, after, next]);
     }
@@ -209,7 +223,8 @@ impl Generator<'_> {
     }
 
     pub fn fill(&mut self, recipe: &Recipe, part: u32) {
-        let (carry, mut values) = (self.carry_into(recipe, part), self.vector(recipe.operands()[1], part));
+        let carry = self.carry_into(recipe, part);
+        let mut values = self.vector(recipe.operands()[1], part);
         let mut filled = self.vector(recipe.mask().expect("a fill has a mask"), part);
         for step in 0..self.vf().ilog2() {
             let [earlier, earlier_filled] = [values, filled].map(|vector| self.moved_up(vector, 1 << step));

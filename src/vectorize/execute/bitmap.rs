@@ -23,7 +23,8 @@ enum Bytes {
 
 impl Generator<'_> {
     pub fn load_bits(&mut self, recipe: &Recipe, (shift, order): (Op, BitOrder), ahead: bool, part: u32) -> Value {
-        let (access, lanes) = (Access { ahead, ..Access::default() }, self.mask(recipe, part));
+        let access = Access { ahead, ..Access::default() };
+        let lanes = self.mask(recipe, part);
         let is_uniform =
             self.vf() == 1 || self.copy.active.is_none() && recipe.mask().is_some_and(|it| !self.plan.varies(it));
         let guard = recipe.mask().filter(|&mask| !self.plan.varies(mask)).map(|mask| self.uniform(mask)).or(lanes);
@@ -38,7 +39,8 @@ impl Generator<'_> {
     }
 
     pub fn store_bits(&mut self, recipe: &Recipe, (shift, order): (Op, BitOrder), part: u32) {
-        let (access, lanes) = (Access::default(), self.mask(recipe, part));
+        let access = Access::default();
+        let lanes = self.mask(recipe, part);
         let window = self.window(&recipe.operands()[2..], shift, lanes, part);
         let old = self.read_window(&window, access);
         let old = self.in_order(old, order);
@@ -72,10 +74,10 @@ impl Generator<'_> {
         }
         [4, 2, 1].into_iter().fold(word, |word, distance| {
             let lower = (u128::MAX / ((1 << distance) + 1)) & self.cursor.ty(word).ones();
-            let (low, high) =
-                (self.cursor.with_constant(Op::And, word, lower), self.cursor.with_constant(Op::LShr, word, distance));
-            let (raised, lowered) =
-                (self.cursor.with_constant(Op::Shl, low, distance), self.cursor.with_constant(Op::And, high, lower));
+            let low = self.cursor.with_constant(Op::And, word, lower);
+            let high = self.cursor.with_constant(Op::LShr, word, distance);
+            let raised = self.cursor.with_constant(Op::Shl, low, distance);
+            let lowered = self.cursor.with_constant(Op::And, high, lower);
             self.cursor.binary(Op::Or, raised, lowered)
         })
     }
@@ -85,7 +87,8 @@ impl Generator<'_> {
     }
 
     fn window(&mut self, operands: &[VPValue], shift: Op, lanes: Option<Value>, part: u32) -> Window {
-        let ([base, first], vf) = ([0, 1].map(|index| self.uniform(operands[index])), self.vf());
+        let [base, first] = [0, 1].map(|index| self.uniform(operands[index]));
+        let vf = self.vf();
         let is_aligned =
             self.copy.is_aligned && vf >= 8 && self.plan.as_int(operands[1]).is_some_and(|first| first % 8 == 0);
         let position = self.cursor.binary(Op::Add, first, self.copy.index);
@@ -105,7 +108,8 @@ impl Generator<'_> {
                 bytes: lanes.map_or(Bytes::Whole, |lanes| self.enabled_bytes(lanes, offset)),
             };
         }
-        let ((address, bit), (last, _)) = (byte_of(part * vf), byte_of(part * vf + vf - 1));
+        let (address, bit) = byte_of(part * vf);
+        let (last, _) = byte_of(part * vf + vf - 1);
         let offset = self.cursor.with_constant(Op::And, bit, 7);
         let offset = self.cursor.resize(Op::ZExt, offset, 2 * whole);
         Window {
@@ -129,7 +133,8 @@ impl Generator<'_> {
     }
 
     fn read_window(&mut self, window: &Window, access: Access) -> Value {
-        let (ty, whole) = (self.cursor.ty(window.offset), self.whole_bits());
+        let ty = self.cursor.ty(window.offset);
+        let whole = self.whole_bits();
         match window.bytes {
             Bytes::Whole => self.read(access, ty, window.address, None),
             Bytes::Masked(mask) => {

@@ -56,7 +56,8 @@ impl Generator<'_> {
     }
 
     pub fn spread(&mut self, phi: &Recipe, carried: Carried, value: Value) -> Parts {
-        let (ty, uf) = (self.cursor.ty(value), self.state.uf as usize);
+        let ty = self.cursor.ty(value);
+        let uf = self.state.uf as usize;
         let (rest, part) = match carried {
             Carried::Chained | Carried::Serial | Carried::Recurrence | Carried::Total => return smallvec![value],
             Carried::Reduction(op, _) if !op.is_idempotent() => (self.identity(op, phi.flags, ty), 0),
@@ -78,7 +79,8 @@ impl Generator<'_> {
 
     /// What a phi that holds `parts` takes into the next round.
     pub fn come_around(&mut self, phi: &Recipe, carried: Carried, parts: &[Value]) -> Parts {
-        let (next, last) = (phi.operands()[1], self.state.uf - 1);
+        let next = phi.operands()[1];
+        let last = self.state.uf - 1;
         match carried {
             Carried::Chained => smallvec![self.scalar(next, Instance { part: last, lane: 0 })],
             Carried::Serial => smallvec![self.scalar(next, Instance { part: last, lane: self.vf() - 1 })],
@@ -135,7 +137,8 @@ impl Generator<'_> {
         let in_time =
             self.cursor.compare(if last_wins { IntPredicate::Ugt } else { IntPredicate::Ult }, stamps[0], stamps[1]);
         let Some((extremum, [a, b])) = key else { return in_time };
-        let (better, ties) = (self.is_better(extremum.op, a, b), self.is_equal(a, b));
+        let better = self.is_better(extremum.op, a, b);
+        let ties = self.is_equal(a, b);
         let ties = self.cursor.binary(Op::And, ties, in_time);
         self.cursor.binary(Op::Or, better, ties)
     }
@@ -163,9 +166,11 @@ impl Generator<'_> {
 
     /// Replaces the `scalars` that `values` started from. `done` is the iteration after their last, if that may not be in the last lane.
     pub fn finish(&mut self, values: &[Value], scalars: &mut [Value], done: Option<Value>) {
-        let (plan, vf) = (self.plan, self.vf());
+        let plan = self.plan;
+        let vf = self.vf();
         for (index, (phi, carried)) in carried_phis(plan).enumerate() {
-            let (value, ty) = (values[index], self.cursor.ty(scalars[index]));
+            let value = values[index];
+            let ty = self.cursor.ty(scalars[index]);
             scalars[index] = match carried {
                 Carried::Reduction(op, _) => {
                     let total = self.reduce(op, phi.flags, value);
@@ -201,7 +206,8 @@ impl Generator<'_> {
 
     /// Whether any lane has selected, the lane that the scalar loop would have, and its iteration.
     fn selected_lane(&mut self, stamps: Value, key: Option<(Extremum, Value)>) -> (Value, Value, Value) {
-        let (last_wins, vf) = (key.is_none_or(|key| key.0.last_wins), self.vf());
+        let last_wins = key.is_none_or(|key| key.0.last_wins);
+        let vf = self.vf();
         // Where the first wins, stamps count from zero, so that a lane without one comes last.
         let (op, bias) = if last_wins { (ReduceOp::UMax, 0) } else { (ReduceOp::UMin, 1) };
         let mut stamps = self.cursor.with_constant(Op::Sub, stamps, bias);
@@ -213,7 +219,8 @@ impl Generator<'_> {
         }
         let stamp = self.reduce(op, Flags::NONE, stamps);
         let nothing = self.identity(op, Flags::NONE, self.cursor.ty(stamp));
-        let (found, wanted) = (self.differs(stamp, nothing), self.splat(stamp));
+        let found = self.differs(stamp, nothing);
+        let wanted = self.splat(stamp);
         let lanes = self.is_equal(stamps, wanted);
         let lane = if last_wins {
             let bits = self.mask_bits(lanes);

@@ -101,7 +101,8 @@ impl<'a> Generator<'a> {
             Shape::Varying if self.is_induction(value) => (self.induction_vector(value, part), true),
             Shape::Varying => (self.pack(value, part), self.branches == 0),
             _ => {
-                let (scalar, is_early) = (self.uniform(value), shape <= Shape::Segment);
+                let scalar = self.uniform(value);
+                let is_early = shape <= Shape::Segment;
                 let block = if is_early { self.preheader } else { self.cursor.block };
                 (self.within(block, |this| this.splat(scalar)), is_early || self.branches == 0)
             }
@@ -201,7 +202,8 @@ impl<'a> Generator<'a> {
         if self.cursor.function.as_constant(condition) == Some((!wanted).into()) {
             return None;
         }
-        let (from, next) = (self.cursor.block, self.add_block(label));
+        let from = self.cursor.block;
+        let next = self.add_block(label);
         let [then, otherwise] = if wanted { [target, next] } else { [next, target] };
         self.cursor.branch(condition, then, otherwise);
         self.cursor.block = next;
@@ -211,12 +213,14 @@ impl<'a> Generator<'a> {
     /// Runs `write` only if a lane of `mask` is set. Its result is zero otherwise.
     pub fn if_any(&mut self, mask: Option<Value>, write: impl FnOnce(&mut Self) -> Value) -> Value {
         let Some(mask) = mask.filter(|&it| self.cursor.function.as_constant(it) != Some(1)) else { return write(self) };
-        let (any, after) = (self.any(mask), self.add_block("masked.continue"));
+        let any = self.any(mask);
+        let after = self.add_block("masked.continue");
         let skipped = self.leave_if(any, false, after, "masked.if");
         self.branches += 1;
         let result = write(self);
         self.branches -= 1;
-        let (ty, from) = (self.cursor.ty(result), self.continue_in(after));
+        let ty = self.cursor.ty(result);
+        let from = self.continue_in(after);
         match skipped {
             Some(skipped) if ty != Type::VOID => {
                 let zero = self.cursor.constant(ty, 0);

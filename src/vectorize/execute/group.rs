@@ -11,7 +11,9 @@ pub(super) type Vectors = SmallVec<[Value; 8]>;
 
 impl Generator<'_> {
     pub fn load_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
-        let (ty, vf, factor) = (self.wide(recipe.result()), self.vf(), u32::from(group.factor));
+        let ty = self.wide(recipe.result());
+        let vf = self.vf();
+        let factor = u32::from(group.factor);
         // Nothing may be read past the highest record's last member, so the last vector overlaps the one before.
         let is_highest = part == if group.descends { 0 } else { self.state.uf - 1 };
         let is_masked = self.copy.active.is_some() || recipe.mask().is_some();
@@ -21,8 +23,8 @@ impl Generator<'_> {
             _ => (0..elements).step_by(vf as usize).map(|start| start.min(elements - vf)).collect(),
         };
         let read = |&start: &u32| {
-            let (address, mask) =
-                (self.group_address(recipe, group, ty, part, start), self.group_mask(recipe, group, part, start));
+            let address = self.group_address(recipe, group, ty, part, start);
+            let mask = self.group_mask(recipe, group, part, start);
             self.read(access, ty, address, mask)
         };
         let vectors: Vectors = starts.iter().map(read).collect();
@@ -35,8 +37,9 @@ impl Generator<'_> {
     }
 
     pub fn store_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
-        let (vf, factor, stored) =
-            (self.vf(), u32::from(group.factor), &recipe.operands()[..recipe.operands().len() - 1]);
+        let vf = self.vf();
+        let factor = u32::from(group.factor);
+        let stored = &recipe.operands()[..recipe.operands().len() - 1];
         let fields: Vectors = stored.iter().map(|&value| self.vector(value, part)).collect();
         let ty = self.cursor.ty(fields[0]);
         let is_whole = vf > 1 && !group.has_gaps();
@@ -55,8 +58,8 @@ impl Generator<'_> {
                 None if vf == 1 => fields[first],
                 None => self.cursor.shuffle(&fields, lanes),
             };
-            let (address, enabled) =
-                (self.group_address(recipe, group, ty, part, start), self.group_mask(recipe, group, part, start));
+            let address = self.group_address(recipe, group, ty, part, start);
+            let enabled = self.group_mask(recipe, group, part, start);
             let members = self.members(group, start);
             let mask = enabled.map_or(members, |enabled| self.cursor.binary(Op::And, enabled, members));
             self.write(access, address, value, Some(mask));
@@ -65,7 +68,8 @@ impl Generator<'_> {
 
     /// The address of element `start` of a part's records, counted from the lowest.
     fn group_address(&mut self, recipe: &Recipe, group: Group, ty: Type, part: u32, start: u32) -> Value {
-        let (bytes, vf) = (i64::from(ty.element().bytes()), self.vf());
+        let bytes = i64::from(ty.element().bytes());
+        let vf = self.vf();
         let stride = bytes * i64::from(group.factor) * if group.descends { -1 } else { 1 };
         let lowest = stride * i64::from(part * vf + record(group, vf, 0));
         let offset = group.offset.wrapping_add(lowest + bytes * i64::from(start));
@@ -74,7 +78,8 @@ impl Generator<'_> {
 
     /// The lanes of the vector from element `start` that may be touched, unless that is all.
     fn group_mask(&mut self, recipe: &Recipe, group: Group, part: u32, start: u32) -> Option<Value> {
-        let (vf, factor) = (self.vf(), u32::from(group.factor));
+        let vf = self.vf();
+        let factor = u32::from(group.factor);
         if let Some(active) = self.copy.active.filter(|_| recipe.mask().is_none() && !group.descends) {
             let records = self.cursor.with_constant(Op::UMin, active.count, vf.into());
             let elements = self.cursor.with_constant(Op::Mul, records, factor.into());
@@ -84,8 +89,8 @@ impl Generator<'_> {
         }
         let records = self.mask(recipe, part)?;
         let lanes = (start..start + vf).map(|element| record(group, vf, element / factor).into());
-        let (enabled, members) =
-            (if vf == 1 { records } else { self.cursor.shuffle(&[records], lanes) }, self.members(group, start));
+        let enabled = if vf == 1 { records } else { self.cursor.shuffle(&[records], lanes) };
+        let members = self.members(group, start);
         Some(self.cursor.binary(Op::And, enabled, members))
     }
 

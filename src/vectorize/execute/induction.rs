@@ -15,9 +15,12 @@ impl Generator<'_> {
     }
 
     pub fn induction_vector(&mut self, value: VPValue, part: u32) -> Value {
-        let ([start, step], vf, header) = (self.start_and_step(value), self.vf(), self.copy.header);
+        let [start, step] = self.start_and_step(value);
+        let vf = self.vf();
+        let header = self.copy.header;
         if vf == 1 {
-            let (index, part) = (self.copy.index, self.number(part));
+            let index = self.copy.index;
+            let part = self.number(part);
             return self.within(header, |this| {
                 let iteration = this.cursor.binary(Op::Add, index, part);
                 this.advance(start, step, iteration)
@@ -50,7 +53,8 @@ impl Generator<'_> {
             return self.stepped(before, one, 1);
         }
         let first = self.within(self.copy.entry, |this| {
-            let (vf, since) = (this.vf(), this.cursor.binary(Op::Sub, this.copy.first, this.carried_since));
+            let vf = this.vf();
+            let since = this.cursor.binary(Op::Sub, this.copy.first, this.carried_since);
             let vectors = this.cursor.with_constant(Op::UDiv, since, vf.into());
             let first = this.advance(one, one, vectors);
             this.splat(first)
@@ -88,13 +92,16 @@ impl Generator<'_> {
 
     /// What each lane is ahead of the first.
     fn offsets(&mut self, step: Value) -> Value {
-        let (ty, vf, mirrored) = (self.cursor.ty(step).widened(self.vf()), self.vf(), self.choice.mirrored);
+        let ty = self.cursor.ty(step).widened(self.vf());
+        let vf = self.vf();
+        let mirrored = self.choice.mirrored;
         let lanes = (0..vf).map(|lane| u64::from(if mirrored { vf - 1 - lane } else { lane }));
         if let Some(step) = self.cursor.function.as_constant(step).filter(|_| ty.is_int()) {
             return self.cursor.function.vector_constant(ty, lanes.map(|lane| lane.wrapping_mul(step as u64)));
         }
         let lanes = lanes.map(|lane| if ty.is_float() { ty.float_bits(lane as f64) as u64 } else { lane });
-        let (lanes, step) = (self.cursor.function.vector_constant(ty, lanes), self.splat(step));
+        let lanes = self.cursor.function.vector_constant(ty, lanes);
+        let step = self.splat(step);
         self.cursor.binary(if ty.is_float() { Op::FMul } else { Op::Mul }, step, lanes)
     }
 

@@ -8,8 +8,8 @@ use crate::plan::{Addressing, Recipe, VPValue};
 impl Generator<'_> {
     pub fn load(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) -> Value {
         let ty = self.wide(recipe.result());
-        let (address, (guard, mask)) =
-            (self.address(recipe.operands(), addressing, ty, part), self.guard_and_mask(recipe, part));
+        let address = self.address(recipe.operands(), addressing, ty, part);
+        let (guard, mask) = self.guard_and_mask(recipe, part);
         self.if_any(guard, |this| match this.form(recipe, addressing, ty, (address, mask)) {
             (Addressing::Uniform, _) => {
                 let element = this.if_any(mask, |this| this.cursor.emit(Op::Load(access), ty.element(), &[address]));
@@ -17,7 +17,8 @@ impl Generator<'_> {
             }
             (form @ (Addressing::Scattered | Addressing::Packed), address) if ty.is_vector() => {
                 let op = if form == Addressing::Packed { Op::ExpandLoad(access) } else { Op::Gather(access) };
-                let (mask, zero) = (this.whole_mask(mask, addressing, ty), this.cursor.constant(ty, 0));
+                let mask = this.whole_mask(mask, addressing, ty);
+                let zero = this.cursor.constant(ty, 0);
                 let loaded = this.cursor.emit(op, ty, &[address, mask, zero]);
                 this.in_memory_order(loaded, addressing)
             }
@@ -30,8 +31,10 @@ impl Generator<'_> {
     }
 
     pub fn store(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) {
-        let (value, (guard, mask)) = (self.vector(recipe.operands()[0], part), self.guard_and_mask(recipe, part));
-        let (ty, value) = (self.cursor.ty(value), self.in_memory_order(value, addressing));
+        let value = self.vector(recipe.operands()[0], part);
+        let (guard, mask) = self.guard_and_mask(recipe, part);
+        let ty = self.cursor.ty(value);
+        let value = self.in_memory_order(value, addressing);
         let address = self.address(&recipe.operands()[1..], addressing, ty, part);
         self.if_any(guard, |this| match this.form(recipe, addressing, ty, (address, mask)) {
             (form @ (Addressing::Scattered | Addressing::Packed), address) if ty.is_vector() => {
@@ -87,7 +90,8 @@ impl Generator<'_> {
     /// Where the last enabled lane lies, if the first is at `address` and each lies below the one before.
     fn lowest_packed(&mut self, ty: Type, address: Value, mask: Option<Value>) -> Value {
         let mask = mask.unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1));
-        let (bits, one) = (self.mask_bits(mask), self.number(1));
+        let bits = self.mask_bits(mask);
+        let one = self.number(1);
         let bits = self.cursor.resize(Op::ZExt, bits, 64);
         let count = self.cursor.unary(Op::Ctpop, bits);
         let offset = self.cursor.binary(Op::Sub, one, count);
@@ -130,7 +134,8 @@ impl Generator<'_> {
 
     /// The lowest address of a part's lanes, or the addresses of all if they are scattered.
     fn address(&mut self, operands: &[VPValue], addressing: Addressing, data: Type, part: u32) -> Value {
-        let (bytes, vf) = (i64::from(data.element().bytes()), i64::from(self.vf()));
+        let bytes = i64::from(data.element().bytes());
+        let vf = i64::from(self.vf());
         let first = i64::from(part) * vf;
         match addressing {
             Addressing::Scattered => self.vector(operands[0], part),
@@ -148,7 +153,8 @@ impl Generator<'_> {
                 self.cursor.offset(address, first * bytes)
             }
             Addressing::Packed | Addressing::PackedDown => {
-                let (base, count) = (self.uniform(operands[0]), self.scalar(operands[1], Instance { part, lane: 0 }));
+                let base = self.uniform(operands[0]);
+                let count = self.scalar(operands[1], Instance { part, lane: 0 });
                 let index = if addressing == Addressing::Packed { count } else { self.cursor.negate(count) };
                 self.cursor.binary(Op::Gep(bytes as u64), base, index)
             }
@@ -159,7 +165,8 @@ impl Generator<'_> {
     pub fn element(&mut self, base: VPValue, stride: i64, offset: i64) -> Value {
         let known = self.copy.addresses.iter().find(|known| (known.0, known.1) == (base, stride)).map(|known| known.2);
         let address = known.unwrap_or_else(|| {
-            let (pointer, index) = (self.uniform(base), self.copy.index);
+            let pointer = self.uniform(base);
+            let index = self.copy.index;
             let index = if stride < 0 { self.cursor.negate(index) } else { index };
             let address = self.cursor.binary(Op::Gep(stride.unsigned_abs()), pointer, index);
             self.copy.addresses.extend((self.branches == 0).then_some((base, stride, address)));

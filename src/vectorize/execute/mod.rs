@@ -67,8 +67,8 @@ impl<'a> Generator<'a> {
             counters: smallvec![],
             addresses: smallvec![],
         };
-        let (cursor, state) =
-            (Cursor::folding(function, block, crate::opt::fold), TransformState::new(plan, choice.vf, choice.uf));
+        let cursor = Cursor::folding(function, block, crate::opt::fold);
+        let state = TransformState::new(plan, choice.vf, choice.uf);
         Generator {
             cursor,
             plan,
@@ -112,7 +112,8 @@ impl<'a> Generator<'a> {
             return;
         }
         if let Some(segment) = segment {
-            let (count, rest) = (self.uniform(plan.bounds.count), self.add_block("vector.end"));
+            let count = self.uniform(plan.bounds.count);
+            let rest = self.add_block("vector.end");
             // An exit stops short of the segment's end, and a limit keeps the count short of the loop's.
             let stops = [
                 (plan.has_early_exit(), IntPredicate::Ne, end),
@@ -176,7 +177,8 @@ impl<'a> Generator<'a> {
 
     /// Branches away if the segment is too short or a check fails. Returns where to, if it can.
     fn check(&mut self, origin: Value, end: Value) -> Option<Block> {
-        let (plan, bail) = (self.plan, self.add_block("vector.bail"));
+        let plan = self.plan;
+        let bail = self.add_block("vector.bail");
         let length = self.cursor.binary(Op::Sub, end, origin);
         let mut failures: Values =
             smallvec![self.cursor.compare_constant(IntPredicate::Ult, length, self.choice.minimum.into())];
@@ -191,8 +193,8 @@ impl<'a> Generator<'a> {
 
     /// Branches on a condition of the segment to two copies of the stages, in which it is a constant.
     fn run_both_ways(&mut self, turn: VPValue, start: &Progress, end: Value) -> Progress {
-        let (plan, [then, otherwise, after]) =
-            (self.plan, ["vector.then", "vector.else", "vector.endif"].map(|it| self.add_block(it)));
+        let plan = self.plan;
+        let [then, otherwise, after] = ["vector.then", "vector.else", "vector.endif"].map(|it| self.add_block(it));
         let condition = self.uniform(turn);
         self.cursor.branch(condition, then, otherwise);
         let [(a, from_a), (b, from_b)] = [(then, 1), (otherwise, 0)].map(|(block, outcome)| {
@@ -216,12 +218,14 @@ impl<'a> Generator<'a> {
 
     /// Runs the main loop and its tails. Both `start` and the result carry scalars.
     fn run_stages(&mut self, start: &Progress, end: Value) -> Progress {
-        let (plan, choice) = (self.plan, self.choice);
+        let plan = self.plan;
+        let choice = self.choice;
         let mut steps = Vec::with_capacity(32);
         stage::flatten(plan, plan.body, &mut steps);
         let mut course =
             Course { steps: &steps, origin: start.index, end, found: self.add_block("middle"), finds: smallvec![] };
-        let (mut index, mut scalars) = (start.index, start.carried.clone());
+        let mut index = start.index;
+        let mut scalars = start.carried.clone();
         self.preheader = self.cursor.block;
         let mut is_sure =
             choice.stages[0].vf * choice.stages[0].uf <= choice.minimum || choice.stages[0].mode == Mode::Masked;

@@ -77,17 +77,21 @@ impl Generator<'_> {
     fn blend(&mut self, recipe: &Recipe, get: impl Fn(&mut Self, VPValue) -> Value) -> Value {
         let first = get(self, recipe.operands()[0]);
         recipe.operands()[1..].chunks(2).fold(first, |rest, arm| {
-            let (value, mask) = (get(self, arm[0]), get(self, arm[1]));
+            let value = get(self, arm[0]);
+            let mask = get(self, arm[1]);
             self.cursor.select(mask, value, rest)
         })
     }
 
     fn last_lane(&mut self, part: u32) -> Value {
-        let (vf, ty, is_last) = (self.vf(), Type::I1.widened(self.vf()), part + 1 == self.state.uf);
+        let vf = self.vf();
+        let ty = Type::I1.widened(self.vf());
+        let is_last = part + 1 == self.state.uf;
         let Some(active) = self.copy.active else {
             return self.cursor.function.vector_constant(ty, (1..=vf).map(|lane| (is_last && lane == vf).into()));
         };
-        let (one, count) = (self.number(1), self.cursor.with_constant(Op::UMin, active.count, vf.into()));
+        let one = self.number(1);
+        let count = self.cursor.with_constant(Op::UMin, active.count, vf.into());
         let earlier = self.cursor.emit(Op::LaneMask, ty, &[one, count]);
         self.cursor.binary(Op::Xor, active.mask, earlier)
     }
@@ -142,7 +146,8 @@ impl Generator<'_> {
         let plan = self.plan;
         let recipes = || plan.children(region).iter().flat_map(|&block| plan.recipes_of(block)).map(|&id| &plan[id]);
         let skip = self.skipping_mask(region).map(|(mask, is_rare)| {
-            let (mask, after) = (self.vector(mask, part), self.add_block("pred.end"));
+            let mask = self.vector(mask, part);
+            let after = self.add_block("pred.end");
             let any = self.any(mask);
             let skipped = self.leave_if(any, false, after, "pred.any");
             self.cursor.function[self.cursor.block].cold |= is_rare && skipped.is_some();
@@ -158,7 +163,8 @@ impl Generator<'_> {
         self.branches -= 1;
         let from = self.continue_in(after);
         for value in recipes().filter(|recipe| recipe.kind == Kind::PredicatedPhi).map(Recipe::result) {
-            let (packed, poison) = (self.vector(value, part), self.cursor.function.poison(self.wide(value)));
+            let packed = self.vector(value, part);
+            let poison = self.cursor.function.poison(self.wide(value));
             let incoming: SmallVec<[_; 2]> =
                 [(packed, from)].into_iter().chain(skipped.map(|it| (poison, it))).collect();
             let merged = self.merge(&incoming);
@@ -183,7 +189,8 @@ impl Generator<'_> {
     }
 
     fn run_region_once(&mut self, region: BlockId) {
-        let (plan, at) = (self.plan, self.state.instance.expect("a region runs for one lane"));
+        let plan = self.plan;
+        let at = self.state.instance.expect("a region runs for one lane");
         // The block that skips the open branch, and the one where it ends.
         let mut branch: Option<(Option<Block>, Block)> = None;
         let mut merge = None;
@@ -199,11 +206,9 @@ impl Generator<'_> {
                     self.run_lane(recipe, at);
                     continue;
                 };
-                let (bit, after, cold) = (
-                    self.scalar(mask, at),
-                    self.add_block("pred.continue"),
-                    self.cursor.function[self.cursor.block].cold,
-                );
+                let bit = self.scalar(mask, at);
+                let after = self.add_block("pred.continue");
+                let cold = self.cursor.function[self.cursor.block].cold;
                 merge = plan[block].successors.last().copied();
                 branch = Some((self.leave_if(bit, false, after, "pred.if"), after));
                 [after, self.cursor.block].into_iter().for_each(|block| self.cursor.function[block].cold = cold);
@@ -214,7 +219,8 @@ impl Generator<'_> {
 
     /// Merges a replicated value, or the vector that it is packed into, after its lane's branch.
     fn merge_lane(&mut self, phi: &Recipe, at: Instance, from: Block, skipped: Option<Block>) {
-        let (value, operand) = (phi.result(), phi.operands()[0]);
+        let value = phi.result();
+        let operand = phi.operands()[0];
         let merge = |this: &mut Self, taken: Value, otherwise: Value| match skipped {
             Some(skipped) => this.cursor.phi(this.cursor.ty(taken), &[(otherwise, skipped), (taken, from)]),
             None => taken,
@@ -228,7 +234,8 @@ impl Generator<'_> {
             }
             self.state.reset_vector(operand, at.part, merged);
         } else {
-            let (scalar, poison) = (self.scalar(operand, at), self.cursor.function.poison(self.plan.ty(value)));
+            let scalar = self.scalar(operand, at);
+            let poison = self.cursor.function.poison(self.plan.ty(value));
             let merged = merge(self, scalar, poison);
             self.state.set_scalar(value, at, merged);
             self.state.reset_scalar(operand, at, merged);

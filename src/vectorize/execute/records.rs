@@ -65,7 +65,9 @@ impl Search<'_> {
             return Some(known);
         }
         self.budget.next()?;
-        let (function, op, args) = (self.function, self.function[model].op, self.function.args(model));
+        let function = self.function;
+        let op = self.function[model].op;
+        let args = self.function.args(model);
         let all = |holds: &dyn Fn(Value) -> bool| fields.iter().all(|&field| holds(field));
         // A lone field, or an extension of a loaded one, is cheaper to compute again than to spread.
         let is_lone = (0..fields.len()).filter(|&at| is_wanted(at)).count() == 1;
@@ -93,7 +95,8 @@ impl Search<'_> {
     }
 
     fn add_operand(&mut self, fields: &Vectors, wanted: u8, index: usize) -> Option<usize> {
-        let (function, first) = (self.function, self.function.args(fields[0])[0]);
+        let function = self.function;
+        let first = self.function.args(fields[0])[0];
         let is_like_first = |it: Value| match self.is_picked(first) {
             true => function.args(it) == function.args(first),
             false => function[it].op == function[first].op,
@@ -132,7 +135,9 @@ impl Search<'_> {
 
 /// Whether two uses of one operation work lane by lane on the same types, and cost no more when their lanes are mixed.
 fn is_alike(function: &Function, value: Value, model: Value) -> bool {
-    let (op, args, model_args) = (function[value].op, function.args(value), function.args(model));
+    let op = function[value].op;
+    let args = function.args(value);
+    let model_args = function.args(model);
     let fits = |(&arg, &other): (&Value, &Value)| {
         function.ty(arg) == function.ty(other) && function.ty(arg).lanes() == function.ty(value).lanes()
     };
@@ -147,7 +152,8 @@ fn is_alike(function: &Function, value: Value, model: Value) -> bool {
 impl Generator<'_> {
     /// The vector from element `start` of the records that the last node stands for.
     pub fn whole_records(&mut self, records: &Records, group: Group, start: u32) -> Value {
-        let (vf, factor) = (self.vf(), u32::from(group.factor));
+        let vf = self.vf();
+        let factor = u32::from(group.factor);
         let places =
             (start..start + vf).map(|element| ((element % factor) as usize, record(group, vf, element / factor)));
         let mut made: SmallVec<[Value; 16]> = SmallVec::new();
@@ -161,7 +167,8 @@ impl Generator<'_> {
                         Op::Shuffle(picks) if wanted >> field & 1 != 0 => function.words(picks)[lane as usize],
                         _ => POISON_LANE,
                     };
-                    let (sources, picks) = (function.args(fields[0]).into(), places.clone().map(pick).collect());
+                    let sources = function.args(fields[0]).into();
+                    let picks = places.clone().map(pick).collect();
                     self.pick_from(sources, picks)
                 }
                 Source::Alternating(subtracting, [left, right]) => {
@@ -170,7 +177,8 @@ impl Generator<'_> {
                         self.cursor.constant(ty.as_int(), ty.sign_bit() * u128::from(subtracting >> field & 1))
                     };
                     let signs: Vectors = (0..fields.len()).map(sign).collect();
-                    let (bits, signs) = (self.cursor.as_bits(made[*right]), self.pattern(&signs, start % factor));
+                    let bits = self.cursor.as_bits(made[*right]);
+                    let signs = self.pattern(&signs, start % factor);
                     let flipped = self.cursor.binary(Op::Xor, bits, signs);
                     let addend = self.cursor.cast(Op::Bitcast, flipped, ty);
                     self.cursor.binary(Op::FAdd, made[*left], addend)
@@ -197,7 +205,8 @@ impl Generator<'_> {
     fn pick_from(&mut self, sources: Vectors, picks: SmallVec<[u64; 64]>) -> Value {
         let lanes = u64::from(self.cursor.ty(sources[0]).lanes());
         let needed = picks.iter().filter(|&&pick| pick != POISON_LANE).map(|pick| pick / lanes);
-        let (first, last) = (needed.clone().min().unwrap_or(0), needed.max().unwrap_or(0));
+        let first = needed.clone().min().unwrap_or(0);
+        let last = needed.max().unwrap_or(0);
         let picks = picks.iter().map(|&pick| if pick == POISON_LANE { pick } else { pick - first * lanes });
         self.cursor.shuffle(&sources[first as usize..=last as usize], picks)
     }
@@ -210,7 +219,8 @@ impl Generator<'_> {
         if let Some(&(.., known)) = self.patterns.iter().find(|known| (&known.0, known.1) == (fields, first)) {
             return known;
         }
-        let (vf, function) = (self.vf(), &mut *self.cursor.function);
+        let vf = self.vf();
+        let function = &mut *self.cursor.function;
         let turns = (first..first + vf).map(|element| element as usize % fields.len());
         let constants: Option<SmallVec<[u128; 8]>> = fields.iter().map(|&field| function.as_constant(field)).collect();
         let pattern = match constants {

@@ -67,7 +67,8 @@ struct Nested {
 impl Generator<'_> {
     /// Runs a stage if enough iterations are left for it. `is_sure` says that they are.
     pub fn run_stage(&mut self, stage: Stage, course: &mut Course<'_>, before: Progress, is_sure: bool) -> Progress {
-        let (width, after) = (u128::from(stage.vf * stage.uf), self.add_block("vector.next"));
+        let width = u128::from(stage.vf * stage.uf);
+        let after = self.add_block("vector.next");
         let mut skips: SmallVec<[Block; 2]> = SmallVec::new();
         if !is_sure && stage.mode != Mode::Whole {
             let goes_on = self.differs(before.index, course.end);
@@ -91,7 +92,9 @@ impl Generator<'_> {
     }
 
     fn run_copy(&mut self, stage: Stage, course: &mut Course<'_>, before: &Progress) -> Progress {
-        let (plan, width, entry) = (self.plan, stage.vf * stage.uf, self.cursor.block);
+        let plan = self.plan;
+        let width = stage.vf * stage.uf;
+        let entry = self.cursor.block;
         let last = self.cursor.with_constant(Op::Sub, course.end, width.into());
         let first = if stage.mode == Mode::Overlapping { last } else { before.index };
         let starts: SmallVec<[Parts; 4]> =
@@ -126,7 +129,8 @@ impl Generator<'_> {
         let next: SmallVec<[Parts; 4]> =
             carried_phis(plan).zip(&held).map(|(it, parts)| self.come_around(it.0, it.1, parts)).collect();
         let (reached, goes_on) = self.count_round(stage, course.end, last);
-        let (latch, done) = (self.cursor.block, self.add_block("vector.done"));
+        let latch = self.cursor.block;
+        let done = self.add_block("vector.done");
         if stage.repeats {
             let mut around: SmallVec<[(Value, Value); 16]> =
                 held.iter().flatten().copied().zip(next.iter().flatten().copied()).collect();
@@ -176,7 +180,9 @@ impl Generator<'_> {
 
     /// Returns the block that a round goes to if an exit stops it before it has any effect.
     fn run_steps(&mut self, course: &mut Course<'_>) -> Option<Block> {
-        let (plan, mut stopped, mut nested) = (self.plan, None, None);
+        let plan = self.plan;
+        let mut stopped = None;
+        let mut nested = None;
         for phase in course.steps.split_inclusive(|step| !matches!(step, Step::Recipe(_) | Step::Replicate(_))) {
             for (part, step) in (0..self.state.uf).flat_map(|part| phase.iter().map(move |&step| (part, step))) {
                 match step {
@@ -196,7 +202,8 @@ impl Generator<'_> {
     }
 
     fn test_exit(&mut self, recipe: &Recipe, course: &mut Course<'_>, stopped: &mut Option<Block>) {
-        let (vf, uf) = (self.vf(), self.state.uf);
+        let vf = self.vf();
+        let uf = self.state.uf;
         let leaving = |part| {
             let condition = self.vector(recipe.operands()[0], part);
             self.cursor.unary(Op::Freeze, condition)
@@ -204,7 +211,8 @@ impl Generator<'_> {
         let parts: Parts = (0..uf).map(leaving).collect();
         if let Some(active) = self.copy.active.filter(|_| !self.choice.is_search) {
             let leaving = self.while_active(parts[0]);
-            let (any, first) = (self.any(leaving), self.first_lane(leaving));
+            let any = self.any(leaving);
+            let first = self.first_lane(leaving);
             let count = self.cursor.select(any, first, active.count);
             return self.set_active(count);
         }
@@ -223,7 +231,8 @@ impl Generator<'_> {
         self.within(hit, |this| {
             let mut found = None;
             for (part, &mask) in (0..this.state.uf).zip(&parts).rev() {
-                let (any, lane) = (this.any(mask), this.first_lane(mask));
+                let any = this.any(mask);
+                let lane = this.first_lane(mask);
                 let own = this.cursor.with_constant(Op::Add, lane, (part * vf).into());
                 found = Some(found.map_or(own, |later| this.cursor.select(any, own, later)));
             }
@@ -233,7 +242,8 @@ impl Generator<'_> {
     }
 
     fn enter(&mut self, recipe: &Recipe, plan_header: BlockId) -> Nested {
-        let (plan, after) = (self.plan, self.add_block("nested.end"));
+        let plan = self.plan;
+        let after = self.add_block("nested.end");
         let any = match recipe.mask() {
             Some(mask) if !plan.varies(mask) => self.uniform(mask),
             Some(mask) => self.any_in_parts(|this, part| {
@@ -246,7 +256,8 @@ impl Generator<'_> {
         self.branches += 1;
         let header = self.add_block("nested.body");
         for phi in plan.phis(plan_header).iter().map(|&id| &plan[id]) {
-            let (value, entry) = (phi.result(), self.cursor.block);
+            let value = phi.result();
+            let entry = self.cursor.block;
             let open = |this: &mut Self, start: Value| {
                 this.within(header, |this| this.cursor.phi(this.cursor.ty(start), &[(start, entry)]))
             };
@@ -269,10 +280,13 @@ impl Generator<'_> {
     }
 
     fn repeat(&mut self, recipe: &Recipe, nested: Nested) {
-        let (plan, uf, condition) = (self.plan, self.state.uf, recipe.operands()[0]);
+        let plan = self.plan;
+        let uf = self.state.uf;
+        let condition = recipe.operands()[0];
         let mut around: SmallVec<[(Value, Value); 16]> = SmallVec::new();
         for phi in plan.phis(nested.plan_header).iter().map(|&id| &plan[id]) {
-            let (value, next) = (phi.result(), phi.operands()[1]);
+            let value = phi.result();
+            let next = phi.operands()[1];
             if plan.varies(value) {
                 around.extend((0..uf).map(|part| (self.vector(value, part), self.vector(next, part))));
             } else {
@@ -298,7 +312,8 @@ impl Generator<'_> {
         leaving.push(latch);
         around.into_iter().for_each(|(phi, value)| self.cursor.function.add_incoming(phi, value, latch));
         self.cursor.branch(goes_on, nested.header, nested.after);
-        (self.cursor.block, self.branches) = (nested.after, self.branches - 1);
+        self.cursor.block = nested.after;
+        self.branches -= 1;
         for (result, part, last) in results {
             let zero = self.cursor.constant(self.cursor.ty(last), 0);
             let incoming: SmallVec<[_; 3]> =

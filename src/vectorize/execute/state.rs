@@ -46,7 +46,8 @@ impl TransformState {
                 outputs.vectors.clear();
             }
         }
-        (self.vf, self.uf) = (vf, uf);
+        self.vf = vf;
+        self.uf = uf;
     }
 
     pub fn uniform(&self, value: VPValue) -> Option<Value> {
@@ -95,7 +96,8 @@ impl TransformState {
     }
 
     fn scalar_slot(&mut self, value: VPValue, at: Instance) -> &mut Option<Value> {
-        let (vf, uf) = (self.vf, self.uf);
+        let vf = self.vf;
+        let uf = self.uf;
         let scalars = &mut self.outputs(value).scalars;
         scalars.resize((vf * uf) as usize, None);
         &mut scalars[(at.part * vf + at.lane) as usize]

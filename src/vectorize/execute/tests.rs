@@ -61,8 +61,10 @@ struct Generated {
 
 fn generate(module: &Module, vf: u32, uf: u32) -> Generated {
     let (symbol, signature, body) = module.functions().next().unwrap();
-    let (mut function, machine) = (body.working_copy(), crate::x86::Costs::new(crate::Target::X86_64_V3));
-    let (vf, uf) = (Some(vf), Some(uf));
+    let mut function = body.working_copy();
+    let machine = crate::x86::Costs::new(crate::Target::X86_64_V3);
+    let vf = Some(vf);
+    let uf = Some(uf);
     let settings = Settings { vf, uf, read_ahead: true, approximate_math: false, verify: true, describe: true };
     let mut loops = Vec::new();
     crate::vectorize::run(module, (symbol, signature), &mut function, &machine, &settings, &mut loops);
@@ -111,7 +113,8 @@ fn ints(lanes: u32) -> Type {
 #[test]
 fn a_plan_that_is_dropped_leaves_the_input_untouched() {
     let mut module = carrying("i32", "%next = add i32 %s, %x\nstore i32 %next, ptr %p");
-    let (before, code) = (crate::text::print(&module), generate(&module, 1, 1));
+    let before = crate::text::print(&module);
+    let code = generate(&module, 1, 1);
     assert!(code.plan.contains("not used") && code.plan.contains("SCAN"), "{}", code.plan);
     module.set_body(module.lookup("f").unwrap(), code.function);
     assert_eq!(crate::text::print(&module), before);
@@ -127,7 +130,8 @@ fn a_sum_starts_in_lane_0_of_part_0_and_elsewhere_at_the_identity() {
     for (ty, body, identity) in cases {
         let code = generate(&carrying(&ty.to_string(), body), 4, 2);
         let [first, second] = code.phis_in("vector.body", ty.widened(4))[..] else { panic!("one phi for each part") };
-        let (start, rest) = (code.arg(first, 0), code.arg(second, 0));
+        let start = code.arg(first, 0);
+        let rest = code.arg(second, 0);
         assert_eq!(code.function.as_constant(rest), Some(identity));
         assert_eq!((code.op(start), code.arg(start, 0)), (Op::InsertLane, rest));
         assert!(code.is_start(code.arg(start, 1)));
@@ -244,7 +248,8 @@ fn a_packed_value_merges_as_the_vector_before_and_after_its_insert() {
     assert_eq!(phis.len(), 4);
     assert_eq!(code.op(code.arg(phis[0], 0)), Op::Poison);
     for (lane, &phi) in phis.iter().enumerate() {
-        let (before, insert) = (code.arg(phi, 0), code.arg(phi, 1));
+        let before = code.arg(phi, 0);
+        let insert = code.arg(phi, 1);
         assert_eq!((code.op(insert), code.arg(insert, 0)), (Op::InsertLane, before));
         assert!(lane == 0 || before == phis[lane - 1], "the next lane inserts into the merged vector");
     }
@@ -253,7 +258,8 @@ fn a_packed_value_merges_as_the_vector_before_and_after_its_insert() {
 #[test]
 fn a_value_for_lanes_merges_as_poison_and_a_scalar() {
     let code = generate(&guarded("%y = call i32 @pure(i32 %x)\ncall void @note(i32 %y)", ""), 4, 1);
-    let (phis, calls) = (code.phis_in("pred.continue", Type::I32), code.calls());
+    let phis = code.phis_in("pred.continue", Type::I32);
+    let calls = code.calls();
     assert_eq!((phis.len(), code.of(Op::InsertLane, ints(4))), (4, vec![]));
     for (lane, &phi) in phis.iter().enumerate() {
         assert_eq!((code.op(code.arg(phi, 0)), code.arg(phi, 1)), (Op::Poison, calls[lane]));
@@ -281,7 +287,8 @@ fn promises_are_dropped_from_masked_addresses_reordered_sums_and_narrowed_arithm
 fn with_generator(test: impl FnOnce(&mut Generator<'_>, VPValue, VPValue, Value)) {
     let mut function = Function::new(&Signature::new([Type::I32], Type::VOID));
     function.add_block(crate::ir::Label::Unnamed);
-    let (zero, input) = (function.int(Type::I64, 0), function.leaf(Op::Param(0), Type::I32));
+    let zero = function.int(Type::I64, 0);
+    let input = function.leaf(Op::Param(0), Type::I32);
     let mut plan = Plan::new(2);
     let block = plan.add_block(plan.body, PlanBlock::basic("vector.body"));
     let outside = plan.add_value(Origin::LiveIn(input), Type::I32, Shape::Invariant);
@@ -300,7 +307,8 @@ fn written(generator: &Generator<'_>) -> usize {
 #[test]
 fn set_fills_an_empty_slot_and_reset_a_full_one() {
     with_generator(|generator, _, value, old| {
-        let (new, state) = (generator.number(1), &mut generator.state);
+        let new = generator.number(1);
+        let state = &mut generator.state;
         state.set_vector(value, 1, old);
         state.set_scalar(value, FIRST, old);
         state.reset_vector(value, 1, new);
@@ -349,8 +357,8 @@ fn lanes_are_packed_once() {
 #[test]
 fn an_extract_is_reused_only_where_it_dominates() {
     with_generator(|generator, _, value, input| {
-        let (vector, condition) =
-            (generator.splat(input), generator.cursor.compare_constant(IntPredicate::Eq, input, 0));
+        let vector = generator.splat(input);
+        let condition = generator.cursor.compare_constant(IntPredicate::Eq, input, 0);
         let vector = generator.cursor.unary(Op::Abs, vector);
         generator.state.set_vector(value, 0, vector);
         let mut under_branch = None;

@@ -8,7 +8,9 @@ use crate::plan::Recipe;
 
 impl Generator<'_> {
     pub fn call_variant(&mut self, recipe: &Recipe, variant: Variant, speculatable: bool, part: u32) -> Value {
-        let (vf, lanes, ty) = (self.vf(), u32::from(variant.lanes), self.plan.ty(recipe.result()));
+        let vf = self.vf();
+        let lanes = u32::from(variant.lanes);
+        let ty = self.plan.ty(recipe.result());
         let is_uniform = |at: usize| at < recipe.operands().len() && variant.uniform >> at & 1 == 1;
         let mask = self.mask(recipe, part).filter(|_| !speculatable);
         let mut arguments: SmallVec<[Value; 4]> = SmallVec::new();

@@ -12,7 +12,8 @@ use crate::vectorize::{Outcome, Refusal};
 
 impl Lifter<'_, '_> {
     pub(super) fn lift_load(&mut self, input: Value, access: Access, address: VPValue, mask: Mask) -> VPValue {
-        let (ty, access) = (self.function.ty(input), self.untagged(access));
+        let ty = self.function.ty(input);
+        let access = self.untagged(access);
         if let Some(cell) = self.cell(address, ty) {
             return self.read_cell(cell);
         }
@@ -68,7 +69,8 @@ impl Lifter<'_, '_> {
 
     /// The widest vector variant that can stand for a call. Of two, the one with a mask also serves in the loop's tail.
     fn variant(&self, call: Value, effects: Effects, arguments: &[VPValue], mask: Mask) -> Option<Variant> {
-        let (draft, module) = (&*self.draft, self.draft.context.module);
+        let draft = &*self.draft;
+        let module = self.draft.context.module;
         let Op::Address(callee) = self.function[self.function.args(call)[0]].op else { return None };
         let fits = |variant: &Variant| {
             let shares =
@@ -99,7 +101,8 @@ impl Lifter<'_, '_> {
     /// Makes a load from a fixed address before the loop, if that is safe. `doubtful` is given unless the
     /// first iteration surely makes it.
     fn hoist(&mut self, input: Value, address: VPValue, doubtful: Option<Field>) -> Option<VPValue> {
-        let (ty, access) = (self.function.ty(input), self.access(input));
+        let ty = self.function.ty(input);
+        let access = self.access(input);
         let is_constant = || self.location(input).is_some_and(|it| self.draft.context.is_constant(&it));
         if self.unsettled.contains(&address) || self.draft.cautious && !is_constant() {
             return None;
@@ -125,7 +128,8 @@ impl Lifter<'_, '_> {
     fn hoist_choices(&mut self, input: Value, address: VPValue) -> Option<VPValue> {
         let (first, others) = self.chosen_fields(address)?;
         let load = |this: &mut Self, (base, offset): Field| {
-            let (pointer, bytes) = (this.draft.live_in(base), this.draft.int(offset));
+            let pointer = this.draft.live_in(base);
+            let bytes = this.draft.int(offset);
             let address =
                 Some(this.draft.binary(Op::Gep(1), pointer, bytes)).filter(|_| !this.unsettled.contains(&pointer))?;
             this.hoist(input, address, Some((base, offset)))

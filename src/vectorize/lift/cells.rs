@@ -31,7 +31,8 @@ enum Start {
 
 impl Lifter<'_, '_> {
     pub(super) fn open_cells(&mut self, latch: Block) {
-        let (context, function) = (self.draft.context, self.function);
+        let context = self.draft.context;
+        let function = self.function;
         let blocks = self.loops.blocks(self.draft.id);
         let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
         self.draft.scopes_hold = !insts().any(|inst| matches!(function[inst].op, Op::DeclareScope(_)));
@@ -44,7 +45,8 @@ impl Lifter<'_, '_> {
             if self.position(function[place].block).is_some() {
                 continue;
             }
-            let (address, ty) = (self.draft.live_in(place), function.ty(value));
+            let address = self.draft.live_in(place);
+            let ty = function.ty(value);
             if self.cell(address, ty).is_some() || self.cells.len() == MAX_CELLS {
                 continue;
             }
@@ -95,14 +97,18 @@ impl Lifter<'_, '_> {
             if let Some(phi) = cell.phi {
                 self.draft.close_phi(phi, &[current]);
             }
-            let (mut last, mut access, mut address) = (self.last_value(current), self.access(cell.store), cell.address);
+            let mut last = self.last_value(current);
+            let mut access = self.access(cell.store);
+            let mut address = cell.address;
             let middle = self.draft.plan.middle;
             // If no iteration has written, the store goes to the stack.
             if let Some([phi, next]) = cell.written {
                 self.draft.close_phi(phi, &[next]);
-                let (any, zero) = (self.draft.final_value(phi), self.draft.constant(cell.ty, 0));
+                let any = self.draft.final_value(phi);
+                let zero = self.draft.constant(cell.ty, 0);
                 let spare = self.draft.emit(Emit::Stored, Type::PTR, &[zero]);
-                (access, address) = (Access::default(), self.draft.select(any, address, spare));
+                access = Access::default();
+                address = self.draft.select(any, address, spare);
             }
             if cell.start == Start::Zero {
                 let load = Recipe::new(Kind::Clone(Op::Load(access)), &[address]);

@@ -57,8 +57,10 @@ impl Lifter<'_, '_> {
         if !self.draft.context.settings.read_ahead || self.draft.cautious || !ty.fits_a_lane() {
             return None;
         }
-        let (draft, known) = (&mut *self.draft, split_offset(function, anchor.address).1);
-        let (low, high) = (offset.min(known), (offset + i64::from(ty.bytes())).max(known + 1));
+        let draft = &mut *self.draft;
+        let known = split_offset(function, anchor.address).1;
+        let low = offset.min(known);
+        let high = (offset + i64::from(ty.bytes())).max(known + 1);
         let base = draft.live_in(base);
         let bits = draft.op(Op::PtrToInt, Type::I64, &[base]);
         let first = draft.with_constant(Op::Add, bits, low);
@@ -66,8 +68,10 @@ impl Lifter<'_, '_> {
         let crosses = draft.compare_constant(IntPredicate::Ugt, within, PAGE - (high - low));
         draft.bail_if(crosses, "a field lies on the page of one that was read");
         // The field's own address may be out of bounds, and so poison.
-        let (zero, offset) = (draft.constant(ty, 0), draft.int(offset));
-        let (spare, field) = (draft.emit(Emit::Stored, Type::PTR, &[zero]), draft.binary(Op::Gep(1), base, offset));
+        let zero = draft.constant(ty, 0);
+        let offset = draft.int(offset);
+        let spare = draft.emit(Emit::Stored, Type::PTR, &[zero]);
+        let field = draft.binary(Op::Gep(1), base, offset);
         Some(draft.select(crosses, spare, field))
     }
 
@@ -89,7 +93,8 @@ impl Lifter<'_, '_> {
     }
 
     fn anchors(&self, base: Value) -> SmallVec<[Anchor; 4]> {
-        let (function, cfg) = (self.function, self.draft.context.cfg);
+        let function = self.function;
+        let cfg = self.draft.context.cfg;
         if self.draft.may_free_memory() {
             return SmallVec::new();
         }
@@ -111,9 +116,11 @@ impl Lifter<'_, '_> {
     /// Whether a phi only holds what some place held before the loop or when last read, as when an
     /// optimizer reloads a field after each store. The plan bets that the place does not change.
     pub(super) fn follow_reloads(&mut self, phi: Value, preheader: Block) -> Option<()> {
-        let (function, header) = (self.function, self.loops.header(self.draft.id));
+        let function = self.function;
+        let header = self.loops.header(self.draft.id);
         let first = function.incoming(phi, preheader).filter(|&it| matches!(function[it].op, Op::Load(_)))?;
-        let (address, ty) = (function.args(first)[0], function.ty(phi));
+        let address = function.args(first)[0];
+        let ty = function.ty(phi);
         if self.draft.cautious
             || !(ty.is_int() || ty.is_ptr())
             || !self.is_readable(split_offset(function, address), ty)

@@ -18,7 +18,8 @@ fn source(function: &Function, value: Value) -> Value {
 impl Lifter<'_, '_> {
     /// Whether a phi starts as a constant, and decides a branch around a load and around its own update.
     pub(super) fn is_flag(&self, phi: Value, [preheader, latch]: [Block; 2]) -> bool {
-        let (function, draft) = (self.function, &*self.draft);
+        let function = self.function;
+        let draft = &*self.draft;
         let next = function.incoming(phi, latch).map(|next| source(function, next));
         let Some(update) = next.filter(|&it| it != phi && function[it].op == Op::Phi) else { return false };
         let skips = |(&value, &from): (&Value, &Block)| {
@@ -40,7 +41,8 @@ impl Lifter<'_, '_> {
 
     /// Ends the vector code before the iteration that changes a flag.
     pub(super) fn leave_on_change(&mut self, phi: Value, latch: Block) {
-        let (start, next) = (self.value(phi), self.incoming(phi, latch));
+        let start = self.value(phi);
+        let next = self.incoming(phi, latch);
         let next = self.draft.unary(Op::Freeze, next);
         let changes = self.draft.compare(IntPredicate::Ne, next, start);
         self.draft.plan.append(self.draft.block, Recipe::new(Kind::Emit(Emit::ExitIf), &[changes]));

@@ -11,7 +11,8 @@ use crate::vectorize::{Outcome, Refusal};
 impl Lifter<'_, '_> {
     pub(super) fn lift_nested(&mut self, inner: LoopId) -> Outcome<()> {
         let (preheader, latch) = self.draft.context.ends(inner)?;
-        let (header, (exit, exiting)) = (self.loops.header(inner), self.nested_exits(inner)?);
+        let header = self.loops.header(inner);
+        let (exit, exiting) = self.nested_exits(inner)?;
         let plan = &mut self.draft.plan;
         let entering = self.masks[self.loops.position(self.draft.id, preheader).unwrap_or(0)];
         plan.append(self.draft.block, Recipe::new(Kind::Emit(Emit::Enter), &[]).masked(entering));
@@ -86,7 +87,8 @@ impl Lifter<'_, '_> {
     }
 
     fn nested_phi(&mut self, carried: Carried, start: VPValue, shape: Shape) -> VPValue {
-        let (recipe, ty) = (Recipe::new(Kind::Phi(carried), &[start]), self.draft.ty(start));
+        let recipe = Recipe::new(Kind::Phi(carried), &[start]);
+        let ty = self.draft.ty(start);
         self.draft.plan.define(self.draft.block, recipe, ty, shape)
     }
 

@@ -49,7 +49,8 @@ pub(super) fn is_irregular(x: Term<'_>) -> Term<'_> {
 
 /// `e` and `m` for a positive normal number. For any other they are junk, but finite.
 pub(super) fn split_regular(x: Term<'_>) -> [Term<'_>; 2] {
-    let (shift, lowest) = (x.fraction_bits(), x.bits_of(FRAC_1_SQRT_2));
+    let shift = x.fraction_bits();
+    let lowest = x.bits_of(FRAC_1_SQRT_2);
     let (moved, exponent);
     if x.is_single() {
         moved = x.bits() - lowest;

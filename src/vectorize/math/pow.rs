@@ -42,7 +42,9 @@ fn scaled_logarithm<'w>(exponent: Term<'w>, m: Term<'w>) -> [Term<'w>; 2] {
     let s_low = cancel(f, s_high, s_high + s_high - f) * s.mul_add(0.5, -0.5);
 
     let step = m.pick(&POWER_STEP_PIECES);
-    let (whole, linear, high_square) = (exponent * step[0], s_high * 3.0, s_high * s_high);
+    let whole = exponent * step[0];
+    let linear = s_high * 3.0;
+    let high_square = s_high * s_high;
     let high = high_square.mul_add(s_high, whole + linear);
     let high = if m.writer.fused { high } else { upper_half(high) };
     let lost = cancel(high_square, s_high, whole - high + linear);
@@ -70,7 +72,8 @@ fn upper_half(x: Term<'_>) -> Term<'_> {
 /// Makes `pow(x, y)` out of `exp(y ln |x|)`.
 fn special_cases<'w>(x: Term<'w>, y: Term<'w>, magnitude: Term<'w>) -> Term<'w> {
     let magnitude = magnitude.except(x.abs().is(Oeq, 1.0) | y.is(Oeq, 0.0), 1.0);
-    let (is_whole, half) = (y.unary(Op::FTrunc).is(Oeq, y), y * 0.5);
+    let is_whole = y.unary(Op::FTrunc).is(Oeq, y);
+    let half = y * 0.5;
     let is_odd = is_whole & half.unary(Op::FTrunc).is(Une, half);
     let result = magnitude.except(is_odd, magnitude.binary(Op::CopySign, x));
     if !x.lacks(Flags::NNAN) {

@@ -46,8 +46,10 @@ fn reduce<'w>(x: Term<'w>, phase: Phase, pieces: &[f64]) -> Term<'w> {
 /// Does what [`reduce`] does for any `|x| >= 2`, by Payne and Hanek's method. A loop takes the lanes
 /// one by one, through stack memory that also holds the digits of `1 / 2π`.
 fn reduce_huge(x: Term<'_>, phase: Phase) -> Term<'_> {
-    let (writer, digits) = (x.writer, x.pick(&TURNS));
-    let (digit_bytes, lane_bytes) = (8 * digits.len() as u64, u64::from(x.ty.element().bytes()));
+    let writer = x.writer;
+    let digits = x.pick(&TURNS);
+    let digit_bytes = 8 * digits.len() as u64;
+    let lane_bytes = u64::from(x.ty.element().bytes());
     let scratch = writer.write(|cursor| {
         let op = Op::Alloca { bytes: digit_bytes as u32 + x.ty.bytes(), align_log2: 3 };
         let scratch = cursor.function.create(op, Type::PTR, Flags::NONE, &[], &[]);
@@ -62,7 +64,9 @@ fn reduce_huge(x: Term<'_>, phase: Phase) -> Term<'_> {
     let lanes = further(scratch, digit_bytes);
     store(lanes, x.unary(Op::Freeze));
 
-    let (start, body, end) = (writer.block(), writer.add_block("math.lane", true), writer.add_block("math.end", true));
+    let start = writer.block();
+    let body = writer.add_block("math.lane", true);
+    let end = writer.add_block("math.end", true);
     writer.leave(body, |cursor| cursor.jump(body));
     let lane = writer.write(|cursor| cursor.phi(Type::PTR, &[(lanes.value, start)]));
     store(lane, reduce_lane(load(lane, x.ty.element().as_int()), scratch, phase));
@@ -83,7 +87,8 @@ fn reduce_huge(x: Term<'_>, phase: Phase) -> Term<'_> {
 fn reduce_lane<'w>(bits: Term<'w>, digits: Term<'w>, phase: Phase) -> Term<'w> {
     const QUARTER_TURN: u64 = 1 << 62;
     const UNIT: f64 = 1.0 / (1_u128 << 64) as f64;
-    let (is_single, shift) = (bits.is_single(), bits.fraction_bits());
+    let is_single = bits.is_single();
+    let shift = bits.fraction_bits();
     let byte_mask = bits.exponent_bias() >> 3;
     let bits = bits.cast(Op::SExt, Type::I64);
 
@@ -95,8 +100,10 @@ fn reduce_lane<'w>(bits: Term<'w>, digits: Term<'w>, phase: Phase) -> Term<'w> {
     let word = |index: u64| load(further(window, 8 * index), Type::I64);
 
     // The fraction of a turn, in units of 2^-64; a double needs 64 bits more.
-    let (middle, carried) = (word(1), significand.binary(Op::UMulHigh, word(0)));
-    let (mut turn, mut beyond) = (significand * middle + carried, None);
+    let middle = word(1);
+    let carried = significand.binary(Op::UMulHigh, word(0));
+    let mut turn = significand * middle + carried;
+    let mut beyond = None;
     if !is_single {
         let carry = turn.compare(IntPredicate::Ult, carried).cast(Op::ZExt, Type::I64);
         beyond = Some((turn >> 1).cast(Op::SiToFp, Type::F64));

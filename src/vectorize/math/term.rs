@@ -165,15 +165,18 @@ impl<'w> Term<'w> {
     /// Gives `usual`, or what `rare` computes in a cold block if this condition holds in any lane.
     /// For the other lanes `rare` must give the usual values, so that no lane depends on another.
     pub fn rarely<const N: usize>(self, usual: [Term<'w>; N], rare: impl FnOnce() -> [Term<'w>; N]) -> [Term<'w>; N] {
-        let (writer, mut any) = (self.writer, self.unary(Op::Freeze));
+        let writer = self.writer;
+        let mut any = self.unary(Op::Freeze);
         if self.ty.is_vector() {
             any = writer.write(|cursor| cursor.emit(Op::Reduce(ReduceOp::Or), Type::I1, &[any.value]));
         }
         let start = writer.block();
         let is_cold = writer.cursor.borrow().function[start].cold;
-        let (detour, join) = (writer.add_block("math.rare", true), writer.add_block("math.join", is_cold));
+        let detour = writer.add_block("math.rare", true);
+        let join = writer.add_block("math.join", is_cold);
         writer.leave(detour, |cursor| cursor.branch(any.value, detour, join));
-        let (rare, end) = (rare(), writer.block());
+        let rare = rare();
+        let end = writer.block();
         writer.leave(join, |cursor| cursor.jump(join));
         std::array::from_fn(|i| {
             writer.write(|cursor| cursor.phi(usual[i].ty, &[(usual[i].value, start), (rare[i].value, end)]))

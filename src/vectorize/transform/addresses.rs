@@ -93,9 +93,11 @@ fn is_widenable(draft: &Draft<'_>, id: RecipeId) -> bool {
 }
 
 fn lower_strided(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<Place> {
-    let (id, stride) = (site.recipe, Some(affine.step.constant).filter(|it| it.unsigned_abs() <= MAX_DISTANCE)?);
+    let id = site.recipe;
+    let stride = Some(affine.step.constant).filter(|it| it.unsigned_abs() <= MAX_DISTANCE)?;
     if stride.abs() == site.bytes && is_widenable(draft, id) {
-        let (base, offset) = (draft.pointer(&affine.start)?, affine.start.constant);
+        let base = draft.pointer(&affine.start)?;
+        let offset = affine.start.constant;
         set_addressing(
             draft,
             id,
@@ -137,11 +139,12 @@ fn version_stride(
     let other = draft.with_constant(Op::And, stride, !site.bytes);
     let other = draft.compare_constant(IntPredicate::Ne, other, 0);
     draft.bail_if(other, "a stride is zero or one element");
-    let (first, ty) = (draft.materialize(&affine.start, Type::PTR)?, draft.ty(draft.plan[site.recipe].result()));
+    let first = draft.materialize(&affine.start, Type::PTR)?;
+    let ty = draft.ty(draft.plan[site.recipe].result());
     let load = Recipe::new(Kind::Clone(Op::Load(access)), &[first]);
     let element = draft.plan.define(draft.plan.entry, load, ty, Shape::Invariant);
-    let (copies, stays) =
-        (draft.emit(Emit::Repeated, Type::PTR, &[element]), draft.compare_constant(IntPredicate::Eq, stride, 0));
+    let copies = draft.emit(Emit::Repeated, Type::PTR, &[element]);
+    let stays = draft.compare_constant(IntPredicate::Eq, stride, 0);
     let base = draft.select(stays, copies, first);
     set_addressing(draft, site.recipe, Addressing::Stepped, &[base, stride], None);
     let place = Place::Strided { start: affine.start.clone(), stride: 0 };
@@ -160,7 +163,8 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
     let id = site.recipe;
     let is_count = |value: VPValue| draft.evolution.tallies.iter().any(|tally| tally.count == value);
     let &(mut count, factor) = affine.start.terms.iter().find(|term| is_count(term.0))?;
-    let (mut start, step) = (affine.start.clone(), affine.step.as_constant()?);
+    let mut start = affine.start.clone();
+    let step = affine.step.as_constant()?;
     start.add_term(count, factor.wrapping_neg());
     let is_steady = factor.unsigned_abs() == site.bytes as u64 && (step == 0 || step == -factor);
     if !is_steady || draft.shape_of(&start) != Shape::Invariant || !is_widenable(draft, id) {
@@ -170,7 +174,8 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
     // The iteration less a count is the count of the other lanes.
     if step != 0 {
         let others = draft.not(counted?);
-        (count, counted) = (super::carried::count_lanes(draft, others).0, Some(others));
+        count = super::carried::count_lanes(draft, others).0;
+        counted = Some(others);
     }
     if !Conjunction::of_mask(&draft.plan, draft.plan[id].mask()).equals(&Conjunction::of_mask(&draft.plan, counted)) {
         // A branch-free filter stores every value, and overwrites those that it does not keep, except the last.
@@ -196,7 +201,8 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
 /// The place of an access to a table, by an index whose range is small.
 fn bounded_place(draft: &mut Draft<'_>, address: VPValue) -> Option<Place> {
     let (Op::Gep(scale), &[base, index]) = draft.plan.operation(address)? else { return None };
-    let (scale, range) = (i64::try_from(scale).ok()?, super::range::range(&draft.plan, index));
+    let scale = i64::try_from(scale).ok()?;
+    let range = super::range::range(&draft.plan, index);
     let reach = range.high.checked_sub(range.low)?.checked_mul(scale).filter(|&reach| reach as u64 <= MAX_DISTANCE)?;
     let mut start = draft.exact_affine(base).filter(Affine::is_fixed)?.start;
     start.constant = start.constant.wrapping_add(range.low.checked_mul(scale)?);
@@ -207,7 +213,8 @@ fn bounded_place(draft: &mut Draft<'_>, address: VPValue) -> Option<Place> {
 /// Returns the loaded value, if there is one.
 fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 1]>) -> Option<Option<VPValue>> {
     let id = Some(site.recipe).filter(|&id| is_widenable(draft, id))?;
-    let (mut parts, whole) = (Parts::new(), (address(draft, id), draft.plan[id].mask()));
+    let mut parts = Parts::new();
+    let whole = (address(draft, id), draft.plan[id].mask());
     expand_choices(draft, whole, site.bytes, &mut parts, &mut { 2 * MAX_CHOICES }).filter(|()| parts.len() > 1)?;
     // A load may stay put in some lanes, as at the edge of an array, if the others get a masked load.
     let fixed = parts.iter().filter(|part| draft.plan.is_invariant(part.0)).count();
@@ -224,7 +231,8 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     let moves_far = pairs.any(|(a, b)| {
         draft.base_of(a) == draft.base_of(b) && a.distance_to(b).is_none() && draft.shape_of(a) != Shape::Varying
     });
-    let (original, mut loaded) = (draft.plan[id].clone(), None);
+    let original = draft.plan[id].clone();
+    let mut loaded = None;
     for (address, mask) in parts.into_iter().rev() {
         let stored = &original.operands()[..usize::from(original.kind.stores())];
         let operands: SmallVec<[VPValue; 2]> = stored.iter().copied().chain([address]).collect();
@@ -269,7 +277,8 @@ fn expand_choices(
     let choice = find_choice(draft, address, &mut path)?;
     let (first, arms) = choices(&draft.plan, choice).or_else(|| {
         let (predicate, [counter, limit]) = clamp(draft, choice)?;
-        let (within, ty) = (draft.compare(predicate, counter, limit), draft.ty(choice));
+        let within = draft.compare(predicate, counter, limit);
+        let ty = draft.ty(choice);
         let (beyond, free) = match draft.plan.made_by::<2>(choice, Op::USubSat) {
             Some(_) => (draft.constant(ty, 0), draft.flagged(Op::Sub, ty, Flags::NUW, &[counter, limit])),
             None => (limit, counter),
@@ -321,8 +330,10 @@ pub(super) fn substitute(draft: &mut Draft<'_>, path: &[VPValue], mut old: VPVal
     for &value in path.iter().rev() {
         let recipe = &draft.plan[draft.recipe_id(value)];
         let operands: SmallVec<[_; 2]> = recipe.operands().iter().map(|&it| if it == old { new } else { it }).collect();
-        let (op, flags) = (recipe.kind.op().expect("the path has plain operations"), recipe.flags);
-        (old, new) = (value, draft.flagged(op, draft.ty(value), flags, &operands));
+        let op = recipe.kind.op().expect("the path has plain operations");
+        let flags = recipe.flags;
+        old = value;
+        new = draft.flagged(op, draft.ty(value), flags, &operands);
     }
     new
 }

@@ -74,13 +74,11 @@ fn word(draft: &mut Draft<'_>, load: RecipeId) -> Option<Word> {
     let (value, (Op::Gep(scale), &[base, index])) = (draft.plan[load].result(), draft.plan.operation(address)?) else {
         return None;
     };
-    let (ty, (extension, index)) = (
-        draft.ty(value),
-        match draft.plan.operation(index)? {
-            (op @ (Op::SExt | Op::ZExt), &[narrow]) => (op, narrow),
-            _ => (Op::SExt, index),
-        },
-    );
+    let ty = draft.ty(value);
+    let (extension, index) = match draft.plan.operation(index)? {
+        (op @ (Op::SExt | Op::ZExt), &[narrow]) => (op, narrow),
+        _ => (Op::SExt, index),
+    };
     // A 32-bit counter that was widened leaves a mask on its quotient.
     let (index, kept) = match draft.plan.made_by(index, Op::And) {
         Some([inner, mask]) => (inner, Some(draft.plan.as_constant(mask).filter(|it| it & it.wrapping_add(1) == 0)?)),
@@ -102,7 +100,8 @@ fn word(draft: &mut Draft<'_>, load: RecipeId) -> Option<Word> {
         position = draft.until_wrap(&position, bits, false)?;
     }
     let follows = position.step.as_constant() == Some(1) && draft.is_known_before(&position, Shape::Invariant);
-    let (is_divided, order) = (op == Op::SDiv, BitOrder::LowFirst);
+    let is_divided = op == Op::SDiv;
+    let order = BitOrder::LowFirst;
     let mut word =
         follows.then_some(Word { load, value, base, position, number, is_divided, shift, order, bit: None })?;
     if ty == Type::I8 && counts_from_top(draft, &word) {
@@ -125,7 +124,8 @@ fn counts_from_top(draft: &mut Draft<'_>, word: &Word) -> bool {
 }
 
 fn load_bit(draft: &mut Draft<'_>, word: &Word) -> VPValue {
-    let (first, load) = (draft.integer(&word.position.start), &draft.plan[word.load]);
+    let first = draft.integer(&word.position.start);
+    let load = &draft.plan[word.load];
     let recipe = Recipe::new(Kind::LoadBit { shift: word.shift, ahead: false, order: word.order }, &[word.base, first]);
     let bit =
         draft.plan.define(draft.block, recipe.masked(load.mask()).standing_for(load.source), Type::I1, Shape::Varying);
@@ -209,7 +209,8 @@ fn bit_of(draft: &mut Draft<'_>, words: &[Word], word: &Word, value: VPValue, de
             bit_of(draft, words, word, inner, depth + 1).map(|bit| draft.not(bit))
         }
         (op @ (Op::And | Op::Or | Op::Xor), &[a, b]) => {
-            let (a, b) = (bit_of(draft, words, word, a, depth + 1)?, bit_of(draft, words, word, b, depth + 1)?);
+            let a = bit_of(draft, words, word, a, depth + 1)?;
+            let b = bit_of(draft, words, word, b, depth + 1)?;
             Some(draft.binary(op, a, b))
         }
         _ => None,
@@ -218,7 +219,8 @@ fn bit_of(draft: &mut Draft<'_>, words: &[Word], word: &Word, value: VPValue, de
 
 /// The value of a recipe that takes the bit out of its word, in terms of that bit.
 fn tested_bit(draft: &mut Draft<'_>, words: &[Word], word: &Word, id: RecipeId) -> Option<VPValue> {
-    let (value, own) = (*draft.plan[id].results().first()?, word.bit?);
+    let value = *draft.plan[id].results().first()?;
+    let own = word.bit?;
     let shifted_down = |draft: &mut Draft<'_>, shifted: VPValue| {
         let (Op::LShr | Op::AShr, &[source, count]) = draft.plan.operation(unextended(&draft.plan, shifted))? else {
             return None;
@@ -288,7 +290,8 @@ fn store_bit(draft: &mut Draft<'_>, word: &Word, store: RecipeId) -> Option<()> 
     let load = &draft.plan[word.load];
     let is_loaded = Conjunction::of_mask(&draft.plan, mask).implies(&Conjunction::of_mask(&draft.plan, load.mask()));
     let [from, to] = [word.load, store].map(|id| draft.sites.iter().position(|site| site.recipe == id));
-    let (from, to) = (from?, to?);
+    let from = from?;
+    let to = to?;
     let may_change = |site: &Site| site.writes && draft.may_alias(site, &draft.sites[from]);
     if load.operands() != [address]
         || draft.ty(value) != draft.ty(word.value)
@@ -298,7 +301,9 @@ fn store_bit(draft: &mut Draft<'_>, word: &Word, store: RecipeId) -> Option<()> 
         return None;
     }
     let Bits { rest: Rest::Kept, bit } = describe(draft, word, value, 0)? else { return None };
-    let (first, shift, order) = (draft.integer(&word.position.start), word.shift, word.order);
+    let first = draft.integer(&word.position.start);
+    let shift = word.shift;
+    let order = word.order;
     draft.plan[store].kind = Kind::StoreBit { shift, order };
     draft.plan.set_inputs(store, &[bit[0], bit[1], word.base, first], mask);
     draft.sites[to].place = Place::Bit { base: word.base, first, shift, order };
@@ -361,7 +366,8 @@ fn describe(draft: &mut Draft<'_>, word: &Word, value: VPValue, depth: u32) -> O
                 .then_some(Bits { rest: Rest::Ones, bit: [never; 2] })
         }
         (op @ (Op::And | Op::Or | Op::Xor), &[a, b]) => {
-            let (a, b) = (describe(draft, word, a, depth + 1)?, describe(draft, word, b, depth + 1)?);
+            let a = describe(draft, word, a, depth + 1)?;
+            let b = describe(draft, word, b, depth + 1)?;
             let rest = combine(op, a.rest, b.rest).or_else(|| combine(op, b.rest, a.rest)).unwrap_or(Rest::Unknown);
             Some(Bits { rest, bit: [0, 1].map(|old| logic(draft, op, a.bit[old], b.bit[old])) })
         }

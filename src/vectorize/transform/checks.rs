@@ -51,7 +51,8 @@ pub(super) fn write(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<
 }
 
 fn separate(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
-    let (mut runs, mut run) = (draft.plan.recipe_map(), 0);
+    let mut runs = draft.plan.recipe_map();
+    let mut run = 0;
     for id in draft.plan.loop_recipes() {
         run += u32::from(!draft.plan[id].joins);
         runs.insert(id, run);
@@ -61,7 +62,8 @@ fn separate(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
     let mut tests: IndexMap<Test, Interval, FxBuildHasher> = IndexMap::default();
     let mut needs_bound = false;
     for &(a, b) in pairs {
-        let (a, b) = (&sites[a], &sites[b]);
+        let a = &sites[a];
+        let b = &sites[b];
         let in_loop = is_in_loop(draft, a) && is_in_loop(draft, b);
         if in_loop && runs[a.recipe] == runs[b.recipe] {
             continue;
@@ -129,7 +131,8 @@ fn closeness(draft: &Draft<'_>, first: &Site, second: &Site, least: i64, span: V
         Place::Strided { start: other, stride: other_stride }
             if stride == other_stride && *stride != 0 && !draft.is_nest() =>
         {
-            let (mut difference, step) = (other.scaled(stride.signum()), stride.abs());
+            let mut difference = other.scaled(stride.signum());
+            let step = stride.abs();
             difference.add(start, -stride.signum());
             let below = if *stride > 0 { second.bytes } else { first.bytes };
             difference.constant = difference.constant.wrapping_sub(step * least - below + 1);
@@ -161,7 +164,8 @@ fn approach(draft: &Draft<'_>, up: &Site, down: &Site) -> Option<(Sum, Sum)> {
         return None;
     };
     let [own, other] = [up, down].map(|site| Conjunction::of_mask(&draft.plan, draft.plan[site.recipe].mask()));
-    let (mut difference, mut length) = (high.clone(), Sum::constant(-1));
+    let mut difference = high.clone();
+    let mut length = Sum::constant(-1);
     difference.add(low, -1);
     difference.constant = difference.constant.wrapping_add(up.bytes - 1);
     length.add_term(draft.plan.bounds.end, up.bytes);
@@ -170,7 +174,8 @@ fn approach(draft: &Draft<'_>, up: &Site, down: &Site) -> Option<(Sum, Sum)> {
 
 /// The ranges of two sites overlap if the first sum is below the second.
 fn overlap(draft: &mut Draft<'_>, a: &Site, b: &Site) -> (Sum, Sum) {
-    let ((mut difference, mut length), (other, other_length)) = (extent(draft, a), extent(draft, b));
+    let (mut difference, mut length) = extent(draft, a);
+    let (other, other_length) = extent(draft, b);
     difference.add(&other, -1);
     difference.add(&length, 1);
     difference.constant = difference.constant.wrapping_sub(1);
@@ -181,7 +186,8 @@ fn overlap(draft: &mut Draft<'_>, a: &Site, b: &Site) -> (Sum, Sum) {
 
 /// The lowest address that a site touches in a segment, and the number of bytes from there.
 fn extent(draft: &mut Draft<'_>, site: &Site) -> (Sum, Sum) {
-    let (bounds, mut length) = (draft.plan.bounds, Sum::constant(site.bytes));
+    let bounds = draft.plan.bounds;
+    let mut length = Sum::constant(site.bytes);
     let mut last = Sum::term(bounds.end);
     last.constant = -1;
     let first = if draft.plan.restarts() { Sum::term(bounds.origin) } else { Sum::constant(0) };

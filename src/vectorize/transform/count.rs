@@ -22,7 +22,8 @@ pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
             return None;
         }
         let mut staying = Conjunction::of(&draft.plan, draft.plan[id].operands()[0], false);
-        let (before, mut counts) = (staying.0.len(), SmallVec::<[VPValue; 2]>::new());
+        let before = staying.0.len();
+        let mut counts = SmallVec::<[VPValue; 2]>::new();
         staying.0.retain(|&mut literal| {
             let count = iterations_while(draft, literal, !std::mem::take(&mut is_first));
             counts.extend(count);
@@ -63,21 +64,25 @@ pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
 pub(super) fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, may_be_poison: bool) -> Option<VPValue> {
     let settle = |draft: &mut Draft<'_>, value| if may_be_poison { draft.unary(Op::Freeze, value) } else { value };
     if draft.plan.is_invariant(mask) {
-        let (mask, forever, never) = (settle(draft, mask), draft.int(-2), draft.int(0));
+        let mask = settle(draft, mask);
+        let forever = draft.int(-2);
+        let never = draft.int(0);
         return Some(if wanted { draft.select(mask, forever, never) } else { draft.select(mask, never, forever) });
     }
     let (Op::ICmp(predicate), &[left, right]) = draft.plan.operation(mask)? else { return None };
     let predicate = if wanted { predicate } else { predicate.inverted() };
     let [left_form, right_form] = [left, right]
         .map(|it| draft.affine(it, Reading::Wrapping).filter(|it| draft.is_known_before(it, Shape::Invariant)));
-    let (left_form, right_form) = (left_form?, right_form?);
+    let left_form = left_form?;
+    let right_form = right_form?;
     // The bound may come towards the counter, if it is the one that falls.
     let is_swapped = left_form.is_fixed() || left_form.step.constant < 0 && !right_form.is_fixed();
     let (predicate, counter, (bound, bound_form)) = match is_swapped {
         true => (predicate.swapped(), right_form, (left, left_form)),
         false => (predicate, left_form, (right, right_form)),
     };
-    let (ty, approach) = (draft.ty(bound).as_int(), bound_form.step.as_constant()?);
+    let ty = draft.ty(bound).as_int();
+    let approach = bound_form.step.as_constant()?;
     let closing = counter.clone().plus(&bound_form, -1);
     let meets = counter.step.as_constant().is_some_and(|step| (1..=MAX_STEP).contains(&step))
         && (-MAX_STEP..0).contains(&approach);
@@ -98,7 +103,8 @@ pub(super) fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, m
     }?;
     if approach != 0 && predicate != IntPredicate::Ne {
         let lowest = draft.constant(ty, if predicate.is_signed() { ty.sign_bit() as u64 } else { 0 });
-        let (room, is_strict) = (draft.binary(Op::Sub, start, lowest), predicate.unsigned() == IntPredicate::Ult);
+        let room = draft.binary(Op::Sub, start, lowest);
+        let is_strict = predicate.unsigned() == IntPredicate::Ult;
         let wraps = draft.compare_constant(IntPredicate::Ult, room, -approach - i64::from(is_strict));
         draft.bail_if(wraps, STEPS_EVENLY);
     }
@@ -149,7 +155,8 @@ fn until_past(
     let bound = draft.with_constant(if rises { Op::Add } else { Op::Sub }, bound, inclusive.into());
     let (low, high) = if rises { (start, bound) } else { (bound, start) };
     let high = draft.binary(if signed { Op::SMax } else { Op::UMax }, high, low);
-    let (distance, slack) = (draft.binary(Op::Sub, high, low), draft.binary(Op::Sub, stride, one));
+    let distance = draft.binary(Op::Sub, high, low);
+    let slack = draft.binary(Op::Sub, stride, one);
     let rounded = draft.binary(Op::Add, distance, slack);
     Some(draft.binary(Op::UDiv, rounded, stride))
 }
@@ -159,7 +166,8 @@ pub(super) fn set_bounds(draft: &mut Draft<'_>) {
     let trip_count = draft.last_iteration.map(|last| draft.with_constant(Op::Add, last, 1));
     let limits = std::mem::take(&mut draft.limits);
     let count = trip_count.into_iter().chain(limits).reduce(|a, b| draft.binary(Op::UMin, a, b));
-    let (origin, count) = (draft.plan.bounds.origin, count.unwrap_or_else(|| draft.int(i64::MAX)));
+    let origin = draft.plan.bounds.origin;
+    let count = count.unwrap_or_else(|| draft.int(i64::MAX));
     let mut end = count;
     if !draft.segment_limits.is_empty() {
         let left = draft.binary(Op::Sub, count, origin);

@@ -44,7 +44,8 @@ pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<Dependences> {
         for other in 0..draft.sites.len() {
             let is_new = other < writer || !draft.sites[other].writes;
             let pair = (other.min(writer), other.max(writer));
-            let (a, b) = (&draft.sites[pair.0], &draft.sites[pair.1]);
+            let a = &draft.sites[pair.0];
+            let b = &draft.sites[pair.1];
             if is_new && a.recipe != b.recipe && draft.may_alias(a, b) {
                 relate(draft, pair, &mut found)?;
             }
@@ -77,8 +78,10 @@ fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
 }
 
 fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) -> Outcome<()> {
-    let (a, b) = (&draft.sites[pair.0], &draft.sites[pair.1]);
-    let (in_loop, ranged) = (is_in_loop(draft, a) && is_in_loop(draft, b), is_ranged(draft, a) && is_ranged(draft, b));
+    let a = &draft.sites[pair.0];
+    let b = &draft.sites[pair.1];
+    let in_loop = is_in_loop(draft, a) && is_in_loop(draft, b);
+    let ranged = is_ranged(draft, a) && is_ranged(draft, b);
     let forward = Dependence { from: a.recipe, to: b.recipe, distance: None };
     let backward = |distance: i64| Dependence { from: b.recipe, to: a.recipe, distance: Some(distance as u32) };
     let is_independent = are_declared_independent(draft, a, b);
@@ -110,7 +113,8 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
         }
     }
     draft.traits.accesses_overlap = true;
-    (draft.sites[pair.0].is_entangled, draft.sites[pair.1].is_entangled) = (true, true);
+    draft.sites[pair.0].is_entangled = true;
+    draft.sites[pair.1].is_entangled = true;
     Ok(())
 }
 
@@ -144,7 +148,8 @@ fn distances(a: &Site, b: &Site) -> Option<(i64, i64)> {
     };
     let gap = start.distance_to(other).filter(|gap| stride == other_stride && gap.unsigned_abs() < 1 << 60)?;
     // They overlap where `stride * iterations` lies strictly between these.
-    let (low, high) = (gap - a.bytes, gap + b.bytes);
+    let low = gap - a.bytes;
+    let high = gap + b.bytes;
     let (low, high) = if *stride < 0 { (-high, -low) } else { (low, high) };
     Some(match stride.abs() {
         0 if low < 0 && high > 0 => (-FAR, FAR),

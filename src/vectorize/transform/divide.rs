@@ -34,16 +34,19 @@ pub(super) fn divide(draft: &mut Draft<'_>) -> Outcome<()> {
 
 fn signed_quotient(draft: &mut Draft<'_>, dividend: VPValue, divisor: VPValue) -> VPValue {
     let [n, d] = [dividend, divisor].map(|value| draft.unary(Op::Abs, value));
-    let (size, signs) = (unsigned_quotient(draft, n, d), draft.binary(Op::Xor, dividend, divisor));
+    let size = unsigned_quotient(draft, n, d);
+    let signs = draft.binary(Op::Xor, dividend, divisor);
     let sign = draft.with_constant(Op::AShr, signs, i64::from(draft.ty(signs).bits()) - 1);
     let flipped = draft.binary(Op::Xor, size, sign);
     draft.binary(Op::Sub, flipped, sign)
 }
 
 fn unsigned_quotient(draft: &mut Draft<'_>, dividend: VPValue, divisor: VPValue) -> VPValue {
-    let (ty, bits) = (draft.ty(divisor), draft.ty(divisor).bits());
+    let ty = draft.ty(divisor);
+    let bits = draft.ty(divisor).bits();
     let divisor = draft.with_constant(Op::UMax, divisor, 1);
-    let (below, width) = (draft.with_constant(Op::Sub, divisor, 1), draft.constant(ty, bits.into()));
+    let below = draft.with_constant(Op::Sub, divisor, 1);
+    let width = draft.constant(ty, bits.into());
     let zeros = draft.unary(Op::Ctlz, below);
     let log = draft.binary(Op::Sub, width, zeros);
 

@@ -33,7 +33,8 @@ pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
     }
     let conditions: SmallVec<[Conjunction; 4]> =
         exits.iter().map(|&exit| Conjunction::of(&draft.plan, draft.plan[exit].operands()[0], true)).collect();
-    let (mut passed, mut outcome) = (0, Ok(()));
+    let mut passed = 0;
+    let mut outcome = Ok(());
     // The last exit so far, unless a load since then relies on its having been tested.
     let mut open: Option<RecipeId> = None;
     let mut merged: Exits = smallvec![];
@@ -61,7 +62,8 @@ pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
 
 /// Makes a recipe harmless in lanes after an exit. `later` has the conditions of the exits that follow it.
 fn speculate(draft: &mut Draft<'_>, id: RecipeId, later: &[Conjunction]) -> Outcome<()> {
-    let (kind, mask) = (draft.plan[id].kind, draft.plan[id].mask());
+    let kind = draft.plan[id].kind;
+    let mask = draft.plan[id].mask();
     draft.plan[id].flags = draft.plan[id].flags & Flags::FAST.without(Flags::NNAN | Flags::NINF);
     let call = Refusal::new("an exit depends on a call").advise("mark the callee `speculatable`");
     match kind.op() {
@@ -91,14 +93,16 @@ fn make_divisor_safe(draft: &mut Draft<'_>, id: RecipeId, op: Op) {
     if draft.plan.as_int(divisor).is_some_and(|divisor| divisor != 0 && divisor != -1) {
         return;
     }
-    let (ty, [dividend, divisor]) = (draft.ty(divisor), [dividend, divisor].map(|it| draft.unary(Op::Freeze, it)));
+    let ty = draft.ty(divisor);
+    let [dividend, divisor] = [dividend, divisor].map(|it| draft.unary(Op::Freeze, it));
     let mut traps = draft.compare_constant(IntPredicate::Eq, divisor, 0);
     let one = draft.constant(ty, 1);
     if matches!(op, Op::SDiv | Op::SRem) {
-        let (top, minus_one) = (draft.constant(ty, u64::from(ty.bits()) - 1), draft.negate(one));
+        let top = draft.constant(ty, u64::from(ty.bits()) - 1);
+        let minus_one = draft.negate(one);
         let lowest = draft.binary(Op::Shl, one, top);
-        let (is_lowest, negates) =
-            (draft.compare(IntPredicate::Eq, dividend, lowest), draft.compare(IntPredicate::Eq, divisor, minus_one));
+        let is_lowest = draft.compare(IntPredicate::Eq, dividend, lowest);
+        let negates = draft.compare(IntPredicate::Eq, divisor, minus_one);
         let overflows = draft.binary(Op::And, is_lowest, negates);
         traps = draft.binary(Op::Or, traps, overflows);
     }
@@ -143,7 +147,8 @@ fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
             let mut address = start.clone();
             address.add_term(origin, *stride);
             if *stride > 0 {
-                let (before, page) = (room(draft, &address), draft.int(PAGE));
+                let before = room(draft, &address);
+                let page = draft.int(PAGE);
                 let after = draft.binary(Op::Sub, page, before);
                 draft.with_constant(Op::UDiv, after, *stride)
             } else {
@@ -156,7 +161,8 @@ fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
         Some(&Place::Bit { base, first, .. }) => {
             let mut bit = Sum::term(base).scaled(8);
             [first, origin].into_iter().for_each(|term| bit.add_term(term, 1));
-            let (bit, page) = (draft.integer(&bit), draft.int(8 * PAGE));
+            let bit = draft.integer(&bit);
+            let page = draft.int(8 * PAGE);
             let bit = draft.unary(Op::Freeze, bit);
             let before = draft.with_constant(Op::And, bit, 8 * PAGE - 1);
             draft.binary(Op::Sub, page, before)

@@ -15,9 +15,11 @@ pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<()> {
     let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
     let done = draft.emit(Emit::Done, Type::I64, &[]);
     for &id in &phis {
-        let (phi, start) = (draft.plan[id].result(), draft.plan[id].operands()[0]);
+        let phi = draft.plan[id].result();
+        let start = draft.plan[id].operands()[0];
         if let Some((step, flags)) = step(draft, phi, draft.plan[id].operands()[1]) {
-            (draft.plan[id].kind, draft.plan[id].flags) = (Kind::Phi(Carried::Induction), flags);
+            draft.plan[id].kind = Kind::Phi(Carried::Induction);
+            draft.plan[id].flags = flags;
             draft.close_phi(phi, &[step]);
             let last = draft.advance(start, step, done);
             draft.replace_final_value(phi, last);
@@ -55,7 +57,8 @@ fn trailing_step(draft: &mut Draft<'_>, start: VPValue, next: &Affine) -> Option
 
 /// The value of an affine form in one iteration.
 pub(super) fn at_iteration(draft: &mut Draft<'_>, affine: &Affine, ty: Type, iteration: VPValue) -> Option<VPValue> {
-    let (start, step) = (draft.materialize(&affine.start, ty)?, draft.materialize(&affine.step, ty.as_int())?);
+    let start = draft.materialize(&affine.start, ty)?;
+    let step = draft.materialize(&affine.step, ty.as_int())?;
     Some(draft.advance(start, step, iteration))
 }
 
@@ -109,7 +112,8 @@ pub(super) fn widen(draft: &mut Draft<'_>) -> Outcome<()> {
             return None;
         }
         let affine = draft.exact_affine(value)?;
-        let (start, step) = (draft.materialize(&affine.start, draft.ty(value))?, &affine.step);
+        let start = draft.materialize(&affine.start, draft.ty(value))?;
+        let step = &affine.step;
         let step = draft.materialize(step, draft.ty(value).as_int())?;
         Some(draft.phi(Carried::Induction, &[start, step]))
     });

@@ -30,7 +30,11 @@ pub(super) fn group(draft: &mut Draft<'_>) -> Outcome<()> {
     fields.sort_by_key(|field| field.start.constant);
     let mut groups: SmallVec<[(RecipeId, Vec<Field>); 4]> = SmallVec::new();
     while let Some(first) = fields.first() {
-        let (start, stride, ty, writes, mask) = (first.start.clone(), first.stride, first.ty, first.writes, first.mask);
+        let start = first.start.clone();
+        let stride = first.stride;
+        let ty = first.ty;
+        let writes = first.writes;
+        let mask = first.mask;
         let is_member = |field: &Field| {
             let within = start.distance_to(&field.start).filter(|offset| (0..stride.abs()).contains(offset));
             within.is_some_and(|offset| offset % i64::from(ty.bytes()) == 0)
@@ -85,7 +89,8 @@ fn is_sound(draft: &Draft<'_>, members: &[Field]) -> bool {
 }
 
 fn join(draft: &mut Draft<'_>, members: &[Field]) -> Option<VPValue> {
-    let (first, bytes) = (&members[0], i64::from(members[0].ty.bytes()));
+    let first = &members[0];
+    let bytes = i64::from(members[0].ty.bytes());
     let index = |member: &Field| (member.start.constant.wrapping_sub(first.start.constant) / bytes) as u32;
     let bits = members.iter().fold(0, |bits, member| bits | 1 << index(member));
     let group = Group {

@@ -55,7 +55,8 @@ pub(super) fn serialize(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
 
 /// Turns a widened recipe into a replicated one, if it has such a form.
 fn replicate(draft: &mut Draft<'_>, id: RecipeId) -> bool {
-    let (kind, operands) = (draft.plan[id].kind, SmallVec::<[VPValue; 3]>::from_slice(draft.plan[id].operands()));
+    let kind = draft.plan[id].kind;
+    let operands = SmallVec::<[VPValue; 3]>::from_slice(draft.plan[id].operands());
     let (op, addressing) = match kind {
         Kind::Widen(op) => (op, None),
         Kind::Load(access, addressing) => (Op::Load(access), Some(addressing)),
@@ -70,7 +71,8 @@ fn replicate(draft: &mut Draft<'_>, id: RecipeId) -> bool {
                 if draft.plan[address[0]].shape <= crate::plan::Shape::Segment =>
             {
                 let bytes = i64::from(data_type(draft, id).bytes());
-                let (offset, step) = (draft.int(offset), draft.int(if reversed { -bytes } else { bytes }));
+                let offset = draft.int(offset);
+                let step = draft.int(if reversed { -bytes } else { bytes });
                 let start = draft.binary(Op::Gep(1), address[0], offset);
                 draft.phi(Carried::Induction, &[start, step])
             }
@@ -89,7 +91,8 @@ fn data_type(draft: &Draft<'_>, id: RecipeId) -> Type {
 }
 
 fn is_better_by_lane(draft: &Draft<'_>, id: RecipeId) -> bool {
-    let (machine, recipe) = (draft.context.machine, &draft.plan[id]);
+    let machine = draft.context.machine;
+    let recipe = &draft.plan[id];
     let (Kind::Load(..) | Kind::Store(..) | Kind::Widen(Op::UDiv | Op::SDiv | Op::URem | Op::SRem)) = recipe.kind
     else {
         return false;
@@ -98,7 +101,8 @@ fn is_better_by_lane(draft: &Draft<'_>, id: RecipeId) -> bool {
     if !ty.fits_a_lane() || ty.is_bool() {
         return true;
     }
-    let (wide, is_masked) = (draft.context.natural(ty), recipe.mask().is_some_and(|mask| draft.plan.varies(mask)));
+    let wide = draft.context.natural(ty);
+    let is_masked = recipe.mask().is_some_and(|mask| draft.plan.varies(mask));
     let cost = |op: Op, ty: Type| machine.cost(op, ty, ty, Operand::Varying);
     let beats_lanes = |vector: Op, scalar: Op, transfer: Op| {
         let branch = if is_masked { 1.0 } else { 0.0 };

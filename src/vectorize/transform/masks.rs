@@ -57,10 +57,12 @@ fn merge_stores(draft: &mut Draft<'_>) {
         let before = draft.sites[..at].iter().rposition(|other| draft.may_alias(other, site))?;
         let earlier = Some(&draft.sites[before])
             .filter(|it| it.writes && it.place == site.place && is_strided(&draft.plan, it))?;
-        let (first, second, is_guarded) =
-            (&draft.plan[earlier.recipe], &draft.plan[id], earlier.is_guarded && site.is_guarded);
+        let first = &draft.plan[earlier.recipe];
+        let second = &draft.plan[id];
+        let is_guarded = earlier.is_guarded && site.is_guarded;
         let mut operands: SmallVec<[VPValue; 2]> = second.operands().into();
-        let (old, masks) = (first.operands()[0], (first.mask(), second.mask()));
+        let old = first.operands()[0];
+        let masks = (first.mask(), second.mask());
         let has_same_facts =
             earlier.location.as_ref().map(|it| it.access.tag) == site.location.as_ref().map(|it| it.access.tag);
         if draft.ty(old) != draft.ty(operands[0])

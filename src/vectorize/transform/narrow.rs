@@ -17,7 +17,8 @@ pub(super) fn narrow(draft: &mut Draft<'_>) -> Outcome<()> {
         let (Kind::Widen(op), &[value]) = (draft.plan[id].kind, draft.plan[id].results()) else { return None };
         match op {
             Op::Trunc if !draft.ty(value).is_bool() => {
-                let (source, bits) = (draft.plan[id].operands()[0], draft.ty(value).bits());
+                let source = draft.plan[id].operands()[0];
+                let bits = draft.ty(value).bits();
                 let narrow = Narrower::new(draft).within(1, |narrower| narrower.narrow(source, bits))?;
                 (draft.plan.made_by(narrow, Op::Trunc) != Some([source])).then_some(narrow)
             }
@@ -172,7 +173,8 @@ impl<'d, 'a> Narrower<'d, 'a> {
     }
 
     fn shift(&mut self, op: Op, source: VPValue, count: VPValue, bits: u32) -> Option<VPValue> {
-        let (own, most) = (self.draft.ty(source).bits(), Some(self.range(count)).filter(|it| it.low >= 0)?.high);
+        let own = self.draft.ty(source).bits();
+        let most = Some(self.range(count)).filter(|it| it.low >= 0)?.high;
         // Whether the result ends below the bits that the shift brings in.
         let is_inner = most.saturating_add(bits.into()) <= own.into();
         let range = self.range(source);
@@ -231,7 +233,8 @@ impl<'d, 'a> Narrower<'d, 'a> {
     fn high_product(&mut self, product: VPValue, count: u64, bits: u32) -> Option<VPValue> {
         let [a, b] = self.draft.plan.made_by(product, Op::Mul).filter(|_| bits <= 16 && (1..32).contains(&count))?;
         let (_, signed) = fitting(&[self.range(a), self.range(b)], 16, 17)?;
-        let (whole, own) = (self.range(product), self.draft.ty(product).bits());
+        let whole = self.range(product);
+        let own = self.draft.ty(product).bits();
         if own < 32
             || whole.fits_signed(16)
             || whole.fits_unsigned(16)
@@ -244,16 +247,16 @@ impl<'d, 'a> Narrower<'d, 'a> {
             return Some(self.draft.with_constant(if signed { Op::AShr } else { Op::LShr }, high, count as i64 - 16));
         }
         let low = self.apply(Op::Mul, [a, b], 16);
-        let (high, low) = (
-            self.draft.with_constant(Op::Shl, high, 16 - count as i64),
-            self.draft.with_constant(Op::LShr, low, count as i64),
-        );
+        let high = self.draft.with_constant(Op::Shl, high, 16 - count as i64);
+        let low = self.draft.with_constant(Op::LShr, low, count as i64);
         Some(self.draft.binary(Op::Or, high, low))
     }
 
     /// A clamp to all that `bits` can hold.
     fn saturation(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
-        let (mut inner, mut low, mut high) = (value, i64::MIN, i64::MAX);
+        let mut inner = value;
+        let mut low = i64::MIN;
+        let mut high = i64::MAX;
         for _ in 0..2 {
             let Some((op, &[rest, bound])) = self.draft.plan.operation(inner) else { break };
             match (op, self.draft.plan.as_int(bound)) {
@@ -264,7 +267,8 @@ impl<'d, 'a> Narrower<'d, 'a> {
             }
             inner = rest;
         }
-        let (range, ty) = (Some(self.range(inner)).filter(|_| inner != value && bits <= 16)?, Type::int(bits));
+        let range = Some(self.range(inner)).filter(|_| inner != value && bits <= 16)?;
+        let ty = Type::int(bits);
         let covers = |least: i64, most: i64| {
             (low == least || low < least && range.low >= least) && (high == most || high > most && range.high <= most)
         };
@@ -304,7 +308,8 @@ pub(super) fn distance_between(draft: &Draft<'_>, value: VPValue, bits: u32) -> 
     }
     let fits = |operands: &[VPValue; 2]| operands.iter().all(|&it| plan.ty(it).bits() == bits || is_small(it));
     if let Some([high, low]) = plan.made_by(value, Op::Sub) {
-        let ([a, b], least) = (plan.made_by(high, Op::UMax)?, plan.made_by(low, Op::UMin)?);
+        let [a, b] = plan.made_by(high, Op::UMax)?;
+        let least = plan.made_by(low, Op::UMin)?;
         return Some([a, b]).filter(|operands| (least == [a, b] || least == [b, a]) && fits(operands));
     }
     let (otherwise, arms) = choices(plan, value)?;

@@ -62,7 +62,8 @@ fn place_in_middle(plan: &mut Plan, id: RecipeId) {
 /// Makes the users of each unexplained phi take its next value from the iteration before. Returns
 /// whether there are any.
 fn splice_recurrences(draft: &mut Draft<'_>) -> Outcome<bool> {
-    let (header, mut any) = (draft.plan.header(), false);
+    let header = draft.plan.header();
+    let mut any = false;
     let is_unexplained = |&id: &RecipeId| draft.plan[id].kind == Kind::Phi(Carried::Unknown);
     let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(header).iter().copied().filter(is_unexplained).collect();
     if phis.is_empty() {
@@ -71,7 +72,9 @@ fn splice_recurrences(draft: &mut Draft<'_>) -> Outcome<bool> {
     let rest = draft.plan.take_recipes(header);
     for id in phis {
         let phi = draft.plan[id].result();
-        let (ty, is_nest, plan) = (draft.ty(phi), draft.is_nest(), &mut draft.plan);
+        let ty = draft.ty(phi);
+        let is_nest = draft.is_nest();
+        let plan = &mut draft.plan;
         plan[id].kind = Kind::Phi(if ty.fits_a_lane() { Carried::Recurrence } else { Carried::Serial });
         let is_final = |recipe: &Recipe| recipe.kind == Kind::Emit(Emit::Final);
         if plan[phi].users.iter().all(|&user| is_final(&plan[user])) {
@@ -184,7 +187,8 @@ impl Graph {
         const DONE: u32 = u32::MAX;
         // For an open node, the lowest height in `open` that it reaches, from 1.
         let mut low = vec![UNSEEN; self.needs.len()];
-        let (mut order, mut open) = (Vec::with_capacity(low.len()), Vec::new());
+        let mut order = Vec::with_capacity(low.len());
+        let mut open = Vec::new();
         for root in self.exits.iter().copied().chain(0..low.len() as u32) {
             let mut path: SmallVec<[(u32, usize, u32); 16]> = smallvec![];
             let mut entered = Some(root).filter(|&root| low[root as usize] == UNSEEN);

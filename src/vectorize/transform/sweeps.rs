@@ -28,18 +28,22 @@ pub(super) fn bound(draft: &mut Draft<'_>) -> Outcome<()> {
 }
 
 fn swept(draft: &mut Draft<'_>, site: usize, moving: &Sum, stride: i64) -> Option<Place> {
-    let (plan, block) = (&draft.plan, draft.plan[draft.sites[site].recipe].block());
+    let plan = &draft.plan;
+    let block = draft.plan[draft.sites[site].recipe].block();
     let is_counter = |phi: &VPValue| !plan.varies(*phi);
     let phis = plan.phis(block).iter().filter(|&&id| plan[id].kind == Kind::Phi(Carried::Nested));
     let counter = phis.map(|&id| plan[id].result()).find(is_counter)?;
     let repeat = plan.recipes_of(block).iter().find(|&&id| plan[id].kind == Kind::Emit(Emit::Repeat))?;
-    let (mut goes_on, mut wanted) = (Some(plan[*repeat].operands()[0]).filter(|&it| !plan.is_invariant(it))?, true);
+    let mut goes_on = Some(plan[*repeat].operands()[0]).filter(|&it| !plan.is_invariant(it))?;
+    let mut wanted = true;
     if let Some([inner, _]) = plan.made_by(goes_on, Op::Xor).filter(|xor| plan.as_constant(xor[1]) == Some(1)) {
-        (goes_on, wanted) = (inner, false);
+        goes_on = inner;
+        wanted = false;
     }
 
     draft.evolution.follow(Some(counter));
-    let (mut start, mut sweep) = (Sum::constant(moving.constant), Sum::constant(0));
+    let mut start = Sum::constant(moving.constant);
+    let mut sweep = Sum::constant(0);
     for &(term, factor) in &moving.terms {
         let affine = draft.affine(term, Reading::Wrapping).filter(|it| draft.is_known_before(it, Shape::Segment))?;
         start.add(&affine.start, factor);

@@ -70,7 +70,8 @@ fn pattern(draft: &mut Draft<'_>, at: usize, (base, scale, index): (VPValue, u64
     let bits =
         draft.plan.as_int(mask).filter(|&bits| (1..MAX_PERIOD as i64).contains(&bits) && bits & (bits + 1) == 0)?;
     let is_sure = draft.limits.is_empty() && draft.segment_limits.is_empty() && draft.checks.is_empty();
-    let (site, last) = (draft.sites[at].clone(), draft.last_iteration.filter(|_| is_sure)?);
+    let site = draft.sites[at].clone();
+    let last = draft.last_iteration.filter(|_| is_sure)?;
     let (Kind::Load(access, _), ty) = (draft.plan[site.recipe].kind, draft.ty(draft.plan[site.recipe].result())) else {
         return None;
     };

@@ -59,7 +59,9 @@ fn turn(draft: &mut Draft<'_>, test: VPValue) -> Option<Turn> {
 
 /// The outcome of the test throughout a segment.
 fn settle(draft: &mut Draft<'_>, Turn { predicate, counter, bound }: &Turn) -> VPValue {
-    let (ty, step, mut first) = (draft.ty(*bound), counter.step.constant, counter.start.clone());
+    let ty = draft.ty(*bound);
+    let step = counter.step.constant;
+    let mut first = counter.start.clone();
     first.add_term(draft.plan.bounds.origin, step);
     let first = draft.integer(&first);
     let first = draft.resize(Op::ZExt, first, ty.bits());

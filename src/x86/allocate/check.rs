@@ -81,7 +81,8 @@ struct Checker<'a> {
 
 pub(in crate::x86) fn check(before: &Function, after: &Function) -> Result<(), String> {
     let constants = before.all_insts().filter(|inst| inst.is_constant()).map(bare).collect();
-    let (ranks, flow) = (after.ranks(), Flow::new(after));
+    let ranks = after.ranks();
+    let flow = Flow::new(after);
     let checker = Checker { before, after, constants, needed_until: needed_until(before, &ranks)? };
     checker.check_order()?;
     let mut states: Vec<Option<State>> = vec![None; after.order.len()];
@@ -92,7 +93,8 @@ pub(in crate::x86) fn check(before: &Function, after: &Function) -> Result<(), S
         // Each path can be checked on its own, so only the heads of loops need remember what reached them.
         let heads_loop = flow.predecessors(rank).any(|from| from >= rank);
         let state = if heads_loop { states[rank].clone() } else { states[rank].take() };
-        let (block, mut state) = (after.order[rank], state.unwrap_or_default());
+        let block = after.order[rank];
+        let mut state = state.unwrap_or_default();
         for &id in &after[block].insts {
             checker.step(&mut state, id).map_err(|fault| format!("{fault} in b{}: `{}`", block.0, after[id]))?;
         }
@@ -117,8 +119,8 @@ fn bare(inst: &Inst) -> Inst {
 
 /// Forgetting too early could only make the check fail. It keeps the states small.
 fn needed_until(before: &Function, ranks: &[u32]) -> Result<Vec<usize>, String> {
-    let (liveness, mut until) =
-        (Liveness::new(before).map_err(|error| error.to_string())?, vec![0; before.reg_count()]);
+    let liveness = Liveness::new(before).map_err(|error| error.to_string())?;
+    let mut until = vec![0; before.reg_count()];
     for (rank, block) in before.order.iter().enumerate().rev() {
         // Up to two new blocks follow a block, on its edges.
         let end = ranks[block.index()] as usize + 3;
@@ -218,7 +220,8 @@ impl Checker<'_> {
 
     /// An instruction that only moves a value: one that the allocator added, or what became of a `copy`.
     fn transfer(&self, state: &mut State, new: &Inst, copy: Option<&Inst>) -> Result<(), String> {
-        let (register, constant) = (Place::Register(new.result()), self.constants.get_index_of(&bare(new)));
+        let register = Place::Register(new.result());
+        let constant = self.constants.get_index_of(&bare(new));
         let ends = match (self.slot_of(new), constant) {
             _ if new.op == Opcode::Copy => Some((Place::Register(new.source(0)), register)),
             _ if new.op == Opcode::Undefined && !new.result().is_some() => None,

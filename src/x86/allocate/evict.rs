@@ -66,14 +66,16 @@ impl Allocator<'_> {
     /// The register whose heaviest owner is lightest, if that is lighter than the range.
     fn cheapest_to_take(&self, pressure: &Pressure, reg: Reg) -> Option<Reg> {
         let range = &self.ranges[reg];
-        let (mut limit, mut cheapest) = (pressure.weight(reg), None);
+        let mut limit = pressure.weight(reg);
+        let mut cheapest = None;
         for physical in members(range.allowed & self.available) {
             let mut owners = range.segments.iter().flat_map(|&segment| pressure.owners.during(physical, segment));
             let heaviest = owners.try_fold(Weight::NONE, |most, other| {
                 Some(most.max(pressure.weight_against(other, reg))).filter(|&weight| weight < limit)
             });
             if let Some(weight) = heaviest.filter(|_| pressure.fixed.is_free(physical, &range.segments)) {
-                (limit, cheapest) = (weight, Some(physical));
+                limit = weight;
+                cheapest = Some(physical);
             }
         }
         cheapest

@@ -12,7 +12,8 @@ pub(super) struct Occupancy {
 /// The rows that a segment touches, each with the bits that it covers.
 #[inline]
 fn words(Segment { start, end }: Segment) -> impl Iterator<Item = (usize, u64)> {
-    let (first, last) = (start / 64, (end - 1) / 64);
+    let first = start / 64;
+    let last = (end - 1) / 64;
     (first..last + 1).map(move |row| {
         let from_start = if row == first { u64::MAX << (start % 64) } else { u64::MAX };
         let to_end = if row == last { u64::MAX >> (63 - (end - 1) % 64) } else { u64::MAX };
@@ -35,8 +36,8 @@ impl Occupancy {
     pub fn first_free(&self, candidates: RegSet, segments: &[Segment]) -> Option<Reg> {
         // Ranges come in order, so a conflict nearly always shows in the first word, and most have no other.
         let (row, bits) = words(segments[0]).next()?;
-        let (taken, is_short) =
-            (&self.rows[row], (segments[segments.len() - 1].end - 1) / 64 == segments[0].start / 64);
+        let taken = &self.rows[row];
+        let is_short = (segments[segments.len() - 1].end - 1) / 64 == segments[0].start / 64;
         let rest_is_free = |reg| is_short && segments.len() == 1 || self.is_free(reg, segments);
         members(candidates).find(|&reg| taken[reg.index()] & bits == 0 && rest_is_free(reg))
     }

@@ -115,7 +115,8 @@ pub(super) fn region_of(function: &Function, block: BlockId) -> u32 {
 impl Pressure {
     pub fn new(allocator: &Allocator<'_>) -> Pressure {
         let (mentions, starts) = find_mentions(allocator);
-        let (mut owners, mut fixed) = (Owners::new(), allocator.occupancy.clone());
+        let mut owners = Owners::new();
+        let mut fixed = allocator.occupancy.clone();
         let mut pieces = Vec::with_capacity(allocator.ranges.all.len() + 64);
         for (range, value) in allocator.ranges.all.iter().zip((0..).map(Reg)) {
             let own = starts[value.index()] as usize..starts[value.index() + 1] as usize;
@@ -126,7 +127,8 @@ impl Pressure {
                 fixed.vacate(range.assigned, &range.segments);
             }
         }
-        let (regions, (homes, waiting, slots)) = (find_regions(allocator), Default::default());
+        let regions = find_regions(allocator);
+        let (homes, waiting, slots) = Default::default();
         let patience = LONG_TRIES * allocator.ranges.block_starts.last().map_or(0, |&end| u64::from(end));
         Pressure { owners, fixed, mentions, pieces, regions, homes, waiting, slots, patience }
     }
@@ -147,12 +149,15 @@ impl Pressure {
 
     /// What evicting `victim` would cost. If it is used in the rival's loop, what counts is its use there.
     pub fn weight_against(&self, victim: Reg, rival: Reg) -> Weight {
-        let (piece, region) = (&self.pieces[victim.index()], self.pieces[rival.index()].region);
+        let piece = &self.pieces[victim.index()];
+        let region = self.pieces[rival.index()].region;
         if region == 0 || piece.region != 0 || piece.stage != Stage::Whole {
             return piece.weight;
         }
-        let (parts, mentions) = (&self.regions[region as usize], &self.mentions[piece.mentions.clone()]);
-        let (start, end) = (parts[0].start, parts[parts.len() - 1].end);
+        let parts = &self.regions[region as usize];
+        let mentions = &self.mentions[piece.mentions.clone()];
+        let start = parts[0].start;
+        let end = parts[parts.len() - 1].end;
         let [first, last] = [start, end].map(|bound| mentions.partition_point(|mention| mention.position < bound));
         let gain = match piece.nature {
             Nature::Constant(_) => 1,
@@ -179,13 +184,17 @@ impl Pressure {
 fn find_mentions(allocator: &Allocator<'_>) -> (Vec<Mention>, Vec<u32>) {
     let Allocator { function, ranges, .. } = allocator;
     let mut found: Vec<(Reg, Mention)> = Vec::with_capacity(function.insts.len() * 3);
-    let (mut starts, mut run) = (vec![0; ranges.all.len() + 1], 0);
+    let mut starts = vec![0; ranges.all.len() + 1];
+    let mut run = 0;
     for (&block, &start) in function.order.iter().zip(&ranges.block_starts) {
-        let (region, heat) = (region_of(function, block), function.heat(block).min(8) as u8);
+        let region = region_of(function, block);
+        let heat = function.heat(block).min(8) as u8;
         for (&id, position) in function[block].insts.iter().zip((start..).step_by(2)) {
-            let (inst, first) = (&function[id], found.len());
+            let inst = &function[id];
+            let first = found.len();
             for place in set_bits(inst.virtual_slots()) {
-                let (value, writes) = (ranges.leader(inst.regs[place]), place < slot::PREDICATE);
+                let value = ranges.leader(inst.regs[place]);
+                let writes = place < slot::PREDICATE;
                 match found[first..].iter_mut().find(|(other, _)| *other == value) {
                     Some((_, mention)) => mention.reads |= !writes,
                     None => {

@@ -136,8 +136,8 @@ impl Ranges {
         block_starts.push(position);
         let blank = |reg| Range::new(reg, Segments::new(), class_members(function.class(reg), function), Reg::NONE);
         let all = (0..function.reg_count() as u32).map(Reg).map(blank).collect();
-        let (definitions, copies) =
-            ([(); 2].map(|()| Vec::with_capacity(position as usize / 2)), Vec::with_capacity(position as usize / 4));
+        let definitions = [(); 2].map(|()| Vec::with_capacity(position as usize / 2));
+        let copies = Vec::with_capacity(position as usize / 4);
         let ranges = Ranges { all, definitions, block_starts, copies };
         let mut walk = Walk { ranges, fixed: Occupancy::new(position), ends: vec![0; function.reg_count()] };
         for (rank, &block) in function.order.iter().enumerate().rev() {
@@ -161,7 +161,8 @@ impl Ranges {
         let mut copies = std::mem::take(&mut self.copies);
         copies.sort_by_key(|&(heat, ..)| heat);
         for &(_, to, from) in copies.iter().rev() {
-            let (mut kept, mut merged) = (self.compress(from), self.compress(to));
+            let mut kept = self.compress(from);
+            let mut merged = self.compress(to);
             if self[kept].segments.len() < self[merged].segments.len() {
                 std::mem::swap(&mut kept, &mut merged);
             }
@@ -211,7 +212,8 @@ impl Walk {
     #[inline]
     fn step(&mut self, function: &Function, inst: &Inst, position: u32, heat: u32) {
         for reg in inst.results() {
-            let (range, end) = (&mut self.ranges.all[reg.index()], std::mem::take(&mut self.ends[reg.index()]));
+            let range = &mut self.ranges.all[reg.index()];
+            let end = std::mem::take(&mut self.ends[reg.index()]);
             range.prepend(position + 1, end.max(position + 2));
             self.ranges.definitions[usize::from(range.allowed & GENERAL != 0)].push(reg);
         }
@@ -225,7 +227,8 @@ impl Walk {
                 inst.regs.iter().for_each(|&reg| self.ranges[reg].allowed &= !HIGH_VECTORS);
             }
         }
-        let (to, from) = (inst.result(), inst.source(0));
+        let to = inst.result();
+        let from = inst.source(0);
         if inst.op == Opcode::Copy && to.is_virtual() && from.is_virtual() {
             self.ranges.copies.push((heat, to, from));
         } else if inst.names_physical() || row.is(Trait::Effect) {
@@ -242,7 +245,8 @@ impl Walk {
             self.ends[reg.index()] = self.ends[reg.index()].max(position + 1);
         }
         if inst.op == Opcode::Copy {
-            let (to, from) = (inst.result(), inst.source(0));
+            let to = inst.result();
+            let from = inst.source(0);
             self.ranges[to.max(from)].hint = to.min(from);
         }
     }

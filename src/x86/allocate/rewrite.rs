@@ -40,7 +40,8 @@ impl Allocator<'_> {
     }
 
     fn rewrite_piece(&mut self, pressure: &Pressure, piece: &Piece, reg: Reg, home: &Home, moves: &mut Moves) {
-        let (mentions, physical) = (&pressure.mentions[piece.mentions.clone()], self.ranges[reg].assigned);
+        let mentions = &pressure.mentions[piece.mentions.clone()];
+        let physical = self.ranges[reg].assigned;
         for mention in mentions {
             let inst = &mut self.function[mention.inst];
             for place in set_bits(inst.virtual_slots()) {
@@ -77,7 +78,9 @@ impl Allocator<'_> {
 
     /// The edges on which a value enters or leaves the region of one of its pieces.
     fn crossings(&self, piece: Reg, value: Reg, region: u32) -> Vec<(usize, usize, bool)> {
-        let (function, flow, starts) = (&*self.function, &self.liveness.flow, &self.ranges.block_starts);
+        let function = &*self.function;
+        let flow = &self.liveness.flow;
+        let starts = &self.ranges.block_starts;
         let outside = |rank: &usize| region_of(function, function.order[*rank]) != region;
         let mut crossings = Vec::new();
         for segment in &self.ranges[piece].segments {
@@ -100,7 +103,8 @@ impl Allocator<'_> {
         let mut moves = moves.into_iter().peekable();
         while let Some(&(position, _)) = moves.peek() {
             let rank = self.ranges.block_at(position);
-            let (block, start) = (self.function.order[rank], self.ranges.block_starts[rank]);
+            let block = self.function.order[rank];
+            let start = self.ranges.block_starts[rank];
             let old = std::mem::take(&mut self.function[block].insts);
             let mut new = InstList::with_capacity(old.len() + 8);
             for (id, position) in old.into_iter().map(Some).chain([None]).zip((start..).step_by(2)) {
@@ -125,7 +129,8 @@ impl Allocator<'_> {
 
     /// A block whose start, or else whose end, is passed exactly when an edge is.
     fn place_on_edge(&mut self, from: usize, to: usize) -> (BlockId, bool) {
-        let (source, target) = (self.function.order[from], self.function.order[to]);
+        let source = self.function.order[from];
+        let target = self.function.order[to];
         match self.function[source].exit {
             Exit::Jump(_) => (source, false),
             _ if self.liveness.flow.predecessors(to).len() == 1 => (target, true),

@@ -18,7 +18,8 @@ impl Allocator<'_> {
             pressure.mentions[mentions.clone()].sort_by_key(|mention| mention.region);
         }
         while !mentions.is_empty() {
-            let (rest, first) = (&pressure.mentions[mentions.clone()], pressure.mentions[mentions.start]);
+            let rest = &pressure.mentions[mentions.clone()];
+            let first = pressure.mentions[mentions.start];
             let (stage, count) = match stage {
                 Stage::Instruction => return Err(format!("no register is left for `{}`", self.function[first.inst])),
                 Stage::Whole if self.function.loops[first.region as usize].is_innermost => {
@@ -45,7 +46,9 @@ impl Allocator<'_> {
         let home = if let Nature::Constant(definition) = pressure.pieces[value.index()].nature {
             Home { reload: self.function[definition], is_constant: true }
         } else {
-            let (range, class, width) = (&self.ranges[value], self.function.class(value), self.function.width(value));
+            let range = &self.ranges[value];
+            let class = self.function.class(value);
+            let width = self.function.width(value);
             let slots = &mut pressure.slots[width as usize];
             let is_free = slots.peek().is_some_and(|&Reverse((free_from, _))| free_from <= range.start());
             let index = is_free.then(|| slots.pop()).flatten().map(|Reverse((_, index))| index).unwrap_or_else(|| {
@@ -93,7 +96,8 @@ impl Allocator<'_> {
 
     fn add_piece(&mut self, pressure: &mut Pressure, value: Reg, stage: Stage, own: std::ops::Range<usize>) {
         let mentions = &pressure.mentions[own.clone()];
-        let (first, last) = (mentions[0], mentions[mentions.len() - 1]);
+        let first = mentions[0];
+        let last = mentions[mentions.len() - 1];
         let segments = match stage {
             Stage::Region(region) => self.segments_within(value, &pressure.regions[region as usize]),
             _ => {

@@ -28,7 +28,8 @@ impl Printer<'_> {
         let is_jump = |inst: &Instruction| inst.is_jcc_short_or_near() || inst.is_jmp_short_or_near();
         let targets: BTreeSet<u64> =
             insts.iter().filter(|inst| is_jump(inst)).map(Instruction::near_branch_target).collect();
-        let (mut formatter, mut relocations) = (formatter(), code.relocations.iter().peekable());
+        let mut formatter = formatter();
+        let mut relocations = code.relocations.iter().peekable();
         for inst in &insts {
             let mut text = String::new();
             if targets.contains(&inst.ip()) {
@@ -72,7 +73,8 @@ impl Printer<'_> {
 
     /// Prints an instruction that ends `tail` bytes after the start of its relocation.
     fn relocated(&mut self, text: &str, relocation: &Relocation, tail: i64) {
-        let (name, addend) = (self.names.of_reference(relocation.reference), relocation.addend);
+        let name = self.names.of_reference(relocation.reference);
+        let addend = relocation.addend;
         let (suffix, kind) = match relocation.kind {
             RelocationKind::Direct => ("", "PC32"),
             RelocationKind::Call => ("@PLT", "PLT32"),

@@ -73,7 +73,8 @@ fn halved(pick: Pick) -> Pick {
 /// The picks of the moves that spread their one source, with zeros between its lanes or with repeats of it.
 fn zero_filling(inst: &Instruction, mnemonic: &str, width: Width) -> Option<Vec<Pick>> {
     let size = |letter: u8| b"bwdq".iter().position(|&it| it == letter).map(|position| 1 << position);
-    let (in_register, bytes) = (inst.op1_register().is_vector_register(), width.bytes() as u8);
+    let in_register = inst.op1_register().is_vector_register();
+    let bytes = width.bytes() as u8;
     let (lane, stride, period) = match (mnemonic, mnemonic.strip_prefix("pmovzx").map(str::as_bytes)) {
         (_, Some(&[from, to])) if in_register => (size(from)?, size(to)?, bytes),
         ("movq", _) if in_register => (8, 16, bytes),
@@ -117,8 +118,10 @@ mod tests {
     #[test]
     fn runs_are_grouped_by_source() {
         use Opcode::*;
-        let ([a, b, c], memory) = ([0, 1, 2].map(Reg::vector), Address::based(Reg::RAX));
-        let (sse, avx) = (Target::X86_64_V2, Target::X86_64_V4);
+        let [a, b, c] = [0, 1, 2].map(Reg::vector);
+        let memory = Address::based(Reg::RAX);
+        let sse = Target::X86_64_V2;
+        let avx = Target::X86_64_V4;
         let cases = [
             (avx, Inst::new(Shufps, Width::B32, &[b, c]).imm(136), "ymm0 = ymm1[0,2],ymm2[0,2],ymm1[4,6],ymm2[4,6]"),
             (avx, Inst::with_memory(Perm2i128, Width::B32, &[b], memory).imm(56), "ymm0 = zero,zero,mem[2,3]"),

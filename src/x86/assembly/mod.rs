@@ -84,7 +84,8 @@ impl Printer<'_> {
     /// Prints a directive or a label with the symbol in place of each `@`.
     fn about(&mut self, symbol: Symbol, template: &str) {
         let name = self.names.of(symbol);
-        let (indent, line) = (if template.ends_with(':') { "" } else { "\t" }, template.replace('@', &name.text));
+        let indent = if template.ends_with(':') { "" } else { "\t" };
+        let line = template.replace('@', &name.text);
         if name.is_plain {
             self.line(format_args!("{indent}{line}"));
         } else {

@@ -63,7 +63,8 @@ impl Probe<'_> {
 
     fn operation(&mut self, op: Op, result: Type, operand: Type, second: Operand) -> Value {
         use Op::*;
-        let (first, mask) = (self.varying(operand), self.varying(operand.as_bool()));
+        let first = self.varying(operand);
+        let mask = self.varying(operand.as_bool());
         let args: SmallVec<[Value; 3]> = match op {
             Load(_) => SmallVec::from_slice(&[POINTER]),
             Store(_) => SmallVec::from_slice(&[POINTER, first]),
@@ -148,7 +149,8 @@ fn add_up(function: &mir::Function, block: BlockId) -> Cost {
     for &(_, reg) in function.phi_inputs.iter().flatten() {
         remaining[reg.index()] = Some(0.0);
     }
-    let (mut total, mut longest) = (Cost::FREE, 0f32);
+    let mut total = Cost::FREE;
+    let mut longest = 0f32;
     for inst in function[block].insts[function.first_non_phi(block)..].iter().rev().map(|&id| &function[id]) {
         let results = inst.regs[..slot::PREDICATE].iter().filter(|reg| reg.is_some());
         let needed = results.filter_map(|reg| remaining[reg.index()]).reduce(f32::max);

@@ -35,7 +35,9 @@ struct Fields {
 /// Gives nothing if the target has no encoding for the instruction.
 #[inline]
 pub(in crate::x86) fn encode<'a>(inst: &Inst, target: Target, bytes: &'a mut [u8; ROOM]) -> Option<Encoded<'a>> {
-    let (mut out, row, encoding) = (Encoded { bytes, len: 0, relative: None }, inst.row(), inst.encoding(target)?);
+    let mut out = Encoded { bytes, len: 0, relative: None };
+    let row = inst.row();
+    let encoding = inst.encoding(target)?;
     let mut fields = Fields::new(inst, row, encoding);
     let immediate_bytes = fields.fit_immediate(inst, row);
     match encoding {
@@ -72,19 +74,23 @@ impl Fields {
         let Row { prefix, map, opcode, digit, .. } = *row;
         let mut fields = Fields { prefix, map, opcode, w: row.w[encoding as usize], reg: digit, ..Fields::default() };
         if let Some(opcode) = row.vex_opcode.filter(|_| encoding == Encoding::Vex) {
-            (fields.map, fields.opcode) = (3, opcode);
+            fields.map = 3;
+            fields.opcode = opcode;
         }
         let number = |field: Field| row.slot_in(field).map(|place| inst.regs[place].number());
         fields.reg = number(Field::Reg).unwrap_or(digit);
         fields.vvvv = number(Field::Vvvv).unwrap_or(0);
         fields.selector = number(Field::Selector);
         if let Some(number) = number(Field::Rm) {
-            (fields.rm, fields.has_modrm) = (number, true);
+            fields.rm = number;
+            fields.has_modrm = true;
         } else if let Some(number) = number(Field::Opcode) {
-            (fields.rm, fields.opcode) = (number, opcode + (number & 7));
+            fields.rm = number;
+            fields.opcode = opcode + (number & 7);
         }
         if inst.memory.is_some() {
-            (fields.rm, fields.index) = (inst.regs[slot::BASE].number(), inst.regs[slot::INDEX].number());
+            fields.rm = inst.regs[slot::BASE].number();
+            fields.index = inst.regs[slot::INDEX].number();
         }
         fields.apply_width(inst.width, row);
         fields
@@ -127,7 +133,8 @@ impl Fields {
                 return 4;
             }
             Immediate::Wide if i32::try_from(inst.imm).is_ok() => {
-                (self.opcode, self.has_modrm) = (Opcode::MovImmStore.row().opcode, true);
+                self.opcode = Opcode::MovImmStore.row().opcode;
+                self.has_modrm = true;
                 return 4;
             }
             Immediate::Wide => return 8,
@@ -184,8 +191,8 @@ impl Encoded<'_> {
 
     #[inline]
     fn vex_prefix(&mut self, fields: &Fields) {
-        let (inverted, last) =
-            (!fields.extensions() << 5, (!fields.vvvv & 15) << 3 | fields.length << 2 | fields.prefix);
+        let inverted = !fields.extensions() << 5;
+        let last = (!fields.vvvv & 15) << 3 | fields.length << 2 | fields.prefix;
         if fields.map == 1 && !fields.w && fields.extensions() & 3 == 0 {
             self.push(0xC5);
             self.push(inverted & 0x80 | last);
@@ -213,12 +220,14 @@ impl Encoded<'_> {
     fn memory_operand(&mut self, fields: &Fields, Address { base, index, memory }: Address, unit_log2: u32) {
         const USES_SIB: u8 = 4;
         const NO_BASE: u8 = 5;
-        let (reg, displacement) = ((fields.reg & 7) << 3, memory.displacement);
+        let reg = (fields.reg & 7) << 3;
+        let displacement = memory.displacement;
         if memory.anchor != Anchor::None {
             self.push(reg | NO_BASE);
             return self.relative_field();
         }
-        let (low_base, scaled) = (if base.is_some() { fields.rm & 7 } else { NO_BASE }, displacement >> unit_log2);
+        let low_base = if base.is_some() { fields.rm & 7 } else { NO_BASE };
+        let scaled = displacement >> unit_log2;
         let (mode, number, bytes) = match displacement {
             _ if base == Reg::NONE => (0, displacement, 4),
             0 if low_base != NO_BASE => (0, 0, 0),

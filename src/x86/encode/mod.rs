@@ -74,16 +74,18 @@ struct Fixup {
 pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, String> {
     let ranks = function.ranks();
     let count: usize = function.order.iter().map(|&block| function[block].insts.len()).sum();
-    let (bodies, mut at) = (&mut SmallVec::<[u8; 4096]>::from_elem(0, count * LONGEST + ROOM)[..], 0);
-    let (mut chunks, mut fixups) = (Vec::with_capacity(function.order.len()), Vec::new());
+    let bodies = &mut SmallVec::<[u8; 4096]>::from_elem(0, count * LONGEST + ROOM)[..];
+    let mut at = 0;
+    let mut chunks = Vec::with_capacity(function.order.len());
+    let mut fixups = Vec::new();
     for (rank, &block) in function.order.iter().enumerate() {
         let start = at;
         for inst in function[block].insts.iter().map(|&id| &function[id]).filter(|it| !it.row().is(Trait::Pseudo)) {
             let room = bodies[at..].first_chunk_mut().expect("there is room for each instruction");
             let encoded = encode(inst, function.target, room).ok_or_else(|| format!("`{inst}` has no encoding"))?;
             if let Some((field, memory)) = encoded.relative.zip(inst.memory) {
-                let (offset, addend) =
-                    ((at - start + field) as u32, i64::from(memory.displacement) - (encoded.len - field) as i64);
+                let offset = (at - start + field) as u32;
+                let addend = i64::from(memory.displacement) - (encoded.len - field) as i64;
                 fixups.push(Fixup { rank, offset, anchor: memory.anchor, is_call: inst.op == Opcode::Call, addend });
             }
             at += encoded.len;
@@ -146,7 +148,8 @@ fn jumps(exit: Exit, next: u32, ranks: &[u32]) -> SmallVec<[Jump; 3]> {
 fn mark_hot_loops(function: &Function, chunks: &mut [Chunk]) {
     let mut rank = 0;
     for run in function.order.chunk_by(|&a, &b| function[a].around == function[b].around) {
-        let (first, end) = (&function[run[0]], rank + run.len());
+        let first = &function[run[0]];
+        let end = rank + run.len();
         let closes = |chunk: &Chunk| chunk.jumps.iter().any(|jump| jump.target as usize == rank);
         if function.loops[first.around as usize].is_innermost && !first.cold && chunks[rank..end].iter().any(closes) {
             chunks[rank].loop_end = Some(end);
@@ -172,7 +175,8 @@ fn relax(chunks: &mut [Chunk]) -> u32 {
                 after += jump.len();
                 let reaches = i8::try_from(chunks[jump.target as usize].offset.wrapping_sub(after) as i32).is_ok();
                 if !jump.is_long && (!reaches || round == ROUNDS) {
-                    (chunks[rank].jumps[index].is_long, grew) = (true, true);
+                    chunks[rank].jumps[index].is_long = true;
+                    grew = true;
                 }
             }
         }
@@ -186,7 +190,8 @@ fn relax(chunks: &mut [Chunk]) -> u32 {
 /// Where a loop should start so as to touch few cache lines. The longer it is, the less padding that is worth.
 fn loop_start(earliest: u32, len: u32) -> u32 {
     let saves_a_line = |start: u32| (start % LINE + len).div_ceil(LINE) > len.div_ceil(LINE);
-    let (line, aligned) = (earliest.next_multiple_of(LINE), earliest.next_multiple_of(16));
+    let line = earliest.next_multiple_of(LINE);
+    let aligned = earliest.next_multiple_of(16);
     if saves_a_line(earliest) && (len <= 2 * LINE || line - earliest < LINE / 2) {
         line
     } else if saves_a_line(aligned) && !saves_a_line(earliest) {

@@ -26,7 +26,8 @@ fn register(class: Class, number: u32, target: Target) -> Reg {
 
 /// The row on registers from `first` on, with and without memory and masks. Many of these are not valid.
 fn forms(op: Opcode, width: Width, first: u32, target: Target) -> Vec<Inst> {
-    let (row, mut plain) = (op.row(), Inst::new(op, width, &[]));
+    let row = op.row();
+    let mut plain = Inst::new(op, width, &[]);
     for (operand, place) in
         slot::OPERANDS.into_iter().enumerate().filter(|&(operand, _)| row.fields[operand] != Field::Absent)
     {
@@ -40,8 +41,8 @@ fn forms(op: Opcode, width: Width, first: u32, target: Target) -> Vec<Inst> {
         Immediate::Shrinking | Immediate::Sized if width > Width::B1 => [-3, 300][first as usize % 2],
         _ => 4,
     };
-    let (base, index) =
-        (register(Class::General, first + 4, target), register(plain.class_of(slot::INDEX), first + 7, target));
+    let base = register(Class::General, first + 4, target);
+    let index = register(plain.class_of(slot::INDEX), first + 7, target);
     let addresses =
         [Address::based(base), Address::based(base).indexed(index, 4), Address::at(Anchor::None).indexed(index, 8)];
     let addresses = addresses.into_iter().flat_map(|it| [0, 64, -24, 4096].map(|offset| it.offset(offset).aligned(4)));
@@ -107,7 +108,8 @@ fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
         counters: Default::default(),
     };
     let print = |code| crate::x86::assembly(&module, &[(module.lookup("f").unwrap(), code)]).unwrap();
-    let (text, path) = (print(code.clone()), std::env::temp_dir().join(format!("vplan-forms-{}", std::process::id())));
+    let text = print(code.clone());
+    let path = std::env::temp_dir().join(format!("vplan-forms-{}", std::process::id()));
     std::fs::write(&path, &text).unwrap();
     let script = r#"as "$0" -o "$0.o" && objcopy -O binary -j .text "$0.o" && cat "$0.o"; status=$?; rm -f "$0" "$0.o"; exit $status"#;
     let output = Command::new("sh").args(["-c", script]).arg(&path).output().unwrap();
@@ -128,7 +130,8 @@ macro_rules! same {
 }
 
 fn compare(inst: &Inst, target: Target, factory: &mut InstructionInfoFactory) -> Result<(), String> {
-    let (row, encoded) = (inst.row(), bytes_of(inst, target).ok_or("no encoding")?);
+    let row = inst.row();
+    let encoded = bytes_of(inst, target).ok_or("no encoding")?;
     let decoded = Decoder::new(64, &encoded, DecoderOptions::NONE).decode();
     let mnemonic = format!("{:?}", decoded.mnemonic()).to_lowercase();
     same!((decoded.is_invalid(), decoded.len()), (false, encoded.len()));
@@ -189,7 +192,8 @@ fn reg(register: Register) -> Reg {
 
 /// The mnemonics that the manuals have for an instruction.
 fn spellings(inst: &Inst) -> Vec<String> {
-    let (name, width) = (inst.op.mnemonic(), inst.width as usize);
+    let name = inst.op.mnemonic();
+    let width = inst.width as usize;
     let other = match name.as_str() {
         "cmov" | "set" => format!("{name}e"),
         "cdq" if inst.width == Width::B8 => return vec!["cqo".into()],

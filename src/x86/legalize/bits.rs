@@ -5,8 +5,11 @@ use crate::ir::{DotKind, IntPredicate, Op, Type, low_bits};
 use crate::x86::Feature;
 
 pub(super) fn shift<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (op, a, count) = (site.op, site.args[0], site.args[1]);
-    let (bits, signed) = (a.bits(), op == Op::AShr);
+    let op = site.op;
+    let a = site.args[0];
+    let count = site.args[1];
+    let bits = a.bits();
+    let signed = op == Op::AShr;
     let known = count.as_constant();
     Some(match bits {
         _ if known.is_some_and(|count| count == 0 || count >= bits.into()) => a,
@@ -23,7 +26,8 @@ pub(super) fn shift<'w>(site: &Site<'w>) -> Option<Term<'w>> {
             }
         },
         8 if count.is_uniform() => {
-            let (words, count) = (a.view(16), count.lane(0));
+            let words = a.view(16);
+            let count = count.lane(0);
             let kept = count.constant(0xff).binary(op, count).splat(a.ty);
             words.binary(op, count.zext(16).splat(words.ty)).unview(a.ty) & kept
         }
@@ -44,7 +48,9 @@ pub(super) fn shift<'w>(site: &Site<'w>) -> Option<Term<'w>> {
 }
 
 pub(super) fn funnel_shift<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (high, low, count) = (site.args[0], site.args[1], site.args[2]);
+    let high = site.args[0];
+    let low = site.args[1];
+    let count = site.args[2];
     let bits = high.bits();
     let rotates =
         if site.ty.is_vector() { bits >= 32 && site.has(Feature::V4) } else { matches!(bits, 8 | 16 | 32 | 64) };
@@ -67,8 +73,10 @@ pub(super) fn funnel_shift<'w>(site: &Site<'w>) -> Option<Term<'w>> {
 }
 
 pub(super) fn count_or_reverse<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (op, a) = (site.op, site.args[0]);
-    let (bits, room) = (a.bits(), container(a.bits()));
+    let op = site.op;
+    let a = site.args[0];
+    let bits = a.bits();
+    let room = container(a.bits());
     Some(match op {
         _ if site.is_huge() => site.in_two_parts(),
         _ if a.ty.is_vector() => return in_lanes(op, a),

@@ -5,7 +5,8 @@ use crate::ir::{Flags, FloatPredicate, IntPredicate, Op, Type};
 use crate::x86::Feature;
 
 pub(super) fn between_integers<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (a, bits) = (site.args[0], site.ty.bits());
+    let a = site.args[0];
+    let bits = site.ty.bits();
     Some(match site.op {
         Op::PtrToInt if bits != 64 => a.as_bits().zext(bits),
         Op::IntToPtr if a.bits() != 64 => a.zext(64).cast(Op::IntToPtr, Type::PTR),
@@ -16,8 +17,10 @@ pub(super) fn between_integers<'w>(site: &Site<'w>) -> Option<Term<'w>> {
 }
 
 pub(super) fn to_float<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (a, ty) = (site.args[0], site.ty);
-    let (bits, signed) = (a.bits(), site.op == Op::SiToFp);
+    let a = site.args[0];
+    let ty = site.ty;
+    let bits = a.bits();
+    let signed = site.op == Op::SiToFp;
     let from_signed = |term: Term<'w>| term.cast(Op::SiToFp, ty);
     let is_native = site.has(Feature::V4);
     Some(match bits {
@@ -55,13 +58,16 @@ fn by_halves(signed: bool, a: Term<'_>) -> Term<'_> {
         Term::cast(Term::binary(half, Op::Or, power), Op::Bitcast, Type::F64)
     };
     let (unsigned, bias) = if signed { (a ^ a.ty.sign_bit(), 2f64.powi(63)) } else { (a, 0.0) };
-    let (low, high) = (in_fraction(a & 0xffff_ffff, 52), in_fraction(unsigned >> 32, 84));
+    let low = in_fraction(a & 0xffff_ffff, 52);
+    let high = in_fraction(unsigned >> 32, 84);
     high.binary(Op::FSub, high.float(2f64.powi(84) + bias + 2f64.powi(52))).binary(Op::FAdd, low)
 }
 
 pub(super) fn to_integer<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (a, ty) = (site.args[0], site.ty);
-    let (bits, signed) = (ty.bits(), site.op == Op::FpToSi);
+    let a = site.args[0];
+    let ty = site.ty;
+    let bits = ty.bits();
+    let signed = site.op == Op::FpToSi;
     let to_signed = |term: Term<'w>, bits| term.cast(Op::FpToSi, Type::int(bits));
     Some(match bits {
         65..128 => a.cast(site.op, Type::I128).trunc(bits),
@@ -82,7 +88,8 @@ pub(super) fn to_integer<'w>(site: &Site<'w>) -> Option<Term<'w>> {
 }
 
 pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
-    let (a, ty) = (site.args[0], site.ty);
+    let a = site.args[0];
+    let ty = site.ty;
     let signed = site.op == Op::FpToSiSat;
     let magnitude = ty.bits() - u32::from(signed);
     let above = 2f64.powi(magnitude as i32);

@@ -15,7 +15,8 @@ type Division = (Block, Op, [Value; 2]);
 const REMEMBERED: usize = 16;
 
 pub(super) fn expand<'w>(site: &Site<'w>, quotients: &mut Quotients) -> Option<Term<'w>> {
-    let (a, b) = (site.args[0], site.args[1]);
+    let a = site.args[0];
+    let b = site.args[1];
     let signed = matches!(site.op, Op::SDiv | Op::SRem);
     let division = if signed { Op::SDiv } else { Op::UDiv };
     let key = (site.writer.read(|function| function[site.value].block), division, [a.value, b.value]);
@@ -82,7 +83,8 @@ fn scaled(signed: bool, a: Term<'_>, factor: u128, shift: u32) -> Term<'_> {
 }
 
 fn unsigned_by_constant(a: Term<'_>, divisor: u128) -> Term<'_> {
-    let (bits, log) = (a.bits(), divisor.ilog2());
+    let bits = a.bits();
+    let log = divisor.ilog2();
     if divisor.is_power_of_two() {
         return a >> log;
     }
@@ -107,7 +109,8 @@ fn unsigned_by_constant(a: Term<'_>, divisor: u128) -> Term<'_> {
 }
 
 fn signed_by_constant(a: Term<'_>, divisor: i128) -> Term<'_> {
-    let (bits, size) = (a.bits(), divisor.unsigned_abs());
+    let bits = a.bits();
+    let size = divisor.unsigned_abs();
     let log = size.ilog2();
     let quotient = if a.unsigned_bits() < bits {
         unsigned_by_constant(a, size)

@@ -25,7 +25,8 @@ pub(super) fn pick<'w>(is_minimum: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {
 }
 
 fn extreme<'w>(site: &Site<'w>) -> Term<'w> {
-    let (mut a, mut b) = (site.args[0], site.args[1]);
+    let mut a = site.args[0];
+    let mut b = site.args[1];
     if is_number(a) {
         (a, b) = (b, a);
     }

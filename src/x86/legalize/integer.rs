@@ -6,7 +6,8 @@ use crate::x86::Feature;
 
 pub(super) fn expand<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     use IntPredicate::*;
-    let (a, b) = (site.args[0], site.args[site.args.len() - 1]);
+    let a = site.args[0];
+    let b = site.args[site.args.len() - 1];
     let is_vector = a.ty.is_vector();
     let has_extremes = is_vector && (a.bits() < 64 || site.has(Feature::V4));
     let has_saturation = is_vector && a.bits() <= 16;
@@ -34,7 +35,8 @@ pub(super) fn expand<'w>(site: &Site<'w>) -> Option<Term<'w>> {
         }
         Op::SAddSat | Op::SSubSat => {
             let kind = if site.op == Op::SAddSat { Overflow::SAdd } else { Overflow::SSub };
-            let (limit, wrapped) = (a.sign() ^ (a.ty.ones() >> 1), a.binary(kind.op(), b));
+            let limit = a.sign() ^ (a.ty.ones() >> 1);
+            let wrapped = a.binary(kind.op(), b);
             overflows(kind, a, b).select(limit, wrapped)
         }
         Op::Average | Op::AbsDiff => site.definition(),
@@ -46,7 +48,8 @@ pub(super) fn expand<'w>(site: &Site<'w>) -> Option<Term<'w>> {
 /// Arithmetic on one bit is logic.
 pub(super) fn on_booleans<'w>(site: &Site<'w>) -> Term<'w> {
     use {IntPredicate::*, Op::*, Overflow::*};
-    let (a, b) = (site.args[0], site.args[1.min(site.args.len() - 1)]);
+    let a = site.args[0];
+    let b = site.args[1.min(site.args.len() - 1)];
     match site.op {
         Add | Sub | AbsDiff | ICmp(Ne) => a ^ b,
         Mul | UMin | SMax | Overflows(UAdd | SAdd | SMul) => a & b,
@@ -83,7 +86,8 @@ fn unsigned_compare<'w>(predicate: IntPredicate, a: Term<'w>, b: Term<'w>) -> Op
         Uge => Sge,
         _ => return None,
     };
-    let (a, b) = (a.as_bits(), b.as_bits());
+    let a = a.as_bits();
+    let b = b.as_bits();
     let bias = a.ty.sign_bit();
     Some(match (predicate, b.as_constant()) {
         _ if a.unsigned_bits().max(b.unsigned_bits()) < a.bits() => a.compare(signed, b),
@@ -105,7 +109,8 @@ fn biased(term: Term<'_>) -> Term<'_> {
 }
 
 fn overflow_test<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>) -> Option<Term<'w>> {
-    let (bits, is_product) = (a.bits(), kind.op() == Op::Mul);
+    let bits = a.bits();
+    let is_product = kind.op() == Op::Mul;
     let room = if is_product { container(bits) } else { bits.next_power_of_two().max(8) };
     if !a.ty.is_vector() && bits < room {
         // At the top of a wider number, the operation overflows exactly when it did.

@@ -8,7 +8,9 @@ use crate::ir::{Flags, IntPredicate, Op, ReduceOp, Type, Value};
 const WORD: u32 = 64;
 
 pub(super) fn select<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (condition, then, otherwise) = (site.args[0], site.args[1], site.args[2]);
+    let condition = site.args[0];
+    let then = site.args[1];
+    let otherwise = site.args[2];
     Some(match (condition.as_constant(), then.as_constant(), otherwise.as_constant()) {
         (Some(holds), ..) => site.args[2 - holds as usize],
         _ if site.ty.is_pair() => (0..2).fold(site.writer.poison(site.ty), |pair, field| {
@@ -37,8 +39,10 @@ pub(super) fn field(pair: Term<'_>, field: u8) -> Option<Term<'_>> {
 
 /// Leaves the accesses whose lane is a constant, except insertions into masks.
 pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
-    let (vector, index) = (site.args[0], site.args[site.args.len() - 1]);
-    let (lanes, is_mask) = (vector.lanes(), vector.ty.is_bool());
+    let vector = site.args[0];
+    let index = site.args[site.args.len() - 1];
+    let lanes = vector.lanes();
+    let is_mask = vector.ty.is_bool();
     let known = index.as_constant();
     Some(match site.op {
         _ if known.is_some_and(|lane| lane >= lanes.into()) => site.writer.constant(site.ty, 0),
@@ -58,12 +62,14 @@ pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
             memory::load(copy.index(index.zext(64) & u128::from(room.lanes() - 1), site.ty), site.ty)
         }
         _ if is_mask && lanes <= WORD => {
-            let (word, at) = (vector.bitcast(Type::int(lanes)).zext(WORD), index.zext(WORD));
+            let word = vector.bitcast(Type::int(lanes)).zext(WORD);
+            let at = index.zext(WORD);
             let others = word & !word.constant(1).binary(Op::Shl, at);
             (others | site.args[1].zext(WORD).binary(Op::Shl, at)).trunc(lanes).bitcast(site.ty)
         }
         _ if known.is_some() && !is_mask => {
-            let ((rest, new), at) = (vector.as_constant().zip(site.args[1].as_constant())?, known? as u32);
+            let (rest, new) = vector.as_constant().zip(site.args[1].as_constant())?;
+            let at = known? as u32;
             site.writer.literal(site.ty, (0..lanes).map(|lane| if lane == at { new } else { rest } as u64))
         }
         _ => {
@@ -76,7 +82,8 @@ pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
 
 /// Folds the zero extension of shuffled bytes or words into the shuffle, which clears lanes at no cost.
 pub(super) fn extended_shuffle<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (narrow, factor) = (site.args[0], site.ty.bits() / site.args[0].bits());
+    let narrow = site.args[0];
+    let factor = site.ty.bits() / site.args[0].bits();
     let Op::Shuffle(picks) = narrow.made_by() else { return None };
     let (picks, mut sources): (Vec<u64>, Vec<Value>) =
         site.writer.read(|function| (function.words(picks).into(), function.args(narrow.value).into()));
@@ -98,7 +105,8 @@ fn is_extension(term: Term<'_>) -> bool {
 
 /// Leaves the addresses that a gather can take: a scalar base, and indices of 32 or 64 bits times 1, 2, 4 or 8.
 pub(super) fn pointers<'w>(site: &Site<'w>, scale: u64) -> Option<Term<'w>> {
-    let (base, index) = (site.args[0], site.args[1]);
+    let base = site.args[0];
+    let index = site.args[1];
     let gep = |scale, ty, base, index| site.writer.emit(Op::Gep(scale), ty, &[base, index]);
     if let Op::Gep(inner) = base.made_by()
         && base.ty.is_vector()
@@ -133,7 +141,9 @@ fn numbered<'w>(site: &Site<'w>, bits: u32) -> Term<'w> {
 
 /// Leaves masks of at most a word that start at zero.
 pub(super) fn lane_mask<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (base, count, lanes) = (site.args[0], site.args[1], site.ty.lanes());
+    let base = site.args[0];
+    let count = site.args[1];
+    let lanes = site.ty.lanes();
     if base.as_constant() != Some(0) {
         return Some(site.repeat(site.ty, &[base.constant(0), count.binary(Op::USubSat, base)]));
     }
@@ -148,9 +158,11 @@ pub(super) fn lane_mask<'w>(site: &Site<'w>) -> Option<Term<'w>> {
 
 /// Leaves masks to be cast only to and from integers of at most a word.
 pub(super) fn bitcast<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (a, ty) = (site.args[0], site.ty);
+    let a = site.args[0];
+    let ty = site.ty;
     let is_mask = |ty: Type| ty.is_vector() && ty.is_bool();
-    let (bits, other) = (ty.bits() * ty.lanes(), if is_mask(ty) { a.ty } else { ty });
+    let bits = ty.bits() * ty.lanes();
+    let other = if is_mask(ty) { a.ty } else { ty };
     if a.ty == ty {
         return Some(a);
     }

@@ -36,7 +36,8 @@ impl Slot {
     /// Allocates the slot, now that its size is known.
     pub fn place(&self, function: &mut Function) {
         if let Some(address) = self.address {
-            (function[address].op, function[address].block) = (self.op(), Block::ENTRY);
+            function[address].op = self.op();
+            function[address].block = Block::ENTRY;
             function[Block::ENTRY].insts.insert(0, address);
         }
     }
@@ -93,7 +94,8 @@ impl<'w> Parts<'w> {
     fn load(&self, ty: Type) -> Term<'w> {
         let writer = self.address.writer;
         let at = |offset, ty| writer.emit(Op::Load(self.access), ty, &[self.address.offset(offset)]);
-        let (bytes, head) = (ty.bytes(), ty.bytes().next_power_of_two() / 2);
+        let bytes = ty.bytes();
+        let head = ty.bytes().next_power_of_two() / 2;
         if ty.is_pair() {
             let first = writer.emit(Op::InsertValue(0), ty, &[writer.poison(ty), at(0, ty.field(0))]);
             writer.emit(Op::InsertValue(1), ty, &[first, at(second_offset(ty), ty.field(1))])
@@ -105,15 +107,18 @@ impl<'w> Parts<'w> {
         } else if bytes.is_power_of_two() {
             at(0, Type::int(8 * bytes)).trunc(ty.bits())
         } else {
-            let (low, high) = (at(0, Type::int(8 * head)), at(head, Type::int(8 * (bytes - head))));
+            let low = at(0, Type::int(8 * head));
+            let high = at(head, Type::int(8 * (bytes - head)));
             (low.zext(16 * head) | high.zext(16 * head) << (8 * head)).trunc(ty.bits())
         }
     }
 
     fn store(&self, data: Term<'w>) -> Term<'w> {
-        let (writer, ty) = (self.address.writer, data.ty);
+        let writer = self.address.writer;
+        let ty = data.ty;
         let at = |offset, data| writer.emit(Op::Store(self.access), Type::VOID, &[self.address.offset(offset), data]);
-        let (bytes, head) = (ty.bytes(), ty.bytes().next_power_of_two() / 2);
+        let bytes = ty.bytes();
+        let head = ty.bytes().next_power_of_two() / 2;
         if ty.is_pair() {
             at(0, writer.emit(Op::ExtractValue(0), ty.field(0), &[data]));
             at(second_offset(ty), writer.emit(Op::ExtractValue(1), ty.field(1), &[data]))
@@ -147,7 +152,8 @@ fn second_offset(pair: Type) -> u32 {
 
 /// Covers a short run of known length with equal accesses, of which the last may overlap.
 fn fill_or_copy<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (to, source) = (site.args[0], site.args[1]);
+    let to = site.args[0];
+    let source = site.args[1];
     let avoids_vectors = site.writer.read(|function| function.attributes.avoids_vectors);
     let widest = if avoids_vectors { 8 } else { site.writer.target.vector_bytes().min(32) };
     let length = site.args[2].as_constant().filter(|&length| length <= u128::from(INLINE_ACCESSES * widest))? as u32;
@@ -171,7 +177,8 @@ pub(super) fn masked<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
     let is_store = site.ty == Type::VOID;
     let (mask, data) = if is_store { (site.args[2], site.args[1]) } else { (site.args[1], site.args[2]) };
     let it = Masked { site, address: site.args[0], mask, data, is_store };
-    let (lanes, is_packed) = (data.lanes(), matches!(site.op, Op::CompressStore(_) | Op::ExpandLoad(_)));
+    let lanes = data.lanes();
+    let is_packed = matches!(site.op, Op::CompressStore(_) | Op::ExpandLoad(_));
     if mask.as_constant() == Some(1) && !it.address.ty.is_vector() {
         return Some(if is_store { store(it.address, data) } else { load(it.address, data.ty) });
     }
@@ -245,16 +252,19 @@ impl<'w> Masked<'_, 'w> {
     /// Compresses into the slot, where all lanes may be written, and copies exactly the enabled ones
     /// in runs that double in length and may overlap.
     fn staged(&self, slot: &mut Slot) -> Term<'w> {
-        let (writer, ty) = (self.site.writer, self.data.ty);
+        let writer = self.site.writer;
+        let ty = self.data.ty;
         let dummy = slot.reserve(writer, 2 * ty.bytes());
-        let (stage, size) = (dummy.offset(ty.bytes()), ty.element().bytes());
+        let stage = dummy.offset(ty.bytes());
+        let size = ty.element().bytes();
         writer.emit(Op::CompressStore(WRITES_AHEAD), Type::VOID, &[stage, self.data, self.mask]);
         let last = self.count() - 1;
         let beyond = |lanes: u32| last.compare(IntPredicate::Sge, u128::from(lanes)).select(self.address, dummy);
         let copy = |to: Term<'w>, lane: Term<'w>, skipped: u32, bytes: u32| {
             store(to.index(lane, ty).offset(skipped), load(stage.index(lane, ty).offset(skipped), storage(bytes)))
         };
-        let (start, is_odd) = (beyond(0), last & 1);
+        let start = beyond(0);
+        let is_odd = last & 1;
         copy(start, last.constant(0), 0, size);
         (1..ty.lanes().ilog2()).map(|log| 1 << log).fold(copy(start, is_odd, 0, size), |_, run: u32| {
             copy(beyond(run), if run == 2 { is_odd } else { last & u128::from(run - 1) }, size, run * size)
@@ -262,7 +272,8 @@ impl<'w> Masked<'_, 'w> {
     }
 
     fn lane_by_lane(&self, slot: &mut Slot) -> Term<'w> {
-        let (writer, ty) = (self.site.writer, self.data.ty);
+        let writer = self.site.writer;
+        let ty = self.data.ty;
         let is_whole = self.mask.as_constant() == Some(1);
         let mut next = self.address;
         let mut address_of = |lane: u32| {

@@ -31,7 +31,8 @@ const ALIAS: Flags = Flags::EXACT;
 /// Leaves only operations that selection handles on `target`, and the same control flow. It gives
 /// up once the function has grown by more than [`MAX_INSTRUCTIONS`].
 pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
-    let (mut state, mut has_freeze) = (State::default(), false);
+    let mut state = State::default();
+    let mut has_freeze = false;
     let most = function.value_count() + MAX_INSTRUCTIONS;
     // In this order an instruction sees its operands as selection will.
     function.expand_blocks(cfg.order().iter().copied(), |cursor, value| {

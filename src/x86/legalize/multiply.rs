@@ -7,7 +7,8 @@ use crate::x86::{Feature, Tuning};
 const LOW_HALF: u128 = 0xffff_ffff;
 
 pub(super) fn expand<'w>(site: &Site<'w>) -> Option<Term<'w>> {
-    let (mut a, mut b) = (site.args[0], site.args[1]);
+    let mut a = site.args[0];
+    let mut b = site.args[1];
     if a.as_constant().is_some() {
         (a, b) = (b, a);
     }
@@ -35,7 +36,8 @@ pub(super) fn dot<'w>(site: &Site<'w>, kind: DotKind) -> Option<Term<'w>> {
     {
         return None;
     }
-    let (a, b) = (site.args[1].view(16), site.args[2].view(16));
+    let a = site.args[1].view(16);
+    let b = site.args[2].view(16);
     let add = |sums, a, b| site.writer.emit(Op::Dot(DotKind::Words), site.ty, &[sums, a, b]);
     let even = add(site.args[0].constant(0), a & 0xff, (b << 8).ashr(8));
     Some(site.args[0] + add(even, a >> 8, b.ashr(8)))
@@ -55,12 +57,15 @@ fn vector_product<'w>(a: Term<'w>, b: Term<'w>) -> Option<Term<'w>> {
     }
     match a.bits() {
         8 => {
-            let (a_words, b_words) = (a.view(16), b.view(16));
-            let (even, odd) = (a_words * b_words, (a_words & 0xff00) * (b_words >> 8));
+            let a_words = a.view(16);
+            let b_words = b.view(16);
+            let even = a_words * b_words;
+            let odd = (a_words & 0xff00) * (b_words >> 8);
             Some(((even & 0xff) | odd).unview(a.ty))
         }
         64 if !a.has(Feature::V4) && !is_narrow() => {
-            let ([a_low, a_high], [b_low, b_high]) = (quarters(a), quarters(b));
+            let [a_low, a_high] = quarters(a);
+            let [b_low, b_high] = quarters(b);
             Some(a_low * b_low + ((a_high * b_low + a_low * b_high) << 32))
         }
         _ => None,
@@ -86,7 +91,8 @@ fn quarters(term: Term<'_>) -> [Term<'_>; 2] {
 }
 
 fn high_half_by_quarters<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {
-    let ([a_low, a_high], [b_low, b_high]) = (quarters(a), quarters(b));
+    let [a_low, a_high] = quarters(a);
+    let [b_low, b_high] = quarters(b);
     let first = a_high * b_low + ((a_low * b_low) >> 32);
     let second = a_low * b_high + (first & LOW_HALF);
     let high = a_high * b_high + (first >> 32) + (second >> 32);
@@ -96,13 +102,16 @@ fn high_half_by_quarters<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w>
 /// Multiplies the even and the odd lanes apart, each in the room of two.
 fn high_half_of_pairs<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {
     let bits = a.bits();
-    let (a_pairs, b_pairs) = (a.view(2 * bits), b.view(2 * bits));
+    let a_pairs = a.view(2 * bits);
+    let b_pairs = b.view(2 * bits);
     let even = |pairs: Term<'w>| if signed { (pairs << bits).ashr(bits) } else { pairs & low_bits(bits) };
     let odd = |pairs: Term<'w>| if signed { pairs.ashr(bits) } else { pairs >> bits };
-    let (evens, odds) = (even(a_pairs) * even(b_pairs), odd(a_pairs) * odd(b_pairs));
+    let evens = even(a_pairs) * even(b_pairs);
+    let odds = odd(a_pairs) * odd(b_pairs);
     if bits == 8 {
         return (evens >> 8 | odds & 0xff00).unview(a.ty);
     }
-    let (evens, odds) = (evens.view(bits), odds.view(bits));
+    let evens = evens.view(bits);
+    let odds = odds.view(bits);
     evens.shuffle(odds, (0..a.lanes()).map(|lane| if lane % 2 == 0 { lane + 1 } else { evens.lanes() + lane }))
 }

@@ -11,7 +11,8 @@ pub(crate) fn unsigned_bits(function: &Function, value: Value) -> u32 {
 
 /// The number of low bits of which every lane is the sign extension.
 pub(crate) fn signed_bits(function: &Function, value: Value) -> u32 {
-    let (bits, args) = (function.ty(value).bits(), function.args(value));
+    let bits = function.ty(value).bits();
+    let args = function.args(value);
     let needed = match (function[value].op, function.as_constant(value)) {
         (_, Some(constant)) => {
             let number = sign_extend(constant, bits);

@@ -143,7 +143,8 @@ impl<'w> Term<'w> {
 
     pub fn binary(self, op: Op, right: impl Operand<'w>) -> Term<'w> {
         let right = right.beside(self);
-        let (ones, bits) = (self.ty.ones(), self.bits());
+        let ones = self.ty.ones();
+        let bits = self.bits();
         match (op, self.as_constant(), right.as_constant()) {
             (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr, _, Some(0)) => self,
             (Op::And | Op::Mul, _, Some(0)) | (Op::Add | Op::Or | Op::Xor, Some(0), _) => right,

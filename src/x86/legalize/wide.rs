@@ -18,20 +18,24 @@ fn join<'w>(low: Term<'w>, high: Term<'w>) -> Term<'w> {
 
 pub(super) fn multiply<'w>(a: Term<'w>, b: Term<'w>) -> Term<'w> {
     if a.signed_bits() <= 64 && b.signed_bits() <= 64 {
-        let (a, b) = (a.trunc(64), b.trunc(64));
+        let a = a.trunc(64);
+        let b = b.trunc(64);
         return join(a * b, a.binary(Op::SMulHigh, b));
     }
-    let ([a_low, a_high], [b_low, b_high]) = (halves(a), halves(b));
+    let [a_low, a_high] = halves(a);
+    let [b_low, b_high] = halves(b);
     join(a_low * b_low, a_low.binary(Op::UMulHigh, b_low) + a_low * b_high + a_high * b_low)
 }
 
 pub(super) fn product_overflows<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {
     if signed {
         let limit = ((a ^ b) >> 127) + (u128::MAX >> 1);
-        let (a, b) = (a.unary(Op::Abs), b.unary(Op::Abs));
+        let a = a.unary(Op::Abs);
+        let b = b.unary(Op::Abs);
         return overflows(Overflow::UMul, a, b) | (a * b).compare(IntPredicate::Ugt, limit);
     }
-    let ([a_low, a_high], [b_low, b_high]) = (halves(a), halves(b));
+    let [a_low, a_high] = halves(a);
+    let [b_low, b_high] = halves(b);
     let carried = a_low.binary(Op::UMulHigh, b_low);
     (a_high.compare(IntPredicate::Ne, 0) & b_high.compare(IntPredicate::Ne, 0))
         | overflows(Overflow::UMul, a_high, b_low)
@@ -70,7 +74,8 @@ pub(super) fn shift<'w>(op: Op, wide: Term<'w>, count: Term<'w>) -> Option<Term<
 pub(super) fn count_or_reverse(op: Op, wide: Term<'_>) -> Term<'_> {
     let [low, high] = halves(wide);
     let (first, second) = if op == Op::Ctlz { (high, low) } else { (low, high) };
-    let (of_first, of_second) = (first.unary(op), second.unary(op));
+    let of_first = first.unary(op);
+    let of_second = second.unary(op);
     match op {
         Op::Ctpop => (of_first + of_second).zext(128),
         Op::Ctlz | Op::Cttz => first.compare(IntPredicate::Eq, 0).select(of_second + 64, of_first).zext(128),

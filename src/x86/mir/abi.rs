@@ -46,7 +46,9 @@ struct Places(SmallVec<[Place; 8]>);
 impl Places {
     /// A vector beyond `widest` goes on the stack even if a register is free.
     fn assign(values: &[Passed], mut integers: &[Reg], vector_count: u32, widest: Width) -> Places {
-        let (mut places, mut vectors, mut end) = (SmallVec::new(), 0..vector_count, 0u32);
+        let mut places = SmallVec::new();
+        let mut vectors = 0..vector_count;
+        let mut end = 0u32;
         for &value in values {
             let (class, width, count) = match value {
                 Passed::Integer => (Class::General, Width::B8, 1),

@@ -52,7 +52,8 @@ impl Builder {
 
     /// The same, for an instruction with two results: the low and high halves, or the quotient and remainder.
     pub fn emit_both(&mut self, mut inst: Inst) -> [Reg; 2] {
-        let (row, target) = (inst.row(), self.function.target);
+        let row = inst.row();
+        let target = self.function.target;
         self.give_result(&mut inst);
         for index in 0..3 {
             if let Some(fixed) = row.fixed_register(index + 1, target) {

@@ -7,7 +7,8 @@ use crate::x86::table::{Commute, Field};
 impl Inst {
     /// The same operation with two register sources exchanged, if there is one.
     pub fn commuted(&self, a: usize, b: usize, target: Target) -> Option<Inst> {
-        let (row, pair) = (self.row(), (a.min(b), a.max(b)));
+        let row = self.row();
+        let pair = (a.min(b), a.max(b));
         let keeps_first = row.fields[1] == Field::Tied && self.predicate().is_some() && !self.zeroing;
         if row.commute == Commute::Never || !self.source(a).is_some() || !self.source(b).is_some() {
             return None;
@@ -35,7 +36,8 @@ impl Inst {
             (Commute::TruthTable, _) => inst.imm = exchange_in_truth_table(self.imm, 2 - a, 2 - b),
             _ => return None,
         }
-        let (a, b) = (slot::SOURCE + a, slot::SOURCE + b);
+        let a = slot::SOURCE + a;
+        let b = slot::SOURCE + b;
         inst.regs.swap(a, b);
         inst.kills = exchange_bits(self.kills.into(), a, b) as u16;
         Some(inst)

@@ -61,7 +61,8 @@ impl Function {
 
     /// Puts a new block on an edge. It joins the order in [`Function::place_edge_blocks`].
     pub fn split_edge(&mut self, from: BlockId, to: BlockId) -> BlockId {
-        let (mut around, mut other) = (self[from].around, self[to].around);
+        let mut around = self[from].around;
+        let mut other = self[to].around;
         while around != other {
             // A loop's number is greater than its parent's.
             let inner = if around > other { &mut around } else { &mut other };
@@ -69,7 +70,9 @@ impl Function {
         }
         let between = self.new_block(self[from].cold || self[to].cold);
         let block = &mut self[between];
-        (block.exit, block.around, block.on_edge) = (Exit::Jump(to), around, true);
+        block.exit = Exit::Jump(to);
+        block.around = around;
+        block.on_edge = true;
         self[from].exit.targets_mut().iter_mut().filter(|target| **target == to).for_each(|target| *target = between);
         between
     }

@@ -253,7 +253,8 @@ impl Inst {
     }
 
     pub fn set_address(&mut self, address: Address) {
-        (self.regs[slot::BASE], self.regs[slot::INDEX]) = (address.base, address.index);
+        self.regs[slot::BASE] = address.base;
+        self.regs[slot::INDEX] = address.index;
         self.memory = Some(address.memory);
     }
 

@@ -102,7 +102,8 @@ impl Liveness {
 
     /// Fills in the sets of one batch, and returns the blocks whose sets are not empty.
     fn propagate(&self, events: &[Event], sets: &mut [Sets]) -> Vec<usize> {
-        let (mut touched, mut queue) = (Vec::with_capacity(32), BinaryHeap::with_capacity(32));
+        let mut touched = Vec::with_capacity(32);
+        let mut queue = BinaryHeap::with_capacity(32);
         let mut visit = |rank: usize, sets: &mut Sets, queue: &mut BinaryHeap<usize>, grew: bool| {
             if !std::mem::replace(&mut sets.touched, true) {
                 touched.push(rank);
@@ -134,7 +135,8 @@ impl Liveness {
         for &rank in touched {
             let untouched_before = rank.checked_sub(1).filter(|&before| !sets[before].touched);
             for rank in untouched_before.into_iter().chain([rank]) {
-                let (live_out, differing) = (sets[rank].live_out, sets[rank].live_out ^ sets[rank + 1].live_in);
+                let live_out = sets[rank].live_out;
+                let differing = sets[rank].live_out ^ sets[rank + 1].live_in;
                 if differing != 0 {
                     self.changes.push(Change { rank: rank as u32, batch, differing, live_out });
                 }
@@ -147,7 +149,8 @@ impl Liveness {
 fn find_events(function: &Function) -> (Vec<Reg>, Vec<Event>) {
     // For each register: its number, and the last block to mention it.
     let mut seen = vec![(LOCAL, u32::MAX); function.reg_count()];
-    let (mut globals, mut events) = (Vec::with_capacity(64), Vec::with_capacity(function.insts.len()));
+    let mut globals = Vec::with_capacity(64);
+    let mut events = Vec::with_capacity(function.insts.len());
     let mut definitions = Vec::with_capacity(function.insts.len());
     for (&block, rank) in function.order.iter().zip(0..) {
         for inst in function[block].insts.iter().map(|&id| &function[id]) {

@@ -82,11 +82,13 @@ impl Inst {
 
     /// A load of its memory source, with no result yet.
     pub fn unfolded_load(&self) -> Option<Inst> {
-        let (mut address, place) = (self.address()?, self.row().memory_slot()?);
+        let mut address = self.address()?;
+        let place = self.row().memory_slot()?;
         if self.is_store() || self.predicate().is_some() || self.row().is(Trait::MemoryOnly) {
             return None;
         }
-        let (class, width) = (self.class_of(place), Width::holding(self.memory_bytes()));
+        let class = self.class_of(place);
+        let width = Width::holding(self.memory_bytes());
         if std::mem::take(&mut address.memory.broadcast) {
             let op = if width == Width::B4 { Opcode::Pbroadcastd } else { Opcode::Pbroadcastq };
             return Some(Inst::with_memory(op, self.width, &[], address));

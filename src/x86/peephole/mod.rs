@@ -126,7 +126,8 @@ impl Peephole<'_> {
             let inst = &self.function[id];
             for reg in inst.results() {
                 let original = self.copied_register(inst).unwrap_or(reg);
-                let (epoch, from_memory) = (self.epoch, inst.memory.is_some());
+                let epoch = self.epoch;
+                let from_memory = inst.memory.is_some();
                 self.values[reg.index()] =
                     Value { definition: id, block, epoch, from_memory, ..Value::blank(original) };
             }

@@ -37,7 +37,8 @@ impl Peephole<'_> {
         let masked = self.masked(&inst, select).map(|masked| (masked, select.chosen)).or_else(|| {
             let compare =
                 self.absorbable(select.mask).filter(|it| !it.predicate().is_some() && lanes(it) >= lanes(&inst));
-            let (inverse, masked) = (inverted(compare?)?, self.masked(&inst, swapped)?);
+            let inverse = inverted(compare?)?;
+            let masked = self.masked(&inst, swapped)?;
             self.function[self.values[select.mask.index()].definition] = inverse;
             Some((masked, swapped.chosen))
         });
@@ -50,7 +51,8 @@ impl Peephole<'_> {
 
     /// The definition of the chosen value, under the mask.
     fn masked(&self, inst: &Inst, select: Select) -> Option<Inst> {
-        let (mut operation, target) = (*self.absorbable(select.chosen)?, self.function.target);
+        let mut operation = *self.absorbable(select.chosen)?;
+        let target = self.function.target;
         if !operation.predicate().is_some() && operation.memory.is_none() {
             operation.op = with_lanes_of(operation.op, inst.row().element);
         }
@@ -63,7 +65,8 @@ impl Peephole<'_> {
             return None;
         }
         operation.regs[slot::PASSTHROUGH] = Reg::NONE;
-        (operation.regs[slot::PREDICATE], operation.zeroing) = (Reg::NONE, false);
+        operation.regs[slot::PREDICATE] = Reg::NONE;
+        operation.zeroing = false;
         let operation = operation.defining(inst.result());
         if self.is_zero(select.other, inst) {
             return Some(operation.zeroing(select.mask));

@@ -64,7 +64,8 @@ impl Selector<'_> {
         let mut sum = Sum::default();
         self.add_operands(&mut sum, gep, 1, DEPTH);
         let address = self.assemble(sum);
-        let (Address { base, index, memory }, displacement) = (address, address.memory.displacement);
+        let Address { base, index, memory } = address;
+        let displacement = address.memory.displacement;
         match (base.is_some(), index.is_some(), displacement) {
             (true, false, 0) => base,
             (true, false, _) => self.inst_imm(Opcode::AddImm, Width::B8, &[base], displacement.into()),
@@ -84,7 +85,8 @@ impl Selector<'_> {
     }
 
     fn add_operands(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {
-        let (left, right) = (self.arg(value, 0), self.arg(value, 1));
+        let left = self.arg(value, 0);
+        let right = self.arg(value, 1);
         let right_factor = match self.op(value) {
             Op::Gep(scale) => factor.wrapping_mul(scale as i64),
             Op::Sub => factor.wrapping_neg(),
@@ -116,7 +118,8 @@ impl Selector<'_> {
         if self.ty(value).bits() != 64 || !self.is_in_reach(value) {
             return false;
         }
-        let (left, right) = (self.arg(value, 0), self.arg(value, 1));
+        let left = self.arg(value, 0);
+        let right = self.arg(value, 1);
         if !is_sum {
             let product = self.multiplier(value).map(|multiplier| multiplier.wrapping_mul(factor));
             return product.is_some_and(|it| matches!(it, 1 | 2 | 4 | 8) || !self.entries[value.index()].is_computed());
@@ -138,7 +141,8 @@ impl Selector<'_> {
             && let [(index, factor), (base, 1)] = terms[..]
             && matches!(factor, 1 | 2 | 4 | 8)
         {
-            let ((index, scale), (base, _)) = (self.scaled(index, factor), self.scaled(base, 1));
+            let (index, scale) = self.scaled(index, factor);
+            let (base, _) = self.scaled(base, 1);
             return Address::based(base).indexed(index, scale).offset(displacement as i32);
         }
         let mut parts: SmallVec<[Scaled; 4]> = SmallVec::new();

@@ -62,7 +62,8 @@ impl Selector<'_> {
         }
         // Other compilers set only the lowest bit of each lane.
         let layout = self.flat_layout(self.ty(value));
-        let (ones, zeros) = (self.uniform(layout, 1), self.zero(layout.width));
+        let ones = self.uniform(layout, 1);
+        let zeros = self.zero(layout.width);
         let spread = |&reg: &Reg| {
             let bits = self.inst(Pandd, layout.width, &[reg, ones]);
             self.inst(layout.pick(SUB), layout.width, &[zeros, bits])
@@ -193,7 +194,8 @@ impl Selector<'_> {
 
     pub(super) fn extract_field(&mut self, value: Value, field: u8) {
         let pair = self.arg(value, 0);
-        let (regs, split) = (self.pieces(pair), self.shapes(self.ty(pair).field(0)).len());
+        let regs = self.pieces(pair);
+        let split = self.shapes(self.ty(pair).field(0)).len();
         self.define_flat(value, if field == 0 { &regs[..split] } else { &regs[split..] });
     }
 

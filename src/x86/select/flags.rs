@@ -71,7 +71,8 @@ impl Selector<'_> {
 
     /// Emits a comparison or an overflow test.
     pub(super) fn compare(&mut self, value: Value) -> Condition {
-        let (left, right) = (self.arg(value, 0), self.arg(value, 1));
+        let left = self.arg(value, 0);
+        let right = self.arg(value, 1);
         match self.op(value) {
             Op::FCmp(predicate) => self.compare_floats(predicate, left, right),
             Op::Overflows(kind) => self.test_overflow(kind, left, right),
@@ -85,7 +86,8 @@ impl Selector<'_> {
     }
 
     fn compare_integers(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Condition {
-        let (bits, signed) = (self.ty(left).bits(), predicate.is_signed());
+        let bits = self.ty(left).bits();
+        let signed = predicate.is_signed();
         let mut immediate = self.immediate(right);
         if predicate.is_equality()
             && let Some(equal) = immediate.and_then(|number| self.test_for_equality(left, number))
@@ -190,7 +192,8 @@ impl Selector<'_> {
     }
 
     fn test_overflow(&mut self, kind: Overflow, left: Value, right: Value) -> Condition {
-        let (width, first) = (Width::holding(self.ty(left).bytes()), self.reg(left));
+        let width = Width::holding(self.ty(left).bytes());
+        let first = self.reg(left);
         let inst = match (kind, self.immediate(right)) {
             (Overflow::UMul, _) => Inst::new(MulWide, width, &[self.reg(right), first]),
             (Overflow::SMul, _) => Inst::new(Imul, width, &[first, self.reg(right)]),
@@ -220,7 +223,8 @@ impl Selector<'_> {
 
     /// Selects between two integers of any width.
     pub(super) fn choose(&mut self, condition: Value, width: Width, then: Value, otherwise: Value) -> Pieces {
-        let (mut then, mut otherwise) = (self.pieces(then), self.pieces(otherwise));
+        let mut then = self.pieces(then);
+        let mut otherwise = self.pieces(otherwise);
         let conditions = match self.test(condition) {
             NotEqualOrParity => [Some(NotEqual), Some(Parity)],
             EqualAndNoParity => {
@@ -230,7 +234,8 @@ impl Selector<'_> {
             condition => [Some(condition), None],
         };
         let choose = |index: usize| {
-            let (then, otherwise) = (then[index], otherwise[index]);
+            let then = then[index];
+            let otherwise = otherwise[index];
             let zero = self.known(then).zero.max(self.known(otherwise).zero);
             let chosen = conditions.into_iter().flatten().fold(otherwise, |otherwise, condition| {
                 self.emit(Inst::new(Cmov, width, &[otherwise, then]).condition(condition))

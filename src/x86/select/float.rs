@@ -27,7 +27,9 @@ fn member(family: Family, ty: Type) -> Opcode {
 
 impl Selector<'_> {
     pub(super) fn float(&mut self, value: Value) -> Pieces {
-        let (op, ty, args) = (self.op(value), self.ty(value), self.args(value));
+        let op = self.op(value);
+        let ty = self.ty(value);
+        let args = self.args(value);
         if let Some(fused) = self.contract(value) {
             return fused;
         }
@@ -73,13 +75,15 @@ impl Selector<'_> {
                 *arg = inner;
             }
         }
-        let (ty, family) = (self.ty(args[0]), FUSED[usize::from(negated[0])][usize::from(negated[1])]);
+        let ty = self.ty(args[0]);
+        let family = FUSED[usize::from(negated[0])][usize::from(negated[1])];
         self.lanewise(member(family, ty), self.layout(ty), &args, 0)
     }
 
     fn with_bits(&mut self, opcodes: [Opcode; 2], value: Value, bits: u128) -> Pieces {
         let layout = self.layout(self.ty(value));
-        let (op, constant) = (opcodes[usize::from(layout.lane_bytes == 8)], self.uniform(layout, bits as u64));
+        let op = opcodes[usize::from(layout.lane_bytes == 8)];
+        let constant = self.uniform(layout, bits as u64);
         self.pieces(value).into_iter().map(|piece| self.inst(op, layout.width, &[piece, constant])).collect()
     }
 
@@ -87,8 +91,8 @@ impl Selector<'_> {
         let ty = self.ty(sign);
         let layout = self.layout(ty);
         if self.has_masks() {
-            let (op, bit) =
-                (if ty.bits() == 32 { Pternlogd } else { Pternlogq }, self.uniform(layout, ty.sign_bit() as u64));
+            let op = if ty.bits() == 32 { Pternlogd } else { Pternlogq };
+            let bit = self.uniform(layout, ty.sign_bit() as u64);
             let pairs = self.pieces(magnitude).into_iter().zip(self.pieces(sign));
             return pairs
                 .map(|(magnitude, sign)| self.inst_imm(op, layout.width, &[magnitude, sign, bit], BIT_SELECT))
@@ -125,7 +129,8 @@ impl Selector<'_> {
     }
 
     fn choose_float(&mut self, select: Value) -> Reg {
-        let (ty, condition) = (self.ty(select), self.arg(select, 0));
+        let ty = self.ty(select);
+        let condition = self.arg(select, 0);
         let mut arms = [2, 1].map(|index| self.reg(self.arg(select, index)));
         let selector = match (self.op(condition), self.args(condition)) {
             (Op::FCmp(predicate), &[left, right]) if self.ty(left) == ty && self.is_in_reach(condition) => {
@@ -134,7 +139,8 @@ impl Selector<'_> {
                 mask.pieces[0]
             }
             _ => {
-                let (bit, width) = (self.reg(condition), general_width(ty.bits()));
+                let bit = self.reg(condition);
+                let width = general_width(ty.bits());
                 let sign = self.inst_imm(ShlImm, width, &[bit], i64::from(ty.bits()) - 1);
                 self.inst(MovdIn, width, &[sign])
             }
@@ -144,8 +150,10 @@ impl Selector<'_> {
 
     /// Converts to or from floats.
     pub(super) fn convert(&mut self, value: Value) -> Pieces {
-        let (op, source) = (self.op(value), self.arg(value, 0));
-        let (from, to) = (self.ty(source), self.ty(value));
+        let op = self.op(value);
+        let source = self.arg(value, 0);
+        let from = self.ty(source);
+        let to = self.ty(value);
         if !to.is_vector() {
             return one(self.convert_scalar(op, source, to));
         }
@@ -171,7 +179,8 @@ impl Selector<'_> {
     }
 
     fn convert_scalar(&mut self, op: Op, source: Value, to: Type) -> Reg {
-        let (from, reg) = (self.ty(source), self.reg(source));
+        let from = self.ty(source);
+        let reg = self.reg(source);
         let is_double = usize::from(if to.is_float() { to.bits() } else { from.bits() } == 64);
         match op {
             Op::FpExt => self.inst(Cvtss2sd, Width::B16, &[reg, reg]),

@@ -33,7 +33,9 @@ impl Selector<'_> {
             return one(self.mask_word(source));
         }
         let is_general = |ty: Type| !ty.is_vector() && !ty.is_float();
-        let (from, to, pieces) = (self.ty(source), self.ty(value), self.pieces(source));
+        let from = self.ty(source);
+        let to = self.ty(value);
+        let pieces = self.pieces(source);
         let width = general_width(to.bits() * to.lanes());
         match (is_general(from), is_general(to)) {
             (true, false) => {
@@ -67,7 +69,8 @@ impl Selector<'_> {
         }
         let (source, index) = match self.function.made_by(scalar, Op::ExtractLane) {
             Some([vector, lane]) if self.is_in_reach(scalar) && !self.is_invariant(scalar) => {
-                let (room, lane) = (self.layout(self.ty(vector)).room(), self.lane_number(lane));
+                let room = self.layout(self.ty(vector)).room();
+                let lane = self.lane_number(lane);
                 (self.pieces(vector)[(lane / room) as usize], lane % room)
             }
             _ if is_float => (self.reg(scalar), 0),
@@ -95,8 +98,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn shuffle(&mut self, value: Value, picks: Span) -> Pieces {
-        let (ty, args, picks) = (self.ty(value), self.args(value), self.function.words(picks));
-        let (from, to) = (self.layout(self.ty(args[0])), self.layout(ty));
+        let ty = self.ty(value);
+        let args = self.args(value);
+        let picks = self.function.words(picks);
+        let from = self.layout(self.ty(args[0]));
+        let to = self.layout(ty);
         if let Some(part) = self.aligned_part(args[0], picks, to) {
             return part;
         }
@@ -122,12 +128,14 @@ impl Selector<'_> {
 
     /// A half, a quarter or the like of a vector, which is what reductions ask for.
     fn aligned_part(&mut self, vector: Value, picks: &[u64], to: Layout) -> Option<Pieces> {
-        let (ty, start) = (self.ty(vector), u32::try_from(picks[0]).ok()?);
+        let ty = self.ty(vector);
+        let start = u32::try_from(picks[0]).ok()?;
         let is_part = to.lanes.is_power_of_two() && start % to.lanes == 0 && start + to.lanes <= ty.lanes();
         if !is_part || !picks.iter().copied().eq(picks[0]..picks[0] + picks.len() as u64) {
             return None;
         }
-        let (width, pieces) = (self.layout(ty).width.bytes(), self.pieces(vector));
+        let width = self.layout(ty).width.bytes();
+        let pieces = self.pieces(vector);
         let offset = start * to.lane_bytes;
         let piece = |index: usize| pieces[(offset / width) as usize + index];
         Some(each(to.count, |index| self.lower_part(piece(index), offset % width, to.bytes(), ty.is_float())))
@@ -135,14 +143,18 @@ impl Selector<'_> {
 
     /// The block of 16 bytes that holds a lane, and the lane's number within it.
     pub(super) fn block_with(&mut self, vector: Value, lane: u32) -> (Reg, i64) {
-        let (layout, pieces) = (self.layout(self.ty(vector)), self.pieces(vector));
+        let layout = self.layout(self.ty(vector));
+        let pieces = self.pieces(vector);
         let offset = lane * layout.lane_bytes;
-        let (piece, within) = (pieces[(offset / layout.width.bytes()) as usize], offset % layout.width.bytes());
+        let piece = pieces[(offset / layout.width.bytes()) as usize];
+        let within = offset % layout.width.bytes();
         (self.lower_part(piece, within & !15, 16, self.ty(vector).is_float()), (offset % 16 / layout.lane_bytes).into())
     }
 
     pub(super) fn extract_lane(&mut self, value: Value) -> Reg {
-        let (ty, vector, lane) = (self.ty(value), self.arg(value, 0), self.lane_number(self.arg(value, 1)));
+        let ty = self.ty(value);
+        let vector = self.arg(value, 0);
+        let lane = self.lane_number(self.arg(value, 1));
         if let Some(address) = self.reload(vector) {
             return self.load_scalar(ty, address.offset((lane * ty.bytes()) as i32));
         }
@@ -159,8 +171,11 @@ impl Selector<'_> {
 
     /// Changes just the lane's block of 16 bytes. The blocks are joined once the vector is needed.
     pub(super) fn insert_lane(&mut self, value: Value) {
-        let (ty, vector, scalar) = (self.ty(value), self.arg(value, 0), self.arg(value, 1));
-        let (lane, per_block) = (self.lane_number(self.arg(value, 2)), 128 / ty.bits());
+        let ty = self.ty(value);
+        let vector = self.arg(value, 0);
+        let scalar = self.arg(value, 1);
+        let lane = self.lane_number(self.arg(value, 2));
+        let per_block = 128 / ty.bits();
         if lane == 0 && self.function.as_constant(vector) == Some(0) {
             let pieces = self.with_zeros_after(scalar, self.layout(ty));
             return self.define(value, &pieces);
@@ -229,9 +244,10 @@ impl Selector<'_> {
 
     /// The vector that a chain of insertions has made.
     pub(super) fn join_blocks(&mut self, value: Value) -> Pieces {
-        let (ty, origin) = (self.ty(value), Value(self.entries[value.index()].note));
-        let (layout, blocks) =
-            (self.layout(ty), self.find_variant(value, Form::Blocks).expect("the insertion has been made"));
+        let ty = self.ty(value);
+        let origin = Value(self.entries[value.index()].note);
+        let layout = self.layout(ty);
+        let blocks = self.find_variant(value, Form::Blocks).expect("the insertion has been made");
         let olds = if self.is_blank(origin) { Pieces::from_elem(Reg::NONE, layout.count) } else { self.pieces(origin) };
         let insert = if ty.is_float() { Insertf32x4 } else { Inserti32x4 };
         let join = |(blocks, old): (&[Reg], Reg)| {

@@ -30,7 +30,8 @@ impl Selector<'_> {
     pub(super) fn define_mask(&mut self, value: Value, mask: Mask) {
         self.define(value, &mask.pieces);
         let entry = &mut self.entries[value.index()];
-        (entry.lane_bits, entry.inverted) = (mask.lane_bits as u8, mask.inverted);
+        entry.lane_bits = mask.lane_bits as u8;
+        entry.inverted = mask.inverted;
     }
 
     pub(super) fn compute_mask(&mut self, value: Value) -> Mask {
@@ -115,7 +116,8 @@ impl Selector<'_> {
         let ty = self.ty(left);
         let opcodes =
             if self.has_masks() { [CmppsMask, CmppdMask, Cmpss, Cmpsd] } else { [Cmpps, Cmppd, Cmpss, Cmpsd] };
-        let (op, layout) = (opcodes[2 * usize::from(!ty.is_vector()) + usize::from(ty.bits() == 64)], self.layout(ty));
+        let op = opcodes[2 * usize::from(!ty.is_vector()) + usize::from(ty.bits() == 64)];
+        let layout = self.layout(ty);
         let is_legacy = !self.has(Feature::V3);
         let mut compare = |predicate: FloatPredicate, args: [Value; 2]| {
             self.lanewise(op, layout, &args, FLOAT_PREDICATES[predicate as usize])
@@ -142,13 +144,16 @@ impl Selector<'_> {
     }
 
     fn combine_masks(&mut self, value: Value) -> Mask {
-        let (op, bits) = (self.op(value), self.common_lane_bits(value));
-        let (left, right) = (self.arg(value, 0), self.arg(value, 1));
+        let op = self.op(value);
+        let bits = self.common_lane_bits(value);
+        let left = self.arg(value, 0);
+        let right = self.arg(value, 1);
         if op == Op::Xor && self.function.as_constant(right) == Some(1) {
             return self.complement(left, bits);
         }
         let layout = self.mask_layout(self.ty(value), bits);
-        let (left, right) = (self.mask(left, bits), self.mask(right, bits));
+        let left = self.mask(left, bits);
+        let right = self.mask(right, bits);
         let (width, [and, and_not, or, xor]) = if self.has_masks() {
             (layout.mask_width(), [Kand, Kandn, Kor, Kxor])
         } else {
@@ -184,7 +189,8 @@ impl Selector<'_> {
 
     /// Selects between two vectors.
     pub(super) fn blend(&mut self, select: Value) -> Pieces {
-        let (ty, condition) = (self.ty(select), self.arg(select, 0));
+        let ty = self.ty(select);
+        let condition = self.arg(select, 0);
         if let Some(extreme) = self.extreme(select) {
             return extreme;
         }
@@ -214,7 +220,8 @@ impl Selector<'_> {
     /// Without mask registers, an operation on some lanes is one whose operand is zero in the others.
     fn update_lanes(&mut self, condition: Value, arms: [Value; 2]) -> Option<Pieces> {
         let (side, opcodes, operand) = (0..2).filter(|_| !self.has_masks()).find_map(|side| {
-            let (updated, old) = (arms[side], arms[1 - side]);
+            let updated = arms[side];
+            let old = arms[1 - side];
             let op = self.op(updated);
             let (_, opcodes) =
                 [(Op::Add, ADD), (Op::Sub, SUB), (Op::Or, OR), (Op::Xor, XOR)].into_iter().find(|it| it.0 == op)?;
@@ -224,7 +231,8 @@ impl Selector<'_> {
                 _ => None,
             }
         })?;
-        let (layout, olds) = (self.layout(self.ty(operand)), self.pieces(arms[1 - side]));
+        let layout = self.layout(self.ty(operand));
+        let olds = self.pieces(arms[1 - side]);
         let operands = self.keep_lanes(condition, operand, side == 0);
         Some(self.zip(layout.pick(opcodes), layout.width, &olds, &operands))
     }
@@ -251,7 +259,8 @@ impl Selector<'_> {
 
     /// Clears the lanes where the mask is clear, or those where it is set.
     fn keep_lanes(&mut self, condition: Value, kept: Value, clears_set: bool) -> Pieces {
-        let (layout, pieces) = (self.layout(self.ty(kept)), self.pieces(kept));
+        let layout = self.layout(self.ty(kept));
+        let pieces = self.pieces(kept);
         if let (Op::MaskedLoad(_), &[_, mask, other]) = (self.op(kept), self.args(kept))
             && self.implies(mask, condition, clears_set)
             && self.is_zero(other)

@@ -27,7 +27,8 @@ impl Selector<'_> {
             };
             return Mask { pieces, lane_bits, inverted: false };
         };
-        let (from, pieces) = (self.mask_layout(self.ty(value), own), self.defined(value));
+        let from = self.mask_layout(self.ty(value), own);
+        let pieces = self.defined(value);
         let is_same = own == lane_bits || self.has_masks() && from.count == 1 && to.count == 1;
         let pieces =
             if is_same { pieces } else { self.variant(value, form, |this| this.resize_mask(pieces, from, to)) };
@@ -57,7 +58,8 @@ impl Selector<'_> {
 
     /// A plain mask of a power of two of lanes, with no junk after them.
     pub(super) fn clean_mask(&mut self, value: Value, lane_bits: u32) -> Pieces {
-        let (layout, mut pieces) = (self.mask_layout(self.ty(value), lane_bits), self.plain_mask(value, lane_bits));
+        let layout = self.mask_layout(self.ty(value), lane_bits);
+        let mut pieces = self.plain_mask(value, lane_bits);
         if layout.has_junk() && !self.has_masks() {
             let kept = self.lanes_constant(layout, |_| u64::MAX)[0];
             pieces[0] = self.once(Inst::new(Pandd, layout.width, &[pieces[0], kept]));
@@ -158,7 +160,8 @@ impl Selector<'_> {
 
     /// A vector mask of the bits of `word` from `first` on: each lane gets its bit, and tests it.
     fn spread_bits(&mut self, word: Reg, first: u32, layout: Layout) -> Reg {
-        let (width, bits) = (layout.width, 8 * layout.lane_bytes);
+        let width = layout.width;
+        let bits = 8 * layout.lane_bytes;
         let lanes = first..first + layout.room();
         let spread = if bits == 8 {
             let words = self.broadcast(word, Layout { lane_bytes: 8, ..layout });
@@ -208,7 +211,8 @@ impl Selector<'_> {
     pub(super) fn mask_as_numbers(&mut self, value: Value, layout: Layout, signed: bool) -> Pieces {
         let bits = 8 * layout.lane_bytes;
         if !signed {
-            let (mask, ones) = (self.mask(value, bits), Pieces::from_elem(self.uniform(layout, 1), layout.count));
+            let mask = self.mask(value, bits);
+            let ones = Pieces::from_elem(self.uniform(layout, 1), layout.count);
             return self.apply_mask(layout, false, &mask, &ones);
         }
         let mut pieces = self.plain_mask(value, bits);
@@ -247,14 +251,16 @@ impl Selector<'_> {
             return self.note_zero(word, ty.lanes());
         }
         if self.has_masks() {
-            let (mask, bytes) = (self.plain_mask(value, 8)[0], Width::holding(ty.bytes()));
+            let mask = self.plain_mask(value, 8)[0];
+            let bytes = Width::holding(ty.bytes());
             let word = self.inst(KmovOut, bytes, &[mask]);
             return self.note_zero(word, u32::from(self.known(mask).zero).min(8 * bytes.bytes()));
         }
         let own = self.own_lane_bits(value).unwrap_or(8);
         let widest = own.min(8 * self.target.vector_bytes() / ty.lanes().next_power_of_two());
         let bits = if widest < 32 { 8 } else { widest };
-        let (layout, mask) = (self.mask_layout(ty, bits), self.signs(value, bits));
+        let layout = self.mask_layout(ty, bits);
+        let mask = self.signs(value, bits);
         let mut word = Reg::NONE;
         for (index, piece) in (0..).zip(mask.pieces) {
             let mut part = self.once(Inst::new(layout.pick(SIGNS), layout.width, &[piece]));
@@ -309,10 +315,13 @@ impl Selector<'_> {
     }
 
     pub(super) fn shuffle_masks(&mut self, value: Value, picks: Span) -> Mask {
-        let (ty, args, picks) = (self.ty(value), self.args(value), self.function.words(picks));
+        let ty = self.ty(value);
+        let args = self.args(value);
+        let picks = self.function.words(picks);
         let source = self.ty(args[0]);
         let bits = args.iter().find_map(|&arg| self.own_lane_bits(arg)).unwrap_or(default_lane_bits(source));
-        let (from, to) = (self.mask_layout(source, bits), self.mask_layout(ty, bits));
+        let from = self.mask_layout(source, bits);
+        let to = self.mask_layout(ty, bits);
         if self.has_masks()
             && let Some(mask) = self.take_run(args, picks, from, to)
         {
@@ -332,7 +341,8 @@ impl Selector<'_> {
 
     /// Consecutive lanes of masks, if each piece of the result lies in one of theirs.
     fn take_run(&mut self, sources: &[Value], picks: &[u64], from: Layout, to: Layout) -> Option<Mask> {
-        let (bits, lanes) = (8 * from.lane_bytes, u64::from(from.lanes));
+        let bits = 8 * from.lane_bytes;
+        let lanes = u64::from(from.lanes);
         let is_run = |run: &[u64]| {
             let start = (run[0] % lanes) as u32;
             run[0] != u64::MAX

@@ -28,8 +28,11 @@ struct Indices {
 
 impl Selector<'_> {
     pub(super) fn masked_load(&mut self, value: Value) -> Pieces {
-        let (op, ty) = (self.op(value), self.ty(value));
-        let (pointer, mask, other) = (self.arg(value, 0), self.arg(value, 1), self.arg(value, 2));
+        let op = self.op(value);
+        let ty = self.ty(value);
+        let pointer = self.arg(value, 0);
+        let mask = self.arg(value, 1);
+        let other = self.arg(value, 2);
         let layout = self.layout(ty);
         if let Op::Gather(_) = op {
             return self.gather(pointer, mask, other);
@@ -71,14 +74,18 @@ impl Selector<'_> {
     }
 
     pub(super) fn masked_store(&mut self, instruction: Value) {
-        let (pointer, data, mask) = (self.arg(instruction, 0), self.arg(instruction, 1), self.arg(instruction, 2));
+        let pointer = self.arg(instruction, 0);
+        let data = self.arg(instruction, 1);
+        let mask = self.arg(instruction, 2);
         match self.op(instruction) {
             Op::Scatter(_) => self.scatter(pointer, data, mask),
             Op::CompressStore(WRITES_AHEAD) => self.compress_whole(pointer, data, mask),
             Op::CompressStore(_) => self.compress(pointer, data, mask),
             _ => {
-                let (address, layout) = (self.address(pointer), self.layout(self.ty(data)));
-                let (pieces, masks) = (self.pieces(data), self.clean_mask(mask, 8 * layout.lane_bytes));
+                let address = self.address(pointer);
+                let layout = self.layout(self.ty(data));
+                let pieces = self.pieces(data);
+                let masks = self.clean_mask(mask, 8 * layout.lane_bytes);
                 for (index, (piece, mask)) in pieces.into_iter().zip(masks).enumerate() {
                     self.store_under(mask, piece, layout, piece_at(address, layout, index));
                 }
@@ -98,7 +105,9 @@ impl Selector<'_> {
 
     /// Compresses in the register, since some processors are very slow to do it to memory.
     fn compress(&mut self, pointer: Value, data: Value, mask: Value) {
-        let (address, layout, mut piece) = (self.address(pointer), self.layout(self.ty(data)), self.reg(data));
+        let address = self.address(pointer);
+        let layout = self.layout(self.ty(data));
+        let mut piece = self.reg(data);
         let enabled = self.clean_mask(mask, 8 * layout.lane_bytes)[0];
         if !self.has_masks() {
             let picks = self.lane_numbers(Pext, enabled, layout.width);
@@ -122,8 +131,11 @@ impl Selector<'_> {
 
     /// Stores a whole vector that starts with the enabled lanes. Bytes and words come 8 bytes at a time.
     fn compress_whole(&mut self, pointer: Value, data: Value, mask: Value) {
-        let (address, ty, piece) = (self.address(pointer), self.ty(data), self.reg(data));
-        let (width, enabled) = (self.layout(ty).width, self.plain_mask(mask, ty.bits())[0]);
+        let address = self.address(pointer);
+        let ty = self.ty(data);
+        let piece = self.reg(data);
+        let width = self.layout(ty).width;
+        let enabled = self.plain_mask(mask, ty.bits())[0];
         if ty.bits() < 32 {
             let sources = [piece, enabled].map(|reg| self.inst(MovdOut, Width::B8, &[reg]));
             let packed = self.inst(Pext, Width::B8, &sources);
@@ -142,7 +154,8 @@ impl Selector<'_> {
             let packed = self.inst_at(Pmaskmovd, layout.width, &[leading], address);
             return self.permute_doublewords(packed, picks, layout.width);
         }
-        let (leading, wide) = (self.leading_lanes(mask), Layout::new(self.target, layout.lanes, 32).width);
+        let leading = self.leading_lanes(mask);
+        let wide = Layout::new(self.target, layout.lanes, 32).width;
         let packed = self.emit(Inst::with_memory(layout.pick(MOVE), layout.width, &[], address).zeroing(leading));
         if self.moves_narrow_lanes(layout) {
             return self.emit(Inst::new(layout.pick(EXPAND), layout.width, &[packed]).zeroing(enabled));
@@ -159,7 +172,8 @@ impl Selector<'_> {
 
     /// A mask register with as many leading lanes set as the mask has in all.
     fn leading_lanes(&mut self, mask: Value) -> Reg {
-        let (lanes, word) = (self.ty(mask).lanes(), self.mask_word(mask));
+        let lanes = self.ty(mask).lanes();
+        let word = self.mask_word(mask);
         let word = self.extend(word, lanes, false);
         let sources = [self.integer(u64::MAX), self.population(word, Width::B8)];
         let leading = self.inst(Bzhi, Width::B8, &sources);
@@ -229,11 +243,13 @@ impl Selector<'_> {
     fn gather(&mut self, pointers: Value, mask: Value, other: Value) -> Pieces {
         let data = self.layout(self.ty(other));
         let indices = self.indices(pointers, data);
-        let (groups, kind) = (indices.groups, indices.kind(data));
+        let groups = indices.groups;
+        let kind = indices.kind(data);
         let is_blank = self.is_blank(other) || self.function.as_constant(mask) == Some(1);
         let others = (!is_blank).then(|| self.pieces(other));
         let gather = |index: usize| {
-            let (address, mask) = (self.group_address(&indices, index), self.group_mask(mask, data, groups, index));
+            let address = self.group_address(&indices, index);
+            let mask = self.group_mask(mask, data, groups, index);
             let other = match &others {
                 Some(others) => self.group_of(others, data, groups, index),
                 None => self.fresh_pattern(0, groups.width),
@@ -251,11 +267,14 @@ impl Selector<'_> {
     }
 
     fn scatter(&mut self, pointers: Value, value: Value, mask: Value) {
-        let (data, pieces) = (self.layout(self.ty(value)), self.pieces(value));
+        let data = self.layout(self.ty(value));
+        let pieces = self.pieces(value);
         let indices = self.indices(pointers, data);
-        let (op, groups) = ([Pscatterdd, Pscatterdq, Pscatterqd, Pscatterqq][indices.kind(data)], indices.groups);
+        let op = [Pscatterdd, Pscatterdq, Pscatterqd, Pscatterqq][indices.kind(data)];
+        let groups = indices.groups;
         for index in 0..groups.count {
-            let (address, mask) = (self.group_address(&indices, index), self.group_mask(mask, data, groups, index));
+            let address = self.group_address(&indices, index);
+            let mask = self.group_mask(mask, data, groups, index);
             let part = self.group_of(&pieces, data, groups, index);
             self.emit(Inst::with_memory(op, groups.width, &[part], address).masked(mask));
         }

@@ -98,7 +98,8 @@ impl Selector<'_> {
                 return;
             }
         }
-        let (layout, pieces) = (self.layout(ty), self.pieces(data));
+        let layout = self.layout(ty);
+        let pieces = self.pieces(data);
         if ty.bytes() < 16 {
             return self.store_lane(pieces[0], ty.bytes(), 0, address);
         }

@@ -140,7 +140,8 @@ pub(crate) fn select(
 impl<'a> Selector<'a> {
     fn lay_out_blocks(&mut self) {
         for &block in self.loops.order() {
-            let (id, around) = (self.out.function.new_block(self.function[block].cold), self.loops.around(block));
+            let id = self.out.function.new_block(self.function[block].cold);
+            let around = self.loops.around(block);
             self.out.start(id);
             let preheader = around.filter(|_| !self.function[block].cold).and_then(|around| {
                 let before = self.cfg.immediate_dominator(self.loops.header(around));
@@ -228,7 +229,8 @@ impl<'a> Selector<'a> {
     /// Emits an instruction's code at the current place, and records its registers.
     fn compute(&mut self, value: Value) {
         use Op::*;
-        let (op, ty) = (self.op(value), self.ty(value));
+        let op = self.op(value);
+        let ty = self.ty(value);
         if let Some(name) = self.routine(value) {
             return self.call_routine(value, name);
         }
@@ -274,7 +276,8 @@ impl<'a> Selector<'a> {
         let bits = if is_mask { self.phi_lane_bits(phi) } else { 0 };
         let shapes = if is_mask { self.mask_shapes(ty, bits) } else { self.shapes(ty) };
         let regs = each(shapes.len(), |index| self.out.function.new_reg(shapes[index].0, shapes[index].1));
-        let (id, handle) = (self.out.block, self.out.function.phi_inputs.len());
+        let id = self.out.block;
+        let handle = self.out.function.phi_inputs.len();
         for &reg in &regs {
             self.out.phi(id, reg);
         }

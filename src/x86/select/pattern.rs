@@ -278,7 +278,8 @@ impl Pattern {
                 [index.wrapping_sub(telling) % 16, telling.wrapping_sub(index) % 16].into_iter().find(fits)
             }
             Search::Fields(bits, field_of) => {
-                let (mut imm, mut settled) = (0, 0);
+                let mut imm = 0;
+                let mut settled = 0;
                 for lane in lanes.clone().filter(|&lane| self.at(unit, lane) != Want::Any) {
                     let shift = field_of(lane) * bits;
                     let is_free = settled >> shift & 1 == 0;

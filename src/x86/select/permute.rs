@@ -86,8 +86,9 @@ impl Selector<'_> {
         let (position, _, index) = pattern.taken().next()?;
         let distance = index.wrapping_sub(position);
         if index >= position && pattern.taken().all(|(position, _, index)| index == position + distance) {
-            let (offset, bytes) = (distance * pattern.unit, (pattern.taken().last()?.0 + 1) * pattern.unit);
-            if offset % 32 == 0 || offset % 16 + bytes <= 16 {
+            let offset = distance * pattern.unit;
+            let bytes = (pattern.taken().last()?.0 + 1) * pattern.unit;
+            if offset.is_multiple_of(32) || offset % 16 + bytes <= 16 {
                 return Some(self.lower_part(source, offset, bytes, pattern.is_float));
             }
         }
@@ -138,7 +139,8 @@ impl Selector<'_> {
 
     fn permute_by_indices(&mut self, pattern: &Pattern) -> Reg {
         let [of_one, of_two] = self.variable_permutes(pattern).expect("the caller has asked");
-        let (width, unit) = (pattern.width, u32::from(of_one.row().element));
+        let width = pattern.width;
+        let unit = u32::from(of_one.row().element);
         let count = width.bytes() / unit;
         let index =
             |lane| pattern.at(unit, lane).place().map_or(0, |(source, index)| u64::from(source * count + index));
@@ -217,7 +219,8 @@ impl Selector<'_> {
         let mut needs: SmallVec<[SmallVec<[Block; 4]>; 4]> =
             SmallVec::from_elem(SmallVec::new(), pattern.width.bytes() as usize / 16);
         for (position, source, index) in pattern.taken() {
-            let (list, block) = (&mut needs[(position / per_block) as usize], (source, index / per_block));
+            let list = &mut needs[(position / per_block) as usize];
+            let block = (source, index / per_block);
             if let Err(at) = list.binary_search(&block) {
                 list.insert(at, block);
             }
@@ -282,9 +285,11 @@ impl Selector<'_> {
     /// moves the doublewords.
     fn crossing_last(&mut self, pattern: &Pattern) -> Option<Reg> {
         let unit = pattern.unit.min(4);
-        let (per_word, words) = (4 / unit, pattern.width.bytes() / 4);
+        let per_word = 4 / unit;
+        let words = pattern.width.bytes() / 4;
         let mut collected: SmallVec<[Want; 64]> = SmallVec::from_elem(Want::Any, (words * per_word) as usize);
-        let (mut filled, mut moves) = ([0; 4], SmallVec::<[Want; 16]>::new());
+        let mut filled = [0; 4];
+        let mut moves = SmallVec::<[Want; 16]>::new();
         for word in 0..words {
             let lanes = (0..per_word).map(|lane| pattern.at(unit, word * per_word + lane));
             let mut blocks = lanes.clone().filter_map(|want| Some(want.place()?.1 * unit / 16));
@@ -323,7 +328,8 @@ impl Selector<'_> {
     /// A shift of one source, as a window into it and a register of zeros.
     fn shift_in_zeros(&mut self, pattern: &Pattern) -> Option<Reg> {
         let (position, _, index) = pattern.taken().next()?;
-        let (distance, count) = (index.wrapping_sub(position), pattern.lanes.len() as u32);
+        let distance = index.wrapping_sub(position);
+        let count = pattern.lanes.len() as u32;
         let is_shift = pattern.taken().all(|(position, _, index)| index == position.wrapping_add(distance));
         if pattern.sources.len() > 1 || !pattern.has_zeros() || !is_shift {
             return None;

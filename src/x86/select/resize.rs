@@ -97,7 +97,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn narrow_lanes(&mut self, op: Op, source: Value, to: Layout) -> Pieces {
-        let (from, mut pieces) = (self.layout(self.ty(source)), self.pieces(source));
+        let from = self.layout(self.ty(source));
+        let mut pieces = self.pieces(source);
         let bits = 8 * to.lane_bytes;
         if op == Op::PackSigned && self.has_masks() && from.count == 1 && from.width > Width::B16 {
             let saturating =
@@ -142,7 +143,8 @@ impl Selector<'_> {
             bytes /= 2;
         }
         // Packing works within blocks of 16 bytes, so each of them has a share of every source.
-        let (factor, blocks) = (from.lane_bytes / to.lane_bytes, from.width.bytes() / 16);
+        let factor = from.lane_bytes / to.lane_bytes;
+        let blocks = from.width.bytes() / 16;
         let share = 16 / factor;
         let piece = |(index, piece): (usize, Reg)| {
             let units = (to.bytes() - index as u32 * to.width.bytes()).min(to.width.bytes()).div_ceil(share);

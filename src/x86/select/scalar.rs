@@ -11,7 +11,9 @@ use crate::x86::table::Opcode::{self, *};
 impl Selector<'_> {
     /// Computes an integer of at most 64 bits, or a pointer.
     pub(super) fn scalar(&mut self, value: Value) -> Reg {
-        let (op, bits, args) = (self.op(value), self.ty(value).bits(), self.args(value));
+        let op = self.op(value);
+        let bits = self.ty(value).bits();
+        let args = self.args(value);
         let width = general_width(bits);
         match op {
             Op::Gep(_) => self.pointer(value),
@@ -37,7 +39,8 @@ impl Selector<'_> {
                 self.set(condition)
             }
             Op::ExtractLane => {
-                let (word, lane) = (self.mask_word(args[0]), self.lane_number(args[1]));
+                let word = self.mask_word(args[0]);
+                let lane = self.lane_number(args[1]);
                 if lane == 0 { word } else { self.inst_imm(ShrImm, Width::B8, &[word], lane.into()) }
             }
             _ => unreachable!("legalizing leaves no scalar `{}`", op.name()),
@@ -46,7 +49,8 @@ impl Selector<'_> {
 
     /// Computes an integer of more than 64 bits: the low half and the high one.
     pub(super) fn wide(&mut self, value: Value) -> [Reg; 2] {
-        let (op, args) = (self.op(value), self.args(value));
+        let op = self.op(value);
+        let args = self.args(value);
         match op {
             Op::Select => {
                 let halves = self.choose(args[0], Width::B8, args[1], args[2]);
@@ -61,7 +65,8 @@ impl Selector<'_> {
                 [high, self.inst_imm(SarImm, Width::B8, &[high], 63)]
             }
             _ => {
-                let (left, right) = (self.halves(args[0]), self.halves(args[1]));
+                let left = self.halves(args[0]);
+                let right = self.halves(args[1]);
                 let opcodes = match op {
                     Op::Add => [Add, Adc],
                     Op::Sub => [Sub, Sbb],
@@ -107,7 +112,8 @@ impl Selector<'_> {
 
     fn extension(&mut self, value: Value) -> Reg {
         let source = self.arg(value, 0);
-        let (bits, mut signed) = (self.ty(source).bits(), self.op(value) == Op::SExt);
+        let bits = self.ty(source).bits();
+        let mut signed = self.op(value) == Op::SExt;
         if signed
             && matches!(bits, 8 | 16 | 32)
             && let Some(address) = self.take_load(source)
@@ -274,7 +280,8 @@ impl Selector<'_> {
 
     fn divide(&mut self, op: Op, width: Width, dividend: Value, divisor: Value) -> Reg {
         let signed = matches!(op, Op::SDiv | Op::SRem);
-        let (low, divisor) = (self.reg(dividend), self.reg(divisor));
+        let low = self.reg(dividend);
+        let divisor = self.reg(divisor);
         let high = if signed { self.inst(Cdq, width, &[low]) } else { self.inst(MovImm, Width::B4, &[]) };
         let results = self.out.emit_both(Inst::new(if signed { Idiv } else { Div }, width, &[divisor, low, high]));
         self.note_zero(results[usize::from(matches!(op, Op::URem | Op::SRem))], 8 * width.bytes())
@@ -293,7 +300,8 @@ impl Selector<'_> {
             let count = self.shift_count(count, 8 * width.bytes());
             return self.inst(if self.has(Feature::V3) { by_any } else { by_cl }, width, &[source, count]);
         };
-        let (count, zero) = (count as u32, u32::from(self.known(source).zero).min(8 * width.bytes()));
+        let count = count as u32;
+        let zero = u32::from(self.known(source).zero).min(8 * width.bytes());
         let result = self.inst_imm(by_constant, width, &[source], count.into());
         match op {
             Op::Shl => self.note_zero(result, zero + count),
@@ -320,7 +328,8 @@ impl Selector<'_> {
 
     fn rotate(&mut self, is_left: bool, value: Value, count: Value) -> Reg {
         let bits = self.ty(value).bits();
-        let (width, source) = (Width::holding(bits / 8), self.reg(value));
+        let width = Width::holding(bits / 8);
+        let source = self.reg(value);
         let Some(count) = self.function.as_constant(count) else {
             let count = self.shift_count(count, bits);
             return self.inst(if is_left { Rol } else { Ror }, width, &[source, count]);
@@ -330,7 +339,8 @@ impl Selector<'_> {
     }
 
     fn count_bits(&mut self, op: Op, width: Width, value: Value) -> Reg {
-        let (source, bits) = (self.reg(value), 8 * u64::from(width.bytes()));
+        let source = self.reg(value);
+        let bits = 8 * u64::from(width.bytes());
         let count = match op {
             Op::Ctpop => return self.population(source, width),
             _ if self.has(Feature::V3) => self.inst(if op == Op::Ctlz { Lzcnt } else { Tzcnt }, width, &[source]),

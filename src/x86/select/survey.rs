@@ -20,7 +20,8 @@ pub(super) fn survey(function: &Function, order: &[Block]) -> Vec<Entry> {
         if entry.uses == 0 || matches!(function[value].op, Op::Phi) {
             continue;
         }
-        let (wanted, args) = (mask_use(function, value).unwrap_or(entry.lane_bits), function.args(value));
+        let wanted = mask_use(function, value).unwrap_or(entry.lane_bits);
+        let args = function.args(value);
         args.iter().for_each(|arg| entries[arg.index()].uses += 1);
         if wanted != 0 {
             args.iter().for_each(|arg| entries[arg.index()].lane_bits = wanted);

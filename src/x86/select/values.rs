@@ -127,7 +127,8 @@ impl Selector<'_> {
     pub(super) fn define(&mut self, value: Value, regs: &[Reg]) {
         let regs = self.store_run(regs);
         let entry = &mut self.entries[value.index()];
-        (entry.regs, entry.depth) = (regs, 0);
+        entry.regs = regs;
+        entry.depth = 0;
     }
 
     fn store_run(&mut self, regs: &[Reg]) -> Run {
@@ -144,7 +145,9 @@ impl Selector<'_> {
 
     /// Decides whether to put off an instruction that its users may well absorb, or that is better done late.
     pub(super) fn defer(&mut self, value: Value) -> bool {
-        let (op, ty, args) = (self.op(value), self.ty(value), self.args(value));
+        let op = self.op(value);
+        let ty = self.ty(value);
+        let args = self.args(value);
         let is_absorbed = match op {
             Op::Gep(_) | Op::LaneMask => true,
             Op::Splat => ty.is_bool(),
@@ -227,7 +230,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn add_variant(&mut self, value: Value, form: Form, regs: &[Reg]) {
-        let (regs, index) = (self.store_run(regs), self.variants.len() as u32);
+        let regs = self.store_run(regs);
+        let index = self.variants.len() as u32;
         let earlier = std::mem::replace(&mut self.entries[value.index()].latest_variant, index);
         self.variants.push(Variant { form, block: self.block, regs, earlier });
     }

@@ -47,7 +47,9 @@ fn plain_opcodes(op: Op) -> &'static [Opcode] {
 
 impl Selector<'_> {
     pub(super) fn vector(&mut self, value: Value) -> Pieces {
-        let (op, args, layout) = (self.op(value), self.args(value), self.layout(self.ty(value)));
+        let op = self.op(value);
+        let args = self.args(value);
+        let layout = self.layout(self.ty(value));
         let special = match op {
             Op::Add | Op::Sub => self.add_mask(op, layout, args[0], args[1]),
             Op::And | Op::Or | Op::Xor => self.ternary_logic(value, layout).or_else(|| self.and_not(value, layout)),
@@ -98,7 +100,8 @@ impl Selector<'_> {
             return None;
         }
         let opcode = layout.pick(if (op == Op::Add) == (self.op(flag) == Op::ZExt) { SUB } else { ADD });
-        let (totals, masks) = (self.pieces(total), self.plain_mask(self.arg(flag, 0), 8 * layout.lane_bytes));
+        let totals = self.pieces(total);
+        let masks = self.plain_mask(self.arg(flag, 0), 8 * layout.lane_bytes);
         if !self.has_masks() {
             return Some(self.zip(opcode, layout.width, &totals, &masks));
         }
@@ -143,7 +146,8 @@ impl Selector<'_> {
             inputs.extend((position == inputs.len()).then_some(arg));
             Some(column)
         };
-        let (left, right) = (side(0)?, side(1)?);
+        let left = side(0)?;
+        let right = side(1)?;
         Some(match self.op(value) {
             Op::And => left & right,
             Op::Or => left | right,

@@ -107,7 +107,8 @@ pub(super) const fn bmi(code: u32, form: Form, cost: CostClass) -> Row {
 /// A vector instruction in all three encodings. Lanes of 4 and 8 bytes can be broadcast, and
 /// those of 8 set W in EVEX.
 pub(super) const fn sse(code: u32, form: Form, element: u8, cost: CostClass) -> Row {
-    let (broadcast, w) = (if element >= 4 { element } else { 0 }, [false, false, element == 8]);
+    let broadcast = if element >= 4 { element } else { 0 };
+    let w = [false, false, element == 8];
     Row { element, broadcast, w, ..coded(code, form, cost) }.regs("vvvv").widths(16, 64).and(Maskable)
 }
 

@@ -22,7 +22,8 @@ struct Program {
 impl Program {
     /// The first `generals` variables are integers, and the rest vectors.
     fn new(target: Target, generals: usize, vectors: usize) -> Program {
-        let (mut builder, width) = (Builder::new(target, 0), Width::holding(target.vector_bytes()));
+        let mut builder = Builder::new(target, 0);
+        let width = Width::holding(target.vector_bytes());
         let entry = builder.function.new_block(false);
         builder.start(entry);
         let pointer = builder.parameters(&[Passed::Integer])[0];
@@ -35,8 +36,10 @@ impl Program {
 
     /// `to = a op b`, where a source of another class is replaced with `to`.
     fn operate(&mut self, choice: u8, [to, a, b]: [usize; 3]) {
-        let (builder, count) = (&mut self.builder, self.variables.len());
-        let (old, class) = (self.variables[to % count], builder.function.class(self.variables[to % count]));
+        let builder = &mut self.builder;
+        let count = self.variables.len();
+        let old = self.variables[to % count];
+        let class = builder.function.class(self.variables[to % count]);
         let [a, b] = [a, b].map(|it| {
             Some(self.variables[it % count]).filter(|&it| builder.function.class(it) == class).unwrap_or(old)
         });
@@ -68,7 +71,8 @@ impl Program {
 
     /// Starts a block with a phi for each of these variables, which has its value from the current block.
     fn join(&mut self, block: BlockId, changing: std::ops::Range<usize>) -> Vec<(usize, usize)> {
-        let (from, builder) = (self.builder.block, &mut self.builder);
+        let from = self.builder.block;
+        let builder = &mut self.builder;
         builder.start(block);
         let add_phi = |index: usize| {
             let result = builder.function.new_reg_like(self.variables[index]);
@@ -95,7 +99,8 @@ impl Program {
     fn sometimes(&mut self, cold: bool, body: impl FnOnce(&mut Program)) {
         let [then, after] = [cold, false].map(|cold| self.builder.function.new_block(cold));
         self.branch([then, after]);
-        let (from, skipped) = (self.builder.block, self.variables.clone());
+        let from = self.builder.block;
+        let skipped = self.variables.clone();
         self.builder.start(then);
         body(self);
         self.builder.end(Exit::Jump(after));
@@ -119,7 +124,8 @@ impl Program {
 
     fn finish(mut self) -> Function {
         for reg in self.variables {
-            let (class, width) = (self.builder.function.class(reg), self.builder.function.width(reg));
+            let class = self.builder.function.class(reg);
+            let width = self.builder.function.width(reg);
             self.builder.push(Inst::store(class, width, Address::based(self.pointer), reg));
         }
         self.builder.ret(&[], &[]).unwrap();

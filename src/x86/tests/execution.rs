@@ -18,7 +18,8 @@ struct Runnable(Mmap);
 impl Runnable {
     /// The sources of `inst` are the numbers of operands.
     fn new(mut inst: Inst, target: Target) -> Runnable {
-        let (mut builder, row) = (Builder::new(target, 0), inst.row());
+        let mut builder = Builder::new(target, 0);
+        let row = inst.row();
         let blocks = [(); 2].map(|()| builder.function.new_block(false));
         builder.start(blocks[0]);
         let pointer = builder.parameters(&[Passed::Integer])[0];
@@ -26,7 +27,8 @@ impl Runnable {
         let width_of = |class| if class == Class::Vector { inst.width.max(Width::B16) } else { Width::B8 };
         let widths = row.classes.map(width_of);
         for index in (0..3).filter(|&index| row.fields[index + 1] != Field::Absent) {
-            let (place, address) = (slot::SOURCE + index, operand(inst.source(index).0));
+            let place = slot::SOURCE + index;
+            let address = operand(inst.source(index).0);
             inst.regs[place] = builder.emit(Inst::load(row.classes[index + 1], widths[index + 1], address));
         }
         // In a block of its own, the instruction stays as it is.
@@ -82,7 +84,8 @@ fn instances() -> impl Iterator<Item = (Inst, Target)> {
 
 /// Operands whose lanes are the extremes of integers and floats, in many combinations.
 fn edge_values(element: u8) -> impl Iterator<Item = Operands> {
-    let (size, top) = (usize::from(element), 1u64 << (8 * element - 1));
+    let size = usize::from(element);
+    let top = 1u64 << (8 * element - 1);
     let floats = [1.5, -3.25, f64::INFINITY, f64::NAN]
         .map(|it| if size == 4 { (it as f32).to_bits().into() } else { it.to_bits() });
     let edges: Vec<u64> = [0, 1, u64::MAX, top, top - 1, 0x0123_4567_89AB_CDEF].into_iter().chain(floats).collect();
@@ -99,7 +102,8 @@ fn edge_values(element: u8) -> impl Iterator<Item = Operands> {
 /// The defined lanes of a result, with one NaN standing for all.
 fn lanes(inst: &Inst, result: [u8; 64]) -> Vec<u64> {
     use crate::x86::table::CostClass::{FloatAdd, FloatMultiply, Fma};
-    let (row, size) = (inst.row(), usize::from(inst.row().element).max(1));
+    let row = inst.row();
+    let size = usize::from(inst.row().element).max(1);
     let bytes = if row.is(Trait::Scalar) { size } else { 64 };
     let lanes =
         result[..bytes].chunks(size).map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)));

@@ -90,7 +90,8 @@ fn swapping_loop(before: usize, inside: usize) -> Vec<Instruction> {
         };
         let other = builder.emit(Inst::new(Opcode::MovImm, Width::B8, &[]).imm(1));
         (0..before).for_each(|_| store(builder, pointer));
-        let (entry, [head, exit]) = (builder.block, [(); 2].map(|()| builder.function.new_block(false)));
+        let entry = builder.block;
+        let [head, exit] = [(); 2].map(|()| builder.function.new_block(false));
         builder.end(Exit::Jump(head));
         builder.start(head);
         let [a, b] = [(); 2].map(|()| builder.function.new_reg_like(pointer));
@@ -111,7 +112,8 @@ fn a_loop_takes_one_shortest_jump_and_touches_the_fewest_lines() {
     for (before, inside) in (0..24).flat_map(|before| [4, 15, 36, 37, 38, 39].map(|inside| (before, inside))) {
         let insts = swapping_loop(before, inside);
         let back = insts[insts.len() - 2];
-        let (start, end) = (back.near_branch_target(), back.next_ip());
+        let start = back.near_branch_target();
+        let end = back.next_ip();
         let jumps = insts.iter().filter(|inst| inst.ip() >= start && inst.near_branch_target() != 0).count();
         assert!(back.is_jcc_short_or_near() && start < end && jumps == 1);
         assert_eq!(back.is_jcc_short(), back.ip() + 2 - start <= 128);

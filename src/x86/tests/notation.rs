@@ -13,7 +13,8 @@ const BODY: BlockId = BlockId(1);
 
 /// The block as a pass leaves it, and the counters that are not zero.
 pub(super) fn after(target: Target, text: &str, pass: impl Fn(&mut Function, &mut Counters)) -> (String, Counters) {
-    let (mut function, mut counters) = (parse(target, text), Counters::default());
+    let mut function = parse(target, text);
+    let mut counters = Counters::default();
     pass(&mut function, &mut counters);
     let lines: Vec<String> = function[BODY].insts.iter().map(|&id| function[id].to_string()).collect();
     (lines.join("; "), counters)
@@ -42,7 +43,8 @@ pub(super) fn parse(target: Target, text: &str) -> Function {
     builder.end(Exit::Jump(blocks[2]));
     builder.start(blocks[2]);
     for reg in kept.split(", ").filter_map(register) {
-        let (class, width) = (builder.function.class(reg), builder.function.width(reg));
+        let class = builder.function.class(reg);
+        let width = builder.function.width(reg);
         builder.push(Inst::store(class, width, Address::at(Anchor::Outgoing), reg));
     }
     builder.ret(&[], &[]).unwrap();
@@ -66,7 +68,8 @@ fn instruction(line: &str) -> Inst {
     let (head, operands) = rest.split_once(' ').unwrap_or((rest, ""));
     let (name, bytes) = head.split_once('.').unwrap();
     let op = *Opcode::ALL.iter().find(|op| format!("{op:?}") == name).unwrap();
-    let (mut inst, mut next) = (Inst::new(op, Width::holding(bytes.parse().unwrap()), &[]), slot::SOURCE);
+    let mut inst = Inst::new(op, Width::holding(bytes.parse().unwrap()), &[]);
+    let mut next = slot::SOURCE;
     inst.regs.iter_mut().zip(results.split(", ").filter_map(register)).for_each(|(place, reg)| *place = reg);
     for operand in operands.split(", ").filter(|operand| !operand.is_empty()) {
         if let Some(reg) = register(operand) {

@@ -31,7 +31,8 @@ fn three_address_form(inst: &Inst) -> Option<Inst> {
     if inst.memory.is_some() || inst.predicate().is_some() {
         return None;
     }
-    let (first, width) = (inst.source(0), inst.width.max(Width::B4));
+    let first = inst.source(0);
+    let width = inst.width.max(Width::B4);
     let lea = |address| Some(Inst::with_memory(Opcode::Lea, width, &[], address));
     match (inst.op, inst.imm as i32) {
         (Opcode::Add, _) => lea(Address::based(first).indexed(inst.source(1), 1)),

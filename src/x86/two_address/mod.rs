@@ -35,7 +35,8 @@ struct Pass<'a> {
 
 pub(super) fn run(function: &mut Function, liveness: &Liveness, mode: TwoAddress, counters: &mut Counters) {
     let affinities = vec![Affinity { origin: Reg::NONE, destination: Reg::NONE }; function.reg_count()];
-    let (done, ahead) = (Vec::with_capacity(128), Vec::with_capacity(128));
+    let done = Vec::with_capacity(128);
+    let ahead = Vec::with_capacity(128);
     let moved = Marks::from_elem(false, function.insts.len());
     let mut pass = Pass { function, counters, mode, affinities, done, ahead, moved, exit_reads_flags: false };
     pass.mark_kills(liveness);
@@ -51,12 +52,14 @@ impl Pass<'_> {
         let live = &mut Marks::from_elem(false, self.affinities.len())[..];
         for (rank, block) in order.iter().enumerate().rev() {
             liveness.step_back_into(rank, |reg, is_live| live[reg.index()] = is_live);
-            let (list, mut any_dead) = (&mut blocks[block.index()].insts, false);
+            let list = &mut blocks[block.index()].insts;
+            let mut any_dead = false;
             for id in list.iter_mut().rev() {
                 let inst = &mut insts[id.index()];
                 let result = inst.result();
                 if result.is_virtual() && !live[result.index()] && inst.is_constant() {
-                    (*id, any_dead) = (InstId::NONE, true);
+                    *id = InstId::NONE;
+                    any_dead = true;
                     continue;
                 }
                 inst.regs[..slot::PREDICATE].iter().for_each(|reg| live[reg.index()] = false);
@@ -147,7 +150,8 @@ impl Pass<'_> {
 
     /// An undefined source may as well be the result's register.
     fn rename_undefined(&mut self, id: InstId, place: usize) -> bool {
-        let (source, result) = (self.function[id].regs[place], self.function[id].result());
+        let source = self.function[id].regs[place];
+        let result = self.function[id].result();
         let recent = self
             .done
             .iter()
@@ -178,12 +182,15 @@ impl Pass<'_> {
             // It has a register of its own to return to.
             _ => 1,
         };
-        let (first, mut best, mut choice) = (merit(0), merit(0), None);
+        let first = merit(0);
+        let mut best = merit(0);
+        let mut choice = None;
         for index in 1..3 {
             if merit(index) > best
                 && let Some(commuted) = inst.commuted(0, index, self.function.target)
             {
-                (best, choice) = (merit(index), Some(commuted));
+                best = merit(index);
+                choice = Some(commuted);
             }
         }
         if let Some(commuted) = choice {
@@ -198,8 +205,10 @@ impl Pass<'_> {
         let Some((mut load, place)) = inst.unfolded_load().zip(inst.row().memory_slot()) else { return };
         let address_kills = inst.kills & (1 << slot::BASE | 1 << slot::INDEX);
         let loaded = Reg(self.function.reg_count() as u32);
-        (inst.memory, inst.regs[slot::BASE], inst.regs[slot::INDEX], inst.regs[place]) =
-            (None, Reg::NONE, Reg::NONE, loaded);
+        inst.memory = None;
+        inst.regs[slot::BASE] = Reg::NONE;
+        inst.regs[slot::INDEX] = Reg::NONE;
+        inst.regs[place] = loaded;
         inst.kills = inst.kills & !address_kills | 1 << place;
         let Some(commuted) = inst.commuted(0, place - slot::SOURCE, self.function.target) else { return };
         load.regs[slot::RESULT] = self.function.new_reg(load.class_of(slot::RESULT), load.width);
@@ -213,8 +222,10 @@ impl Pass<'_> {
     /// Copies the input at `place` to the result at `result_place`, and has the instruction read that instead.
     fn insert_copy(&mut self, id: InstId, place: usize, result_place: usize) {
         let mut inst = self.function[id];
-        let (source, result) = (inst.regs[place], inst.regs[result_place]);
-        let (dies, whole) = (inst.kills >> place & 1 != 0, self.function.width(source));
+        let source = inst.regs[place];
+        let result = inst.regs[result_place];
+        let dies = inst.kills >> place & 1 != 0;
+        let whole = self.function.width(source);
         inst.regs[place] = result;
         // A gather's destination, mask and indices must all differ.
         if dies && !inst.row().is(Trait::VectorIndex) && inst.reads(source) {

@@ -10,7 +10,8 @@ const WINDOW: usize = 16;
 impl Pass<'_> {
     /// Puts the instruction back ahead, just below the last use of its tied source.
     pub(super) fn move_down(&mut self, id: InstId, place: usize) -> bool {
-        let (inst, may_move) = (&self.function[id], !self.moved[id.index()]);
+        let inst = &self.function[id];
+        let may_move = !self.moved[id.index()];
         let moved = may_move && !is_slow(inst) && self.sink_below_last_use(id, inst.regs[place]);
         self.moved[id.index()] |= moved;
         self.counters.moved_down += u32::from(moved);
@@ -36,7 +37,8 @@ impl Pass<'_> {
     /// Finishes the last use of the tied source before the instruction itself.
     pub(super) fn move_last_use_up(&mut self, id: InstId, place: usize) -> bool {
         let Some(position) = self.last_use(self.function[id].regs[place]) else { return false };
-        let (last_id, inst) = (self.ahead[position], &self.function[id]);
+        let last_id = self.ahead[position];
+        let inst = &self.function[id];
         let last = &self.function[last_id];
         let mut passed = self.ahead[position + 1..].iter().map(|&other| &self.function[other]).chain(Some(inst));
         let spoils_flags = || {

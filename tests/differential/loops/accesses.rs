@@ -15,11 +15,13 @@ fn combine(w: &Writer, left: Value, right: Value) -> Value {
 
 /// Loads and stores in one array, in any order, at distances that are constant or not.
 pub fn dependence(w: &Writer) {
-    let (ty, is_unknown) = (w.type_among(&TYPES), w.one_in(4));
+    let ty = w.type_among(&TYPES);
+    let is_unknown = w.one_in(4);
     let steps = Vec::from_iter((0..w.pick(&[2, 2, 3, 4])).map(|_| (w.pick(&OFFSETS), w.one_in(2))));
     let last = steps.iter().map(|step| step.0).max().unwrap();
     let array = w.array(ty, if is_unknown { Quantity::Shifted } else { Quantity::Indices }.plus(last), true);
-    let (shifted, mut value) = (w.below(steps.len()), w.operand(ty, 0));
+    let shifted = w.below(steps.len());
+    let mut value = w.operand(ty, 0);
     for (number, &(offset, flip)) in steps.iter().enumerate() {
         let index = w.with("add nsw", w.index.get(), offset as i64);
         let index = if is_unknown && number == shifted {
@@ -39,14 +41,17 @@ pub fn dependence(w: &Writer) {
 
 /// Fields of an array of structures, with gaps or without, loaded, stored or both.
 pub fn interleave(w: &Writer) {
-    let (ty, stride, form) = (w.type_among(&TYPES), w.pick(&[2, 3, 4, 2, 3, 5, 6, 7, 8]), w.below(4));
+    let ty = w.type_among(&TYPES);
+    let stride = w.pick(&[2, 3, 4, 2, 3, 5, 6, 7, 8]);
+    let form = w.below(4);
     let present = if w.one_in(2) { w.below(255) + 1 } else { 255 };
     let mut fields = Vec::from_iter((0..stride).filter(|field| present >> field & 1 != 0));
     fields.extend(fields.is_empty().then_some(0));
     let array = w.array(ty, Quantity::Indices.times(stride, fields[fields.len() - 1]), form != 0);
     let turn = w.below(fields.len());
     fields.rotate_left(turn);
-    let (first, is_structured) = (w.with("mul nuw nsw", w.index.get(), stride as i64), w.one_in(2));
+    let first = w.with("mul nuw nsw", w.index.get(), stride as i64);
+    let is_structured = w.one_in(2);
     let address = |field: usize| match is_structured {
         true => w.emit(
             Type::PTR,
@@ -54,7 +59,8 @@ pub fn interleave(w: &Writer) {
         ),
         false => w.element(ty, array, w.with("add nuw nsw", first, field as i64)),
     };
-    let (seed, load) = (w.operand(ty, 0), |&field: &usize| w.load(ty, address(field)));
+    let seed = w.operand(ty, 0);
+    let load = |&field: &usize| w.load(ty, address(field));
     match form {
         0 => w.write(
             fields
@@ -81,7 +87,9 @@ pub fn interleave(w: &Writer) {
 
 /// Loads, stores and updates at indices that are computed, strided or reversed, or that wrap.
 pub fn gather(w: &Writer) {
-    let (ty, action, index) = (w.type_among(&TYPES), w.below(4), w.index.get());
+    let ty = w.type_among(&TYPES);
+    let action = w.below(4);
+    let index = w.index.get();
     let (position, extent) = match w.below(8) {
         0 | 1 => {
             let last = w.pick(&[15, 3, 63]);
@@ -112,12 +120,14 @@ pub fn gather(w: &Writer) {
 /// A store to one place, which may accumulate.
 pub fn uniform(w: &Writer) {
     let ty = w.type_among(&TYPES);
-    let (cell, value) = (w.array(ty, Quantity::Once.plus(0), true), w.operand(ty, 1));
+    let cell = w.array(ty, Quantity::Once.plus(0), true);
+    let value = w.operand(ty, 1);
     w.store(if w.one_in(2) { value } else { combine(w, w.load(ty, cell), value) }, cell);
 }
 
 pub fn selected_pointer(w: &Writer) {
-    let (ty, is_store) = (w.type_among(&TYPES), w.one_in(2));
+    let ty = w.type_among(&TYPES);
+    let is_store = w.one_in(2);
     let address = if w.one_in(2) {
         w.when(w.condition(), w.address(ty, is_store), || w.address(ty, is_store))
     } else {
@@ -180,7 +190,9 @@ pub fn bitmap(w: &Writer, order: BitOrder) {
         3 => update("or", w.binary("shl", w.cast("zext", w.condition(), ty), shift)),
         4 => w.only_if(w.condition(), || update(w.pick(&["or", "or", "xor"]), bit())),
         _ => {
-            let (condition, old, bit) = (w.condition(), w.load(ty, address), bit());
+            let condition = w.condition();
+            let old = w.load(ty, address);
+            let bit = bit();
             let cleared = w.binary("and", old, w.with("xor", bit, -1));
             w.store(w.select(condition, w.binary("or", old, bit), cleared), address);
         }

@@ -14,7 +14,8 @@ fn exact_float(w: &Writer, ty: Type) -> Value {
 
 /// A start value, and a step of an associative operation or of one that nearly is.
 fn accumulator(w: &Writer) -> (Value, impl Fn(Value) -> Value) {
-    let (ty, is_loose) = (w.type_among(&TYPES), w.one_in(2));
+    let ty = w.type_among(&TYPES);
+    let is_loose = w.one_in(2);
     let op = match (ty.is_float(), is_loose) {
         (false, _) => w.pick(&[
             "add",
@@ -108,7 +109,8 @@ fn multiply_add_step(w: &Writer, sum: Value) -> Value {
 
 /// Narrow values summed into a wider type: dot products, sums of differences, counts.
 pub fn partial_reduction(w: &Writer) {
-    let (ty, narrow) = (w.pick(&[Type::I32, Type::I32, Type::I64, Type::I16]), w.pick(&[Type::I8, Type::I16]));
+    let ty = w.pick(&[Type::I32, Type::I32, Type::I64, Type::I16]);
+    let narrow = w.pick(&[Type::I8, Type::I16]);
     let (slot, sum) = w.carry(w.invariant(ty), true);
     let usual = w.below(2);
     let widened = || w.cast(["zext", "sext"][usual ^ usize::from(w.one_in(4))], w.tree(narrow, 0), ty);
@@ -141,7 +143,8 @@ pub fn induction(w: &Writer) {
 pub fn recurrence(w: &Writer) {
     let ty = w.type_among(&TYPES);
     let chain = Vec::from_iter((0..w.pick(&[1, 1, 2, 3])).map(|_| w.carry(w.invariant(ty), w.one_in(3))));
-    let (oldest, subtract) = (chain[chain.len() - 1].1, if ty.is_float() { "fsub" } else { "sub" });
+    let oldest = chain[chain.len() - 1].1;
+    let subtract = if ty.is_float() { "fsub" } else { "sub" };
     let early = if w.one_in(3) { w.binary(subtract, oldest, w.operand(ty, 0)) } else { oldest };
     if w.one_in(6) {
         w.write(early);
@@ -168,10 +171,12 @@ pub fn selection(w: &Writer) {
             update(&|new, old| w.select(condition, new, old))
         }
     };
-    let (ty, form) = (w.type_among(&TYPES), w.below(6));
+    let ty = w.type_among(&TYPES);
+    let form = w.below(6);
     let index = || w.resize("zext", w.index.get(), w.pick(&[Type::I64, Type::I32, Type::I8]));
     let carry = |like: Value| w.carry(w.invariant(like.ty), true);
-    let (value, position) = (if form == 0 { w.invariant(ty) } else { w.value(ty) }, index());
+    let value = if form == 0 { w.invariant(ty) } else { w.value(ty) };
+    let position = index();
     match form {
         0 | 1 => keep(w.condition(), &[value], &[carry(value)]),
         2 => keep(w.condition(), &[position], &[carry(position)]),
@@ -290,7 +295,8 @@ pub fn compress(w: &Writer, direction: Direction) {
     if descends {
         w.intend(Form::DownwardPacking);
     }
-    let (ty, form) = (w.type_among(&TYPES), w.below(8));
+    let ty = w.type_among(&TYPES);
+    let form = w.below(8);
     let array = w.array(ty, Quantity::Trips.plus(0), form != 4);
     let (slot, position) = w.carry(first_position(w, ty, array, direction), !w.one_in(4));
     let one = constant(Type::I1, 1);

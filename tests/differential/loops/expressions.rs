@@ -69,7 +69,8 @@ impl Writer {
 
     /// An address that moves one element with each index or each trip.
     pub fn address(&self, ty: Type, written: bool) -> Value {
-        let (form, offset) = (self.below(16), self.pick(&[0, 0, 0, 0, 1, 2]));
+        let form = self.below(16);
+        let offset = self.pick(&[0, 0, 0, 0, 1, 2]);
         if form >= 14 && self.depth.get() == 0 {
             let (slot, pointer) = self.carry(self.array(ty, Quantity::Trips.plus(0), written), form == 15);
             self.set(slot, self.element(ty, pointer, constant(Type::I64, 1)));
@@ -119,7 +120,8 @@ impl Writer {
     }
 
     pub fn convert(&self, value: Value, to: Type) -> Value {
-        let (from, signed) = (value.ty, self.one_in(2));
+        let from = value.ty;
+        let signed = self.one_in(2);
         match (from.is_float(), to.is_float()) {
             (false, false) => self.resize(if signed { "sext" } else { "zext" }, value, to),
             (false, true) => self.cast(if signed { "uitofp" } else { "sitofp" }, value, to),
@@ -133,7 +135,8 @@ impl Writer {
     }
 
     fn integer_operation(&self, left: Value, depth: u32) -> Value {
-        let (ty, bits) = (left.ty, left.ty.bits() as usize);
+        let ty = left.ty;
+        let bits = left.ty.bits() as usize;
         let right = || self.operand(ty, depth);
         match self.below(16) {
             0..6 => self.commuted(self.pick(&["add", "sub", "mul", "and", "or", "xor"]), left, right()),

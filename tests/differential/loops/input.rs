@@ -103,9 +103,12 @@ struct Drawing {
 
 pub fn draw(parameters: &[Parameter], run: Run, seed: u64) -> Input {
     let mut random = Random::new(seed);
-    let (stride, distance, inner) = (random.pick(&[1, 1, 1, 0, 2, 3]), random.pick(&DISTANCES), random.below(6));
+    let stride = random.pick(&[1, 1, 1, 0, 2, 3]);
+    let distance = random.pick(&DISTANCES);
+    let inner = random.below(6);
     let mut drawing = Drawing { random, run, stride, distance, inner };
-    let (mut input, mut open) = (Input::default(), Vec::new());
+    let mut input = Input::default();
+    let mut open = Vec::new();
     for parameter in parameters {
         let mut scalar = |ty: Type, bits: &dyn Fn(&mut Drawing) -> u128| {
             Argument::Bits(bits(&mut drawing) & ones(ty) | drawing.random.plain(Type::I128) & !ones(ty))
@@ -151,10 +154,12 @@ impl Drawing {
     /// Gives the array a buffer, or a part of one of those that are `open` to overlap.
     fn place(&mut self, array: &Array, buffers: &mut Vec<Buffer>, open: &mut Vec<usize>) -> Argument {
         let length = |it: &Extent| self.measure(it.quantity).checked_sub(1).map_or(0, |n| n * it.stride + it.last + 1);
-        let (length, may_overlap) = (array.extents.iter().map(length).max().unwrap(), array.shared && !array.noalias);
+        let length = array.extents.iter().map(length).max().unwrap();
+        let may_overlap = array.shared && !array.noalias;
         let host = open.iter().copied().rfind(|&buffer| buffers[buffer].element == array.ty);
         if let Some(buffer) = host.filter(|_| may_overlap && self.random.below(2) == 0) {
-            let (element, host) = (self.random.pick(&DISTANCES), &mut buffers[buffer]);
+            let element = self.random.pick(&DISTANCES);
+            let host = &mut buffers[buffer];
             host.values.extend(self.values(array, (element + length).saturating_sub(host.values.len())));
             host.writable |= array.written;
             return Argument::Pointer { buffer, element };
@@ -178,8 +183,10 @@ impl Drawing {
     }
 
     fn values(&mut self, array: &Array, length: usize) -> Vec<u128> {
-        let (ty, random) = (array.ty, &mut self.random);
-        let (style, usual) = (random.below(5), random.small(ty));
+        let ty = array.ty;
+        let random = &mut self.random;
+        let style = random.below(5);
+        let usual = random.small(ty);
         let draw = |at: usize| match (array.contents, style) {
             (Contents::Bound, _) => number(ty, self.run.bound as i64),
             (Contents::Sentinel { backwards }, _) if at == if backwards { 0 } else { length - 1 } => 0,

@@ -48,7 +48,8 @@ fn cases(targets: Vec<Target>) -> impl Strategy<Value = Case> {
     let tape = |length| prop::collection::vec(any::<u8>(), length);
     let statements = prop_oneof![prop::collection::vec(tape(64), 1..=2), prop::collection::vec(tape(64), 1..=5)];
     // The widest pairs take a hundred times as long to check, so they come less often.
-    let (vf_log, uf) = (prop_oneof![3 => 1..5_u32, 1 => 0..7_u32], prop_oneof![3 => 1..=2_u32, 1 => 1..=8_u32]);
+    let vf_log = prop_oneof![3 => 1..5_u32, 1 => 0..7_u32];
+    let uf = prop_oneof![3 => 1..=2_u32, 1 => 1..=8_u32];
     let pair = prop::option::weighted(0.8, (vf_log, uf));
     let config =
         (prop::sample::select(targets), pair, 0..10_usize, 0..10).prop_map(|(target, pair, mode, ahead)| Config {
@@ -113,7 +114,8 @@ impl Case {
 fn shrink(mut tree: impl ValueTree<Value = Case>, failure: Failure) -> (Case, Failure) {
     // Most changes to a tape leave the loop as it is.
     let mut verdicts = HashMap::new();
-    let (mut smallest, mut changed) = ((tree.current(), failure), tree.simplify());
+    let mut smallest = (tree.current(), failure);
+    let mut changed = tree.simplify();
     while changed && verdicts.len() < MOST_SHRINKS {
         let case = tree.current();
         let fails =
@@ -132,13 +134,15 @@ fn generated_loops() {
     if targets.is_empty() {
         return;
     }
-    let (seed, count) =
-        (oracle::environment("VPLAN_SEED").unwrap_or(0), oracle::environment("VPLAN_CASES").unwrap_or(QUICK_CASES));
+    let seed = oracle::environment("VPLAN_SEED").unwrap_or(0);
+    let count = oracle::environment("VPLAN_CASES").unwrap_or(QUICK_CASES);
     let mut random = Random::new(seed);
     let key = Vec::from_iter((0..32).map(|_| random.word() as u8));
     let mut runner =
         TestRunner::new_with_rng(test_runner::Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &key));
-    let (strategy, mut tally, mut failures) = (cases(targets), Tally::default(), Vec::new());
+    let strategy = cases(targets);
+    let mut tally = Tally::default();
+    let mut failures = Vec::new();
     let mut causes = HashSet::new();
     for number in 0..count {
         let tree = strategy.new_tree(&mut runner).unwrap();
@@ -187,7 +191,8 @@ impl Tally {
         }
         for row in [Some(Tally::ALL), is_forced.then_some(Tally::FORCED), alone].into_iter().flatten() {
             let [ran, vectorized] = self.rows.entry(row).or_default();
-            (*ran, *vectorized) = (*ran + 1, *vectorized + u64::from(is_vectorized));
+            *ran += 1;
+            *vectorized += u64::from(is_vectorized);
         }
         if is_forced && !is_vectorized {
             let reason = report.as_ref().and_then(LoopReport::remark).map_or("no loop is left", |it| it.reason());

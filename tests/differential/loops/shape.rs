@@ -64,8 +64,8 @@ impl Shape {
             Endless,
         ]);
         let ty = w.pick(&[Type::I64, Type::I64, Type::I64, Type::I64, Type::I32, Type::I32, Type::I16, Type::I8]);
-        let (is_free, is_guarded) =
-            (matches!(counter, Up | UpInclusive | DownInclusive), !matches!(counter, Wrapping | Endless));
+        let is_free = matches!(counter, Up | UpInclusive | DownInclusive);
+        let is_guarded = !matches!(counter, Wrapping | Endless);
         let top_tested = w.one_in(4) && is_guarded;
         Shape {
             counter,
@@ -108,7 +108,8 @@ impl Shape {
     pub fn write(&self, w: &Writer, tapes: &[Vec<u8>]) -> String {
         w.is_parallel.set(self.parallel);
         w.start_block("outer");
-        let (row, next_row) = (w.fresh(Type::I64), w.fresh(Type::I64));
+        let row = w.fresh(Type::I64);
+        let next_row = w.fresh(Type::I64);
         if self.rows > 1 {
             w.line(format_args!("{} = phi i64 [ 0, %entry ], [ {}, %done ]", row.name, next_row.name));
             w.pool.borrow_mut().push(row);
@@ -136,7 +137,8 @@ impl Shape {
         let is_tested = !self.top_tested && self.counter != Counter::Endless;
         self.branch(w, is_tested.then_some((next, limit)));
         mark_latch(w);
-        let (body, phis) = (w.text.take(), header_phis(w));
+        let body = w.text.take();
+        let phis = header_phis(w);
 
         let result = self.join_exits(w, is_guarded, is_tested);
         self.store_results(w);
@@ -145,7 +147,9 @@ impl Shape {
             w.line(format_args!("br {}, label %outer, label %return", w.with("icmp ult", next_row, self.rows as i64)));
             w.start_block("return");
         }
-        let (parameters, prologue, after) = (declare(&w.parameters.borrow()), w.prologue.take(), w.text.take());
+        let parameters = declare(&w.parameters.borrow());
+        let prologue = w.prologue.take();
+        let after = w.text.take();
         let definitions = w.definitions.take();
         format!(
             "define i64 @f({parameters}) {{\nentry:\n{prologue}  br label %outer\n{before}{phis}{body}{after}  ret {result}\n}}\n{definitions}"
@@ -170,7 +174,8 @@ impl Shape {
         if !self.biased {
             return (first, limit, constant(self.ty, 0));
         }
-        let (least, room) = (if self.signed { -1 << (self.ty.bits() - 1) } else { 0 }, (self.step + self.start) as i64);
+        let least = if self.signed { -1 << (self.ty.bits() - 1) } else { 0 };
+        let room = (self.step + self.start) as i64;
         let bias = match self.counter {
             Counter::UpToEqual | Counter::Down | Counter::Wrapping | Counter::Endless if !self.flagged => {
                 w.invariant(self.ty)
@@ -216,7 +221,8 @@ impl Shape {
         let narrow = match self.counter {
             Counter::Down => w.with("add", counter, -1),
             Counter::Pointer => {
-                let ((slot, index), element) = (w.carry(constant(Type::I64, 0), false), w.load(w.home, counter));
+                let (slot, index) = w.carry(constant(Type::I64, 0), false);
+                let element = w.load(w.home, counter);
                 w.set(slot, w.with("add", index, 1));
                 w.pool.borrow_mut().push(element);
                 index
@@ -242,7 +248,8 @@ impl Shape {
 
     /// Gathers all the ways out of the loop, and the way around it, in one block; gives the number of the exit.
     fn join_exits(&self, w: &Writer, is_guarded: bool, is_tested: bool) -> Value {
-        let (mut edges, tag) = (w.exits.take(), constant(Type::I64, 0));
+        let mut edges = w.exits.take();
+        let tag = constant(Type::I64, 0);
         if is_tested {
             let last = w.edge(tag);
             edges.push(if self.stale_results { Edge { carried: Vec::new(), ..last } } else { last });
@@ -283,7 +290,8 @@ fn mark_latch(w: &Writer) {
 }
 
 fn header_phis(w: &Writer) -> String {
-    let (carried, latch) = (w.carried.borrow(), w.block.borrow());
+    let carried = w.carried.borrow();
+    let latch = w.block.borrow();
     String::from_iter(carried.iter().map(|it| {
         format!(
             "  {} = phi {} [ {}, %outer ], [ {}, %{latch} ]\n",

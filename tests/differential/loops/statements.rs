@@ -77,7 +77,8 @@ pub fn any(w: &Writer) {
 
 /// An `if` with an `else`, or a `switch`, whose arms give a value.
 fn branches(w: &Writer) {
-    let (ty, join) = (w.type_among(&TYPES), w.label("join"));
+    let ty = w.type_among(&TYPES);
+    let join = w.label("join");
     let arms = Vec::from_iter((0..w.pick(&[2, 2, 3, 4])).map(|_| w.label("arm")));
     if let [then, otherwise] = &arms[..] {
         w.line(format_args!("br {}, label %{then}, label %{otherwise}", w.condition()));
@@ -97,11 +98,13 @@ fn branches(w: &Writer) {
 /// Something that would trap, or be poison, without its guard.
 fn guarded(w: &Writer) {
     let ty = w.type_among(&INTEGERS);
-    let (x, fallback) = (w.value(ty), w.invariant(ty));
+    let x = w.value(ty);
+    let fallback = w.invariant(ty);
     w.write(match w.below(7) {
         0 => w.when(w.with("icmp ne", x, 0), fallback, || w.binary(w.pick(&["udiv", "urem"]), w.value(ty), x)),
         1 => {
-            let (divisor, least) = (w.operand(ty, 0), signed(ty, sign_bit(ty)) as i64);
+            let divisor = w.operand(ty, 0);
+            let least = signed(ty, sign_bit(ty)) as i64;
             let fits = w.binary("or", w.with("icmp ne", x, least), w.with("icmp ne", divisor, -1));
             w.when(w.binary("and", w.with("icmp ne", divisor, 0), fits), fallback, || {
                 w.binary(w.pick(&["sdiv", "srem"]), x, divisor)
@@ -150,7 +153,9 @@ fn call(w: &Writer) {
 /// Narrow data that C's promotions widen and truncate again, in the idioms that have instructions and near them.
 fn narrow(w: &Writer) {
     let ty = w.pick(&[Type::I8, Type::I16, Type::I32]);
-    let (bits, is_signed, miss) = (i64::from(ty.bits()), w.one_in(2), w.pick(&[0, 0, 0, 0, 1, -1]));
+    let bits = i64::from(ty.bits());
+    let is_signed = w.one_in(2);
+    let miss = w.pick(&[0, 0, 0, 0, 1, -1]);
     let wide = if bits == 32 { Type::I64 } else { Type::I32 };
     let [a, b] = [0; 2].map(|_| w.cast(if is_signed != w.one_in(10) { "sext" } else { "zext" }, w.tree(ty, 0), wide));
     let (low, high) =
@@ -187,7 +192,8 @@ fn wide(w: &Writer) {
 
 /// More values live at once than there are registers.
 fn pressure(w: &Writer) {
-    let (ty, count) = (w.type_among(&TYPES), w.pick(&[6, 14, 20, 36]));
+    let ty = w.type_among(&TYPES);
+    let count = w.pick(&[6, 14, 20, 36]);
     let [combine, mix] = if ty.is_float() { ["fmul", "fsub"] } else { ["mul", "sub"] };
     let array = w.element(ty, w.array(ty, Quantity::Indices.plus(count - 1), false), w.index.get());
     let values = Vec::from_iter((0..count as i64).map(|at| w.load(ty, w.element(ty, array, constant(Type::I64, at)))));
@@ -203,8 +209,10 @@ fn exit(w: &Writer) {
         2 => w.exit_if(w.condition()),
         3 => w.exit_if(w.binary(w.pick(&["icmp uge", "icmp eq"]), w.index.get(), w.quantity(Quantity::Half))),
         _ => {
-            let (pair, op) = (Type::pair(ty, Type::I1), w.pick(&["sadd", "uadd", "ssub", "smul", "umul"]));
-            let (a, b) = (w.value(ty), w.operand(ty, 0));
+            let pair = Type::pair(ty, Type::I1);
+            let op = w.pick(&["sadd", "uadd", "ssub", "smul", "umul"]);
+            let a = w.value(ty);
+            let b = w.operand(ty, 0);
             let both = w.emit(pair, format_args!("call {pair} @llvm.{op}.with.overflow.{}({a}, {b})", suffix(ty)));
             w.exit_if(w.emit(Type::I1, format_args!("extractvalue {both}, 1")));
             w.write(w.emit(ty, format_args!("extractvalue {both}, 0")));
@@ -214,7 +222,8 @@ fn exit(w: &Writer) {
 
 /// Ends the loop at the last element of an array that is shorter than the bound says.
 pub fn sentinel(w: &Writer) {
-    let (ty, backwards) = (w.type_among(&INTEGERS), w.one_in(3));
+    let ty = w.type_among(&INTEGERS);
+    let backwards = w.one_in(3);
     let array = w.private_array(ty, Contents::Sentinel { backwards }, Quantity::UpToSentinel.plus(0), false);
     let step = constant(Type::I64, if backwards { -1 } else { 1 });
     let (slot, position) = w.carry(if w.one_in(2) { array } else { constant(Type::I64, 0) }, true);
@@ -247,16 +256,22 @@ fn inner_loop(w: &Writer, ty: Type, uses_multiply_add: bool) {
         2 => (7, constant(Type::I64, 1), Quantity::Indices.times(7, 6)),
         _ => (1, w.quantity(Quantity::Indices), Quantity::Indices.times(7, 6)),
     };
-    let (window, weights) = (w.array(ty, extent, stores), w.array(ty, Quantity::Always.plus(6), false));
-    let (start, first) = (w.operand(ty, 0), w.with("mul nuw nsw", w.index.get(), across));
-    let (before, inner, after) = (w.block.borrow().clone(), w.label("inner"), w.label("after"));
+    let window = w.array(ty, extent, stores);
+    let weights = w.array(ty, Quantity::Always.plus(6), false);
+    let start = w.operand(ty, 0);
+    let first = w.with("mul nuw nsw", w.index.get(), across);
+    let before = w.block.borrow().clone();
+    let inner = w.label("inner");
+    let after = w.label("after");
     w.line(format_args!("br {}, label %{inner}, label %{after}", w.binary("icmp ne", trips, zero)));
     w.start_block(&inner);
-    let (next_step, next_sum) = (w.fresh(Type::I64), w.fresh(ty));
+    let next_step = w.fresh(Type::I64);
+    let next_sum = w.fresh(ty);
     let phi = |start: Value, next: Value| {
         w.emit(start.ty, format_args!("phi {} [ {}, %{before} ], [ {}, %{inner} ]", start.ty, start.name, next.name))
     };
-    let (step, sum) = (phi(zero, next_step), phi(start, next_sum));
+    let step = phi(zero, next_step);
+    let sum = phi(start, next_sum);
     let [multiply, add, below] = if ty.is_float() { ["fmul", "fadd", "fcmp olt"] } else { ["mul", "add", "icmp slt"] };
     let address = w.element(ty, window, w.binary("add nuw nsw", first, w.binary("mul nuw nsw", step, along)));
     let factor = if w.one_in(3) { sum } else { w.load(ty, w.element(ty, weights, step)) };

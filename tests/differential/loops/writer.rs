@@ -187,7 +187,8 @@ impl Writer {
 
     /// `name` may start with flags.
     pub fn intrinsic(&self, name: &str, operands: &[Value]) -> Value {
-        let (ty, (flags, name)) = (operands[0].ty, name.rsplit_once(' ').unwrap_or(("", name)));
+        let ty = operands[0].ty;
+        let (flags, name) = name.rsplit_once(' ').unwrap_or(("", name));
         let operands = Vec::from_iter(operands.iter().map(Value::to_string)).join(", ");
         self.emit(ty, format_args!("call {flags} {ty} @{name}.{}({operands})", suffix(ty)))
     }
@@ -255,7 +256,8 @@ impl Writer {
 
     /// Starts a carried value, and gives its number and its phi.
     pub fn carry(&self, start: Value, escapes: bool) -> (usize, Value) {
-        let (phi, mut carried) = (self.fresh(start.ty), self.carried.borrow_mut());
+        let phi = self.fresh(start.ty);
+        let mut carried = self.carried.borrow_mut();
         carried.push(Carried { phi, start, current: phi, escapes });
         (carried.len() - 1, phi)
     }
@@ -272,7 +274,8 @@ impl Writer {
     /// Leaves the loop if the condition holds, perhaps by way of a block with an effect.
     pub fn exit_if(&self, condition: Value) {
         let tag = constant(Type::I64, self.exits.borrow().len() as i64 + 1);
-        let (rest, detour) = (self.label("stay"), self.label("leave"));
+        let rest = self.label("stay");
+        let detour = self.label("leave");
         self.line(format_args!("br {condition}, label %{detour}, label %{rest}"));
         self.start_block(&detour);
         if self.one_in(4) {
@@ -285,7 +288,8 @@ impl Writer {
 
     /// Runs `then` under a branch, and gives its value or `otherwise`.
     pub fn when(&self, condition: Value, otherwise: Value, then: impl Fn() -> Value) -> Value {
-        let (arm, join) = (self.label("then"), self.label("join"));
+        let arm = self.label("then");
+        let join = self.label("join");
         self.line(format_args!("br {condition}, label %{arm}, label %{join}"));
         self.arms(&[arm], &join, Some(self.edge(otherwise)), |_| then())
     }
@@ -299,7 +303,8 @@ impl Writer {
 
     /// Writes the arms of a branch or a switch, and the block in which they meet.
     pub fn arms(&self, labels: &[String], join: &str, bypass: Option<Edge>, write: impl Fn(usize) -> Value) -> Value {
-        let (before, pool) = (self.edge(self.index.get()), self.pool.borrow().clone());
+        let before = self.edge(self.index.get());
+        let pool = self.pool.borrow().clone();
         let mut edges = Vec::from_iter(bypass);
         self.depth.update(|depth| depth + 1);
         for (arm, label) in labels.iter().enumerate() {

@@ -18,9 +18,11 @@ fn twice(kernel: &mut Kernel, from: Type, to: Type, fills: &[Fill], write: impl 
     if kernel.random.below(2) == 0 {
         return kernel.output(to, &value);
     }
-    let (mask, fresh) = (like(to, Type::I1), kernel.any(to, Fill::Edges));
+    let mask = like(to, Type::I1);
+    let fresh = kernel.any(to, Fill::Edges);
     let other = kernel.random.pick(&[&fresh, "zeroinitializer", if from == to { &mixed[0] } else { &fresh }]);
-    let (condition, flip) = (kernel.load(mask), kernel.random.below(2));
+    let condition = kernel.load(mask);
+    let flip = kernel.random.below(2);
     let arms = [value.as_str(), other];
     kernel.yields(to, format!("select {mask} {condition}, {to} {}, {to} {}", arms[flip], arms[1 - flip]));
 }
@@ -88,7 +90,8 @@ fn overflow_arithmetic() {
         for ty in all_integers() {
             for op in ["sadd", "uadd", "ssub", "usub", "smul", "umul"] {
                 sweep.case(&format!("{op}.with.overflow"), suffix(ty), |kernel| {
-                    let (a, b) = (kernel.load(ty), kernel.any(ty, Fill::Edges));
+                    let a = kernel.load(ty);
+                    let b = kernel.any(ty, Fill::Edges);
                     let fields = [ty, like(ty, Type::I1)];
                     let pair = Type::pair(fields[0], fields[1]);
                     let both =
@@ -146,7 +149,8 @@ fn comparisons_and_selects() {
                 sweep.case(compare, suffix(ty), |kernel| {
                     twice(kernel, ty, mask, &[Fill::Edges; 2], |it| format!("{compare} {ty} {}, {}", it[0], it[1]));
                     // A select between the operands themselves is a minimum or a maximum, or nearly so.
-                    let (pair, flip) = ([kernel.load(ty), kernel.any(ty, Fill::Edges)], kernel.random.below(2));
+                    let pair = [kernel.load(ty), kernel.any(ty, Fill::Edges)];
+                    let flip = kernel.random.below(2);
                     let test = kernel.emit(format!("{compare} {ty} {}, {}", pair[0], pair[1]));
                     kernel.yields(ty, format!("select {mask} {test}, {ty} {}, {ty} {}", pair[flip], pair[1 - flip]));
                     if !ty.is_vector() {
@@ -231,7 +235,8 @@ fn extended_operands() {
                         let extend = kernel.random.pick(&["zext", "sext"]);
                         kernel.emit(format!("{extend} {narrow} {value} to {ty}"))
                     });
-                    let (half, float) = (like(ty, Type::int(ty.bits() / 2)), like(ty, kernel.random.pick(&FLOATS)));
+                    let half = like(ty, Type::int(ty.bits() / 2));
+                    let float = like(ty, kernel.random.pick(&FLOATS));
                     match op {
                         "trunc" => {
                             let sum = kernel.emit(format!("add {ty} {a}, {b}"));

@@ -15,7 +15,8 @@ fn arguments_and_results() {
     Sweep::run(|sweep| {
         for (count, variant) in (1..=24).flat_map(|count| (0..4).map(move |variant| (count, variant))) {
             sweep.case("call", format!("{count}-{variant}"), |kernel| {
-                let (mut values, mut stores) = (Vec::new(), String::new());
+                let mut values = Vec::new();
+                let mut stores = String::new();
                 for index in 0..count {
                     let ty = match kernel.random.pick(&SCALARS) {
                         ty if variant == 3 && ELEMENTS.contains(&ty) => Type::vector(ty, 128 / ty.bits()),
@@ -64,7 +65,8 @@ fn register_pressure() {
             for count in [3, 10, 35].into_iter().filter(|&count| count * ty.lanes() * ty.bits() <= 40 * 512) {
                 sweep.case("pressure", format!("{}-{count}", suffix(ty)), |kernel| {
                     let starts = Vec::from_iter((0..count).map(|_| kernel.any(ty, Fill::Edges)));
-                    let (trips, mask) = (kernel.input(Type::I64, Form::Passed, Fill::Below(4)), like(ty, Type::I1));
+                    let trips = kernel.input(Type::I64, Form::Passed, Fill::Below(4));
+                    let mask = like(ty, Type::I1);
                     let enabled = kernel.load(mask);
                     kernel.line("br label %loop\nloop:\n  %i = phi i64 [ 0, %entry ], [ %next, %latch ]");
                     let kept = Vec::from_iter((0..count).map(|_| kernel.random.below(3) == 0));

@@ -89,7 +89,8 @@ impl Kernel {
     }
 
     pub fn input(&mut self, ty: Type, form: Form, fill: Fill) -> String {
-        let (element, lanes) = (ty.element(), ty.lanes() as usize);
+        let element = ty.element();
+        let lanes = ty.lanes() as usize;
         let mut constant = |lane| literal(element, fill.draw(element, lane, &mut self.random));
         match form {
             Form::Uniform | Form::Constant if !ty.is_vector() => constant(0),
@@ -126,7 +127,8 @@ impl Kernel {
         if !ty.is_vector() && self.result.is_none() && self.random.below(2) == 0 {
             self.result = Some((ty, value.into()));
         } else if ty.bits() == 1 {
-            let (wide, extend) = (self.any_width(ty), self.random.pick(&["sext", "zext"]));
+            let wide = self.any_width(ty);
+            let extend = self.random.pick(&["sext", "zext"]);
             self.yields(wide, format!("{extend} {ty} {value} to {wide}"));
         } else {
             let address = self.buffer(ty.element(), ty.lanes() as usize, Fill::Edges, true);
@@ -156,14 +158,16 @@ impl Kernel {
         };
         let parameters = Vec::from_iter(self.parameters.iter().enumerate().map(declare)).join(", ");
         let (ty, value) = self.result.clone().unwrap_or((Type::VOID, String::new()));
-        let (prelude, body) = (&self.prelude, self.body.join("\n  "));
+        let prelude = &self.prelude;
+        let body = self.body.join("\n  ");
         oracle::with_hosts(&format!(
             "{prelude}define {ty} @f({parameters}) {{\nentry:\n  {body}\n  ret {ty} {value}\n}}"
         ))
     }
 
     fn draw_input(&mut self, round: usize) -> Input {
-        let (mut input, random) = (Input::default(), &mut self.random);
+        let mut input = Input::default();
+        let random = &mut self.random;
         for parameter in &self.parameters {
             input.arguments.push(match *parameter {
                 Parameter::Scalar(ty, fill) => {
@@ -215,8 +219,8 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn run(cases: impl FnOnce(&mut Sweep)) {
-        let (seed, only) =
-            (oracle::environment("VPLAN_SEED").unwrap_or(0), std::env::var("VPLAN_ONLY").unwrap_or_default());
+        let seed = oracle::environment("VPLAN_SEED").unwrap_or(0);
+        let only = std::env::var("VPLAN_ONLY").unwrap_or_default();
         let mut sweep = Sweep { targets: oracle::targets(), seed, only, cases: 0, failures: BTreeMap::new() };
         cases(&mut sweep);
         let failed: usize = sweep.failures.values().map(Vec::len).sum();
@@ -247,7 +251,8 @@ impl Sweep {
             let source = kernel.source();
             self.cases += 1;
             if let Err(why) = kernel.check(&source, config) {
-                let (path, reason) = (oracle::keep_failure(&name, &source, config, &why), why.lines().next().unwrap());
+                let path = oracle::keep_failure(&name, &source, config, &why);
+                let reason = why.lines().next().unwrap();
                 self.failures.entry(operation.into()).or_default().push(format!("{}: {reason}", path.display()));
             }
         }

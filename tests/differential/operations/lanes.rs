@@ -48,7 +48,8 @@ fn shuffles() {
                                 format!("i32 {lane}")
                             }
                         };
-                        let (length, lanes) = (mask.len(), Vec::from_iter(mask.iter().map(spell)).join(", "));
+                        let length = mask.len();
+                        let lanes = Vec::from_iter(mask.iter().map(spell)).join(", ");
                         let [a, b] = match kernel.random.below(if holes { 4 } else { 1 }) {
                             1 => [sources[0].as_str(), "zeroinitializer"],
                             2 => ["zeroinitializer", &sources[1]],
@@ -67,7 +68,8 @@ fn shuffles() {
 fn single_lanes() {
     Sweep::run(|sweep| {
         for ty in all_vectors() {
-            let (element, lanes) = (ty.element(), ty.lanes() as usize);
+            let element = ty.element();
+            let lanes = ty.lanes() as usize;
             for form in [Form::Uniform, Form::Passed] {
                 sweep.case("extractelement", format!("{}-{form:?}", suffix(ty)), |kernel| {
                     let vector = kernel.load(ty);
@@ -79,8 +81,8 @@ fn single_lanes() {
                 sweep.case("insertelement", format!("{}-{form:?}", suffix(ty)), |kernel| {
                     let mut vector = kernel.any(ty, Fill::Edges);
                     for _ in 0..4 {
-                        let (lane, index) =
-                            (kernel.any(element, Fill::Edges), kernel.input(Type::I64, form, Fill::Below(lanes)));
+                        let lane = kernel.any(element, Fill::Edges);
+                        let index = kernel.input(Type::I64, form, Fill::Below(lanes));
                         vector =
                             kernel.yields(ty, format!("insertelement {ty} {vector}, {element} {lane}, i64 {index}"));
                     }
@@ -139,7 +141,8 @@ fn reductions() {
         for ty in vectors(&FLOATS) {
             // Sums of small whole numbers are exact in any order.
             sweep.case("reduce.fadd reassoc", suffix(ty), |kernel| {
-                let (bytes, element) = (like(ty, Type::I8), ty.element());
+                let bytes = like(ty, Type::I8);
+                let element = ty.element();
                 let small = kernel.load(bytes);
                 let vector = kernel.emit(format!("sitofp {bytes} {small} to {ty}"));
                 let name = format!("@llvm.vector.reduce.fadd.{}", suffix(ty));
@@ -165,7 +168,8 @@ fn bitcasts_and_lane_masks() {
         for ty in vectors(&[Type::I1]) {
             sweep.case("lane mask", suffix(ty), |kernel| {
                 for fill in [Fill::Edges, Fill::Below(80), Fill::Below(300)] {
-                    let (base, count) = (kernel.any(Type::I64, fill), kernel.input(Type::I64, Form::Passed, fill));
+                    let base = kernel.any(Type::I64, fill);
+                    let count = kernel.input(Type::I64, Form::Passed, fill);
                     kernel.yields(
                         ty,
                         format!("call {ty} @llvm.get.active.lane.mask.{}.i64(i64 {base}, i64 {count})", suffix(ty)),

@@ -8,7 +8,8 @@ use crate::values::suffix;
 
 /// A mask, and the number of elements that it needs. Disabled lanes often lie in an unreadable page.
 fn mask_and_extent(kernel: &mut Kernel, ty: Type, partial: bool) -> (String, usize) {
-    let (mask, lanes) = (like(ty, Type::I1), ty.lanes() as usize);
+    let mask = like(ty, Type::I1);
+    let lanes = ty.lanes() as usize;
     let form = kernel.random.pick(&[Form::Loaded, Form::Loaded, Form::Loaded, Form::Constant]);
     let extent = if partial { kernel.random.below(lanes) } else { lanes };
     let enabled = kernel.input(mask, form, if partial { Fill::Prefix(extent) } else { Fill::Edges });
@@ -19,12 +20,13 @@ fn mask_and_extent(kernel: &mut Kernel, ty: Type, partial: bool) -> (String, usi
 fn masked_accesses() {
     Sweep::run(|sweep| {
         for (ty, partial) in vectors(&ELEMENTS).into_iter().flat_map(|ty| [(ty, false), (ty, true)]) {
-            let (name, detail) = (suffix(ty), format!("{}-{partial}", suffix(ty)));
+            let name = suffix(ty);
+            let detail = format!("{}-{partial}", suffix(ty));
             for (op, pointer) in [("load", ".p0"), ("expandload", "")] {
                 sweep.case(&format!("masked.{op}"), &detail, |kernel| {
                     let (mask, extent) = mask_and_extent(kernel, ty, partial);
-                    let (address, fresh) =
-                        (kernel.buffer(ty.element(), extent, Fill::Edges, false), kernel.any(ty, Fill::Edges));
+                    let address = kernel.buffer(ty.element(), extent, Fill::Edges, false);
+                    let fresh = kernel.any(ty, Fill::Edges);
                     let other = kernel.random.pick(&[&fresh, "zeroinitializer", "poison"]);
                     kernel.yields(
                         ty,
@@ -37,7 +39,8 @@ fn masked_accesses() {
             for (op, pointer) in [("store", ".p0"), ("compressstore", "")] {
                 sweep.case(&format!("masked.{op}"), &detail, |kernel| {
                     let (mask, extent) = mask_and_extent(kernel, ty, partial);
-                    let (address, value) = (kernel.buffer(ty.element(), extent, Fill::Edges, true), kernel.load(ty));
+                    let address = kernel.buffer(ty.element(), extent, Fill::Edges, true);
+                    let value = kernel.load(ty);
                     kernel.line(format!(
                         "call void @llvm.masked.{op}.{name}{pointer}({ty} {value}, ptr align 1 {address}, {mask})"
                     ));
@@ -53,20 +56,24 @@ fn gathers_and_scatters() {
         for (ty, index) in
             vectors(&ELEMENTS).into_iter().flat_map(|ty| [Type::I8, Type::I32, Type::I64].map(|it| (ty, it)))
         {
-            let (indices, pointers, masks) = (like(ty, index), like(ty, Type::PTR), like(ty, Type::I1));
-            let (element, name) = (ty.element(), format!("{}.{}", suffix(ty), suffix(pointers)));
+            let indices = like(ty, index);
+            let pointers = like(ty, Type::PTR);
+            let masks = like(ty, Type::I1);
+            let element = ty.element();
+            let name = format!("{}.{}", suffix(ty), suffix(pointers));
             for op in ["gather", "scatter"] {
                 sweep.case(op, format!("{}-{index}", suffix(ty)), |kernel| {
                     // Indices run from -20 to 19, and those of disabled lanes may be anything.
                     let table = kernel.buffer(element, 40, Fill::Edges, op == "scatter");
                     let middle = kernel.emit(format!("getelementptr {element}, ptr {table}, i64 20"));
-                    let (raw, wild) = (kernel.input(indices, Form::Loaded, Fill::Below(40)), kernel.load(indices));
+                    let raw = kernel.input(indices, Form::Loaded, Fill::Below(40));
+                    let wild = kernel.load(indices);
                     let near = kernel.emit(format!("sub {indices} {raw}, splat ({index} 20)"));
                     let mask = if kernel.random.below(3) == 0 { "splat (i1 true)".into() } else { kernel.load(masks) };
                     let at = kernel.emit(format!("select {masks} {mask}, {indices} {near}, {indices} {wild}"));
                     let addresses = kernel.emit(format!("getelementptr {element}, ptr {middle}, {indices} {at}"));
-                    let (place, value) =
-                        (format!("{pointers} align 1 {addresses}, {masks} {mask}"), kernel.any(ty, Fill::Edges));
+                    let place = format!("{pointers} align 1 {addresses}, {masks} {mask}");
+                    let value = kernel.any(ty, Fill::Edges);
                     if op == "gather" {
                         kernel.yields(ty, format!("call {ty} @llvm.masked.gather.{name}({place}, {ty} {value})"));
                     } else {
@@ -83,7 +90,8 @@ fn addresses() {
     Sweep::run(|sweep| {
         for ty in shapes(&INTEGERS) {
             sweep.case("getelementptr", suffix(ty), |kernel| {
-                let (words, pointers) = (like(ty, Type::I64), like(ty, Type::PTR));
+                let words = like(ty, Type::I64);
+                let pointers = like(ty, Type::PTR);
                 let bits = kernel.load(words);
                 let mut address = kernel.emit(format!("inttoptr {words} {bits} to {pointers}"));
                 for _ in 0..3 {

@@ -130,7 +130,9 @@ impl<'k> Mixer<'k> {
     }
 
     fn branch(&mut self) {
-        let (condition, before, known) = (self.condition(), self.block.clone(), self.values.len());
+        let condition = self.condition();
+        let before = self.block.clone();
+        let known = self.values.len();
         let [then, after] = [0; 2].map(|_| self.fresh());
         self.kernel.line(format!("br i1 {condition}, label {then}, label {after}"));
         self.start(&then);
@@ -147,7 +149,8 @@ impl<'k> Mixer<'k> {
 
     fn repeat(&mut self) {
         let carried = Vec::from_iter(self.values.iter().rev().take(2).cloned());
-        let (before, [body, after, count, nexts @ ..]) = (self.block.clone(), [0; 5].map(|_| self.fresh()));
+        let before = self.block.clone();
+        let [body, after, count, nexts @ ..] = [0; 5].map(|_| self.fresh());
         self.kernel.line(format!("br label {body}"));
         self.start(&body);
         let counter = self.kernel.emit(format!("phi i64 [0, {before}], [{count}, {body}]"));
@@ -168,7 +171,9 @@ impl<'k> Mixer<'k> {
 
     /// A scalar condition.
     fn condition(&mut self) -> String {
-        let (ty, mask, lanes) = (self.mask, self.operand(self.mask), self.mask.lanes());
+        let ty = self.mask;
+        let mask = self.operand(self.mask);
+        let lanes = self.mask.lanes();
         let lane = self.kernel.random.below(lanes as usize);
         match self.kernel.random.pick(&["or", "and", "xor", "lane"]) {
             _ if !ty.is_vector() => mask,
@@ -235,7 +240,8 @@ impl<'k> Mixer<'k> {
     }
 
     fn convert(&mut self, from: Type) {
-        let (to, value) = (self.any_type(), self.operand(from));
+        let to = self.any_type();
+        let value = self.operand(from);
         let ops: &[&str] = match (from.is_float(), to.is_float(), to.bits() > from.bits()) {
             _ if from == to => &["bitcast"],
             (false, false, true) => &["zext", "sext"],
@@ -253,7 +259,8 @@ impl<'k> Mixer<'k> {
     }
 
     fn compare(&mut self, ty: Type) {
-        let (a, mut b) = (self.operand(ty), self.operand(ty));
+        let a = self.operand(ty);
+        let mut b = self.operand(ty);
         if !ty.is_float() && self.kernel.random.below(2) == 0 {
             let bits = self.kernel.random.pick(&[0, 0, 1, u128::MAX]);
             b = self.constant(ty, bits);
@@ -276,14 +283,16 @@ impl<'k> Mixer<'k> {
 
     /// Loads a value and overwrites its memory, so that loading it again would be wrong.
     fn reload(&mut self, ty: Type) {
-        let (ty, cell) = (like(ty, Type::int(ty.bits())), self.cell.clone());
+        let ty = like(ty, Type::int(ty.bits()));
+        let cell = self.cell.clone();
         let stored = self.operand(ty);
         self.add(ty, format!("load {ty}, ptr {cell}, align 1"));
         self.kernel.line(format!("store {ty} {stored}, ptr {cell}, align 1"));
     }
 
     fn move_lanes(&mut self, ty: Type) {
-        let ([a, b], lanes) = ([0; 2].map(|_| self.operand(ty)), ty.lanes() as usize);
+        let [a, b] = [0; 2].map(|_| self.operand(ty));
+        let lanes = ty.lanes() as usize;
         let [from, to, step] = [lanes, lanes, 4].map(|limit| self.kernel.random.below(limit));
         if self.kernel.random.below(2) == 0 {
             let lane = self.kernel.emit(format!("extractelement {ty} {b}, i32 {from}"));

@@ -30,7 +30,8 @@ loops! {
     // vector: store bit; out[n/32+1]; offset=5
     fn set_or_clear(out: Out<u32>, a: In<f64>, offset: usize, n: usize) {
         for i in 0..n {
-            let (word, bit) = ((offset + i) / 32, 1 << (offset + i) % 32);
+            let word = (offset + i) / 32;
+            let bit = 1 << (offset + i) % 32;
             if a[i] > 0.0 { out[word] |= bit; } else { out[word] &= !bit; }
         }
     }
@@ -59,7 +60,8 @@ loops! {
     // vector: store bit; out[n/8+1]; offset=6
     fn bitmap_of_pixels(out: Out<u8>, a: In<u8>, offset: usize, n: usize) {
         for i in 0..n {
-            let (byte, bit) = ((i + offset) >> 3, 0x80 >> ((i + offset) & 7));
+            let byte = (i + offset) >> 3;
+            let bit = 0x80 >> ((i + offset) & 7);
             if a[i] > 99 { out[byte] |= bit; } else { out[byte] &= !bit; }
         }
     }
@@ -84,7 +86,8 @@ loops! {
     // vector: REDUCE bits; out[n/32]; a[n+32]; words=n/32
     fn pack_with_a_moving_bit(out: Out<u32>, a: In<f32>, words: usize) {
         for word in 0..words {
-            let (mut packed, mut bit) = (0, 1);
+            let mut packed = 0;
+            let mut bit = 1;
             for k in 0..32 { if a[32 * word + k] > 0.0 { packed |= bit; } bit <<= 1; }
             out[word] = packed;
         }

@@ -19,7 +19,8 @@ loops! {
 
     // vector: store packed
     fn filter_by_pointers(out: Out<u64>, a: In<u64>, n: usize) -> usize {
-        let (mut to, mut from) = (Walker::at(out, 0), Walker::at(a, 0));
+        let mut to = Walker::at(out, 0);
+        let mut from = Walker::at(a, 0);
         while from != Walker::at(a, n) {
             let x = from.step(1).get();
             if x & 3 != 0 { to.step(1).set(x >> 2); }
@@ -43,7 +44,8 @@ loops! {
 
     // vector: store packed
     fn partition(low: Out<i32>, high: Out<i32>, a: In<i32>, n: usize) -> usize {
-        let (mut lows, mut highs) = (0, 0_usize);
+        let mut lows = 0;
+        let mut highs = 0_usize;
         for i in 0..n {
             if a[i] < 5 { low[lows] = a[i]; lows += 1; } else { high[highs] = a[i] + 1; highs += 1; }
         }
@@ -52,7 +54,8 @@ loops! {
 
     // vector: load packed, REDUCE add; present=0..1
     fn expand_and_sum(out: Out<i32>, present: In<u8>, dense: In<i32>, n: usize) -> i32 {
-        let (mut next, mut sum) = (0_usize, 0);
+        let mut next = 0_usize;
+        let mut sum = 0;
         for i in 0..n {
             out[i] = if present[i] == 0 { -1 } else { next += 1; dense[next - 1] };
             sum += out[i];
@@ -96,14 +99,16 @@ loops! {
 
     // vector: store packed downwards; end=n
     fn partition_from_both_ends(out: Out<i32>, a: In<i32>, end: usize, n: usize) -> usize {
-        let (mut low, mut high) = (0, end);
+        let mut low = 0;
+        let mut high = end;
         for i in 0..n { if a[i] < 0 { out[low] = a[i]; low += 1; } else { high -= 1; out[high] = a[i]; } }
         low
     }
 
     // vector: store packed downwards; out[2n]; a=-1..0; end=n+-1
     fn ends_that_cross(out: Out<i32>, a: In<i32>, end: usize, n: usize) {
-        let (mut low, mut high) = (1_usize, end + 1);
+        let mut low = 1_usize;
+        let mut high = end + 1;
         for i in 0..n { if a[i] < 0 { out[low] = i as i32; low += 1; } else { high -= 1; out[high] = i as i32; } }
     }
 
@@ -116,13 +121,15 @@ loops! {
 
     // vector: load packed; first=0..1
     fn merge_by_pointers(out: Out<f32>, first: In<u8>, a: In<f32>, b: In<f32>, n: usize) {
-        let (mut a, mut b) = (Walker::at(a, 0), Walker::at(b, 0));
+        let mut a = Walker::at(a, 0);
+        let mut b = Walker::at(b, 0);
         for i in 0..n { out[i] = if first[i] != 0 { a.step(1).get() } else { b.step(1).get() }; }
     }
 
     // vector: store packed, previous; a=0..2
     fn drop_repeats(out: Out<i32>, a: In<i32>, n: usize) -> usize {
-        let (mut kept, mut last) = (0, -1);
+        let mut kept = 0;
+        let mut last = -1;
         for i in 0..n { if a[i] != last { last = a[i]; out[kept] = last; kept += 1; } }
         kept
     }

@@ -58,7 +58,8 @@ loops! {
 
     // vector: load ahead; a[n+1]; b[n+1]; a=7..7; b=7..7; a ends 0
     fn compare_strings(a: In<u8>, b: In<u8>) -> i32 {
-        let (mut a, mut b) = (Walker::at(a, 0), Walker::at(b, 0));
+        let mut a = Walker::at(a, 0);
+        let mut b = Walker::at(b, 0);
         while a.get() != 0 && a.get() == b.get() { a.step(1); b.step(1); }
         a.get() as i32 - b.get() as i32
     }
@@ -85,7 +86,8 @@ loops! {
 
     // refused: not consecutive; next[n+1]; next=0..0
     fn linked_list(next: In<u32>, n: usize) -> usize {
-        let (mut at, mut length) = (n as u32, 0);
+        let mut at = n as u32;
+        let mut length = 0;
         while at != 0 { at = next[at]; length += 1; }
         length
     }

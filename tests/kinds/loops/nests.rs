@@ -33,7 +33,8 @@ loops! {
     // vector: WIDEN-PHI running; a=1..40
     fn collatz_steps(out: Out<u32>, a: In<u32>, n: usize) {
         for i in 0..n {
-            let (mut x, mut steps) = (a[i], 0);
+            let mut x = a[i];
+            let mut steps = 0;
             while x != 1 { x = if x % 2 == 0 { x / 2 } else { 3 * x + 1 }; steps += 1; }
             out[i] = steps;
         }
@@ -43,10 +44,13 @@ loops! {
     fn sum_of_powers(base: In<u32>, exponent: In<u32>, n: usize) -> u32 {
         let mut sum = 0;
         for i in 0..n {
-            let (mut square, mut left, mut power) = (base[i], exponent[i], 1);
+            let mut square = base[i];
+            let mut left = exponent[i];
+            let mut power = 1;
             while left != 0 {
                 if left & 1 != 0 { power *= square; }
-                (square, left) = (square * square, left >> 1);
+                square = square * square;
+                left = left >> 1;
             }
             sum += power;
         }

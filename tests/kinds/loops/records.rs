@@ -91,8 +91,12 @@ loops! {
     // vector: store fields; out[2n]; a[2n]; b[2n]
     fn complex_product(out: Out<f64>, a: In<f64>, b: In<f64>, n: usize) {
         for i in 0..n {
-            let ((p, q), (r, s)) = ((a[2 * i], a[2 * i + 1]), (b[2 * i], b[2 * i + 1]));
-            (out[2 * i], out[2 * i + 1]) = (p * r - q * s, p * s + q * r);
+            let p = a[2 * i];
+            let q = a[2 * i + 1];
+            let r = b[2 * i];
+            let s = b[2 * i + 1];
+            out[2 * i] = p * r - q * s;
+            out[2 * i + 1] = p * s + q * r;
         }
     }
 

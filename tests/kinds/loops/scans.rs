@@ -42,7 +42,8 @@ loops! {
 
     // vector: SCAN add, REDUCE add
     fn sum_of_sums(text: In<u8>, n: usize) -> u32 {
-        let (mut low, mut high) = (1, 0);
+        let mut low = 1;
+        let mut high = 0;
         for i in 0..n { low += text[i] as u32; high += low; }
         high << 16 ^ low
     }

@@ -5,21 +5,24 @@ include!("prelude.rs");
 loops! {
     // vector: stamp of first
     fn first_minimum(a: In<f32>, n: usize) -> usize {
-        let (mut at, mut low) = (usize::MAX, f32::INFINITY);
+        let mut at = usize::MAX;
+        let mut low = f32::INFINITY;
         for i in 0..n { if a[i] < low { (at, low) = (i, a[i]); } }
         at
     }
 
     // vector: stamp of last; a=0..40
     fn last_maximum(a: In<u8>, n: i32) -> i32 {
-        let (mut at, mut high) = (-1, 0);
+        let mut at = -1;
+        let mut high = 0;
         for i in 0..n { if high <= a[i] { (at, high) = (i, a[i]); } }
         at
     }
 
     // vector: stamp of first; a=-9..9
     fn minimum_from_the_end(a: In<i16>, n: usize) -> usize {
-        let (mut at, mut low) = (n, i16::MAX);
+        let mut at = n;
+        let mut low = i16::MAX;
         for i in (0..n).rev() { if a[i] < low { (at, low) = (i, a[i]); } }
         at
     }
@@ -33,7 +36,8 @@ loops! {
 
     // vector: stamp of first; valid=0..1
     fn cheapest_valid_item(price: In<f64>, item: In<i64>, valid: In<u8>, n: usize) -> i64 {
-        let (mut found, mut low) = (-1, 3.0);
+        let mut found = -1;
+        let mut low = 3.0;
         for i in 0..n { if valid[i] != 0 && price[i] < low { (found, low) = (item[i], price[i]); } }
         found
     }
@@ -61,7 +65,8 @@ loops! {
 
     // vector: SCAN strict, stamp of first
     fn largest_drawdown(a: In<f32>, n: usize) -> f32 {
-        let (mut peak, mut worst) = (0.0, 0.0);
+        let mut peak = 0.0;
+        let mut worst = 0.0;
         for i in 0..n {
             if a[i] > peak { peak = a[i]; }
             if peak - a[i] > worst { worst = peak - a[i]; }
@@ -78,7 +83,8 @@ loops! {
 
     // forced: WIDEN-PHI serial; a=0..99
     fn better_by_a_margin(a: In<i32>, n: usize) -> usize {
-        let (mut at, mut high) = (0, 0);
+        let mut at = 0;
+        let mut high = 0;
         for i in 0..n { if a[i] > high + 5 { (at, high) = (i, a[i]); } }
         at
     }

@@ -12,7 +12,8 @@ use crate::vectorize::math::expand;
 fn measure() {
     let samples = std::env::var("SAMPLES").unwrap_or("24000000".into());
     let stem = std::env::temp_dir().join("vplan-math").display().to_string();
-    let (source, object) = (format!("{stem}.ll"), format!("{stem}.o"));
+    let source = format!("{stem}.ll");
+    let object = format!("{stem}.o");
     let harness = concat!(env!("CARGO_MANIFEST_DIR"), "/src/vectorize/math/tools/measure.c");
     for (cpu, bytes, isa) in [("x86-64-v4", 64, 'e'), ("x86-64-v3", 32, 'd'), ("x86-64-v2", 16, 'b')] {
         let loops = functions().flat_map(|function| ELEMENTS.map(|element| array_loop(function, element, bytes)));

@@ -234,7 +234,8 @@ impl Case {
     /// `None` is poison, as are the lanes that the inputs do not fill.
     /// The clean-up runs first, as it does in the compiler: it must keep each rounding.
     fn run(self, inputs: &[Option<[f64; 2]>]) -> Vec<Option<f64>> {
-        let (mut module, lanes) = (self.module(), self.lanes as usize);
+        let mut module = self.module();
+        let lanes = self.lanes as usize;
         let mut function = module.functions().next().unwrap().2.clone();
         crate::opt::finish(&module, module.functions().next().unwrap().1, &mut function);
         module.set_body(Symbol(0), function);

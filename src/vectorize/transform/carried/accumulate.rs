@@ -17,7 +17,9 @@ pub(super) struct Addend {
 
 pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let chain = Chain::find(&draft.plan, cycle)?;
-    let (op, ty, is_observed) = (chain.op, draft.ty(cycle.phi), cycle.is_observed(&draft.plan, &chain.links));
+    let op = chain.op;
+    let ty = draft.ty(cycle.phi);
+    let is_observed = cycle.is_observed(&draft.plan, &chain.links);
     let flags = if ty.is_float() { chain.flags & Flags::FAST } else { Flags::NONE };
     let in_order = op.rounds() && !flags.contains(Flags::REASSOC);
     if in_order && (is_observed || chain.depth > 1) || is_observed && draft.is_nest() {
@@ -48,7 +50,8 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         let [exclusive, inclusive, phi] = scan(draft, Recipe::new(Kind::Scan(op), &[whole]).flagged(flags), start);
         let [exclusive, inclusive] = [exclusive, inclusive].map(|sum| from_start(draft, sum));
         cycle.replace(&mut draft.plan, exclusive, inclusive);
-        (before, last) = (Some(exclusive), Some(phi));
+        before = Some(exclusive);
+        last = Some(phi);
     }
     if let (ReduceOp::Add, Some(step), Some(mask)) = (op, draft.plan.as_int(addend.value), addend.mask)
         && (is_observed || ty.bits() > compared_bits(draft, mask))
@@ -65,7 +68,8 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         Some(phi) => phi,
         None if in_order => {
             let (before, phi) = advance(draft, Advance::InOrder(op), flags, &[start, addend.value], addend.mask);
-            let (own, original) = (draft.recipe_id(before), draft.recipe_id(cycle.next));
+            let own = draft.recipe_id(before);
+            let original = draft.recipe_id(cycle.next);
             draft.plan[own].source = draft.plan[original].source;
             phi
         }
@@ -85,8 +89,8 @@ pub(super) fn name_after(draft: &mut Draft<'_>, new: VPValue, old: VPValue) {
 /// Writes a reduction, and returns its phi.
 pub(super) fn reduction(draft: &mut Draft<'_>, op: ReduceOp, flags: Flags, start: VPValue, addend: Addend) -> VPValue {
     let phi = draft.phi(Carried::Reduction(op, Accumulator::Lanes), &[start]);
-    let (id, recipe) =
-        (draft.recipe_id(phi), Recipe::new(Kind::Accumulate(op, Accumulator::Lanes), &[phi, addend.value]));
+    let id = draft.recipe_id(phi);
+    let recipe = Recipe::new(Kind::Accumulate(op, Accumulator::Lanes), &[phi, addend.value]);
     draft.plan[id].flags = flags;
     let ty = draft.ty(start);
     let next = draft.plan.define(draft.block, recipe.flagged(flags).masked(addend.mask), ty, Shape::Varying);
@@ -102,10 +106,12 @@ pub(in crate::vectorize::transform) fn count_lanes(draft: &mut Draft<'_>, mask: 
 
 /// An addend that is a multiple of 0 or 1, as a constant under a mask.
 fn as_step(draft: &mut Draft<'_>, addend: Addend) -> Option<Addend> {
-    let (mut bit, mut step) = (Some(addend.value).filter(|&it| draft.plan.varies(it))?, 1_i64);
+    let mut bit = Some(addend.value).filter(|&it| draft.plan.varies(it))?;
+    let mut step = 1_i64;
     let mut is_wide = true;
     loop {
-        let (plan, bits) = (&draft.plan, draft.ty(bit).bits());
+        let plan = &draft.plan;
+        let bits = draft.ty(bit).bits();
         let (inner, factor) = match plan.operation(bit) {
             Some((Op::Mul, &[inner, factor])) if is_wide => (inner, plan.as_int(factor)?),
             Some((Op::Sub, &[zero, inner])) if is_wide && plan.as_int(zero) == Some(0) => (inner, -1),
@@ -118,7 +124,8 @@ fn as_step(draft: &mut Draft<'_>, addend: Addend) -> Option<Addend> {
             }
             _ => break,
         };
-        (bit, step) = (inner, step.wrapping_mul(factor));
+        bit = inner;
+        step = step.wrapping_mul(factor);
     }
     let mask = draft.mask_of_bit(bit)?;
     Some(Addend {
@@ -146,7 +153,8 @@ fn advance(
 /// Writes a scan from `start`, whose recipe still lacks its phi. Returns the totals before and
 /// after each lane, and its phi.
 pub(super) fn scan(draft: &mut Draft<'_>, recipe: Recipe, start: VPValue) -> [VPValue; 3] {
-    let (phi, mask) = (draft.phi(Carried::Total, &[start]), recipe.mask());
+    let phi = draft.phi(Carried::Total, &[start]);
+    let mask = recipe.mask();
     let operands: smallvec::SmallVec<[VPValue; 3]> =
         [phi].into_iter().chain(recipe.operands().iter().copied()).collect();
     let id = draft.plan.append(draft.block, recipe);
@@ -191,7 +199,8 @@ fn pack(draft: &mut Draft<'_>, op: ReduceOp, start: VPValue, addend: Addend) -> 
 
 /// Takes the selects of the identity off an addend.
 fn split(draft: &mut Draft<'_>, mut value: VPValue, op: ReduceOp, flags: Flags) -> Addend {
-    let (ty, mut condition) = (draft.ty(value), Conjunction::default());
+    let ty = draft.ty(value);
+    let mut condition = Conjunction::default();
     let identity = Some(op.identity(ty, flags) as u64);
     let mut factor = 1u64;
     loop {
@@ -207,7 +216,8 @@ fn split(draft: &mut Draft<'_>, mut value: VPValue, op: ReduceOp, flags: Flags) 
             }
             (_, Some((Op::Mul, &[rest, scale]))) if op == ReduceOp::Add && is_extended_mask(draft, rest) => {
                 let Some(scale) = plan.as_constant(scale) else { break };
-                (value, factor) = (rest, scale);
+                value = rest;
+                factor = scale;
                 continue;
             }
             _ => break,

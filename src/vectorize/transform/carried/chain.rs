@@ -59,7 +59,8 @@ fn operation(plan: &Plan, cycle: &Cycle, link: VPValue) -> Option<(ReduceOp, VPV
 impl Chain {
     pub fn find(plan: &Plan, cycle: &Cycle) -> Option<Chain> {
         let links = links(plan, cycle)?;
-        let (mut op, mut flags) = (None, Flags::FAST | Flags::NSW | Flags::NUW);
+        let mut op = None;
+        let mut flags = Flags::FAST | Flags::NSW | Flags::NUW;
         let mut depths: SmallVec<[u32; 8]> = SmallVec::new();
         for &link in &links {
             let depth = |value: VPValue| links.iter().position(|&it| it == value).map_or(0, |at| depths[at]);
@@ -92,7 +93,8 @@ impl Chain {
             let known =
                 |value: VPValue| self.links.iter().position(|&it| it == value).map_or(identity, |at| addends[at]);
             let addend = if let Some((_, from)) = operation(&draft.plan, cycle, link) {
-                let (before, own) = (known(from), term(draft, link, from));
+                let before = known(from);
+                let own = term(draft, link, from);
                 if before == identity { own } else { draft.flagged(self.op.op(), ty, flags, &[before, own]) }
             } else {
                 let (first, arms) = choices(&draft.plan, link)?;
@@ -107,7 +109,8 @@ impl Chain {
 /// What one operation combines with the value `from` the phi.
 fn term(draft: &mut Draft<'_>, link: VPValue, from: VPValue) -> VPValue {
     let recipe = &draft.plan[draft.recipe_id(link)];
-    let (flags, operands) = (recipe.flags, SmallVec::<[VPValue; 3]>::from_slice(recipe.operands()));
+    let flags = recipe.flags;
+    let operands = SmallVec::<[VPValue; 3]>::from_slice(recipe.operands());
     match recipe.kind.op() {
         Some(Op::Sub) => draft.negate(operands[1]),
         Some(Op::FSub) => draft.unary(Op::FNeg, operands[1]),

@@ -20,7 +20,8 @@ pub(super) fn rewrite(draft: &mut Draft<'_>) {
 /// A word that moves by some bits in each iteration of a short loop is its start, shifted by a counter.
 fn shifted(draft: &mut Draft<'_>, phi: VPValue, start: VPValue, next: VPValue) -> Option<()> {
     let (op @ (Op::Shl | Op::LShr | Op::AShr), &[word, by]) = draft.plan.operation(next)? else { return None };
-    let (ty, last) = (draft.ty(phi), draft.plan.as_constant(draft.last_iteration?)?);
+    let ty = draft.ty(phi);
+    let last = draft.plan.as_constant(draft.last_iteration?)?;
     if word != phi || !ty.fits_a_lane() || last.checked_mul(draft.plan.as_constant(by)?)? >= ty.bits().into() {
         return None;
     }
@@ -30,7 +31,8 @@ fn shifted(draft: &mut Draft<'_>, phi: VPValue, start: VPValue, next: VPValue) -
     draft.plan.replace_uses_if(phi, value, |_, user| user.kind != Kind::Emit(Emit::Final));
     // One shift by the whole distance might be out of range.
     let done = draft.emit(Emit::Done, Type::I64, &[]);
-    let (has_run, rounds) = (draft.compare_constant(IntPredicate::Ne, done, 0), draft.with_constant(Op::Sub, done, 1));
+    let has_run = draft.compare_constant(IntPredicate::Ne, done, 0);
+    let rounds = draft.with_constant(Op::Sub, done, 1);
     let distance = draft.advance(zero, by, rounds);
     let before = draft.binary(op, start, distance);
     let after = draft.binary(op, before, by);
@@ -48,13 +50,15 @@ pub(super) fn carry_keys(draft: &mut Draft<'_>) {
 fn carry_key(draft: &mut Draft<'_>, id: RecipeId) -> Option<()> {
     let plan = &draft.plan;
     let (Kind::Phi(Carried::Unknown), &[start, next]) = (plan[id].kind, plan[id].operands()) else { return None };
-    let (phi, (otherwise, arms)) = (plan[id].result(), choices(plan, next)?);
+    let phi = plan[id].result();
+    let (otherwise, arms) = choices(plan, next)?;
     let &[(then, mask)] = &arms[..] else { return None };
     let taken = if otherwise == phi { then } else { Some(otherwise).filter(|_| then == phi)? };
     let users = |value: VPValue| plan[value].users.iter().map(|&user| &plan[user]);
     let old =
         users(phi).find(|it| matches!(it.kind, Kind::Widen(Op::FAbs | Op::Abs | Op::FpExt | Op::SExt | Op::ZExt)))?;
-    let (op, old) = (old.kind.op()?, old.result());
+    let op = old.kind.op()?;
+    let old = old.result();
     let fresh = users(taken).find(|it| it.kind.op() == Some(op) && plan.ty(it.result()) == plan.ty(old))?.result();
     // It now stands for the old key too, whose flags may be fewer.
     let fresh_id = draft.recipe_id(fresh);

@@ -54,7 +54,8 @@ fn expect_decay(draft: &mut Draft<'_>, factor: VPValue) -> bool {
     if let Some(bits) = draft.plan.as_constant(factor) {
         return bits & !ty.sign_bit() as u64 <= one(ty);
     }
-    let (frozen, one) = (draft.unary(Op::Freeze, factor), draft.constant(ty, one(ty)));
+    let frozen = draft.unary(Op::Freeze, factor);
+    let one = draft.constant(ty, one(ty));
     let size = draft.unary(Op::FAbs, frozen);
     let grows = draft.op(Op::FCmp(FloatPredicate::Ugt), Type::I1, &[size, one]);
     draft.bail_if(grows, "a recurrence decays");
@@ -110,8 +111,8 @@ impl Arithmetic {
         known: impl Fn(VPValue) -> Form,
     ) -> Option<Form> {
         let (op, operands) = draft.plan.operation(link)?;
-        let (operands, flags) =
-            (SmallVec::<[VPValue; 3]>::from_slice(operands), draft.plan[draft.recipe_id(link)].flags);
+        let operands = SmallVec::<[VPValue; 3]>::from_slice(operands);
+        let flags = draft.plan[draft.recipe_id(link)].flags;
         let mut product = |a: VPValue, b: VPValue| {
             let (own, by) = if cycle.reaches(b) { (b, a) } else { (a, b) };
             (!cycle.reaches(by)).then(|| self.scaled(draft, known(own), by))

@@ -41,7 +41,8 @@ pub(super) fn carry_selected_loads(draft: &mut Draft<'_>) {
 }
 
 fn carry(draft: &mut Draft<'_>, id: RecipeId, loads: &[RecipeId]) -> Option<()> {
-    let (plan, mut path) = (&draft.plan, SmallVec::<[VPValue; MAX_PATH]>::new());
+    let plan = &draft.plan;
+    let mut path = SmallVec::<[VPValue; MAX_PATH]>::new();
     let mut phi = Some(*plan[id].operands().first()?).filter(|_| plan[id].kind.loads())?;
     while let Some((Op::Gep(_) | Op::SExt | Op::ZExt, operands)) = plan.operation(phi).filter(|_| path.len() < MAX_PATH)
     {
@@ -51,10 +52,11 @@ fn carry(draft: &mut Draft<'_>, id: RecipeId, loads: &[RecipeId]) -> Option<()> 
     }
     let header = &plan[plan.definer(phi)?];
     let (Kind::Phi(Carried::Unknown), &[start, next]) = (header.kind, header.operands()) else { return None };
-    let ((otherwise, arms), (access, _)) = (choices(plan, next)?, steady_load(draft, id)?);
+    let (otherwise, arms) = choices(plan, next)?;
+    let (access, _) = steady_load(draft, id)?;
     let &[(then, mask)] = &arms[..] else { return None };
-    let (taken, ty) =
-        (if otherwise == phi { then } else { Some(otherwise).filter(|_| then == phi)? }, draft.ty(plan[id].result()));
+    let taken = if otherwise == phi { then } else { Some(otherwise).filter(|_| then == phi)? };
+    let ty = draft.ty(plan[id].result());
 
     let address = substitute(draft, &path, phi, taken);
     let place = draft.affine(address, Reading::Wrapping)?;
@@ -71,7 +73,8 @@ fn carry(draft: &mut Draft<'_>, id: RecipeId, loads: &[RecipeId]) -> Option<()> 
         ty,
         Shape::Invariant,
     );
-    let (kept, fresh) = (draft.phi(Carried::Unknown, &[first]), draft.plan[twin].result());
+    let kept = draft.phi(Carried::Unknown, &[first]);
+    let fresh = draft.plan[twin].result();
     let next = if otherwise == phi { draft.select(mask, fresh, kept) } else { draft.select(mask, kept, fresh) };
     draft.close_phi(kept, &[next]);
     draft.plan.replace_uses(draft.plan[id].result(), kept);
@@ -89,7 +92,8 @@ pub(super) fn carry_stored_values(draft: &mut Draft<'_>) {
 }
 
 fn carry_stored(draft: &mut Draft<'_>, at: usize) -> Option<()> {
-    let (site, plan) = (&draft.sites[at], &draft.plan);
+    let site = &draft.sites[at];
+    let plan = &draft.plan;
     let (Kind::Load(access, Addressing::Scattered), &[from]) = (plan[site.recipe].kind, plan[site.recipe].operands())
     else {
         return None;
@@ -101,7 +105,8 @@ fn carry_stored(draft: &mut Draft<'_>, at: usize) -> Option<()> {
     else {
         return None;
     };
-    let (loaded, bytes) = (plan[site.recipe].result(), site.bytes);
+    let loaded = plan[site.recipe].result();
+    let bytes = site.bytes;
     let interferes = |other: &Site| other.writes && other.recipe != writer.recipe && draft.may_alias(site, other);
     if from == to
         || site.is_guarded
@@ -111,7 +116,8 @@ fn carry_stored(draft: &mut Draft<'_>, at: usize) -> Option<()> {
     {
         return None;
     }
-    let (from, to) = (draft.exact_affine(from)?, draft.exact_affine(to)?);
+    let from = draft.exact_affine(from)?;
+    let to = draft.exact_affine(to)?;
     let step = from.step.as_constant().filter(|step| step.unsigned_abs() >= bytes as u64 && from.step == to.step)?;
     let first =
         draft.materialize(&from.start, Type::PTR).filter(|_| from.start.distance_to(&to.start) == Some(step))?;
@@ -132,23 +138,28 @@ pub(super) fn repeat_late_loads(draft: &mut Draft<'_>) {
 }
 
 fn repeat_load(draft: &mut Draft<'_>, id: RecipeId) -> Option<()> {
-    let (plan, function) = (&draft.plan, draft.context.function);
+    let plan = &draft.plan;
+    let function = draft.context.function;
     let (Kind::Phi(Carried::Unknown), &[start, next]) = (plan[id].kind, plan[id].operands()) else { return None };
-    let (late, phi, ty) = (plan.definer(next)?, plan[id].result(), plan.ty(start));
+    let late = plan.definer(next)?;
+    let phi = plan[id].result();
+    let ty = plan.ty(start);
     let site =
         draft.sites.iter().find(|site| site.recipe == late && site.is_guarded && plan[late].mask().is_none())?.clone();
     let (Origin::LiveIn(first), (access, address)) = (plan[start].origin, steady_load(draft, late)?) else {
         return None;
     };
     let (Op::Load(_), &[first]) = (function[first].op, function.args(first)) else { return None };
-    let (first, late) = (draft.live_in(first), draft.exact_affine(address)?);
+    let first = draft.live_in(first);
+    let late = draft.exact_affine(address)?;
     let step = late.step.as_constant().filter(|_| ty.is_int())?;
     draft.exact_affine(first).filter(|first| first.start.distance_to(&late.start) == Some(step))?;
 
     let again =
         draft.plan.define(draft.plan.entry, Recipe::new(Kind::Clone(Op::Load(access)), &[first]), ty, Shape::Invariant);
     let [before, now] = [start, again].map(|it| draft.unary(Op::Freeze, it));
-    let (differs, step) = (draft.compare(IntPredicate::Ne, before, now), draft.int(step));
+    let differs = draft.compare(IntPredicate::Ne, before, now);
+    let step = draft.int(step);
     draft.bail_if(differs, "an element still holds what was read before the loop");
     let address = draft.phi(Carried::Induction, &[first, step]);
     let load = Recipe::new(Kind::Load(access, Addressing::Scattered), &[address]).standing_for(Some(site.source));
@@ -176,9 +187,10 @@ pub(super) fn load_later(
     none: VPValue,
     otherwise: VPValue,
 ) -> Option<VPValue> {
-    let (found, copy) =
-        (at_iteration(draft, &load.1, Type::PTR, iteration)?, draft.emit(Emit::Stored, Type::PTR, &[otherwise]));
-    let (address, ty) = (draft.select(none, copy, found), draft.ty(otherwise));
+    let found = at_iteration(draft, &load.1, Type::PTR, iteration)?;
+    let copy = draft.emit(Emit::Stored, Type::PTR, &[otherwise]);
+    let address = draft.select(none, copy, found);
+    let ty = draft.ty(otherwise);
     let access = Access { align_log2: load.0.align_log2.min(ty.bytes().ilog2() as u8), ..Access::default() };
     Some(draft.plan.define(draft.plan.middle, Recipe::new(Kind::Clone(Op::Load(access)), &[address]), ty, Shape::After))
 }

@@ -59,7 +59,8 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let mut stated = None;
     if cycle.reaches(key.value) {
         let (op, &[a, b]) = plan.operation(key.value)? else { return None };
-        (key.value, stated) = (if a == cycle.phi { b } else { Some(a).filter(|_| b == cycle.phi)? }, ReduceOp::of(op));
+        key.value = if a == cycle.phi { b } else { Some(a).filter(|_| b == cycle.phi)? };
+        stated = ReduceOp::of(op);
         let condition = &payloads.first()?.condition;
         key.condition.push(*condition.0.iter().find(|literal| cycle.reaches(literal.0))?);
         stated?;
@@ -101,12 +102,15 @@ pub(super) fn running(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let mut key = update(&draft.plan, cycle, cycle.phi).filter(|key| !cycle.reaches(key.value) && !draft.is_nest())?;
     let mut tests = key.condition.0.iter().copied().filter(|literal| cycle.reaches(literal.0));
     let test = tests.next().filter(|_| tests.next().is_none())?;
-    let (Search { extremum, takes_nan, .. }, ty) = (search(draft, test, key.value, cycle.phi)?, draft.ty(cycle.phi));
+    let Search { extremum, takes_nan, .. } = search(draft, test, key.value, cycle.phi)?;
+    let ty = draft.ty(cycle.phi);
     if takes_nan {
         leave_on_nan(draft, cycle, &key, test);
     }
     key.condition.0.retain(|literal| *literal != test);
-    let (mut value, mut kind, mut worst) = (key.value, Kind::Scan(extremum.op), extremum.op.identity(ty, Flags::NONE));
+    let mut value = key.value;
+    let mut kind = Kind::Scan(extremum.op);
+    let mut worst = extremum.op.identity(ty, Flags::NONE);
     if ty.is_float() {
         let (limit, beats) = match extremum.op {
             ReduceOp::MaxNum => (f64::NEG_INFINITY, FloatPredicate::Ogt),
@@ -115,7 +119,8 @@ pub(super) fn running(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         worst = if ty == Type::F32 { (limit as f32).to_bits().into() } else { limit.to_bits().into() };
         let limit = draft.constant(ty, worst as u64);
         let is_number = draft.op(Op::FCmp(beats), Type::I1, &[value, limit]);
-        (value, kind) = (draft.select(is_number, value, limit), Kind::RunningBest(extremum));
+        value = draft.select(is_number, value, limit);
+        kind = Kind::RunningBest(extremum);
     }
     let worst = draft.constant(ty, worst as u64);
     let value = draft.mask_of(&key.condition).map_or(value, |mask| draft.select(mask, value, worst));
@@ -134,10 +139,12 @@ fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Litera
         let value = draft.unary(Op::Freeze, value);
         draft.op(Op::FCmp(FloatPredicate::Uno), Type::I1, &[value, value])
     };
-    let (starts_so, mut condition) = (is_nan(draft, cycle.start), key.condition.clone());
+    let starts_so = is_nan(draft, cycle.start);
+    let mut condition = key.condition.clone();
     draft.bail_if(starts_so, "a minimum or maximum does not start as NaN");
     condition.0.retain(|literal| *literal != test);
-    let (mask, meets_one) = (draft.mask_of(&condition), is_nan(draft, key.value));
+    let mask = draft.mask_of(&condition);
+    let meets_one = is_nan(draft, key.value);
     let leaves = draft.and(mask, meets_one);
     draft.plan.append(draft.block, Recipe::new(Kind::Emit(Emit::ExitIf), &[leaves]));
     draft.traits.adds_exit = true;
@@ -147,7 +154,8 @@ fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Litera
 pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let links = chain::links(&draft.plan, cycle)?;
     let is_observed = cycle.is_observed(&draft.plan, &links);
-    let (never, always) = (draft.constant(Type::I1, 0), draft.constant(Type::I1, 1));
+    let never = draft.constant(Type::I1, 0);
+    let always = draft.constant(Type::I1, 1);
     let mut changes: SmallVec<[VPValue; 8]> = SmallVec::new();
     let mut values: SmallVec<[VPValue; 2]> = SmallVec::new();
     for &link in &links {
@@ -210,7 +218,8 @@ fn update(plan: &Plan, cycle: &Cycle, phi: VPValue) -> Option<Update> {
 
 /// What a test that lets `value` replace `key` looks for.
 fn search(draft: &Draft<'_>, (mask, wanted): Literal, value: VPValue, key: VPValue) -> Option<Search> {
-    let (plan, mut takes_nan) = (&draft.plan, false);
+    let plan = &draft.plan;
+    let mut takes_nan = false;
     let (op, operands) = plan.operation(mask)?;
     let swapped = operands == [key, value];
     if !swapped && operands != [value, key] || plan.ty(key).is_ptr() || plan.ty(key).is_bool() {
@@ -232,7 +241,8 @@ fn search(draft: &Draft<'_>, (mask, wanted): Literal, value: VPValue, key: VPVal
         Op::FCmp(predicate) => {
             let predicate = if wanted { predicate } else { predicate.inverted() };
             let predicate: FloatPredicate = if swapped { predicate.swapped() } else { predicate };
-            let (less, greater) = (predicate.holds(0.0, 1.0), predicate.holds(1.0, 0.0));
+            let less = predicate.holds(0.0, 1.0);
+            let greater = predicate.holds(1.0, 0.0);
             takes_nan = predicate.holds(f64::NAN, 0.0) && !flags.contains(Flags::NNAN);
             if less == greater || takes_nan && (draft.cautious || draft.is_nest()) {
                 return None;
@@ -263,8 +273,10 @@ fn stamp(draft: &mut Draft<'_>, mask: VPValue, bits: u32, key: Option<(Extremum,
 
 /// Gives a phi the value from the selected iteration: by formula or by a load after the loop if it can, else from its lane.
 fn keep(draft: &mut Draft<'_>, phi: VPValue, next: VPValue, value: Option<VPValue>, stamp: VPValue) {
-    let (id, iteration) = (draft.recipe_id(phi), draft.final_value(stamp));
-    let (start, none) = (draft.plan[id].operands()[0], draft.compare_constant(IntPredicate::Slt, iteration, 0));
+    let id = draft.recipe_id(phi);
+    let iteration = draft.final_value(stamp);
+    let start = draft.plan[id].operands()[0];
+    let none = draft.compare_constant(IntPredicate::Slt, iteration, 0);
     let last = value.and_then(|value| {
         if let Some(load) = postponable(draft, value) {
             return load_later(draft, &load, iteration, none, start);
