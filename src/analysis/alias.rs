@@ -60,8 +60,23 @@ impl<'m> Aliases<'m> {
         location.access.invariant || !location.roots.is_empty() && location.roots.iter().all(is_table)
     }
 
+    /// Whether a call may read or write the location.
+    pub fn call_may_touch(&self, function: &Function, call: Value, location: &Location) -> bool {
+        let Op::Call(site) = function[call].op else { return true };
+        let effects = function.calls[site as usize].effects;
+        let may_point_there = |&argument: &Value| {
+            let ty = function.ty(argument);
+            // A pair may hold a pointer, which then counts as any.
+            let passed = Location { roots: roots(function, argument), access: Access::default() };
+            !ty.is_int() && !ty.is_float() && self.may_alias(function, &passed, location, false)
+        };
+        (effects.reads || effects.writes)
+            && self.is_visible(function, location)
+            && (!effects.arguments_only || function.args(call)[1..].iter().any(may_point_there))
+    }
+
     /// Whether a callee may reach the location.
-    pub fn is_visible(&self, function: &Function, location: &Location) -> bool {
+    fn is_visible(&self, function: &Function, location: &Location) -> bool {
         location.roots.is_empty() || location.roots.iter().any(|&root| !self.is_hidden(function, root))
     }
 

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::memory::{Place, accessed_type, may_not_return, writes};
-use crate::analysis::{Aliases, Linear};
+use crate::analysis::{Affine, Aliases, Dependence, Linear, Reading, Scope, dependence, split_offset};
 use crate::ir::{Block, Cursor, Flags, Function, Op, Type, Value};
 
 const MAX_DISTANCE: i64 = 8;
@@ -17,8 +17,8 @@ const MAX_DEPTH: u32 = 8;
 
 struct Access {
     value: Value,
-    /// In terms of the block's phis and of values from outside it; `None` if it is no plain access.
-    address: Option<Linear<Value>>,
+    /// There is none unless it is a plain access that moves steadily.
+    address: Option<Affine<Value>>,
 }
 
 /// Returns whether it replaced a load; the folder must then run.
@@ -64,57 +64,68 @@ fn carry_loads(function: &mut Function, aliases: &Aliases<'_>, block: Block) -> 
     let describe = |&value: &Value| {
         let is_plain = matches!(function[value].op, Op::Load(it) | Op::Store(it) if it.is_plain());
         let is_plain = is_plain && !accessed_type(function, value).is_pair();
-        Access { value, address: is_plain.then(|| linear(function, function.args(value)[0], MAX_DEPTH)) }
+        let mut scope = OneBlock { function, block, entry, depth: 0 };
+        Access { value, address: if is_plain { scope.form(function.args(value)[0], Reading::Wrapping) } else { None } }
     };
     let accesses: Vec<Access> = touching.iter().map(describe).collect();
     let mut phis = 0;
     let mut count = 0;
     for (position, Access { value: load, address }) in accesses.iter().enumerate() {
         let (Op::Load(_), Some(address)) = (function[*load].op, address) else { continue };
-        let Some(step) = step(function, block, address) else { continue };
+        let Some(step) = step(function, address) else { continue };
         let Some((store, distance)) = source(function, aliases, &accesses, position, step) else { continue };
         if phis + distance <= MAX_PHIS {
             phis += distance;
             count += 1;
-            carry(function, entry, *load, address, step, distance, function.args(store)[1]);
+            carry(function, entry, *load, address, distance, function.args(store)[1]);
         }
     }
     Some(count)
 }
 
-fn linear(function: &Function, value: Value, depth: u32) -> Linear<Value> {
-    let sum = |a: Value, a_factor: i64, b: Value, b_factor: i64| {
-        let mut sum = linear(function, a, depth - 1).scaled(a_factor);
-        sum.add(&linear(function, b, depth - 1), b_factor);
-        sum
-    };
-    match (function[value].op, function.args(value)) {
-        (Op::Const(bits), _) => Linear::constant(bits as i64),
-        (op, &[a, b]) if depth > 0 && function.ty(b) == Type::I64 => match (op, function.as_int(b)) {
-            (Op::Gep(scale), _) => sum(a, 1, b, scale as i64),
-            (Op::Add, _) => sum(a, 1, b, 1),
-            (Op::Or, _) if function[value].flags.contains(Flags::DISJOINT) => sum(a, 1, b, 1),
-            (Op::Sub, _) => sum(a, 1, b, -1),
-            (Op::Mul, Some(factor)) => sum(a, factor, b, 0),
-            (Op::Shl, Some(count @ 0..63)) => sum(a, 1 << count, b, 0),
-            _ => Linear::term(value),
-        },
-        _ => Linear::term(value),
+/// A loop of one block, and the block that it is entered from.
+struct OneBlock<'f> {
+    function: &'f Function,
+    block: Block,
+    entry: Block,
+    depth: u32,
+}
+
+impl Scope for OneBlock<'_> {
+    type Value = Value;
+    type Graph = Function;
+
+    fn graph(&self) -> &Function {
+        self.function
+    }
+
+    fn form(&mut self, value: Value, reading: Reading) -> Option<Affine<Value>> {
+        let function = self.function;
+        if let Some(number) = function.as_int(value) {
+            return Some(Affine::fixed(Linear::constant(number)));
+        }
+        if !matches!(function.ty(value), Type::I64 | Type::PTR) {
+            return None;
+        }
+        let is_inside = function[value].block == self.block;
+        if is_inside && function[value].op == Op::Phi {
+            let (counter, step) = split_offset(function, function.incoming(value, self.block)?);
+            let start = self.form(function.incoming(value, self.entry)?, reading)?.start;
+            return (counter == value).then(|| Affine::new(start, Linear::constant(step)));
+        }
+        self.depth += 1;
+        let form = if self.depth <= MAX_DEPTH { self.operation_form(value, reading) } else { None };
+        self.depth -= 1;
+        form.or_else(|| (!is_inside).then(|| Affine::fixed(Linear::term(value))))
     }
 }
 
 /// The bytes by which an address moves in each iteration, if it has one base and moves steadily.
-fn step(function: &Function, block: Block, address: &Linear<Value>) -> Option<i64> {
-    let mut total = 0_i64;
-    for &(term, factor) in address.terms.iter().filter(|(term, _)| function[*term].block == block) {
-        let next = if function[term].op == Op::Phi { function.incoming(term, block)? } else { return None };
-        total = total.checked_add(Linear::term(term).distance_to(&linear(function, next, 2))?.checked_mul(factor)?)?;
-    }
-    let mut bases = address.terms.iter().filter(|(term, _)| function.ty(*term).is_ptr());
-    (total != 0
-        && total.unsigned_abs() < MAX_GAP_BYTES as u64
-        && matches!((bases.next(), bases.next()), (Some((_, 1)), None)))
-    .then_some(total)
+fn step(function: &Function, address: &Affine<Value>) -> Option<i64> {
+    let step = address.step.as_constant()?;
+    let mut bases = address.start.terms.iter().filter(|(term, _)| function.ty(*term).is_ptr());
+    let has_one_base = matches!((bases.next(), bases.next()), (Some((_, 1)), None));
+    (has_one_base && (1..MAX_GAP_BYTES as u64).contains(&step.unsigned_abs())).then_some(step)
 }
 
 /// The only store that writes what the load at `position` reads, and how many iterations earlier.
@@ -128,61 +139,48 @@ fn source(
     let load = accesses[position].value;
     let address = accesses[position].address.as_ref()?;
     let place = Place::of(function, load);
-    let ty = function.ty(load);
     let mut found = None;
     for (at, writer) in accesses.iter().enumerate().filter(|(_, it)| writes(function, it.value)) {
-        let Some(gap) = writer.address.as_ref().and_then(|written| address.distance_to(written)) else {
-            if place.may_be_written(function, aliases, writer.value, true) {
-                return None;
-            }
-            continue;
+        let relation = writer.address.as_ref().map_or(Dependence::Unknown, |written| {
+            dependence((address, place.bytes), (written, accessed_type(function, writer.value).bytes().into()))
+        });
+        let iterations = match relation {
+            Dependence::None => continue,
+            Dependence::Unknown if !place.may_be_written(function, aliases, writer.value, true) => continue,
+            Dependence::At(distances) if distances[0].least == distances[0].most => distances[0].least,
+            _ => return None,
         };
-        let written = accessed_type(function, writer.value);
-        let phase = gap.rem_euclid(step.abs());
-        if phase >= place.bytes && phase + i64::from(written.bytes()) <= step.abs() {
-            continue;
-        }
-        let is_exact =
-            phase == 0 && written == ty && place.bytes <= step.abs() && gap.unsigned_abs() < MAX_GAP_BYTES as u64;
-        let is_earlier = is_exact && (i64::from(at > position)..=MAX_DISTANCE).contains(&(gap / step));
-        if !is_earlier || found.replace((writer.value, gap / step)).is_some() {
+        let gap = address.start.distance_to(&writer.address.as_ref()?.start)?;
+        let is_exact = gap == iterations * step && accessed_type(function, writer.value) == function.ty(load);
+        let is_earlier = (i64::from(at > position)..=MAX_DISTANCE).contains(&iterations);
+        if !is_exact || !is_earlier || gap.abs() >= MAX_GAP_BYTES || found.is_some() {
             return None;
         }
+        found = Some((writer.value, iterations));
     }
     found
 }
 
 /// Makes `load` the value that `stored` had `distance` iterations before.
-fn carry(
-    function: &mut Function,
-    entry: Block,
-    load: Value,
-    address: &Linear<Value>,
-    step: i64,
-    distance: i64,
-    stored: Value,
-) {
+fn carry(function: &mut Function, entry: Block, load: Value, address: &Affine<Value>, distance: i64, stored: Value) {
     let block = function[load].block;
     let ty = function.ty(load);
     let mut cursor = Cursor::new(function, entry);
-    let mut terms = address.terms.clone();
+    let mut terms = address.start.terms.clone();
     terms.sort_by_key(|&(term, _)| !cursor.ty(term).is_ptr());
-    let at_start = |function: &Function, term: Value| {
-        if function[term].block == block { function.incoming(term, entry).unwrap_or(term) } else { term }
-    };
-    let first = terms[1..].iter().fold(at_start(cursor.function, terms[0].0), |base, &(term, factor)| {
-        let index = at_start(cursor.function, term);
-        let factor = cursor.int(Type::I64, factor);
-        let bytes = cursor.binary(Op::Mul, index, factor);
-        cursor.emit(Op::Gep(1), Type::PTR, &[base, bytes])
-    });
-    let carried = (0..distance).rev().fold(stored, |younger, iteration| {
+    let mut first = terms[0].0;
+    for &(index, factor) in &terms[1..] {
+        let bytes = cursor.with_constant(Op::Mul, index, factor as u128);
+        first = cursor.emit(Op::Gep(1), Type::PTR, &[first, bytes]);
+    }
+    let mut carried = stored;
+    for iteration in (0..distance).rev() {
         cursor.block = entry;
-        let address = cursor.offset(first, address.constant.wrapping_add(iteration * step));
+        let address = cursor.offset(first, address.start.constant.wrapping_add(iteration * address.step.constant));
         // The loop may end before this iteration, so nothing that its load promises need hold.
         let initial = cursor.emit(Op::Load(Default::default()), ty, &[address]);
         cursor.block = block;
-        cursor.phi(ty, &[(initial, entry), (younger, block)])
-    });
+        carried = cursor.phi(ty, &[(initial, entry), (carried, block)]);
+    }
     function.redefine(load, Op::Bitcast, Flags::NONE, &[carried]);
 }

@@ -2,8 +2,8 @@
 //! on numbers that cannot be negative, and idioms spelled out in pieces. They lead to the forms that
 //! LLVM's optimizer leaves, so that later stages need to know only those.
 
-use super::bounds::{is_natural, upper_bound};
 use super::{fold, selects};
+use crate::analysis::bounds;
 use crate::ir::{Cursor, Flags, Function, IntPredicate, Op, Type, Value, sign_extend};
 
 const MAX_NARROWING_DEPTH: u32 = 3;
@@ -33,7 +33,9 @@ pub(super) fn combine(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, a
         (Op::SMin | Op::SMax | Op::UMin | Op::UMax, &[a, b]) => {
             in_narrow_type(cursor, op, a, b).or_else(|| selects::saturation(cursor, op, a, b))
         }
-        (Op::AShr, &[a, _]) if is_natural(cursor.function, a) => Some(cursor.flagged(Op::LShr, ty, flags, args)),
+        (Op::AShr, &[a, _]) if bounds(cursor.function, a).is_natural() => {
+            Some(cursor.flagged(Op::LShr, ty, flags, args))
+        }
         (Op::LShr, &[a, b]) => shift_right(cursor, a, b),
         (Op::SDiv | Op::SRem | Op::UDiv | Op::URem, &[a, b]) => divide(cursor, op, flags, a, b),
         (Op::IntToPtr, &[bits]) if cursor.ty(bits) == Type::I64 => {
@@ -128,11 +130,12 @@ fn extend(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, value: Value)
     let largest = cursor.ty(value).ones() >> u32::from(op == Op::SExt);
     if let Some([wide]) = cursor.function.made_by(value, Op::Trunc)
         && cursor.ty(wide) == ty
-        && upper_bound(cursor.function, wide) <= largest
+        && bounds(cursor.function, wide).largest() <= largest
     {
         return Some(wide);
     }
-    let is_masked = op == Op::SExt && cursor.function[value].op == Op::And && is_natural(cursor.function, value);
+    let is_masked =
+        op == Op::SExt && cursor.function[value].op == Op::And && bounds(cursor.function, value).is_natural();
     is_masked.then(|| cursor.flagged(Op::ZExt, ty, flags | Flags::NNEG, &[value]))
 }
 
@@ -170,7 +173,7 @@ fn low_bit_operands(function: &Function, ty: Type, value: Value) -> &[Value] {
     match function[value].op {
         Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor => args,
         Op::Select => &args[1..],
-        Op::Shl if upper_bound(function, args[1]) < ty.bits().into() => args,
+        Op::Shl if bounds(function, args[1]).largest() < ty.bits().into() => args,
         _ => &[],
     }
 }
@@ -184,9 +187,9 @@ fn was_promoted(function: &Function, ty: Type, value: Value, depth: u32) -> bool
     depth > 0 && low_bit_operands(function, ty, value).iter().any(is_promoted)
 }
 
-/// Whether a shift leaves only zeros in the low bits, as when fields are packed into a word.
+/// Whether a shift or a product leaves only zeros in the low bits, as when fields are packed into a word.
 fn is_shifted_out(function: &Function, ty: Type, value: Value) -> bool {
-    function.made_by(value, Op::Shl).is_some_and(|[_, count]| function.as_constant(count) >= Some(ty.bits().into()))
+    matches!(function[value].op, Op::Shl | Op::Mul) && bounds(function, value).known.trailing_zeros() >= ty.bits()
 }
 
 fn narrowed(cursor: &mut Cursor<'_>, ty: Type, value: Value, depth: u32) -> Value {
@@ -207,7 +210,7 @@ fn shift_right(cursor: &mut Cursor<'_>, value: Value, count: Value) -> Option<Va
     let function = &*cursor.function;
     let bits = function.as_constant(count).filter(|&bits| bits < function.ty(value).bits().into())?;
     let packed = match function.made_by(value, Op::Or) {
-        Some([low, high]) if upper_bound(function, low) >> bits == 0 => high,
+        Some([low, high]) if bounds(function, low).largest() >> bits == 0 => high,
         _ => value,
     };
     if let Some(constant) = function.as_constant(packed) {
@@ -220,7 +223,7 @@ fn shift_right(cursor: &mut Cursor<'_>, value: Value, count: Value) -> Option<Va
 /// Divides without sign where that is the same, and in as few bits as the operands have.
 fn divide(cursor: &mut Cursor<'_>, op: Op, flags: Flags, a: Value, b: Value) -> Option<Value> {
     let ty = cursor.ty(a);
-    let largest = upper_bound(cursor.function, a).max(upper_bound(cursor.function, b));
+    let largest = bounds(cursor.function, a).largest().max(bounds(cursor.function, b).largest());
     if matches!(op, Op::SDiv | Op::SRem) {
         let unsigned = if op == Op::SDiv { Op::UDiv } else { Op::URem };
         return (largest < ty.sign_bit()).then(|| cursor.flagged(unsigned, ty, flags, &[a, b]));

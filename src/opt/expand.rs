@@ -2,8 +2,8 @@
 //! fill a vector, and without it the loop around sees its accesses as fields of a record.
 
 use super::copy::Copier;
-use super::{Context, evaluate, unroll};
-use crate::analysis::{LoopId, Loops};
+use super::{Context, unroll};
+use crate::analysis::{LoopId, Loops, evaluate};
 use crate::ir::{Block, Cursor, Function, LoopHints, Op};
 
 const MAX_ROUNDS: usize = 8;

@@ -2,18 +2,23 @@
 
 use smallvec::SmallVec;
 
-use super::evaluate;
+use crate::analysis::{evaluate, simplify};
 use crate::ir::{Cursor, Flags, IntPredicate, Op, POISON_LANE, Type, Value};
 
 /// A value equal to the given instruction, for which it may write simpler ones.
 pub(crate) fn fold(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, args: &[Value]) -> Option<Value> {
+    if let Some(simpler) = simplify(cursor.function, op, ty, args) {
+        return Some(simpler.left_or_else(|bits| cursor.constant(ty, bits)));
+    }
     let first = cursor.function.as_constant(*args.first()?);
-    if let Some(value) = first.and_then(|_| constants(cursor, op, ty, args)) {
+    if first.is_some()
+        && let Some(value) = rearranged_constants(cursor, op, ty, args)
+    {
         return Some(value);
     }
     match (op, args) {
         (Op::Gep(scale), &[base, index]) => address(cursor, scale, ty, base, index),
-        (Op::ICmp(predicate), &[a, b]) => compare(cursor, predicate, ty, a, b),
+        (Op::ICmp(predicate), &[a, b]) => compare(cursor, predicate, a, b),
         (Op::Select, &[condition, a, b]) => select(cursor, ty, flags, condition, a, b),
         (Op::Trunc | Op::ZExt | Op::SExt, &[value]) => resize(cursor, op, ty, value),
         (Op::Bitcast, &[value]) => match cursor.function.made_by(value, Op::Bitcast) {
@@ -38,14 +43,15 @@ pub(crate) fn fold(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, args
         }
         (_, &[a, b]) if ty.is_int() => match cursor.function.as_constant(b) {
             Some(constant) => with_constant(cursor, op, ty, flags, a, constant),
-            None => binary(cursor, op, ty, a, b),
+            None if op == Op::Sub => difference(cursor, a, b),
+            None => None,
         },
         _ => None,
     }
 }
 
-/// An operation whose first operand is a constant.
-fn constants(cursor: &mut Cursor<'_>, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+/// An operation that only moves the bits of constants.
+fn rearranged_constants(cursor: &mut Cursor<'_>, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
     let bits: SmallVec<[u128; 3]> = args.iter().map(|&arg| cursor.function.as_constant(arg)).collect::<Option<_>>()?;
     let operand = cursor.ty(args[0]);
     let result = match op {
@@ -59,7 +65,7 @@ fn constants(cursor: &mut Cursor<'_>, op: Op, ty: Type, args: &[Value]) -> Optio
             let count = bits[1].saturating_sub(bits[0]);
             return Some(cursor.function.vector_constant(ty, (0..ty.lanes()).map(|i| (u128::from(i) < count).into())));
         }
-        _ => evaluate(op, ty, operand, &bits)?,
+        _ => return None,
     };
     Some(cursor.constant(ty, result))
 }
@@ -68,11 +74,6 @@ fn with_constant(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, value:
     use Op::*;
     let ones = ty.ones();
     match op {
-        Add | Sub | Or | Xor | Shl | LShr | AShr | UMax | USubSat if bits == 0 => return Some(value),
-        Mul | UDiv | SDiv if bits == 1 => return Some(value),
-        And | UMin if bits == ones => return Some(value),
-        Mul | And | UMin if bits == 0 => return Some(cursor.constant(ty, 0)),
-        Or | UMax if bits == ones => return Some(cursor.constant(ty, ones)),
         Mul if bits == ones => return Some(cursor.negate(value)),
         Mul | UDiv if bits.is_power_of_two() && bits != ty.sign_bit() => {
             let count = cursor.constant(ty, bits.trailing_zeros().into());
@@ -102,45 +103,33 @@ fn with_constant(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, value:
     }
 }
 
-fn binary(cursor: &mut Cursor<'_>, op: Op, ty: Type, a: Value, b: Value) -> Option<Value> {
-    let function = &*cursor.function;
-    match op {
-        Op::And | Op::Or | Op::UMin | Op::UMax | Op::SMin | Op::SMax if a == b => Some(a),
-        Op::Sub | Op::Xor if a == b => Some(cursor.constant(ty, 0)),
-        Op::Sub => match function.made_by(a, Op::Add)? {
-            [x, y] if x == b => Some(y),
-            [x, y] if y == b => Some(x),
-            _ => None,
-        },
+/// A sum less one of its terms.
+fn difference(cursor: &Cursor<'_>, sum: Value, term: Value) -> Option<Value> {
+    match cursor.function.made_by(sum, Op::Add)? {
+        [x, y] if x == term => Some(y),
+        [x, y] if y == term => Some(x),
         _ => None,
     }
 }
 
-fn compare(cursor: &mut Cursor<'_>, predicate: IntPredicate, ty: Type, a: Value, b: Value) -> Option<Value> {
-    use IntPredicate::*;
-    let outcome = match (cursor.function.as_constant(a), predicate, cursor.function.as_constant(b)) {
-        _ if a == b => matches!(predicate, Eq | Ule | Uge | Sle | Sge),
-        (Some(_), _, None) => return Some(cursor.compare(predicate.swapped(), b, a)),
-        (_, Ult | Uge, Some(0)) => predicate == Uge,
-        (_, Ugt | Ule, Some(bits)) if bits == cursor.ty(a).ones() => predicate == Ule,
-        (_, Eq | Ne, Some(0)) => {
+fn compare(cursor: &mut Cursor<'_>, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
+    match (cursor.function.as_constant(a), cursor.function.as_constant(b)) {
+        (Some(_), None) => Some(cursor.compare(predicate.swapped(), b, a)),
+        (_, Some(0)) if predicate.is_equality() => {
             let [flag] = cursor.function.made_by(a, Op::ZExt).filter(|&[flag]| cursor.ty(flag).is_bool())?;
-            return Some(if predicate == Ne { flag } else { cursor.not(flag) });
+            Some(if predicate == IntPredicate::Ne { flag } else { cursor.not(flag) })
         }
-        _ => return None,
-    };
-    Some(cursor.constant(ty, outcome.into()))
+        _ => None,
+    }
 }
 
 fn select(cursor: &mut Cursor<'_>, ty: Type, flags: Flags, condition: Value, a: Value, b: Value) -> Option<Value> {
     let function = &*cursor.function;
-    match (function.as_constant(condition), function.as_constant(a), function.as_constant(b)) {
-        (Some(0), ..) => Some(b),
-        (Some(_), ..) => Some(a),
-        _ if a == b || function[b].op == Op::Poison => Some(a),
+    match (function.as_constant(a), function.as_constant(b)) {
+        _ if function[b].op == Op::Poison => Some(a),
         _ if function[a].op == Op::Poison => Some(b),
-        (_, Some(1), Some(0)) if ty == function.ty(condition) => Some(condition),
-        (_, Some(0), Some(1)) if ty == function.ty(condition) => Some(cursor.not(condition)),
+        (Some(1), Some(0)) if ty == function.ty(condition) => Some(condition),
+        (Some(0), Some(1)) if ty == function.ty(condition) => Some(cursor.not(condition)),
         _ => {
             let [inner, ones] = function.made_by(condition, Op::Xor)?;
             (function.as_constant(ones) == Some(1)).then(|| cursor.flagged(Op::Select, ty, flags, &[inner, b, a]))
@@ -160,7 +149,10 @@ fn resize(cursor: &mut Cursor<'_>, op: Op, ty: Type, value: Value) -> Option<Val
 }
 
 fn address(cursor: &mut Cursor<'_>, scale: u64, ty: Type, base: Value, index: Value) -> Option<Value> {
-    let bytes = cursor.function.as_int(index).filter(|_| cursor.ty(base) == ty)?.wrapping_mul(scale as i64);
+    if cursor.ty(base) != ty {
+        return None;
+    }
+    let bytes = cursor.function.as_int(index)?.wrapping_mul(scale as i64);
     if bytes == 0 {
         return Some(base);
     }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::analysis::{Aliases, Location, roots};
+use crate::analysis::{Aliases, Location, roots, split_offset};
 use crate::ir::{Block, Cfg, Function, Op, Type, Value};
 
 /// The most instructions that are searched between two accesses.
@@ -43,14 +43,7 @@ impl Place {
             aliases.may_alias(function, &self.location, &other, use_scopes)
         };
         match op {
-            Op::Call(site) => {
-                let effects = function.calls[site as usize].effects;
-                let mut pointers =
-                    args[1..].iter().filter(|&&arg| !function.ty(arg).is_int() && !function.ty(arg).is_float());
-                (effects.reads || effects.writes)
-                    && aliases.is_visible(function, &self.location)
-                    && (!effects.arguments_only || pointers.any(may_alias))
-            }
+            Op::Call(_) => aliases.call_may_touch(function, by, &self.location),
             Op::Load(_) | Op::Store(_) => match split_offset(function, args[0]) {
                 (base, offset) if base == self.base => {
                     let distance = offset.wrapping_sub(self.offset);
@@ -89,18 +82,6 @@ pub(super) fn second_offset(pair: Type) -> u32 {
 /// The distance from the first byte of a value in memory to the byte after its last.
 fn span(ty: Type) -> u32 {
     if ty.is_pair() { second_offset(ty) + ty.field(1).bytes() } else { ty.bytes() }
-}
-
-/// Takes the constant steps off an address.
-pub(super) fn split_offset(function: &Function, mut address: Value) -> (Value, i64) {
-    let mut offset = 0_i64;
-    for _ in 0..8 {
-        let (Op::Gep(scale), &[base, index]) = (function[address].op, function.args(address)) else { break };
-        let Some(index) = function.as_int(index).filter(|_| function.ty(address) == Type::PTR) else { break };
-        address = base;
-        offset = offset.wrapping_add(index.wrapping_mul(scale as i64));
-    }
-    (address, offset)
 }
 
 /// Whether every path to `load` passes `earlier`, an access to the same place, and no write to it

@@ -3,14 +3,12 @@
 
 mod aside;
 mod blocks;
-mod bounds;
 mod carry;
 mod closed;
 mod combine;
 mod copy;
 mod counters;
 mod dead;
-mod evaluate;
 mod expand;
 mod flatten;
 mod fold;
@@ -36,7 +34,6 @@ mod unswitch;
 mod tests;
 
 pub(crate) use closed::close_loops;
-pub(crate) use evaluate::evaluate;
 pub(crate) use fold::fold;
 use library::recognize_library_calls;
 

@@ -3,7 +3,8 @@
 
 use smallvec::SmallVec;
 
-use super::memory::{accessed_type, second_offset, split_offset};
+use super::memory::{accessed_type, second_offset};
+use crate::analysis::split_offset;
 use crate::ir::{Access, Block, Cfg, Cursor, Flags, Function, Op, Type, Value};
 
 const MAX_SLOT_BYTES: u32 = 256;

@@ -3,8 +3,9 @@
 
 use smallvec::SmallVec;
 
+use super::Context;
 use super::copy::Copier;
-use super::{Context, evaluate};
+use crate::analysis::evaluate;
 use crate::ir::{Block, Cfg, Function, Op, Value};
 
 const MAX_INSTRUCTIONS: usize = 12;

@@ -138,6 +138,12 @@ impl Plan {
         self.recipes_mut(block).push(id);
     }
 
+    pub fn place_all(&mut self, block: BlockId, ids: &[RecipeId]) {
+        for &id in ids {
+            self.place(block, id);
+        }
+    }
+
     /// Moves a recipe behind those that were added to its block after it.
     pub fn move_to_end(&mut self, id: RecipeId) {
         let recipes = self.recipes_mut(self[id].block);
@@ -150,7 +156,9 @@ impl Plan {
             Contents::Recipes(_) => found.push((block, depth)),
             Contents::Region(kind, children) => {
                 let depth = depth + u32::from(*kind == RegionKind::Loop && block != self.body);
-                children.iter().for_each(|&child| self.collect_basic_blocks(child, depth, found));
+                for &child in children {
+                    self.collect_basic_blocks(child, depth, found);
+                }
             }
         }
     }

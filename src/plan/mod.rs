@@ -12,6 +12,7 @@
 
 mod block;
 mod dot;
+mod graph;
 mod print;
 mod recipe;
 mod snapshot;
@@ -30,6 +31,7 @@ pub(crate) use recipe::{
 };
 pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
+pub(crate) use verify::Order;
 
 use crate::ir::{Op, Type, few};
 use value::ValueData;
@@ -62,6 +64,10 @@ pub(crate) struct Plan {
     pub exit: BlockId,
     pub scalar_preheader: BlockId,
     pub bounds: Bounds,
+    /// Whether the lanes lie in descending order, which spares descending accesses their reversal.
+    pub mirrored: bool,
+    /// A condition that is fixed for each segment. The loop is unswitched on it: each outcome gets a copy of the stages.
+    pub unswitched: Option<VPValue>,
 }
 
 impl Plan {
@@ -83,6 +89,8 @@ impl Plan {
             middle,
             exit,
             scalar_preheader,
+            mirrored: false,
+            unswitched: None,
         };
         plan.connect(entry, &[segment]);
         plan.connect(segment, &[body]);
@@ -157,6 +165,12 @@ impl Plan {
         self.forget(id);
     }
 
+    pub fn erase_all(&mut self, ids: &[RecipeId]) {
+        for &id in ids {
+            self.erase(id);
+        }
+    }
+
     /// Removes the recipes that neither the bounds nor anything that `must_stay` depend on.
     pub fn remove_dead(&mut self, must_stay: impl Fn(&Recipe) -> bool) {
         let Bounds { origin, end, count, trip_count } = self.bounds;
@@ -171,7 +185,7 @@ impl Plan {
         }
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut self.recipes[id].is_reached, true) {
-                self[id].inputs().filter_map(|input| self.definer(input)).for_each(|id| pending.push(id));
+                pending.extend(self[id].inputs().filter_map(|input| self.definer(input)));
             }
         }
         let mut dead = pending;
@@ -183,13 +197,18 @@ impl Plan {
         let mut used: SmallVec<[VPValue; 16]> = dead.iter().flat_map(|&id| self[id].inputs()).collect();
         used.sort_unstable();
         used.dedup();
-        used.iter().for_each(|&value| self.values[value].users.retain(|user| self.recipes[*user].is_reached));
+        for value in used {
+            self.values[value].users.retain(|user| self.recipes[*user].is_reached);
+        }
         for block in self.blocks.values_mut() {
             if let Contents::Recipes(recipes) = &mut block.contents {
                 recipes.retain(|id| self.recipes[*id].is_reached);
             }
         }
-        dead.into_iter().for_each(|id| self.forget(id));
+        for id in dead {
+            self.forget(id);
+        }
+        self.unswitched = self.unswitched.filter(|&condition| self.has_value(condition));
     }
 
     pub fn has_recipe(&self, id: RecipeId) -> bool {

@@ -38,6 +38,12 @@ impl<'a> Printer<'a> {
         if self.plan.restarts() {
             text += &format!(", in segments up to {}", self.value(bounds.count));
         }
+        if self.plan.mirrored {
+            text += ", lanes mirrored";
+        }
+        if let Some(condition) = self.plan.unswitched {
+            text += &format!(", unswitched on {}", self.value(condition));
+        }
         match bounds.trip_count {
             Some(count) => text + &format!("; exits after {}", self.value(count)),
             None => text + "; ends in the scalar loop",

@@ -23,7 +23,7 @@ fn squares() -> Squares {
     let phi = define(Kind::Phi(Carried::Unknown), &[zero]);
     let sum = define(Kind::Widen(Op::Add), &[phi, square]);
     plan.set_inputs(id(&plan, phi), &[zero, sum], None);
-    assert_eq!(plan.verify(), Ok(()));
+    assert_eq!(plan.verify(Order::Scheduled), Ok(()));
     Squares { plan, block, x, square, phi, sum }
 }
 
@@ -48,7 +48,7 @@ fn a_recipe_owns_its_values_and_the_plan_those_from_outside() {
     plan.erase(load);
     assert_eq!(fields.map(|field| plan.has_value(field)), [false; 2]);
     assert!(plan.has_value(x) && !plan[x].users.contains(&load));
-    assert_eq!(plan.verify(), Ok(()));
+    assert_eq!(plan.verify(Order::Scheduled), Ok(()));
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn users_follow_operands_and_masks() {
     plan.replace_uses(x, phi);
     assert_eq!(plan[multiply].operands(), [phi, phi]);
     assert!(plan[x].users.is_empty());
-    assert_eq!(plan.verify(), Ok(()));
+    assert_eq!(plan.verify(Order::Scheduled), Ok(()));
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_cycle_lives_only_while_something_needs_it() {
     assert_eq!(plan.recipes_of(block).len(), 3);
     plan.remove_dead(|_| false);
     assert!(plan.recipes_of(block).is_empty() && plan[x].users.is_empty());
-    assert_eq!(plan.verify(), Ok(()));
+    assert_eq!(plan.verify(Order::Scheduled), Ok(()));
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn the_verifier_names_each_fault() {
     for (message, damage) in faults {
         let mut squares = squares();
         damage(&mut squares);
-        let fault = squares.plan.verify().expect_err(message);
+        let fault = squares.plan.verify(Order::Scheduled).expect_err(message);
         assert!(fault.contains(message), "{fault}");
     }
 }

@@ -4,10 +4,18 @@ use slotmap::SecondaryMap;
 
 use super::{Kind, Origin, Plan, RecipeId};
 
+/// Whether the recipes of a plan are in the order in which they run.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Order {
+    /// A transform may write a recipe behind its users.
+    Loose,
+    /// Each value is defined before it is used.
+    Scheduled,
+}
+
 impl Plan {
-    /// Checks that phis come first, that each value is defined before it is used, and that recipes,
-    /// blocks and values agree about each other.
-    pub fn verify(&self) -> Result<(), String> {
+    /// Checks the order, that phis come first, and that recipes, blocks and values agree about each other.
+    pub fn verify(&self, order: Order) -> Result<(), String> {
         let mut seen = self.recipe_map();
         for (block, _) in self.top_blocks().into_iter().flat_map(|top| self.basic_blocks(top)) {
             let first_non_phi = self.recipes_of(block).iter().take_while(|&&id| self[id].kind.is_phi()).count();
@@ -17,7 +25,7 @@ impl Plan {
                 } else if self[id].kind.is_phi() && position >= first_non_phi {
                     Some("is a phi after other recipes")
                 } else {
-                    self.check_values(id, &seen)
+                    self.check_values(id, order, &seen)
                 };
                 if let Some(fault) = fault {
                     return Err(format!("{:?} in {} {fault}", self[id].kind, self[block].name));
@@ -35,7 +43,7 @@ impl Plan {
         Ok(())
     }
 
-    fn check_values(&self, id: RecipeId, earlier: &SecondaryMap<RecipeId, ()>) -> Option<&'static str> {
+    fn check_values(&self, id: RecipeId, order: Order, earlier: &SecondaryMap<RecipeId, ()>) -> Option<&'static str> {
         let recipe = &self[id];
         if recipe.results.iter().any(|&value| self.values.get(value).is_none_or(|it| it.origin != Origin::Recipe(id))) {
             return Some("does not own its value");
@@ -45,7 +53,8 @@ impl Plan {
                 return Some("is not among the users of its operand");
             }
             let comes_around = index > 0 && (matches!(recipe.kind, Kind::Phi(_)) || recipe.kind == Kind::Previous);
-            if !comes_around && self.definer(input).is_some_and(|definer| !earlier.contains_key(definer)) {
+            let is_late = self.definer(input).is_some_and(|definer| !earlier.contains_key(definer));
+            if order == Order::Scheduled && is_late && !comes_around {
                 return Some("uses a value before it is defined");
             }
         }

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
-use super::transform::range;
+use crate::analysis::range;
 use crate::ir::{Flags, IntPredicate, Op};
 use crate::plan::{Kind, Plan, VPValue};
 
@@ -26,7 +26,8 @@ impl Conjunction {
         let mut budget = 0..MAX_PARTS;
         while let Some((mask, wanted)) = pending.pop() {
             let is = |value: VPValue, truth: bool| plan.as_constant(value) == Some(truth.into());
-            match (plan.operation(mask).filter(|_| budget.next().is_some()), wanted) {
+            match (plan.operation(mask), wanted) {
+                (Some(_), _) if budget.next().is_none() => conjunction.push((mask, wanted)),
                 (Some((Op::Xor, &[inner, ones])), _) if is(ones, true) => pending.push((inner, !wanted)),
                 (Some((Op::And, &[a, b])), true) | (Some((Op::Or, &[a, b])), false) => {
                     pending.extend([(b, wanted), (a, wanted)]);
@@ -43,6 +44,13 @@ impl Conjunction {
 
     pub fn of_mask(plan: &Plan, mask: Option<VPValue>) -> Conjunction {
         mask.map(|mask| Conjunction::of(plan, mask, true)).unwrap_or_default()
+    }
+
+    /// Adds what it takes for `mask` to be `wanted`.
+    pub fn require(&mut self, plan: &Plan, mask: VPValue, wanted: bool) {
+        for literal in Conjunction::of(plan, mask, wanted).0 {
+            self.push(literal);
+        }
     }
 
     pub fn push(&mut self, literal: Literal) {
@@ -117,9 +125,9 @@ impl Draft<'_> {
                 .find(|it| it.kind.op() == Some(Op::ICmp(predicate)) && plan.as_int(it.operands()[1]) == Some(number))
                 .map(|test| test.result())
         });
-        match (same.filter(|_| !self.is_nest()), opposite.filter(|_| !self.is_nest())) {
-            (Some(test), _) => test,
-            (_, Some(test)) => self.not(test),
+        match (same, opposite) {
+            (Some(test), _) if !self.is_nest() => test,
+            (_, Some(test)) if !self.is_nest() => self.not(test),
             _ => self.compare_constant(tests[0].0, value, tests[0].1),
         }
     }

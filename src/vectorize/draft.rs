@@ -1,47 +1,41 @@
-//! A plan under construction, with what its transforms know, and how they write recipes.
+//! A plan under construction, and how its recipes are written.
 
 use either::Either;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::evolution::Evolution;
-use super::site::Site;
-use super::{Context, math};
-use crate::analysis::LoopId;
-use crate::ir::{Flags, IntPredicate, Op, Type, Value};
-use crate::opt::evaluate;
+use super::context::Context;
+use super::liberties::Liberties;
+use super::math;
+use crate::analysis::{LoopId, simplify};
+use crate::ir::{Access, Flags, IntPredicate, Op, Type, Value};
 use crate::plan::{BlockId, Carried, Emit, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
-
-/// What choosing VF and UF needs to know beyond the recipes.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Traits {
-    /// The shortest dependence that bounds how many iterations may be reordered, and the access that it ends at.
-    pub distance: Option<(u32, Option<Value>)>,
-    /// The numbers of iterations after which a stored value is loaded again.
-    pub forwarded: SmallVec<[u32; 2]>,
-    /// The most iterations in a segment, if that is known and small.
-    pub period: Option<u64>,
-    /// Whether some store may touch what another access does.
-    pub accesses_overlap: bool,
-    /// Whether the loop cannot run 2^64 times, so that its trip count does not wrap to zero.
-    pub count_is_positive: bool,
-    /// Whether the lanes lie in descending order, which spares descending accesses their reversal.
-    pub mirrored: bool,
-    /// A condition that is fixed for each segment, and worth a copy of the loop for each outcome.
-    pub turn: Option<VPValue>,
-    /// Whether the plan bets on the value of a stride.
-    pub guesses_stride: bool,
-    /// Whether a sum is added to memory after the loop, which must then run as one segment.
-    pub adds_after: bool,
-    /// Whether the plan has added an exit of its own.
-    pub adds_exit: bool,
-}
 
 /// Why the vector code may be passed over at run time.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Check {
     pub failure: VPValue,
     pub purpose: &'static str,
+    /// Whether it guesses at an argument that callers may well choose otherwise.
+    pub is_guess: bool,
+}
+
+/// When and how far the vector code may run. Scheduling turns these into the plan's bounds and its bail-out.
+#[derive(Default)]
+pub(super) struct Guards {
+    pub checks: SmallVec<[Check; 4]>,
+    /// Numbers of iterations that the vector code must not exceed.
+    pub limits: SmallVec<[VPValue; 2]>,
+    /// Numbers of iterations that a segment must not exceed.
+    pub segment_limits: SmallVec<[VPValue; 2]>,
+    /// The most iterations in a segment, if that is known and small.
+    pub period: Option<u64>,
+}
+
+impl Guards {
+    pub fn is_empty(&self) -> bool {
+        self.checks.is_empty() && self.limits.is_empty() && self.segment_limits.is_empty()
+    }
 }
 
 /// An operation outside the loop, with its operands.
@@ -54,48 +48,24 @@ pub(super) struct Draft<'a> {
     pub plan: Plan,
     /// Where recipes that vary go.
     pub block: BlockId,
-    /// Whether to do without what can make a plan fail late: hoisted loads and interleave groups.
-    pub cautious: bool,
-    /// Whether `noalias` scopes hold from one iteration to the next.
-    pub scopes_hold: bool,
-    /// Whether a hoisted load may be stale until the checks have passed, so that nothing may be loaded through it before.
-    pub has_unsettled_loads: bool,
-    pub evolution: Evolution,
-    /// The accesses and calls, in the order of the input.
-    pub sites: Vec<Site>,
-    pub checks: SmallVec<[Check; 4]>,
-    /// The latch's test, until the count takes its place.
-    pub latch_exit: Option<RecipeId>,
-    /// The number of the iteration in which the latch leaves the loop.
-    pub last_iteration: Option<VPValue>,
-    /// Numbers of iterations that the vector code must not exceed.
-    pub limits: SmallVec<[VPValue; 2]>,
-    /// Numbers of iterations that a segment must not exceed.
-    pub segment_limits: SmallVec<[VPValue; 2]>,
-    pub traits: Traits,
+    pub guards: Guards,
+    allowed: Liberties,
+    taken: Liberties,
     leaves: FxHashMap<(Origin, Type), VPValue>,
     scalars: FxHashMap<Scalar, VPValue>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(context: &'a Context<'a>, id: LoopId, size: usize, cautious: bool) -> Draft<'a> {
-        let plan = Plan::new(2 * size + 16);
+    pub fn new(context: &'a Context<'a>, id: LoopId, allowed: Liberties) -> Draft<'a> {
+        let plan = Plan::new(2 * context.size(id) + 16);
         Draft {
             block: plan.entry,
             context,
             id,
             plan,
-            cautious,
-            scopes_hold: true,
-            has_unsettled_loads: false,
-            evolution: Evolution::new(),
-            sites: Vec::with_capacity(8),
-            checks: SmallVec::new(),
-            latch_exit: None,
-            last_iteration: None,
-            limits: SmallVec::new(),
-            segment_limits: SmallVec::new(),
-            traits: Traits::default(),
+            guards: Guards::default(),
+            allowed,
+            taken: Liberties::NONE,
             leaves: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             scalars: FxHashMap::with_capacity_and_hasher(14, Default::default()),
         }
@@ -107,14 +77,19 @@ impl<'a> Draft<'a> {
         let rest = self.plan.take_recipes(header);
         let open = std::mem::replace(&mut self.block, header);
         let result = write(self);
-        rest.into_iter().for_each(|id| self.plan.place(header, id));
+        self.plan.place_all(header, &rest);
         self.block = open;
         result
     }
 
-    /// Whether something that the function calls might free memory.
-    pub fn may_free_memory(&self) -> bool {
-        self.context.function.calls.iter().any(|call| call.effects.writes)
+    /// Takes a liberty, if it is allowed.
+    pub fn take(&mut self, liberty: Liberties) -> bool {
+        self.taken = self.taken | liberty.among(self.allowed);
+        self.allowed.contains(liberty)
+    }
+
+    pub fn taken(&self) -> Liberties {
+        self.taken
     }
 
     pub fn is_nest(&self) -> bool {
@@ -193,22 +168,10 @@ impl<'a> Draft<'a> {
     }
 
     fn fold(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> Option<VPValue> {
-        let constants: [_; 3] = std::array::from_fn(|i| self.plan.as_constant(*operands.get(i)?).map(u128::from));
-        match (op, constants.get(..operands.len())?) {
-            (Op::Select, &[Some(condition), ..]) => Some(operands[if condition == 0 { 2 } else { 1 }]),
-            (Op::Select, _) if operands[1] == operands[2] => Some(operands[1]),
-            (_, &[Some(a)]) => self.evaluated(op, ty, operands[0], &[a]),
-            (_, &[Some(a), Some(b)]) => self.evaluated(op, ty, operands[0], &[a, b]),
-            (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Gep(_) | Op::USubSat, [_, Some(0)]) => Some(operands[0]),
-            (Op::Mul | Op::UDiv, [_, Some(1)]) => Some(operands[0]),
-            (Op::Add, [Some(0), _]) | (Op::Mul, [Some(1), _] | [_, Some(0)]) => Some(operands[1]),
-            _ => None,
+        match simplify(&self.plan, op, ty, operands)? {
+            Either::Left(operand) => Some(operand),
+            Either::Right(bits) => Some(self.constant(ty, bits.try_into().ok()?)),
         }
-    }
-
-    fn evaluated(&mut self, op: Op, ty: Type, first: VPValue, bits: &[u128]) -> Option<VPValue> {
-        let result = evaluate(op, ty, self.ty(first), bits)?.try_into().ok()?;
-        Some(self.constant(ty, result))
     }
 
     pub fn op(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> VPValue {
@@ -296,6 +259,12 @@ impl<'a> Draft<'a> {
         self.plan.define(block, Recipe::new(Kind::Emit(emit), operands), ty, shape)
     }
 
+    /// Loads a scalar before the loop.
+    pub fn load_before(&mut self, access: Access, ty: Type, address: VPValue) -> VPValue {
+        let recipe = Recipe::new(Kind::Clone(Op::Load(access)), &[address]);
+        self.plan.define(self.plan.entry, recipe, ty, Shape::Invariant)
+    }
+
     /// Adds a phi to the header. All but an induction's need [`Draft::close_phi`].
     pub fn phi(&mut self, carried: Carried, operands: &[VPValue]) -> VPValue {
         let recipe = Recipe::new(Kind::Phi(carried), operands);
@@ -330,8 +299,13 @@ impl<'a> Draft<'a> {
 
     /// Leaves the loop to the scalar code whenever `failure` holds.
     pub fn bail_if(&mut self, failure: VPValue, purpose: &'static str) {
-        if self.plan.as_constant(failure) != Some(0) && self.checks.iter().all(|check| check.failure != failure) {
-            self.checks.push(Check { failure, purpose });
+        self.add_check(Check { failure, purpose, is_guess: false });
+    }
+
+    pub fn add_check(&mut self, check: Check) {
+        let is_new = self.guards.checks.iter().all(|other| other.failure != check.failure);
+        if is_new && self.plan.as_constant(check.failure) != Some(0) {
+            self.guards.checks.push(check);
         }
     }
 
@@ -353,12 +327,8 @@ impl<'a> Draft<'a> {
 
     /// Removes what nothing needs. Scalars from before the loop stay, since addresses and checks may yet use them.
     pub fn remove_dead(&mut self) {
-        let function = self.context.function;
         let before = [self.plan.entry, self.plan.segment];
-        self.plan.remove_dead(|recipe| before.contains(&recipe.block()) || super::has_effect(function, recipe));
-        let plan = &self.plan;
-        self.sites.retain(|site| plan.has_recipe(site.recipe));
-        self.scalars.retain(|_, value| plan.has_value(*value));
-        self.evolution.forget();
+        self.plan.remove_dead(|recipe| before.contains(&recipe.block()) || self.context.has_effect(recipe));
+        self.scalars.retain(|_, value| self.plan.has_value(*value));
     }
 }

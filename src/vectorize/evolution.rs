@@ -1,37 +1,20 @@
-//! Values as `start + step * iteration`.
+//! Scalar evolution for a plan: what its counters and invariants are, and what to assume where an index may wrap.
+//! The rules for operations are those of [`Scope`].
+//!
+//! No term of a form varies by lane, except the count of a [`Tally`].
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::draft::Draft;
-use crate::analysis::Linear;
-use crate::ir::{Flags, IntPredicate, Op, Type, low_bits, sign_extend};
-use crate::plan::{Carried, Kind, Origin, Shape, VPValue};
+use super::sums::{Affine, Sum};
+use crate::analysis::{Reading, Scope, split_offset};
+use crate::ir::{Flags, IntPredicate, Op, low_bits, sign_extend};
+use crate::plan::{Carried, Kind, Origin, Plan, Shape, VPValue};
 
 const MAX_DEPTH: u32 = 24;
 /// An index that wraps sooner than this is not worth a segment.
 const MIN_PERIOD: i64 = 16;
-
-pub(super) type Sum = Linear<VPValue>;
-
-/// How a narrow integer relates to its 64-bit form.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Reading {
-    /// They agree in the integer's own bits.
-    Wrapping,
-    Signed,
-    Unsigned,
-}
-
-/// The 64-bit form of a value, wherever that is not poison. The terms are `i64` or pointers, and
-/// none varies by lane, except the count of a [`Tally`].
-#[derive(Clone, PartialEq, Debug)]
-pub(super) struct Affine {
-    pub start: Sum,
-    pub step: Sum,
-    /// A bit for each [`Wrap`] that the form must stay short of.
-    pub wraps: u32,
-}
 
 /// A counter that moves only in some iterations: `value = start + step * count`.
 #[derive(Clone, Copy)]
@@ -43,13 +26,23 @@ pub(super) struct Tally {
     pub count: VPValue,
 }
 
-/// The point at which a narrow or masked counter starts over.
-#[derive(Clone, Copy)]
+/// A counter that is cut down to `((counter + bias) & mask) - bias`.
+struct Ring {
+    step: i64,
+    mask: VPValue,
+    bias: i64,
+    /// Whether a new segment begins where it wraps. Else the scalar loop takes over there.
+    restarts: bool,
+    period: Option<u64>,
+    /// Holds if the mask is not one of low bits.
+    failure: Option<VPValue>,
+}
+
+/// The point at which a ring starts over.
 struct Wrap {
+    ring: Ring,
     /// The iterations until then: from the segment's origin if it depends on that, else from the first.
     length: VPValue,
-    period: Option<u64>,
-    failure: Option<VPValue>,
 }
 
 #[derive(Default)]
@@ -76,322 +69,200 @@ impl Evolution {
         self.forget();
         self.nested = nested;
     }
-}
 
-impl Affine {
-    fn fixed(start: Sum) -> Affine {
-        Affine { start, step: Sum::constant(0), wraps: 0 }
-    }
-
-    pub fn plus(mut self, other: &Affine, factor: i64) -> Affine {
-        self.start.add(&other.start, factor);
-        self.step.add(&other.step, factor);
-        self.wraps |= other.wraps;
-        self
-    }
-
-    fn times(&self, factor: i64) -> Affine {
-        Affine { start: self.start.scaled(factor), step: self.step.scaled(factor), wraps: self.wraps }
-    }
-
-    pub fn is_fixed(&self) -> bool {
-        self.step.as_constant() == Some(0)
-    }
-}
-
-impl Reading {
-    fn survives(self, flags: Flags) -> bool {
-        match self {
-            Reading::Wrapping => true,
-            Reading::Signed => flags.contains(Flags::NSW),
-            Reading::Unsigned => flags.contains(Flags::NUW),
-        }
-    }
-
-    fn extension(self) -> Op {
-        if self == Reading::Unsigned { Op::ZExt } else { Op::SExt }
-    }
-}
-
-impl Draft<'_> {
-    pub fn affine(&mut self, value: VPValue, reading: Reading) -> Option<Affine> {
-        self.evolve(value, reading, 0)
+    pub fn affine(&mut self, draft: &mut Draft<'_>, value: VPValue, reading: Reading) -> Option<Affine> {
+        Walk { evolution: self, draft, depth: 0 }.form(value, reading)
     }
 
     /// The form of a value whose terms all come from before the loop, and that rests on no assumption.
-    pub fn exact_affine(&mut self, value: VPValue) -> Option<Affine> {
-        self.affine(value, Reading::Wrapping).filter(|it| it.wraps == 0 && self.is_known_before(it, Shape::Invariant))
+    pub fn exact(&mut self, draft: &mut Draft<'_>, value: VPValue) -> Option<Affine> {
+        let affine = self.affine(draft, value, Reading::Wrapping)?;
+        (affine.wraps == 0 && draft.is_known_before(&affine, Shape::Invariant)).then_some(affine)
     }
 
-    /// Whether no term changes more often than `shape`.
-    pub fn is_known_before(&self, affine: &Affine, shape: Shape) -> bool {
-        self.shape_of(&affine.start).max(self.shape_of(&affine.step)) <= shape
-    }
-
-    pub fn shape_of(&self, sum: &Sum) -> Shape {
-        sum.terms.iter().map(|&(term, _)| self.plan[term].shape).max().unwrap_or(Shape::Invariant)
+    /// The low `bits` of a form, for as long as they do not wrap.
+    pub fn low_bits(&mut self, draft: &mut Draft<'_>, affine: &Affine, bits: u32) -> Option<Affine> {
+        Walk { evolution: self, draft, depth: 0 }.until_wrap(affine, bits, false)
     }
 
     /// Keeps the vector code short of the wraps that a form rests on.
-    pub fn assume(&mut self, affine: &Affine) {
-        let new = affine.wraps & !self.evolution.assumed;
-        self.evolution.assumed |= new;
-        for index in (0..self.evolution.wraps.len()).filter(|index| new >> index & 1 != 0) {
-            let Wrap { length, period, failure } = self.evolution.wraps[index];
-            let limits = if self.plan.is_invariant(length) { &mut self.limits } else { &mut self.segment_limits };
-            limits.push(length);
-            self.traits.period = self.traits.period.into_iter().chain(period).min();
-            failure
-                .into_iter()
-                .for_each(|failure| self.bail_if(failure, "an index mask is a large power of two less one"));
-        }
-    }
-
-    /// Computes a sum as an `i64`.
-    pub fn integer(&mut self, sum: &Sum) -> VPValue {
-        let mut total = self.int(0);
-        for negative in [false, true] {
-            for &(term, factor) in sum.terms.iter().filter(|(_, factor)| (*factor < 0) == negative) {
-                let term = if self.ty(term).is_ptr() { self.op(Op::PtrToInt, Type::I64, &[term]) } else { term };
-                let multiple = self.with_constant(Op::Mul, term, factor.wrapping_abs());
-                total = self.binary(if negative { Op::Sub } else { Op::Add }, total, multiple);
+    pub fn assume(&mut self, draft: &mut Draft<'_>, affine: &Affine) {
+        let new = affine.wraps & !self.assumed;
+        self.assumed |= new;
+        for (_, Wrap { ring, length }) in self.wraps.iter().enumerate().filter(|(index, _)| new >> index & 1 != 0) {
+            let guards = &mut draft.guards;
+            let limits = if draft.plan.is_invariant(*length) { &mut guards.limits } else { &mut guards.segment_limits };
+            limits.push(*length);
+            guards.period = guards.period.into_iter().chain(ring.period).min();
+            if let Some(failure) = ring.failure {
+                draft.bail_if(failure, "an index mask is a large power of two less one");
             }
         }
-        self.with_constant(Op::Add, total, sum.constant)
+    }
+}
+
+/// One question, on its way from a value to the counters.
+struct Walk<'w, 'a> {
+    evolution: &'w mut Evolution,
+    draft: &'w mut Draft<'a>,
+    depth: u32,
+}
+
+impl Scope for Walk<'_, '_> {
+    type Value = VPValue;
+    type Graph = Plan;
+
+    fn graph(&self) -> &Plan {
+        &self.draft.plan
     }
 
-    /// The one pointer among the terms of an address.
-    pub fn base_of(&self, sum: &Sum) -> Option<VPValue> {
-        let mut pointers = sum.terms.iter().filter(|&&(term, _)| self.ty(term).is_ptr());
-        pointers.next().filter(|first| first.1 == 1 && pointers.next().is_none()).map(|first| first.0)
-    }
-
-    /// Computes the terms of an address, without its constant.
-    pub fn pointer(&mut self, sum: &Sum) -> Option<VPValue> {
-        let base = self.base_of(sum)?;
-        Some(sum.terms.iter().filter(|it| it.0 != base).fold(base, |pointer, &(term, factor)| {
-            let index = if factor < 0 { self.negate(term) } else { term };
-            self.op(Op::Gep(factor.unsigned_abs()), Type::PTR, &[pointer, index])
-        }))
-    }
-
-    /// Computes a sum as a value of an integer or pointer type.
-    pub fn materialize(&mut self, sum: &Sum, ty: Type) -> Option<VPValue> {
-        if ty.is_ptr() {
-            let pointer = self.pointer(sum)?;
-            let offset = self.int(sum.constant);
-            return Some(self.op(Op::Gep(1), ty, &[pointer, offset]));
-        }
-        let wide = self.integer(sum);
-        Some(self.resize(Op::SExt, wide, ty.bits()))
-    }
-
-    fn evolve(&mut self, value: VPValue, reading: Reading, depth: u32) -> Option<Affine> {
-        let ty = self.ty(value);
+    fn form(&mut self, value: VPValue, reading: Reading) -> Option<Affine> {
+        let ty = self.draft.ty(value);
         if !(ty.is_int() || ty.is_ptr()) || ty.bits() > 64 {
             return None;
         }
         let reading = if ty.bits() == 64 { Reading::Wrapping } else { reading };
         if self.evolution.nested == Some(value) {
-            return Some(Affine { start: Sum::constant(0), step: Sum::constant(1), wraps: 0 });
+            return Some(Affine::new(Sum::constant(0), Sum::constant(1)));
         }
-        if self.evolution.nested.is_some() && self.plan.varies(value) {
-            return None;
-        }
-        if self.plan[value].shape < if self.evolution.nested.is_some() { Shape::Uniform } else { Shape::Varying } {
+        let moving = if self.evolution.nested.is_some() { Shape::Uniform } else { Shape::Varying };
+        let shape = self.draft.plan[value].shape;
+        if shape < moving {
             return Some(Affine::fixed(self.uniform_sum(value, reading)));
         }
         if let Some(known) = self.evolution.known.get(&(value, reading)) {
             return known.clone();
         }
-        if depth > MAX_DEPTH {
+        if shape > moving || self.depth > MAX_DEPTH {
             return None;
         }
-        let affine = self.evolve_recipe(value, reading, depth + 1).or_else(|| {
-            let wrapping =
-                (reading != Reading::Wrapping).then(|| self.evolve(value, Reading::Wrapping, depth + 1))??;
-            self.until_wrap(&wrapping, ty.bits(), reading == Reading::Signed)
-        });
+        self.depth += 1;
+        let mut affine = self.recipe_form(value, reading);
+        if affine.is_none()
+            && reading != Reading::Wrapping
+            && let Some(wrapping) = self.form(value, Reading::Wrapping)
+        {
+            affine = self.until_wrap(&wrapping, ty.bits(), reading == Reading::Signed);
+        }
+        self.depth -= 1;
         self.evolution.known.insert((value, reading), affine.clone());
         affine
     }
 
+    fn product(&mut self, form: Affine, by: &Sum) -> Option<Affine> {
+        let draft = &mut *self.draft;
+        if !draft.is_known_before(&form, Shape::Segment) || draft.shape_of(by) > Shape::Segment {
+            return None;
+        }
+        let [start, step] = [&form.start, &form.step].map(|sum| {
+            let mut product = by.scaled(sum.constant);
+            if !sum.terms.is_empty() {
+                let terms = draft.integer(&Sum { constant: 0, ..sum.clone() });
+                let factor = draft.integer(by);
+                product.add_term(draft.binary(Op::Mul, terms, factor), 1);
+            }
+            product
+        });
+        Some(Affine { start, step, ..form })
+    }
+
+    fn until_wrap(&mut self, form: &Affine, bits: u32, signed: bool) -> Option<Affine> {
+        if bits == 0 {
+            return None;
+        }
+        let step = sign_extend(form.step.as_constant()? as u128, bits) as i64;
+        let period = (1u64 << bits).checked_div(step.unsigned_abs()).filter(|&period| period >= MIN_PERIOD as u64)?;
+        let mask = self.draft.int(low_bits(bits) as i64);
+        let bias = i64::from(signed) << (bits - 1);
+        let restarts = bits < 32;
+        self.add_wrap(form, Ring { step, mask, bias, restarts, period: restarts.then_some(period), failure: None })
+    }
+
+    fn masked(&mut self, form: &Affine, mask: VPValue) -> Option<Affine> {
+        let draft = &mut *self.draft;
+        let step = form.step.as_constant()?;
+        if step.unsigned_abs() != 1 || !draft.plan.is_invariant(mask) {
+            return None;
+        }
+        let mask = draft.resize(Op::ZExt, mask, 64);
+        let mask = draft.unary(Op::Freeze, mask);
+        let above = draft.with_constant(Op::Add, mask, 1);
+        let stray = draft.binary(Op::And, mask, above);
+        let needed = draft.with_constant(Op::And, mask, MIN_PERIOD - 1);
+        let stray = draft.binary(Op::Xor, stray, needed);
+        let failure = draft.compare_constant(IntPredicate::Ne, stray, MIN_PERIOD - 1);
+        self.add_wrap(form, Ring { step, mask, bias: 0, restarts: true, period: None, failure: Some(failure) })
+    }
+}
+
+impl Walk<'_, '_> {
     /// A value that all lanes share, as a term with any constant offset taken out.
     fn uniform_sum(&mut self, value: VPValue, reading: Reading) -> Sum {
-        let mut wide = if self.ty(value).is_ptr() { value } else { self.resize(reading.extension(), value, 64) };
-        let mut sum = Sum::constant(0);
-        for _ in 0..MAX_DEPTH {
-            let Some((rest, offset)) = self.split_offset(wide) else { break };
-            wide = rest;
-            sum.constant = sum.constant.wrapping_add(offset);
+        let draft = &mut *self.draft;
+        let wide = if draft.ty(value).is_ptr() { value } else { draft.resize(reading.extension(), value, 64) };
+        let (mut term, mut offset) = split_offset(&draft.plan, wide);
+        if let Origin::LiveIn(input) = draft.plan[term].origin {
+            let (rest, more) = split_offset(draft.context.function, input);
+            term = draft.live_in(rest);
+            offset = offset.wrapping_add(more);
         }
-        match self.plan.as_int(wide).filter(|_| self.ty(wide).is_int()) {
-            Some(number) => sum.constant = sum.constant.wrapping_add(number),
-            None => sum.add_term(wide, 1),
+        match draft.plan.as_int(term) {
+            Some(number) if draft.ty(term).is_int() => Sum::constant(offset.wrapping_add(number)),
+            _ => Sum { constant: offset, ..Sum::term(term) },
         }
-        sum
     }
 
-    fn split_offset(&mut self, value: VPValue) -> Option<(VPValue, i64)> {
-        let scaled = |op: Op, offset: Option<i64>| match op {
-            Op::Add => offset,
-            Op::Gep(scale) => Some(offset?.wrapping_mul(scale as i64)),
-            _ => None,
-        };
-        if let Origin::LiveIn(input) = self.plan[value].origin {
-            let function = self.context.function;
-            let &[rest, offset] = function.args(input) else { return None };
-            let offset = scaled(function[input].op, function.as_int(offset))?;
-            return Some((self.live_in(rest), offset));
-        }
-        let (op, &[rest, offset]) = self.plan.operation(value)? else { return None };
-        Some((rest, scaled(op, self.plan.as_int(offset))?))
-    }
-
-    fn evolve_recipe(&mut self, value: VPValue, reading: Reading, depth: u32) -> Option<Affine> {
+    fn recipe_form(&mut self, value: VPValue, reading: Reading) -> Option<Affine> {
         if let Some(&tally) = self.evolution.tallies.iter().find(|tally| tally.value == value) {
-            return self.evolve_tally(tally, reading);
+            return self.tally_form(tally, reading);
         }
-        let recipe = &self.plan[self.plan.definer(value)?];
-        let kind = recipe.kind;
-        let flags = recipe.flags;
-        let bits = self.ty(value).bits();
-        let a = *recipe.operands().first()?;
-        let b = *recipe.operands().last()?;
-        let exact = reading.survives(flags);
-        let constant = self.plan.as_constant(b);
-        if kind == Kind::Phi(Carried::Induction) {
-            return exact.then(|| Affine {
-                start: self.uniform_sum(a, reading),
-                step: self.uniform_sum(b, reading),
-                wraps: 0,
-            });
+        let recipe = &self.draft.plan[self.draft.plan.definer(value)?];
+        let (Kind::Phi(Carried::Induction), &[start, step]) = (recipe.kind, recipe.operands()) else {
+            return self.operation_form(value, reading);
+        };
+        if !reading.survives(recipe.flags) {
+            return None;
         }
-        let mut operand = |value: VPValue, reading: Reading| self.evolve(value, reading, depth);
-        match kind.op()? {
-            Op::Add if exact => Some(operand(a, reading)?.plus(&operand(b, reading)?, 1)),
-            Op::Or if flags.contains(Flags::DISJOINT) => Some(operand(a, reading)?.plus(&operand(b, reading)?, 1)),
-            Op::Sub if exact => Some(operand(a, reading)?.plus(&operand(b, reading)?, -1)),
-            Op::Xor if constant == Some(low_bits(bits) as u64) => {
-                Some(operand(b, reading)?.plus(&operand(a, reading)?, -1))
-            }
-            Op::Shl if exact => Some(operand(a, reading)?.times(1 << constant.filter(|&count| count < bits.into())?)),
-            Op::Mul if exact => {
-                let a = operand(a, reading)?;
-                let b = operand(b, reading)?;
-                if b.is_fixed() { self.product(&a, &b) } else { self.product(&b, &a) }
-            }
-            Op::Gep(scale) => Some(operand(a, reading)?.plus(&operand(b, Reading::Signed)?, scale as i64)),
-            Op::PtrToInt | Op::Trunc if exact => operand(a, reading),
-            Op::SExt if reading != Reading::Unsigned => operand(a, Reading::Signed),
-            Op::ZExt if flags.contains(Flags::NNEG) => {
-                operand(a, Reading::Signed).filter(|it| it.wraps == 0).or_else(|| operand(a, Reading::Unsigned))
-            }
-            Op::ZExt => operand(a, Reading::Unsigned),
-            Op::And if reading != Reading::Signed || constant.is_some_and(|mask| mask >> (bits - 1) == 0) => {
-                let inner = operand(a, Reading::Wrapping)?;
-                self.masked(&inner, b)
-            }
-            Op::AShr if reading != Reading::Unsigned => {
-                let [shifted, _] = self.plan.made_by(a, Op::Shl).filter(|shift| shift[1] == b)?;
-                let inner = self.evolve(shifted, Reading::Wrapping, depth)?;
-                self.until_wrap(
-                    &inner,
-                    bits.checked_sub(constant?.try_into().ok()?).filter(|kept| (1..64).contains(kept))?,
-                    true,
-                )
-            }
-            _ => None,
-        }
+        Some(Affine::new(self.uniform_sum(start, reading), self.uniform_sum(step, reading)))
     }
 
-    fn evolve_tally(&mut self, tally: Tally, reading: Reading) -> Option<Affine> {
+    fn tally_form(&mut self, tally: Tally, reading: Reading) -> Option<Affine> {
         let mut affine = Affine::fixed(self.uniform_sum(tally.start, reading));
         if !reading.survives(tally.flags) || reading == Reading::Unsigned && tally.step < 0 {
             let fastest = Affine { step: Sum::constant(tally.step), ..affine.clone() };
-            let bits = Some(self.ty(tally.value).bits()).filter(|&bits| bits >= 32)?;
+            let bits = self.draft.ty(tally.value).bits();
+            if bits < 32 {
+                return None;
+            }
             affine.wraps = self.until_wrap(&fastest, bits, reading == Reading::Signed)?.wraps;
         }
         affine.start.add_term(tally.count, tally.step);
         Some(affine)
     }
 
-    fn product(&mut self, affine: &Affine, factor: &Affine) -> Option<Affine> {
-        if !factor.is_fixed() || factor.wraps != 0 {
-            return None;
-        }
-        if let Some(factor) = factor.start.as_constant() {
-            return Some(affine.times(factor));
-        }
-        if !self.is_known_before(affine, Shape::Segment) || !self.is_known_before(factor, Shape::Segment) {
-            return None;
-        }
-        let [start, step] = [&affine.start, &affine.step].map(|sum| {
-            let mut product = factor.start.scaled(sum.constant);
-            if !sum.terms.is_empty() {
-                let terms = self.integer(&Sum { constant: 0, ..sum.clone() });
-                let factor = self.integer(&factor.start);
-                product.add_term(self.binary(Op::Mul, terms, factor), 1);
-            }
-            product
-        });
-        Some(Affine { start, step, wraps: affine.wraps })
-    }
-
-    /// `inner & mask`, for a mask of low bits.
-    fn masked(&mut self, inner: &Affine, mask: VPValue) -> Option<Affine> {
-        if let Some(bits) = self.plan.as_constant(mask) {
-            return bits.checked_add(1)?.is_power_of_two().then(|| self.until_wrap(inner, bits.count_ones(), false))?;
-        }
-        let step = inner.step.as_constant().filter(|step| step.unsigned_abs() == 1 && self.plan.is_invariant(mask))?;
-        let mask = self.resize(Op::ZExt, mask, 64);
-        let mask = self.unary(Op::Freeze, mask);
-        let above = self.with_constant(Op::Add, mask, 1);
-        let stray = self.binary(Op::And, mask, above);
-        let needed = self.with_constant(Op::And, mask, MIN_PERIOD - 1);
-        let stray = self.binary(Op::Xor, stray, needed);
-        let failure = self.compare_constant(IntPredicate::Ne, stray, MIN_PERIOD - 1);
-        self.add_wrap(inner, step, mask, 0, true, Wrap { length: mask, period: None, failure: Some(failure) })
-    }
-
-    /// The extension of the low `bits` of `inner`, for as long as they do not wrap.
-    pub fn until_wrap(&mut self, inner: &Affine, bits: u32, signed: bool) -> Option<Affine> {
-        let step = sign_extend(inner.step.as_constant().filter(|_| bits > 0)? as u128, bits) as i64;
-        let period = (1u64 << bits).checked_div(step.unsigned_abs()).filter(|&period| period >= MIN_PERIOD as u64)?;
-        let mask = self.int(low_bits(bits) as i64);
-        let restarts = bits < 32;
-        let wrap = Wrap { length: mask, period: restarts.then_some(period), failure: None };
-        self.add_wrap(inner, step, mask, i64::from(signed) << (bits - 1), restarts, wrap)
-    }
-
-    /// The form of `((inner + bias) & mask) - bias`.
-    fn add_wrap(
-        &mut self,
-        inner: &Affine,
-        step: i64,
-        mask: VPValue,
-        bias: i64,
-        restarts: bool,
-        wrap: Wrap,
-    ) -> Option<Affine> {
+    /// The form of a counter on a ring, up to its next wrap.
+    fn add_wrap(&mut self, counter: &Affine, ring: Ring) -> Option<Affine> {
+        let Ring { step, mask, bias, restarts, .. } = ring;
+        let draft = &mut *self.draft;
         let index = self.evolution.wraps.len();
-        if index == 32 || self.evolution.nested.is_some() || !self.is_known_before(inner, Shape::Segment) {
+        if index == 32 || self.evolution.nested.is_some() || !draft.is_known_before(counter, Shape::Segment) {
             return None;
         }
-        let from_origin = if restarts || !self.is_known_before(inner, Shape::Invariant) { step } else { 0 };
-        let mut first = inner.start.clone();
+        let origin = draft.plan.bounds.origin;
+        let from_origin = if restarts || !draft.is_known_before(counter, Shape::Invariant) { step } else { 0 };
+        let mut first = counter.start.clone();
         first.constant = first.constant.wrapping_add(bias);
-        first.add_term(self.plan.bounds.origin, from_origin);
-        let first = self.integer(&first);
-        let first = self.unary(Op::Freeze, first);
-        let first = self.binary(Op::And, first, mask);
-        let room = if step > 0 { self.binary(Op::Sub, mask, first) } else { first };
-        let steps = self.with_constant(Op::UDiv, room, step.abs());
-        let length = self.with_constant(Op::Add, steps, 1);
-        self.evolution.wraps.push(Wrap { length, ..wrap });
+        first.add_term(origin, from_origin);
+        let first = draft.integer(&first);
+        let first = draft.unary(Op::Freeze, first);
+        let first = draft.binary(Op::And, first, mask);
+        let room = if step > 0 { draft.binary(Op::Sub, mask, first) } else { first };
+        let steps = draft.with_constant(Op::UDiv, room, step.abs());
+        let length = draft.with_constant(Op::Add, steps, 1);
+        self.evolution.wraps.push(Wrap { ring, length });
         let mut start = self.uniform_sum(first, Reading::Wrapping);
         start.constant = start.constant.wrapping_sub(bias);
-        start.add_term(self.plan.bounds.origin, -from_origin);
-        Some(Affine { start, step: Sum::constant(step), wraps: inner.wraps | 1 << index })
+        start.add_term(origin, -from_origin);
+        Some(Affine { wraps: counter.wraps | 1 << index, ..Affine::new(start, Sum::constant(step)) })
     }
 }

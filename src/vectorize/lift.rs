@@ -1,4 +1,7 @@
-//! Turns the instructions of a loop into recipes, and its branches into masks and blends.
+//! Turns the instructions of a loop into recipes, and its branches into masks and blends (if-conversion).
+//!
+//! Needs a loop with a preheader and one latch. Leaves a plan in which every phi is unknown, every access has an
+//! address for each lane, and every exit is a test.
 
 mod access;
 mod cells;
@@ -10,16 +13,30 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
-use super::{Outcome, Refusal};
 use crate::analysis::{LoopId, Loops};
 use crate::ir::{Block, Flags, Function, Op, Value};
-use crate::plan::{Carried, Emit, Kind, PlanBlock, Recipe, Shape, VPValue};
+use crate::plan::{Carried, Emit, Kind, PlanBlock, Recipe, RecipeId, Shape, VPValue};
+use crate::vectorize::evolution::Evolution;
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::site::Sites;
 
 /// The lanes that run something; `None` for all.
 type Mask = Option<VPValue>;
 
+pub(super) struct Lifted<'a> {
+    pub sites: Sites<'a>,
+    /// The latch's test, if the vector code may leave by it.
+    pub latch_exit: Option<RecipeId>,
+    /// Whether a sum is added to memory after the loop, which must then run as one segment.
+    pub adds_after: bool,
+}
+
 struct Lifter<'d, 'a> {
     draft: &'d mut Draft<'a>,
+    evolution: &'d mut Evolution,
+    sites: Sites<'a>,
+    latch_exit: Option<RecipeId>,
     function: &'a Function,
     loops: &'a Loops,
     values: FxHashMap<Value, VPValue>,
@@ -38,15 +55,16 @@ struct Lifter<'d, 'a> {
     has_passed_exit: bool,
 }
 
-pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn lift<'a>(draft: &mut Draft<'a>, evolution: &mut Evolution) -> Outcome<Lifted<'a>> {
     let context = draft.context;
     let id = draft.id;
     let function = context.function;
     let loops = context.loops;
     let (preheader, latch) = context.ends(id)?;
-    let mut instructions = loops.blocks(id).iter().flat_map(|&block| &function[block].insts).copied();
+
     let is_vector = |&value: &Value| function.ty(value).has_vectors();
-    if let Some(input) = instructions.find(|input| is_vector(input) || function.args(*input).iter().any(is_vector)) {
+    let has_vectors = |input: &Value| is_vector(input) || function.args(*input).iter().any(is_vector);
+    if let Some(input) = context.instructions(id).find(has_vectors) {
         return Err(Refusal::new("it works on vectors already").at(input));
     }
     draft.block = draft.plan.add_block(draft.plan.body, PlanBlock::basic("vector.body"));
@@ -62,13 +80,16 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
         nested_mask: None,
         nested_results: SmallVec::new(),
         has_passed_exit: false,
+        sites: Sites::new(context, id),
+        latch_exit: None,
+        evolution,
         draft,
     };
     let inputs = function.phis(loops.header(id));
-    let flags: SmallVec<[Value; 2]> =
-        inputs.iter().copied().filter(|&it| lifter.is_flag(it, [preheader, latch])).collect();
+    let mut flags: SmallVec<[Value; 2]> = SmallVec::new();
     for &input in inputs {
-        if flags.contains(&input) {
+        if lifter.is_flag(input, [preheader, latch]) && lifter.draft.take(Liberties::ADD_EXITS) {
+            flags.push(input);
             let start = lifter.incoming(input, preheader);
             lifter.values.insert(input, start);
         } else if lifter.follow_reloads(input, preheader).is_none() {
@@ -80,9 +101,13 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
     lifter.open_cells(latch);
     lifter.lift_blocks(id)?;
     if let Some(&(load, _)) = lifter.reloads.first() {
-        return Err(Refusal::new("a store may change what another access touches").at(load).unless_cautious());
+        return Err(Refusal::new("a store may change what another access touches")
+            .at(load)
+            .blaming(Liberties::MOVE_ACCESSES));
     }
-    flags.into_iter().for_each(|flag| lifter.leave_on_change(flag, latch));
+    for flag in flags {
+        lifter.leave_on_change(flag, latch);
+    }
     for &input in inputs {
         let mut last = lifter.value(input);
         let next = lifter.incoming(input, latch);
@@ -93,10 +118,11 @@ pub(super) fn lift(draft: &mut Draft<'_>) -> Outcome<()> {
         let plan = &mut lifter.draft.plan;
         plan.append(plan.scalar_preheader, Recipe::new(Kind::Emit(Emit::Resume(input)), &[last]));
     }
+    let adds_after = lifter.adds_to_cell_after();
     lifter.close_cells();
     lifter.lift_live_outs(latch);
-    lifter.draft.has_unsettled_loads = !lifter.unsettled.is_empty();
-    Ok(())
+    lifter.sites.has_unsettled_loads = !lifter.unsettled.is_empty();
+    Ok(Lifted { sites: lifter.sites, latch_exit: lifter.latch_exit, adds_after })
 }
 
 impl Lifter<'_, '_> {
@@ -189,7 +215,8 @@ impl Lifter<'_, '_> {
         if successors.len() == 1 || successors.iter().any(|&target| self.position(target).is_none()) {
             return self.mask(source);
         }
-        Some(self.taken(from, to)).filter(|&mask| self.draft.plan.as_constant(mask) != Some(1))
+        let mask = self.taken(from, to);
+        (self.draft.plan.as_constant(mask) != Some(1)).then_some(mask)
     }
 
     /// The lanes in which the branch that ends `from` leads to `to`.
@@ -300,13 +327,13 @@ impl Lifter<'_, '_> {
         let id = self.draft.plan.append(self.draft.block, recipe);
         self.has_passed_exit = true;
         if successors.contains(&self.loops.header(self.draft.id)) && self.draft.context.is_closed(self.draft.id) {
-            self.draft.latch_exit = Some(id);
+            self.latch_exit = Some(id);
         }
     }
 
     fn lift_live_outs(&mut self, latch: Block) {
         let exit = self.function.successors(latch).iter().find(|&&target| self.position(target).is_none());
-        let Some(&exit) = exit.filter(|_| self.draft.latch_exit.is_some()) else { return };
+        let (Some(&exit), Some(_)) = (exit, self.latch_exit) else { return };
         for &phi in self.function.phis(exit) {
             let value = self.incoming(phi, latch);
             let last = self.last_value(value);

@@ -8,29 +8,36 @@
 
 mod choose;
 mod condition;
+mod context;
 mod cost;
 mod draft;
 mod evolution;
 mod execute;
+mod liberties;
 mod lift;
 mod math;
 mod report;
 mod site;
+mod sums;
 mod transform;
 
 use std::cell::Cell;
 
 use smallvec::SmallVec;
 
+pub(crate) use context::Settings;
 pub use report::{Candidate, LoopReport, Remark, plans_to_dot};
 
-use crate::analysis::{Aliases, Location, LoopId, Loops};
-use crate::ir::{Block, Cfg, Function, LoopHints, Module, Op, Quoted, Signature, Symbol, Type, Value};
-use crate::plan::{Emit, Kind, Plan, Printer, Recipe};
+use crate::analysis::{Aliases, LoopId, Loops};
+use crate::ir::{Cfg, Function, Module, Quoted, Signature, Symbol};
+use crate::plan::{Order, Plan, Printer};
 use crate::target::Machine;
 use choose::{Choice, Verdict};
+use context::Context;
 use draft::Draft;
-use report::{Description, Refusal};
+use liberties::Liberties;
+use report::{Description, Outcome, Refusal};
+use transform::Findings;
 
 /// The most instructions, blocks and carried values in a loop that is planned.
 const MAX_INSTRUCTIONS: usize = 20_000;
@@ -38,34 +45,6 @@ const MAX_BLOCKS: usize = 1024;
 const MAX_CARRIED: usize = 256;
 /// An inner loop that gains less is weighed against the loop around it.
 const AMPLE_GAIN: f32 = 12.0;
-
-type Outcome<T> = Result<T, Refusal>;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub vf: Option<u32>,
-    pub uf: Option<u32>,
-    pub read_ahead: bool,
-    pub approximate_math: bool,
-    pub verify: bool,
-    pub describe: bool,
-}
-
-/// What planning may look at.
-#[derive(Clone, Copy)]
-struct Context<'a> {
-    module: &'a Module,
-    symbol: Symbol,
-    function: &'a Function,
-    cfg: &'a Cfg,
-    loops: &'a Loops,
-    closed: &'a [bool],
-    aliases: &'a Aliases<'a>,
-    machine: &'a dyn Machine,
-    settings: &'a Settings,
-    /// The instructions that the loops chosen so far come to.
-    growth: &'a Cell<usize>,
-}
 
 /// A loop with what is to become of it.
 struct Decision {
@@ -112,20 +91,6 @@ pub(crate) fn run(
     }
 }
 
-/// Whether a recipe must stay even if nothing uses its values.
-fn has_effect(function: &Function, recipe: &Recipe) -> bool {
-    match (recipe.kind, recipe.kind.op()) {
-        (_, Some(Op::Call(site))) => function.calls[site as usize].effects.is_observable(),
-        (Kind::Emit(emit), _) => {
-            matches!(
-                emit,
-                Emit::BailIf | Emit::ExitIf | Emit::Enter | Emit::Repeat | Emit::LiveOut(_) | Emit::Resume(_)
-            )
-        }
-        (kind, _) => kind.stores(),
-    }
-}
-
 impl Context<'_> {
     /// Decides on the innermost loops in order, and lets a loop around some take their place if it does better.
     fn decide_all(&self) -> Vec<Decision> {
@@ -137,7 +102,7 @@ impl Context<'_> {
             let first = decisions.len();
             decisions.extend(siblings.iter().map(|&id| self.decide(id)));
             let gain = decisions[first..].iter().map(|decision: &Decision| decision.gain).fold(1.0, f32::max);
-            let holds_only_these = |&parent: &LoopId| {
+            let holds_only_these = |parent: LoopId| {
                 loops
                     .blocks(parent)
                     .iter()
@@ -147,8 +112,9 @@ impl Context<'_> {
             let is_asked_for = |parent: LoopId| {
                 self.hints(parent).enable == Some(true) || self.hints(parent).vf.is_some_and(|vf| vf > 1)
             };
-            if let Some(parent) =
-                loops.parent(siblings[0]).filter(|&it| gain < AMPLE_GAIN || is_asked_for(it)).filter(holds_only_these)
+            if let Some(parent) = loops.parent(siblings[0])
+                && (gain < AMPLE_GAIN || is_asked_for(parent))
+                && holds_only_these(parent)
             {
                 let outer = self.decide(parent);
                 let is_alone = decisions[first..].iter().all(|decision| decision.work.is_none());
@@ -175,29 +141,24 @@ impl Context<'_> {
             description,
         };
         let mut decision = Decision { id, work: None, gain: 1.0, report };
-        let steps = &mut decision.report.description.steps;
-        let built = self
-            .build(id, false, steps)
-            .or_else(|refusal| if refusal.may_retry { self.build(id, true, steps) } else { Err(refusal) });
-        let mut draft = match built {
-            Ok(draft) => draft,
+        let (mut draft, findings) = match self.plan(id, &mut decision.report.description.steps) {
+            Ok(planned) => planned,
             Err(refusal) => {
                 decision.report.remark = Some(refusal.remark(self.function));
                 return decision;
             }
         };
-        let Verdict { choice, remark, speedup, candidates } = choose::choose(&draft);
+        let Verdict { choice, remark, speedup, candidates } = choose::choose(&draft, &findings);
         let report = &mut decision.report;
         report.remark = remark.map(|it| it.remark(self.function));
         report.description.candidates = candidates;
         if let Some(choice) = &choice {
             report.pair = (choice.vf, choice.uf);
-            report.checks = draft.checks.iter().map(|check| check.purpose).collect();
-            decision.gain = if draft.traits.guesses_stride { 1.0 } else { speedup };
+            let checks = &draft.guards.checks;
+            report.checks = checks.iter().map(|check| check.purpose).collect();
+            decision.gain = if checks.iter().any(|check| check.is_guess) { 1.0 } else { speedup };
             transform::expand_regions(&mut draft.plan);
-        }
-        if self.settings.verify {
-            draft.plan.verify().unwrap_or_else(|fault| panic!("the plan is broken: {fault}"));
+            self.verify("expand regions", &draft.plan, Order::Scheduled);
         }
         if self.settings.describe {
             self.describe(&draft, choice.as_ref(), report);
@@ -206,30 +167,49 @@ impl Context<'_> {
         decision
     }
 
-    fn build(&self, id: LoopId, cautious: bool, steps: &mut Vec<(&'static str, String)>) -> Outcome<Draft<'_>> {
-        let blocks = self.loops.blocks(id);
-        let size = blocks.iter().map(|&block| self.function[block].insts.len()).sum();
+    /// Builds a plan, and starts over without any liberty that it fails by. `steps` gets its text after each transform.
+    fn plan(&self, id: LoopId, steps: &mut Vec<(&'static str, String)>) -> Outcome<(Draft<'_>, Findings)> {
+        self.admit(id)?;
+        let mut allowed = Liberties::ALL;
+        loop {
+            let mut draft = Draft::new(self, id, allowed);
+            steps.clear();
+            let built = transform::build(&mut draft, |name, plan, order| {
+                self.verify(name, plan, order);
+                if self.settings.describe {
+                    steps.push((name, Printer::new(plan, self.module, self.function).text(&self.title(id))));
+                }
+            });
+            match built {
+                Ok(findings) => return Ok((draft, findings)),
+                Err(refusal) if refusal.blames.among(draft.taken()) == Liberties::NONE => return Err(refusal),
+                Err(refusal) => allowed = allowed.without(refusal.blames.among(draft.taken())),
+            }
+        }
+    }
+
+    fn verify(&self, transform: &str, plan: &Plan, order: Order) {
+        if self.settings.verify
+            && let Err(fault) = plan.verify(order)
+        {
+            panic!("the plan is broken after `{transform}`: {fault}");
+        }
+    }
+
+    fn admit(&self, id: LoopId) -> Outcome<()> {
         if self.hints(id).enable == Some(false) {
             return Err(Refusal::new("its metadata turns vectorizing off"));
         }
         if self.function.attributes.avoids_vectors {
             return Err(Refusal::new("its function is to leave the vector registers alone"));
         }
-        if size > MAX_INSTRUCTIONS || blocks.len() > MAX_BLOCKS {
+        if self.size(id) > MAX_INSTRUCTIONS || self.loops.blocks(id).len() > MAX_BLOCKS {
             return Err(Refusal::new("it has more than 20,000 instructions or 1,024 blocks"));
         }
         if self.function.phis(self.loops.header(id)).len() > MAX_CARRIED {
             return Err(Refusal::new("it carries more than 256 values"));
         }
-        let mut draft = Draft::new(self, id, size, cautious);
-        steps.clear();
-        for (name, transform) in transform::TRANSFORMS {
-            transform(&mut draft)?;
-            if self.settings.describe {
-                steps.push((name, Printer::new(&draft.plan, self.module, self.function).text(&self.title(id))));
-            }
-        }
-        Ok(draft)
+        Ok(())
     }
 
     fn describe(&self, draft: &Draft<'_>, choice: Option<&Choice>, report: &mut LoopReport) {
@@ -244,7 +224,7 @@ impl Context<'_> {
         let title = format!("{}: {outcome}", self.title(draft.id));
         let plan = &draft.plan;
         let printer = Printer::new(plan, self.module, self.function);
-        let prices = cost::Prices { machine: self.machine, plan, vf: report.vf(), mirrored: draft.traits.mirrored };
+        let prices = cost::Prices { machine: self.machine, plan, vf: report.vf() };
         let in_loop: Vec<_> = plan.loop_recipes().collect();
         let prefix = format!("f{}_loop{}", self.symbol.0, draft.id.index());
         let cycles = |id| in_loop.contains(&id).then(|| prices.cycles(id));
@@ -258,37 +238,5 @@ impl Context<'_> {
         let label =
             self.function[header].label.text().map_or_else(|| header.0.to_string(), |label| Quoted(label).to_string());
         format!("for %{label} in @{}", Quoted(self.module.name(self.symbol)))
-    }
-
-    /// The preheader and the latch of a loop.
-    fn ends(&self, id: LoopId) -> Outcome<(Block, Block)> {
-        let preheader = self.loops.entry(self.cfg, id).filter(|&block| self.function.successors(block).len() == 1);
-        preheader.zip(self.loops.latch(self.cfg, id)).ok_or(Refusal::new("it has several entrances or latches"))
-    }
-
-    fn hints(&self, id: LoopId) -> LoopHints {
-        let hints = self.function[self.loops.header(id)].hints;
-        let vf = hints.vf.filter(|vf| vf.is_power_of_two()).map(|vf| vf.min(choose::MAX_VF));
-        LoopHints { vf, uf: hints.uf.map(|uf| uf.clamp(1, choose::MAX_UF)), ..hints }
-    }
-
-    /// Whether the values that leave a loop do so through phis.
-    fn is_closed(&self, id: LoopId) -> bool {
-        self.closed[id.index()]
-    }
-
-    fn is_constant(&self, location: &Location) -> bool {
-        self.aliases.is_constant(self.function, location)
-    }
-
-    /// Whether so many bytes at an offset from a pointer can be read at any time.
-    fn is_readable(&self, base: Value, offset: i64, bytes: u64) -> bool {
-        let end = u64::try_from(offset).ok().and_then(|offset| offset.checked_add(bytes));
-        end.is_some_and(|end| end <= self.aliases.readable_bytes(self.function, base))
-    }
-
-    /// The vector of an element that fills a register.
-    fn natural(&self, element: Type) -> Type {
-        element.widened((self.machine.vector_bits() / element.bits()).clamp(2, choose::MAX_VF))
     }
 }

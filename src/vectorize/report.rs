@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use super::liberties::Liberties;
 use crate::ir::{Function, Label, Op, Quoted, Value};
 use crate::plan::PlanRecipe;
+
+pub(super) type Outcome<T> = Result<T, Refusal>;
 
 /// Why a loop stays scalar, or gets less than was asked for.
 #[derive(Clone, Copy, Debug)]
@@ -11,13 +14,13 @@ pub(super) struct Refusal {
     reason: &'static str,
     at: Option<Value>,
     advice: Option<&'static str>,
-    /// Whether a more cautious plan may still succeed.
-    pub may_retry: bool,
+    /// The liberties that may have caused it.
+    pub blames: Liberties,
 }
 
 impl Refusal {
     pub fn new(reason: &'static str) -> Refusal {
-        Refusal { reason, at: None, advice: None, may_retry: false }
+        Refusal { reason, at: None, advice: None, blames: Liberties::NONE }
     }
 
     pub fn at(self, instruction: Value) -> Refusal {
@@ -32,8 +35,8 @@ impl Refusal {
         Refusal { advice: Some(advice), ..self }
     }
 
-    pub fn unless_cautious(self) -> Refusal {
-        Refusal { may_retry: true, ..self }
+    pub fn blaming(self, blames: Liberties) -> Refusal {
+        Refusal { blames, ..self }
     }
 
     pub fn remark(self, function: &Function) -> Remark {

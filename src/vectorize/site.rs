@@ -1,10 +1,11 @@
 //! The memory accesses and calls of the input loop, as the dependence tests see them.
 
-use super::Context;
-use super::draft::Draft;
-use crate::analysis::{Linear, Location, roots};
-use crate::ir::{Access, Op, Value};
-use crate::plan::{BitOrder, RecipeId, VPValue};
+use std::ops::{Deref, DerefMut};
+
+use super::context::Context;
+use crate::analysis::{Affine, Linear, Location, LoopId};
+use crate::ir::{Op, Value};
+use crate::plan::{Addressing, BitOrder, Kind, Plan, RecipeId, VPValue};
 
 /// The bytes that an access touches from iteration to iteration.
 #[derive(Clone, PartialEq, Debug)]
@@ -41,6 +42,20 @@ pub(super) enum Place {
     },
 }
 
+impl Place {
+    /// The address in each iteration of the nest, if that is affine.
+    pub fn address(&self) -> Option<Affine<VPValue>> {
+        match self {
+            Place::Strided { start, stride } => Some(Affine::new(start.clone(), Linear::constant(*stride))),
+            Place::Swept { start, stride, sweep, .. } => Some(Affine {
+                inner_steps: vec![sweep.clone()],
+                ..Affine::new(start.clone(), Linear::constant(*stride))
+            }),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Site {
     /// What makes the access. It lies outside the loop if the access was hoisted or sunk.
@@ -59,32 +74,65 @@ pub(super) struct Site {
     pub is_entangled: bool,
 }
 
-impl Draft<'_> {
+/// The sites of a loop, in the order of the input.
+pub(super) struct Sites<'a> {
+    context: &'a Context<'a>,
+    list: Vec<Site>,
+    /// Whether `noalias` scopes hold from one iteration to the next.
+    pub scopes_hold: bool,
+    /// Whether a hoisted load may be stale until the checks have passed, so that nothing may be loaded through it before.
+    pub has_unsettled_loads: bool,
+}
+
+impl<'a> Sites<'a> {
+    pub fn new(context: &'a Context<'a>, id: LoopId) -> Sites<'a> {
+        let scopes_hold = !context.instructions(id).any(|it| matches!(context.function[it].op, Op::DeclareScope(_)));
+        Sites { context, list: Vec::with_capacity(8), scopes_hold, has_unsettled_loads: false }
+    }
+
     /// Whether two sites may touch the same thing, wherever their addresses point within their objects.
     pub fn may_alias(&self, a: &Site, b: &Site) -> bool {
         let Context { function, aliases, .. } = *self.context;
+        let is_variable = |location: &Location| !aliases.is_constant(function, location);
+        let meets_call = |site: &Site, location: &Location, call: &Site| {
+            (site.writes || call.writes)
+                && is_variable(location)
+                && aliases.call_may_touch(function, call.source, location)
+        };
         match (&a.location, &b.location) {
             (Some(a), Some(b)) => {
-                aliases.may_alias(function, a, b, self.scopes_hold)
-                    && ![a, b].iter().any(|it| aliases.is_constant(function, it))
+                aliases.may_alias(function, a, b, self.scopes_hold) && is_variable(a) && is_variable(b)
             }
-            (Some(location), None) => self.call_may_touch(b.source, location, a.writes),
-            (None, Some(location)) => self.call_may_touch(a.source, location, b.writes),
+            (Some(location), None) => meets_call(a, location, b),
+            (None, Some(location)) => meets_call(b, location, a),
             (None, None) => true,
         }
     }
 
-    fn call_may_touch(&self, call: Value, location: &Location, is_written: bool) -> bool {
-        let Context { function, aliases, .. } = *self.context;
-        let Op::Call(site) = function[call].op else { return true };
-        let effects = function.calls[site as usize].effects;
-        let may_point_there = |&pointer: &Value| {
-            let passed = Location { roots: roots(function, pointer), access: Access::default() };
-            function.ty(pointer).is_ptr() && aliases.may_alias(function, &passed, location, false)
+    /// Whether some store or call of the loop may change what a site touches.
+    pub fn may_be_written(&self, site: &Site) -> bool {
+        self.iter().any(|other| other.writes && self.may_alias(site, other))
+    }
+
+    /// Whether every iteration moves on through memory, of which there is not enough for 2^64.
+    pub fn bound_the_count(&self, plan: &Plan) -> bool {
+        let moves_on = |site: &Site| {
+            let may_stay = matches!(plan[site.recipe].kind, Kind::Load(_, Addressing::Stepped));
+            !site.is_guarded && !may_stay && matches!(site.place, Place::Strided { stride, .. } if stride != 0)
         };
-        (effects.writes || effects.reads && is_written)
-            && !aliases.is_constant(function, location)
-            && aliases.is_visible(function, location)
-            && (!effects.arguments_only || function.args(call)[1..].iter().any(may_point_there))
+        self.iter().any(moves_on) && !plan.has_early_exit()
+    }
+}
+
+impl Deref for Sites<'_> {
+    type Target = Vec<Site>;
+    fn deref(&self) -> &Vec<Site> {
+        &self.list
+    }
+}
+
+impl DerefMut for Sites<'_> {
+    fn deref_mut(&mut self) -> &mut Vec<Site> {
+        &mut self.list
     }
 }

@@ -4,7 +4,8 @@ use super::MAX_VF;
 use crate::ir::{Access, Op, Type};
 use crate::plan::{Addressing, Advance, Carried, Emit, Kind};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::{Refusal, has_effect};
+use crate::vectorize::report::Refusal;
+use crate::vectorize::transform::Findings;
 
 /// The most instructions that the main copies of a function's loops may come to. Past that, each
 /// loop may still grow by a small factor.
@@ -16,7 +17,8 @@ const DIVISION_SIZE: usize = 16;
 const MAX_MASKED_REGISTERS: u32 = 4;
 
 /// What the recipes allow.
-pub(super) struct Abilities {
+pub(super) struct Abilities<'a> {
+    pub findings: &'a Findings,
     pub masks_tail: bool,
     pub overlaps_tail: bool,
     pub is_search: bool,
@@ -36,14 +38,14 @@ pub(super) struct Abilities {
     pub room: usize,
 }
 
-impl Abilities {
-    pub fn of(draft: &Draft<'_>) -> Abilities {
+impl<'a> Abilities<'a> {
+    pub fn of(draft: &Draft<'_>, findings: &'a Findings) -> Abilities<'a> {
         let context = draft.context;
         let plan = &draft.plan;
-        let input_size: usize = context.loops.blocks(draft.id).iter().map(|&it| context.function[it].insts.len()).sum();
         let mut it = Abilities {
+            findings,
             masks_tail: context.machine.has_mask_registers(),
-            overlaps_tail: !draft.traits.accesses_overlap,
+            overlaps_tail: !findings.overlaps.any,
             is_search: true,
             parts_meet: false,
             narrowest_bits: 64,
@@ -54,12 +56,12 @@ impl Abilities {
             lane_size: 0,
             vector_bits: context.machine.vector_bits(),
             divisions: 0,
-            room: MAX_GROWTH.saturating_sub(context.growth.get()).max(MODEST_GROWTH * input_size),
+            room: MAX_GROWTH.saturating_sub(context.growth.get()).max(MODEST_GROWTH * context.size(draft.id)),
         };
         let mut exits = 0;
         for recipe in plan.loop_recipes().map(|id| &plan[id]) {
             it.divisions += usize::from(matches!(recipe.kind, Kind::Widen(op) if op.is_division()));
-            let has_effect = has_effect(context.function, recipe);
+            let has_effect = context.has_effect(recipe);
             let (maskable, repeatable) = match recipe.kind {
                 Kind::Replicate { op, .. } => (false, op.is_pure() || op.access().is_some()),
                 Kind::CallVariant { variant, speculatable } => (speculatable || variant.mask_bits.is_some(), true),
@@ -152,8 +154,8 @@ impl Abilities {
     }
 
     /// Why a pair cannot be used.
-    pub fn limit(&self, draft: &Draft<'_>, vf: u32, uf: u32) -> Option<Refusal> {
-        match draft.traits.distance {
+    pub fn limit(&self, vf: u32, uf: u32) -> Option<Refusal> {
+        match self.findings.overlaps.distance {
             Some((distance, source)) if self.span(vf, uf) > distance => {
                 Some(Refusal::new("a dependence between nearby iterations limits the width").near(source))
             }

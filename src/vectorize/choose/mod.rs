@@ -5,17 +5,16 @@ mod stages;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Refusal;
+use super::context::MAX_VF;
 use super::cost::{NESTED_ROUNDS, Prices, Round, scalar_cycles};
 use super::draft::Draft;
-use super::report::Candidate;
+use super::report::{Candidate, Refusal};
+use super::transform::Findings;
 use crate::ir::Op;
 use crate::plan::{Carried, Kind, Plan, Recipe};
 use abilities::Abilities;
 pub(super) use stages::{Choice, Mode, Stage};
 
-pub(super) const MAX_VF: u32 = 64;
-pub(super) const MAX_UF: u32 = 8;
 /// The iterations that a loop is taken to run, unless more is known.
 const USUAL_COUNT: f32 = 1024.0;
 /// The same between two page ends, or before an early exit.
@@ -38,13 +37,13 @@ pub(super) struct Verdict {
     pub candidates: Vec<Candidate>,
 }
 
-pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
+pub(super) fn choose(draft: &Draft<'_>, findings: &Findings) -> Verdict {
     let context = draft.context;
     let plan = &draft.plan;
     let hints = draft.context.hints(draft.id);
     let forced_vf = hints.vf.or(context.settings.vf);
     let forced_uf = hints.uf.or(context.settings.uf);
-    let abilities = Abilities::of(draft);
+    let abilities = Abilities::of(draft, findings);
     let scalar = scalar_cycles(context, draft.id);
     let count = expected_count(draft);
     let is_forced = forced_vf.is_some() || forced_uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true);
@@ -52,13 +51,17 @@ pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
     let mut remark = None;
     let mut best: Option<(f32, f32, Round, u32, u32)> = None;
     for vf in widths(draft, &abilities, forced_vf, forced_uf.is_some(), &mut remark) {
-        let mut round = Prices { machine: context.machine, plan, vf, mirrored: draft.traits.mirrored }.round();
-        round.serial_latency =
-            draft.traits.forwarded.iter().fold(round.serial_latency, |most, &it| most.max(forwarding(it, vf)));
-        let fits = |&uf: &u32| abilities.limit(draft, vf, uf).is_none();
+        let mut round = Prices { machine: context.machine, plan, vf }.round();
+        round.serial_latency = abilities
+            .findings
+            .overlaps
+            .forwarded
+            .iter()
+            .fold(round.serial_latency, |most, &it| most.max(forwarding(it, vf)));
+        let fits = |&uf: &u32| abilities.limit(vf, uf).is_none();
         let factors: SmallVec<[u32; 4]> = match forced_uf {
             Some(uf) => {
-                remark = remark.or(abilities.limit(draft, vf, uf));
+                remark = remark.or(abilities.limit(vf, uf));
                 (1..=uf).rev().find(fits).or(Some(1)).into_iter().collect()
             }
             None => [1, 2, 4, 8].into_iter().filter(|uf| *uf == 1 || vf > 1 && fits(uf)).collect(),
@@ -76,7 +79,7 @@ pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
     }
     let pick = best.filter(|&(.., vf, uf)| vf * uf > 1);
     context.growth.update(|before| before + pick.map_or(0, |(.., vf, uf)| abilities.growth(vf, uf)));
-    let why_not = || match (forced_vf, draft.traits.distance) {
+    let why_not = || match (forced_vf, findings.overlaps.distance) {
         (Some(1), _) => Refusal::new("a VF of 1 was asked for"),
         _ => serial_cause(plan).unwrap_or(Refusal::new("the scalar loop is as fast")),
     };
@@ -98,7 +101,7 @@ pub(super) fn choose(draft: &Draft<'_>) -> Verdict {
 /// The VFs to try.
 fn widths(
     draft: &Draft<'_>,
-    abilities: &Abilities,
+    abilities: &Abilities<'_>,
     forced: Option<u32>,
     with_scalar: bool,
     remark: &mut Option<Refusal>,
@@ -108,14 +111,15 @@ fn widths(
     let widest = if has_masks { abilities.most_masked_lanes() } else { MAX_VF };
     let wanted = forced.unwrap_or((bits / abilities.narrowest_bits).min(widest));
     let mut all = (0..=wanted.ilog2()).rev().map(|log| 1 << log);
-    let most = all.find(|&vf| abilities.limit(draft, vf, 1).is_none()).unwrap_or(1);
+    let most = all.find(|&vf| abilities.limit(vf, 1).is_none()).unwrap_or(1);
     if forced.is_some() || most == 1 {
-        *remark = abilities.limit(draft, wanted, 1);
+        *remark = abilities.limit(wanted, 1);
         return smallvec![most];
     }
     // Lanes that do not fill a register pay only where each costs something, or there are few.
-    let is_plain =
-        abilities.lane_size == 0 && expected_count(draft) >= USUAL_SEARCH && draft.traits.forwarded.is_empty();
+    let is_plain = abilities.lane_size == 0
+        && expected_count(draft) >= USUAL_SEARCH
+        && abilities.findings.overlaps.forwarded.is_empty();
     // A scan crosses from one half of a register to the other at a price.
     let filling = bits / abilities.widest_bits / if abilities.scans { 2 } else { 1 };
     let least = if is_plain { filling.min(most).max(2) } else { 2 };
@@ -124,7 +128,7 @@ fn widths(
 }
 
 fn expected_count(draft: &Draft<'_>) -> f32 {
-    let known = draft.plan.as_constant(draft.plan.bounds.count).into_iter().chain(draft.traits.period).min();
+    let known = draft.plan.as_constant(draft.plan.bounds.count).into_iter().chain(draft.guards.period).min();
     let usual = if draft.plan.has_early_exit() { USUAL_SEARCH } else { USUAL_COUNT };
     known.map_or(usual, |count| (count as f32).clamp(1.0, 4.0 * USUAL_COUNT))
 }
@@ -137,7 +141,7 @@ fn forwarding(distance: u32, vf: u32) -> f32 {
 /// The cycles for `count` iterations, tails included.
 fn total_cycles(
     draft: &Draft<'_>,
-    abilities: &Abilities,
+    abilities: &Abilities<'_>,
     round: &Round,
     (vf, uf): (u32, u32),
     scalar: f32,
@@ -146,7 +150,7 @@ fn total_cycles(
     let machine = draft.context.machine;
     let plan = &draft.plan;
     let is_exact =
-        plan.as_constant(plan.bounds.count).is_some() && count < USUAL_COUNT || draft.traits.period.is_some();
+        plan.as_constant(plan.bounds.count).is_some() && count < USUAL_COUNT || draft.guards.period.is_some();
     let lanes = vf as f32;
     let width = (vf * uf) as f32;
     let left = if is_exact { count % width } else { (width - 1.0) / 2.0 };
@@ -160,7 +164,7 @@ fn total_cycles(
     let phis = plan.phis(plan.header()).iter().map(|&id| plan[id].kind);
     let carried = phis.filter(|kind| !matches!(kind, Kind::Phi(Carried::Induction | Carried::Chained))).count();
     let setup = 2.0
-        + draft.checks.len() as f32
+        + draft.guards.checks.len() as f32
         + (carried as u32 * (2 * vf.ilog2() + uf)) as f32
         + if plan.restarts() { 4.0 } else { 0.0 };
     (count - left) / width * round.cycles(machine, uf) + (left - last) / lanes * single + ending + setup

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::abilities::Abilities;
 use crate::ir::{Access, Block, Op, Type};
-use crate::plan::{Plan, VPValue};
+use crate::plan::Plan;
 use crate::vectorize::draft::Draft;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,9 +45,7 @@ pub(in crate::vectorize) struct Choice {
     pub exit: Option<Block>,
     /// Whether the loop does nothing but test one exit.
     pub is_search: bool,
-    pub mirrored: bool,
-    /// A condition for each outcome of which the stages are copied.
-    pub turn: Option<VPValue>,
+
     pub updates_in_place: bool,
     /// The narrowest element that the machine can compress and expand.
     pub packable_bits: u32,
@@ -55,7 +53,7 @@ pub(in crate::vectorize) struct Choice {
     pub fuses: bool,
 }
 
-impl Abilities {
+impl Abilities<'_> {
     pub(super) fn choice(&self, draft: &Draft<'_>, vf: u32, uf: u32) -> Choice {
         let context = draft.context;
         let plan = &draft.plan;
@@ -65,7 +63,7 @@ impl Abilities {
         let mut runs_all = (takes_any || last.mode == Mode::Overlapping) && !plan.has_early_exit();
         runs_all &= plan.bounds.trip_count == Some(plan.bounds.end);
         let mut minimum = if takes_any {
-            u32::from(!(runs_all && draft.traits.count_is_positive && draft.checks.is_empty()))
+            u32::from(!(runs_all && self.findings.count_is_positive && draft.guards.checks.is_empty()))
         } else {
             last.vf * last.uf
         };
@@ -88,9 +86,8 @@ impl Abilities {
             runs_all,
             exit: exits.find(|&it| plan.bounds.trip_count.is_some() && !context.loops.contains(draft.id, it)),
             is_search: self.is_search,
-            mirrored: draft.traits.mirrored,
-            turn: draft.traits.turn.filter(|&turn| plan.has_value(turn)),
-            updates_in_place: draft.checks.is_empty() && draft.traits.accesses_overlap,
+
+            updates_in_place: draft.guards.checks.is_empty() && self.findings.overlaps.any,
             packable_bits: [8, 16, 32, 64].into_iter().find(|&bits| can_pack(bits)).unwrap_or(u32::MAX),
             has_mask_registers: context.machine.has_mask_registers(),
             fuses: context.machine.fuses_multiply_add(),

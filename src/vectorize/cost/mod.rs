@@ -65,7 +65,6 @@ pub(super) struct Prices<'a> {
     pub machine: &'a dyn Machine,
     pub plan: &'a Plan,
     pub vf: u32,
-    pub mirrored: bool,
 }
 
 impl Prices<'_> {
@@ -322,7 +321,7 @@ impl Prices<'_> {
         match addressing {
             // Each lane's address waits for the one before.
             _ if op(access) == packed(access) && !self.machine.supports(op(access), data) => cost * 2.0,
-            Addressing::Consecutive { reversed: true, .. } if !self.mirrored => {
+            Addressing::Consecutive { reversed: true, .. } if !self.plan.mirrored => {
                 cost + self.permute(Permutation::Reverse, data)
             }
             Addressing::PackedDown => cost + self.permute(Permutation::Reverse, data) * 3.0,

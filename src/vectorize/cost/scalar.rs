@@ -6,7 +6,7 @@ use super::{LIKELIHOOD, NESTED_ROUNDS, RARITY, Round, UNSURE_BRANCH};
 use crate::analysis::LoopId;
 use crate::ir::{Op, Value};
 use crate::target::{Operand, Unit};
-use crate::vectorize::Context;
+use crate::vectorize::context::Context;
 
 /// The cycles of one iteration of the input loop.
 pub(in crate::vectorize) fn scalar_cycles(context: &Context<'_>, id: LoopId) -> f32 {

@@ -94,7 +94,7 @@ impl Generator<'_> {
     fn offsets(&mut self, step: Value) -> Value {
         let ty = self.cursor.ty(step).widened(self.vf());
         let vf = self.vf();
-        let mirrored = self.choice.mirrored;
+        let mirrored = self.plan.mirrored;
         let lanes = (0..vf).map(|lane| u64::from(if mirrored { vf - 1 - lane } else { lane }));
         if let Some(step) = self.cursor.function.as_constant(step).filter(|_| ty.is_int()) {
             return self.cursor.function.vector_constant(ty, lanes.map(|lane| lane.wrapping_mul(step as u64)));

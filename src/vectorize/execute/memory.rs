@@ -125,7 +125,7 @@ impl Generator<'_> {
 
     fn in_memory_order(&mut self, vector: Value, addressing: Addressing) -> Value {
         let descends = matches!(addressing, Addressing::Consecutive { reversed: true, .. } | Addressing::PackedDown);
-        if descends && !self.choice.mirrored { self.reversed(vector) } else { vector }
+        if descends && !self.plan.mirrored { self.reversed(vector) } else { vector }
     }
 
     pub fn reversed(&mut self, vector: Value) -> Value {

@@ -103,7 +103,7 @@ impl<'a> Generator<'a> {
                 this.resume(scalar_preheader, resumptions);
             });
         }
-        let reached = match self.choice.turn {
+        let reached = match plan.unswitched {
             Some(turn) => self.run_both_ways(turn, &start, end),
             None => self.run_stages(&start, end),
         };

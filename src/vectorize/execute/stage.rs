@@ -174,7 +174,7 @@ impl Generator<'_> {
         let is_small = self.choice.vf * self.choice.uf <= 256 && (self.choice.is_search || !self.plan.has_early_exit());
         let lanes = if is_small { self.cursor.with_constant(Op::And, count, 255) } else { count };
         let mask = self.cursor.emit(Op::LaneMask, Type::I1.widened(self.vf()), &[zero, lanes]);
-        let mask = if self.choice.mirrored { self.reversed(mask) } else { mask };
+        let mask = if self.plan.mirrored { self.reversed(mask) } else { mask };
         self.copy.active = Some(Active { count, mask });
     }
 

@@ -1,14 +1,15 @@
 //! Lifts loads, stores and calls. An access to one place leaves the loop where it can: a run-time
 //! check will show that no other access touches that place.
 
-use super::fields::{Field, split_offset};
+use super::fields::{Field, field_at};
 use super::{Lifter, Mask};
+use crate::analysis::Reading;
 use crate::analysis::{Location, roots};
 use crate::ir::{Access, Effects, Op, Type, Value, Variant};
 use crate::plan::{Addressing, Kind, Recipe, RecipeId, Shape, VPValue};
-use crate::vectorize::evolution::Reading;
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::report::{Outcome, Refusal};
 use crate::vectorize::site::{Place, Site};
-use crate::vectorize::{Outcome, Refusal};
 
 impl Lifter<'_, '_> {
     pub(super) fn lift_load(&mut self, input: Value, access: Access, address: VPValue, mask: Mask) -> VPValue {
@@ -19,7 +20,7 @@ impl Lifter<'_, '_> {
         }
         let early = if self.draft.plan.is_invariant(address) {
             let is_certain = mask.is_none() && !self.has_passed_exit && self.nested_mask.is_none();
-            let field = (!is_certain).then(|| split_offset(self.function, self.function.args(input)[0]));
+            let field = (!is_certain).then(|| field_at(self.function, self.function.args(input)[0]));
             self.hoist(input, address, field).map(|value| self.as_reloaded(input, value))
         } else {
             self.hoist_choices(input, address)
@@ -55,8 +56,10 @@ impl Lifter<'_, '_> {
             let refusal = Refusal::new("it has a call that may not return").at(input);
             return Err(refusal.advise("give the callee `willreturn`, `nounwind` and its `memory` effects"));
         }
-        let mask = mask.filter(|_| !effects.speculatable);
-        if let Some(variant) = self.variant(input, effects, &operands[1..], mask) {
+        let mask = if effects.speculatable { None } else { mask };
+        if let Some(variant) = self.variant(input, effects, &operands[1..], mask)
+            && self.draft.take(Liberties::CALL_VARIANTS)
+        {
             let kind = Kind::CallVariant { variant, speculatable: effects.speculatable };
             return Ok(self.lane_by_lane(kind, input, &operands[1..], mask));
         }
@@ -86,8 +89,9 @@ impl Lifter<'_, '_> {
             })
         };
         let is_pure = Effects { speculatable: false, ..effects } == Effects::PURE;
-        let usable = module.variants_of(callee).filter(|_| is_pure && !draft.cautious && is_declared_so()).filter(fits);
-        usable.max_by_key(|it| (it.lanes, it.uniform.count_ones(), it.mask_bits.is_some() != effects.speculatable))
+        let merit = |it: &Variant| (it.lanes, it.uniform.count_ones(), it.mask_bits.is_some() != effects.speculatable);
+        let best = module.variants_of(callee).filter(fits).max_by_key(merit)?;
+        (is_pure && is_declared_so()).then_some(best)
     }
 
     /// Notes that a value is as doubtful as its operands.
@@ -103,8 +107,8 @@ impl Lifter<'_, '_> {
     fn hoist(&mut self, input: Value, address: VPValue, doubtful: Option<Field>) -> Option<VPValue> {
         let ty = self.function.ty(input);
         let access = self.access(input);
-        let is_constant = || self.location(input).is_some_and(|it| self.draft.context.is_constant(&it));
-        if self.unsettled.contains(&address) || self.draft.cautious && !is_constant() {
+        let is_constant = self.location(input).is_some_and(|it| self.draft.context.is_constant(&it));
+        if self.unsettled.contains(&address) || !is_constant && !self.draft.take(Liberties::MOVE_ACCESSES) {
             return None;
         }
         let (access, source) = match doubtful.filter(|&field| !self.is_readable(field, ty)) {
@@ -113,8 +117,7 @@ impl Lifter<'_, '_> {
             None if doubtful.is_some() => (Access::default(), address),
             None => (access, address),
         };
-        let recipe = Recipe::new(Kind::Clone(Op::Load(access)), &[source]);
-        let value = self.draft.plan.define(self.draft.plan.entry, recipe, ty, Shape::Invariant);
+        let value = self.draft.load_before(access, ty, source);
         // What is promised about a loaded pointer holds only if the load runs.
         if self.follows_store(input) || doubtful.is_some() && self.function.readable_bytes(input) > 0 {
             self.unsettled.push(value);
@@ -129,9 +132,11 @@ impl Lifter<'_, '_> {
         let (first, others) = self.chosen_fields(address)?;
         let load = |this: &mut Self, (base, offset): Field| {
             let pointer = this.draft.live_in(base);
+            if this.unsettled.contains(&pointer) {
+                return None;
+            }
             let bytes = this.draft.int(offset);
-            let address =
-                Some(this.draft.binary(Op::Gep(1), pointer, bytes)).filter(|_| !this.unsettled.contains(&pointer))?;
+            let address = this.draft.binary(Op::Gep(1), pointer, bytes);
             this.hoist(input, address, Some((base, offset)))
         };
         let first = load(self, first)?;
@@ -147,7 +152,7 @@ impl Lifter<'_, '_> {
         let Some(own) = self.location(load).filter(|own| !context.is_constant(own)) else { return false };
         let may_change = |other: &Location| context.aliases.may_alias(self.function, &own, other, false);
         self.has_written_cell()
-            || self.draft.sites.iter().any(|site| site.writes && site.location.as_ref().is_none_or(may_change))
+            || self.sites.iter().any(|site| site.writes && site.location.as_ref().is_none_or(may_change))
     }
 
     pub(super) fn access(&self, input: Value) -> Access {
@@ -156,7 +161,7 @@ impl Lifter<'_, '_> {
 
     /// Drops the alias facts if they hold for one iteration only.
     fn untagged(&self, access: Access) -> Access {
-        if self.draft.scopes_hold { access } else { Access { tag: 0, ..access } }
+        if self.sites.scopes_hold { access } else { Access { tag: 0, ..access } }
     }
 
     fn location(&self, input: Value) -> Option<Location> {
@@ -166,19 +171,20 @@ impl Lifter<'_, '_> {
 
     /// Notes that the site just added stays at one address.
     pub(super) fn place_last_site(&mut self, address: VPValue) {
-        let start = self.draft.affine(address, Reading::Wrapping).map(|affine| affine.start);
-        if let (Some(site), Some(start)) = (self.draft.sites.last_mut(), start) {
+        let start = self.evolution.affine(self.draft, address, Reading::Wrapping).map(|affine| affine.start);
+        if let (Some(site), Some(start)) = (self.sites.last_mut(), start) {
             site.place = Place::Strided { start, stride: 0 };
         }
     }
 
     pub(super) fn add_site(&mut self, recipe: RecipeId, source: Value, ty: Type, mask: Mask) {
-        self.draft.sites.push(Site {
+        let location = self.location(source);
+        self.sites.push(Site {
             recipe,
             source,
             writes: self.function.has_effect(source),
             bytes: ty.bytes().into(),
-            location: self.location(source),
+            location,
             place: Place::Unknown,
             is_guarded: mask.is_some() || self.has_passed_exit || self.nested_mask.is_some(),
             only_if: None,

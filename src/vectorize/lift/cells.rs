@@ -1,9 +1,10 @@
-//! Keeps in a phi each fixed place that the loop writes, and stores it once, after the loop.
+//! Scalar promotion: keeps in a phi each fixed place that the loop writes, a *cell*, and stores it once, after the loop.
 
-use super::fields::split_offset;
+use super::fields::field_at;
 use super::{Lifter, Mask};
 use crate::ir::{Access, Block, Flags, Op, Type, Value};
 use crate::plan::{Carried, Emit, Kind, Recipe, Shape, VPValue};
+use crate::vectorize::liberties::Liberties;
 
 const MAX_CELLS: usize = 16;
 
@@ -34,10 +35,10 @@ impl Lifter<'_, '_> {
         let context = self.draft.context;
         let function = self.function;
         let blocks = self.loops.blocks(self.draft.id);
-        let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
-        self.draft.scopes_hold = !insts().any(|inst| matches!(function[inst].op, Op::DeclareScope(_)));
+        let id = self.draft.id;
+        let insts = || context.instructions(id);
         let leaves = |&block: &Block| function.successors(block).iter().any(|&to| self.position(to).is_none());
-        if self.draft.cautious || self.draft.is_nest() || !blocks.iter().copied().filter(leaves).eq([latch]) {
+        if self.draft.is_nest() || !blocks.iter().copied().filter(leaves).eq([latch]) {
             return;
         }
         for store in insts().filter(|&inst| matches!(function[inst].op, Op::Store(_))) {
@@ -61,10 +62,13 @@ impl Lifter<'_, '_> {
                 Some(_) => Start::Loaded,
                 None if !ty.fits_a_lane() => continue,
                 None if loads.is_empty() => Start::Unread,
-                None if self.is_readable(split_offset(function, place), ty) => Start::Loaded,
+                None if self.is_readable(field_at(function, place), ty) => Start::Loaded,
                 None if self.only_add(&loads, &stores) => Start::Zero,
                 None => continue,
             };
+            if !self.draft.take(Liberties::MOVE_ACCESSES) {
+                return;
+            }
             let written = certain.is_none().then(|| {
                 let never = self.draft.constant(Type::I1, 0);
                 [self.draft.phi(Carried::Unknown, &[never]); 2]
@@ -91,6 +95,10 @@ impl Lifter<'_, '_> {
         loads.len() == stores.len() && loads.len() <= MAX_CELLS && loads.iter().zip(stores).all(adds)
     }
 
+    pub(super) fn adds_to_cell_after(&self) -> bool {
+        self.cells.iter().any(|cell| cell.start == Start::Zero)
+    }
+
     pub(super) fn close_cells(&mut self) {
         for cell in std::mem::take(&mut self.cells) {
             let current = cell.current.expect("the loop writes the cell");
@@ -114,7 +122,6 @@ impl Lifter<'_, '_> {
                 let load = Recipe::new(Kind::Clone(Op::Load(access)), &[address]);
                 let before = self.draft.plan.define(middle, load, cell.ty, Shape::After);
                 last = self.draft.binary(Op::Add, before, last);
-                self.draft.traits.adds_after = true;
             }
             let id = self.draft.plan.append(middle, Recipe::new(Kind::Clone(Op::Store(access)), &[address, last]));
             self.add_site(id, cell.store, cell.ty, cell.written.map(|written| written[1]));
@@ -134,20 +141,22 @@ impl Lifter<'_, '_> {
         let Cell { store, address, ty, start, current, .. } = self.cells[index];
         current.unwrap_or_else(|| {
             let start = if start == Start::Loaded {
-                let recipe = Recipe::new(Kind::Clone(Op::Load(self.access(store))), &[address]);
-                self.draft.plan.define(self.draft.plan.entry, recipe, ty, Shape::Invariant)
+                self.draft.load_before(self.access(store), ty, address)
             } else {
                 self.draft.constant(ty, 0)
             };
             let phi = self.draft.phi(Carried::Unknown, &[start]);
-            (self.cells[index].phi, self.cells[index].current) = (Some(phi), Some(phi));
+            self.cells[index].phi = Some(phi);
+            self.cells[index].current = Some(phi);
             phi
         })
     }
 
     pub(super) fn write_cell(&mut self, index: usize, value: VPValue, mask: Mask) {
         // A part of the sum may overflow where the whole does not.
-        if let Some(sum) = self.draft.plan.definer(value).filter(|_| self.cells[index].start == Start::Zero) {
+        if self.cells[index].start == Start::Zero
+            && let Some(sum) = self.draft.plan.definer(value)
+        {
             self.draft.plan[sum].flags = Flags::NONE;
         }
         let old = mask.map(|mask| (self.read_cell(index), mask));

@@ -4,9 +4,11 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Lifter;
+use crate::analysis::split_offset;
 use crate::ir::{Block, Flags, Function, IntPredicate, Op, Type, Value};
 use crate::plan::{Emit, Origin, VPValue};
 use crate::vectorize::condition::choices;
+use crate::vectorize::liberties::Liberties;
 
 /// How many blocks before the loop, and how many instructions in each, are searched for loads.
 const MAX_BLOCKS: usize = 6;
@@ -28,14 +30,10 @@ struct Anchor {
 pub(super) type Field = (Value, i64);
 type MaskedFields = SmallVec<[(Field, VPValue); 2]>;
 
-pub(super) fn split_offset(function: &Function, address: Value) -> Field {
-    match (function[address].op, function.args(address)) {
-        (Op::Gep(scale), &[base, index]) => {
-            let offset = function.as_int(index).and_then(|it| it.checked_mul(scale as i64));
-            offset.filter(|it| it.unsigned_abs() < 1 << 32).map_or((address, 0), |offset| (base, offset))
-        }
-        _ => (address, 0),
-    }
+/// An address as a field, whose offset is too small for sums of it to overflow.
+pub(super) fn field_at(function: &Function, address: Value) -> Field {
+    let (base, offset) = split_offset(function, address);
+    if offset.unsigned_abs() < 1 << 32 { (base, offset) } else { (address, 0) }
 }
 
 impl Lifter<'_, '_> {
@@ -54,11 +52,11 @@ impl Lifter<'_, '_> {
         let function = self.function;
         let distance = |anchor: &Anchor| anchor.high.abs_diff(offset);
         let anchor = self.anchors(base).into_iter().min_by_key(distance).filter(|it| distance(it) <= MAX_DISTANCE)?;
-        if !self.draft.context.settings.read_ahead || self.draft.cautious || !ty.fits_a_lane() {
+        if !self.draft.context.settings.read_ahead || !ty.fits_a_lane() || !self.draft.take(Liberties::MOVE_ACCESSES) {
             return None;
         }
         let draft = &mut *self.draft;
-        let known = split_offset(function, anchor.address).1;
+        let known = field_at(function, anchor.address).1;
         let low = offset.min(known);
         let high = (offset + i64::from(ty.bytes())).max(known + 1);
         let base = draft.live_in(base);
@@ -86,7 +84,7 @@ impl Lifter<'_, '_> {
         };
         let field = |arm: VPValue| match step {
             Some((base, scale)) => Some((base, i64::from(i32::try_from(plan.as_int(arm)?).ok()?.checked_mul(scale)?))),
-            None => input(arm).map(|address| split_offset(self.function, address)),
+            None => input(arm).map(|address| field_at(self.function, address)),
         };
         let (first, arms) = choices(plan, chosen)?;
         Some((field(first)?, arms.iter().map(|&(arm, mask)| Some((field(arm)?, mask))).collect::<Option<_>>()?))
@@ -95,18 +93,19 @@ impl Lifter<'_, '_> {
     fn anchors(&self, base: Value) -> SmallVec<[Anchor; 4]> {
         let function = self.function;
         let cfg = self.draft.context.cfg;
-        if self.draft.may_free_memory() {
+        if self.draft.context.may_free_memory() {
             return SmallVec::new();
         }
         let above = |&block: &Block| (block != Block::ENTRY).then(|| cfg.immediate_dominator(block));
         let blocks = std::iter::successors(Some(self.loops.header(self.draft.id)), above).skip(1).take(MAX_BLOCKS);
         let before = blocks.flat_map(|block| function[block].insts.iter().rev().take(MAX_SEARCH)).copied();
-        let hoisted = self.draft.sites.iter().filter(|site| !site.is_guarded).map(|site| site.source);
+        let hoisted = self.sites.iter().filter(|site| !site.is_guarded).map(|site| site.source);
         let anchor = |load: Value| {
             let Op::Load(access) = function[load].op else { return None };
             let address = function.args(load)[0];
-            let (own, offset) = split_offset(function, address);
-            let low = if function[address].flags.contains(Flags::INBOUNDS) { offset.min(0) } else { offset };
+            let (own, offset) = field_at(function, address);
+            let is_within_base = function[address].flags.contains(Flags::INBOUNDS) && function.args(address)[0] == own;
+            let low = if is_within_base { offset.min(0) } else { offset };
             let high = offset + i64::from(function.ty(load).bytes());
             (own == base && access.is_plain()).then_some(Anchor { address, low, high })
         };
@@ -121,17 +120,17 @@ impl Lifter<'_, '_> {
         let first = function.incoming(phi, preheader).filter(|&it| matches!(function[it].op, Op::Load(_)))?;
         let address = function.args(first)[0];
         let ty = function.ty(phi);
-        if self.draft.cautious
-            || !(ty.is_int() || ty.is_ptr())
-            || !self.is_readable(split_offset(function, address), ty)
-        {
+        if !(ty.is_int() || ty.is_ptr()) || !self.is_readable(field_at(function, address), ty) {
             return None;
         }
-        let (mut phis, mut loads): (SmallVec<[Value; 4]>, SmallVec<[Value; 2]>) = (smallvec![phi], smallvec![]);
+        let mut phis: SmallVec<[Value; 4]> = smallvec![phi];
+        let mut loads: SmallVec<[Value; 2]> = SmallVec::new();
         for at in 0..=MAX_PHIS {
             let Some(&next) = phis.get(at) else { break };
             for &value in function.args(next).iter().filter(|&&value| value != first) {
-                self.position(function[value].block).filter(|_| at < MAX_PHIS)?;
+                if at == MAX_PHIS || self.position(function[value].block).is_none() {
+                    return None;
+                }
                 match function[value].op {
                     Op::Phi if phis.contains(&value) => {}
                     Op::Phi if function[value].block != header => phis.push(value),
@@ -139,6 +138,9 @@ impl Lifter<'_, '_> {
                     _ => return None,
                 }
             }
+        }
+        if !self.draft.take(Liberties::MOVE_ACCESSES) {
+            return None;
         }
         let start = self.draft.live_in(first);
         self.reloads.extend(loads.into_iter().map(|load| (load, start)));

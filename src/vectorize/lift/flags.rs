@@ -19,7 +19,7 @@ impl Lifter<'_, '_> {
     /// Whether a phi starts as a constant, and decides a branch around a load and around its own update.
     pub(super) fn is_flag(&self, phi: Value, [preheader, latch]: [Block; 2]) -> bool {
         let function = self.function;
-        let draft = &*self.draft;
+
         let next = function.incoming(phi, latch).map(|next| source(function, next));
         let Some(update) = next.filter(|&it| it != phi && function[it].op == Op::Phi) else { return false };
         let skips = |(&value, &from): (&Value, &Block)| {
@@ -35,7 +35,7 @@ impl Lifter<'_, '_> {
         };
         function.ty(phi).is_int()
             && function.incoming(phi, preheader).is_some_and(|start| function.as_constant(start).is_some())
-            && !(draft.cautious || draft.is_nest())
+            && !self.draft.is_nest()
             && function.args(update).iter().zip(function.targets(update)).any(skips)
     }
 
@@ -46,7 +46,7 @@ impl Lifter<'_, '_> {
         let next = self.draft.unary(Op::Freeze, next);
         let changes = self.draft.compare(IntPredicate::Ne, next, start);
         self.draft.plan.append(self.draft.block, Recipe::new(Kind::Emit(Emit::ExitIf), &[changes]));
-        self.draft.traits.adds_exit = true;
+
         self.values.extend(self.function.incoming(phi, latch).map(|next| (next, start)));
     }
 }

@@ -6,7 +6,7 @@ use super::{Lifter, Mask};
 use crate::analysis::LoopId;
 use crate::ir::{Block, Op, Type, Value};
 use crate::plan::{Carried, Emit, Kind, PlanBlock, Recipe, RegionKind, Shape, VPValue};
-use crate::vectorize::{Outcome, Refusal};
+use crate::vectorize::report::{Outcome, Refusal};
 
 impl Lifter<'_, '_> {
     pub(super) fn lift_nested(&mut self, inner: LoopId) -> Outcome<()> {
@@ -120,8 +120,9 @@ impl Lifter<'_, '_> {
         if stepped != phi || self.loops.contains(inner, self.function[step].block) {
             return None;
         }
-        let step = Some(self.value(step)).filter(|&step| !self.draft.plan.varies(step))?;
+        let step = self.value(step);
         match self.function[next].op {
+            _ if self.draft.plan.varies(step) => None,
             Op::Add => Some(step),
             Op::Gep(scale) => {
                 let index = self.draft.resize(Op::SExt, step, 64);

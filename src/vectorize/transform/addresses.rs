@@ -1,19 +1,24 @@
 //! Finds how each address moves, and picks the kind of load or store that follows it.
+//!
+//! Needs the counters, those that step only now and then included. Leaves each site with its place, and an access
+//! through a chosen pointer as one for each choice.
 
 use smallvec::SmallVec;
 
+use crate::analysis::{Reading, range};
 use crate::ir::{Flags, IntPredicate, Op, Type};
 use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, VPValue};
-use crate::vectorize::Outcome;
 use crate::vectorize::condition::{Conjunction, choices};
-use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::{Affine, Reading, Sum};
-use crate::vectorize::site::{Place, Site};
+use crate::vectorize::draft::{Check, Draft};
+use crate::vectorize::evolution::Evolution;
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::site::{Place, Site, Sites};
+use crate::vectorize::sums::{Affine, Sum};
 
 /// The most places that one access through a selected pointer is split into.
 const MAX_CHOICES: usize = 6;
 /// How far below an address such a selection is looked for.
-const MAX_CHOICE_DEPTH: u32 = 4;
+const MAX_CHOICE_DEPTH: usize = 4;
 /// Larger strides and offsets are left to per-lane addresses, so that sums of them cannot overflow.
 const MAX_DISTANCE: u64 = 1 << 20;
 
@@ -21,45 +26,48 @@ const MAX_DISTANCE: u64 = 1 << 20;
 type Part = (VPValue, Option<VPValue>);
 type Parts = SmallVec<[Part; MAX_CHOICES]>;
 
-pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
-    let mut sites = std::mem::take(&mut draft.sites);
+/// The sites that one turns into.
+type Found = SmallVec<[Site; 1]>;
+
+pub(super) fn lower(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<'_>) {
+    let may_hoist = !sites.has_unsettled_loads;
     let mut positions = draft.plan.recipe_map::<usize>();
-    // What each site turns into.
-    let mut found: Vec<SmallVec<[Site; 1]>> = Vec::with_capacity(sites.len());
+    let mut all: Vec<Found> = Vec::with_capacity(sites.len());
     for mut site in sites.drain(..) {
         if let (Kind::Clone(Op::Load(_)), Place::Unknown) = (draft.plan[site.recipe].kind, &site.place) {
-            site.place = fixed_place(draft, draft.plan[site.recipe].operands()[0]);
+            site.place = fixed_place(draft, evolution, draft.plan[site.recipe].operands()[0]);
         }
-        positions.insert(site.recipe, found.len());
-        found.push(smallvec::smallvec![site]);
+        positions.insert(site.recipe, all.len());
+        all.push(smallvec::smallvec![site]);
     }
     draft.rewrite(|draft, id| {
         let (Kind::Load(..) | Kind::Store(..)) = draft.plan[id].kind else { return None };
-        let sites = &mut found[*positions.get(id)?];
-        let site = sites.pop()?;
-        if affine_address(draft, id).is_none()
-            && let Some(value) = split_choice(draft, &site, sites)
+        let found = &mut all[*positions.get(id)?];
+        let site = found.pop()?;
+        if affine_address(draft, evolution, id).is_none()
+            && let Some(value) = split_choice(draft, evolution, &site, found)
         {
             return value;
         }
-        lower_access(draft, site, sites);
+        let may_hoist = may_hoist && !site.is_guarded;
+        lower_access(draft, evolution, site, may_hoist, found);
         None
     });
-    found.into_iter().for_each(|parts| sites.extend(parts));
-    draft.sites = sites;
-    Ok(())
+    sites.extend(all.into_iter().flatten());
 }
 
 fn address(draft: &Draft<'_>, id: RecipeId) -> VPValue {
     draft.plan[id].operands()[usize::from(draft.plan[id].kind.stores())]
 }
 
-fn affine_address(draft: &mut Draft<'_>, id: RecipeId) -> Option<Affine> {
-    draft.affine(address(draft, id), Reading::Wrapping).filter(|affine| draft.base_of(&affine.start).is_some())
+fn affine_address(draft: &mut Draft<'_>, evolution: &mut Evolution, id: RecipeId) -> Option<Affine> {
+    evolution
+        .affine(draft, address(draft, id), Reading::Wrapping)
+        .filter(|affine| draft.base_of(&affine.start).is_some())
 }
 
-fn fixed_place(draft: &mut Draft<'_>, address: VPValue) -> Place {
-    let start = draft.affine(address, Reading::Wrapping).map(|affine| affine.start);
+fn fixed_place(draft: &mut Draft<'_>, evolution: &mut Evolution, address: VPValue) -> Place {
+    let start = evolution.affine(draft, address, Reading::Wrapping).map(|affine| affine.start);
     start.map_or(Place::Unknown, |start| Place::Strided { start, stride: 0 })
 }
 
@@ -73,17 +81,19 @@ fn set_addressing(draft: &mut Draft<'_>, id: RecipeId, how: Addressing, address:
     draft.plan.set_inputs(id, &operands, mask);
 }
 
-/// Gives an access its addressing, and adds its site or sites to `sites`.
-fn lower_access(draft: &mut Draft<'_>, mut site: Site, sites: &mut SmallVec<[Site; 1]>) {
-    site.place = match affine_address(draft, site.recipe) {
-        Some(affine) if draft.shape_of(&affine.start) == Shape::Varying => lower_packed(draft, &site, &affine),
-        Some(affine) if affine.step.terms.is_empty() => lower_strided(draft, &site, &affine),
-        Some(affine) => version_stride(draft, &site, &affine, sites),
+/// Gives an access its addressing, and adds its site or sites to `found`.
+fn lower_access(draft: &mut Draft<'_>, evolution: &mut Evolution, mut site: Site, may_hoist: bool, found: &mut Found) {
+    site.place = match affine_address(draft, evolution, site.recipe) {
+        Some(affine) if draft.shape_of(&affine.start) == Shape::Varying => {
+            lower_packed(draft, evolution, &site, &affine)
+        }
+        Some(affine) if affine.step.terms.is_empty() => lower_strided(draft, evolution, &site, &affine),
+        Some(affine) => version_stride(draft, evolution, &site, &affine, may_hoist, found),
         None => None,
     }
-    .or_else(|| bounded_place(draft, address(draft, site.recipe)))
+    .or_else(|| bounded_place(draft, evolution, address(draft, site.recipe)))
     .unwrap_or(Place::Unknown);
-    sites.push(site);
+    found.push(site);
 }
 
 fn is_widenable(draft: &Draft<'_>, id: RecipeId) -> bool {
@@ -92,9 +102,12 @@ fn is_widenable(draft: &Draft<'_>, id: RecipeId) -> bool {
     ty.fits_a_lane() && !ty.is_bool()
 }
 
-fn lower_strided(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<Place> {
+fn lower_strided(draft: &mut Draft<'_>, evolution: &mut Evolution, site: &Site, affine: &Affine) -> Option<Place> {
     let id = site.recipe;
-    let stride = Some(affine.step.constant).filter(|it| it.unsigned_abs() <= MAX_DISTANCE)?;
+    let stride = affine.step.constant;
+    if stride.unsigned_abs() > MAX_DISTANCE {
+        return None;
+    }
     if stride.abs() == site.bytes && is_widenable(draft, id) {
         let base = draft.pointer(&affine.start)?;
         let offset = affine.start.constant;
@@ -106,17 +119,19 @@ fn lower_strided(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<
             draft.plan[id].mask(),
         );
     }
-    draft.assume(affine);
-    draft.traits.count_is_positive |= !site.is_guarded && stride != 0;
+    evolution.assume(draft, affine);
+
     Some(Place::Strided { start: affine.start.clone(), stride })
 }
 
 /// Bets that a stride from before the loop is the element's size, or for a load's byte stride, zero.
 fn version_stride(
     draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
     site: &Site,
     affine: &Affine,
-    sites: &mut SmallVec<[Site; 1]>,
+    may_hoist: bool,
+    found: &mut Found,
 ) -> Option<Place> {
     let &[(_, unit)] = &affine.step.terms[..] else { return None };
     let is_plausible = affine.step.constant == 0 && unit > 0 && site.bytes % unit == 0;
@@ -127,41 +142,46 @@ fn version_stride(
     {
         return None;
     }
-    draft.traits.guesses_stride = true;
+
     let stride = draft.integer(&affine.step);
     let stride = if site.is_guarded { draft.unary(Op::Freeze, stride) } else { stride };
     let Kind::Load(access, _) = draft.plan[site.recipe].kind else {
-        return assume_consecutive(draft, site, affine, stride);
+        return assume_consecutive(draft, evolution, site, affine, stride);
     };
-    if unit != 1 || site.is_guarded || draft.cautious || draft.has_unsettled_loads || affine.wraps != 0 {
-        return assume_consecutive(draft, site, affine, stride);
+    if unit != 1 || !may_hoist || affine.wraps != 0 || !draft.take(Liberties::MOVE_ACCESSES) {
+        return assume_consecutive(draft, evolution, site, affine, stride);
     }
     let other = draft.with_constant(Op::And, stride, !site.bytes);
     let other = draft.compare_constant(IntPredicate::Ne, other, 0);
-    draft.bail_if(other, "a stride is zero or one element");
+    draft.add_check(Check { failure: other, purpose: "a stride is zero or one element", is_guess: true });
     let first = draft.materialize(&affine.start, Type::PTR)?;
     let ty = draft.ty(draft.plan[site.recipe].result());
-    let load = Recipe::new(Kind::Clone(Op::Load(access)), &[first]);
-    let element = draft.plan.define(draft.plan.entry, load, ty, Shape::Invariant);
+    let element = draft.load_before(access, ty, first);
     let copies = draft.emit(Emit::Repeated, Type::PTR, &[element]);
     let stays = draft.compare_constant(IntPredicate::Eq, stride, 0);
     let base = draft.select(stays, copies, first);
     set_addressing(draft, site.recipe, Addressing::Stepped, &[base, stride], None);
     let place = Place::Strided { start: affine.start.clone(), stride: 0 };
-    sites.push(Site { recipe: draft.recipe_id(element), place, only_if: Some(stays), ..site.clone() });
+    found.push(Site { recipe: draft.recipe_id(element), place, only_if: Some(stays), ..site.clone() });
     Some(Place::Strided { start: affine.start.clone(), stride: site.bytes })
 }
 
-fn assume_consecutive(draft: &mut Draft<'_>, site: &Site, affine: &Affine, stride: VPValue) -> Option<Place> {
+fn assume_consecutive(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    site: &Site,
+    affine: &Affine,
+    stride: VPValue,
+) -> Option<Place> {
     let other = draft.compare_constant(IntPredicate::Ne, stride, site.bytes);
-    draft.bail_if(other, "a stride is one element");
-    lower_strided(draft, site, &Affine { step: Sum::constant(site.bytes), ..affine.clone() })
+    draft.add_check(Check { failure: other, purpose: "a stride is one element", is_guess: true });
+    lower_strided(draft, evolution, site, &Affine { step: Sum::constant(site.bytes), ..affine.clone() })
 }
 
 /// An access at a conditional counter: a compressing store or an expanding load.
-fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<Place> {
+fn lower_packed(draft: &mut Draft<'_>, evolution: &mut Evolution, site: &Site, affine: &Affine) -> Option<Place> {
     let id = site.recipe;
-    let is_count = |value: VPValue| draft.evolution.tallies.iter().any(|tally| tally.count == value);
+    let is_count = |value: VPValue| evolution.tallies.iter().any(|tally| tally.count == value);
     let &(mut count, factor) = affine.start.terms.iter().find(|term| is_count(term.0))?;
     let mut start = affine.start.clone();
     let step = affine.step.as_constant()?;
@@ -194,28 +214,39 @@ fn lower_packed(draft: &mut Draft<'_>, site: &Site, affine: &Affine) -> Option<P
         &[base, count],
         counted,
     );
-    draft.assume(affine);
+    evolution.assume(draft, affine);
     Some(Place::Packed { start, descends })
 }
 
 /// The place of an access to a table, by an index whose range is small.
-fn bounded_place(draft: &mut Draft<'_>, address: VPValue) -> Option<Place> {
+fn bounded_place(draft: &mut Draft<'_>, evolution: &mut Evolution, address: VPValue) -> Option<Place> {
     let (Op::Gep(scale), &[base, index]) = draft.plan.operation(address)? else { return None };
-    let scale = i64::try_from(scale).ok()?;
-    let range = super::range::range(&draft.plan, index);
-    let reach = range.high.checked_sub(range.low)?.checked_mul(scale).filter(|&reach| reach as u64 <= MAX_DISTANCE)?;
-    let mut start = draft.exact_affine(base).filter(Affine::is_fixed)?.start;
-    start.constant = start.constant.wrapping_add(range.low.checked_mul(scale)?);
-    Some(Place::Within { start, reach })
+    let scale = i128::from(scale);
+    let range = range(&draft.plan, index);
+    let reach = range.high.checked_sub(range.low)?.checked_mul(scale).filter(|&reach| reach <= MAX_DISTANCE.into())?;
+    let mut start = evolution.exact(draft, base).filter(Affine::is_fixed)?.start;
+    start.constant = start.constant.wrapping_add(range.low.checked_mul(scale)?.try_into().ok()?);
+    Some(Place::Within { start, reach: reach as i64 })
 }
 
 /// Replaces an access through a selected pointer or offset with a masked one for each choice.
 /// Returns the loaded value, if there is one.
-fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 1]>) -> Option<Option<VPValue>> {
-    let id = Some(site.recipe).filter(|&id| is_widenable(draft, id))?;
+fn split_choice(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    site: &Site,
+    found: &mut Found,
+) -> Option<Option<VPValue>> {
+    let id = site.recipe;
+    if !is_widenable(draft, id) {
+        return None;
+    }
     let mut parts = Parts::new();
     let whole = (address(draft, id), draft.plan[id].mask());
-    expand_choices(draft, whole, site.bytes, &mut parts, &mut { 2 * MAX_CHOICES }).filter(|()| parts.len() > 1)?;
+    expand_choices(draft, evolution, whole, site.bytes, &mut parts, &mut { 2 * MAX_CHOICES })?;
+    if parts.len() == 1 {
+        return None;
+    }
     // A load may stay put in some lanes, as at the edge of an array, if the others get a masked load.
     let fixed = parts.iter().filter(|part| draft.plan.is_invariant(part.0)).count();
     let can_mask = |access| {
@@ -226,7 +257,7 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
     }
     // A choice of offsets often avoids one that is out of bounds.
     let bases: SmallVec<[_; MAX_CHOICES]> =
-        parts.iter().map(|part| draft.affine(part.0, Reading::Wrapping).map(|it| it.start)).collect();
+        parts.iter().map(|part| evolution.affine(draft, part.0, Reading::Wrapping).map(|it| it.start)).collect();
     let mut pairs = bases.iter().flatten().zip(bases.iter().flatten().skip(1));
     let moves_far = pairs.any(|(a, b)| {
         draft.base_of(a) == draft.base_of(b) && a.distance_to(b).is_none() && draft.shape_of(a) != Shape::Varying
@@ -244,7 +275,7 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
         let recipe = draft.plan.append(draft.block, recipe);
         draft.plan[recipe].skips = moves_far && fixed == 0;
         let value = original.results().first().map(|&it| draft.plan.add_result(recipe, draft.ty(it), Shape::Varying));
-        lower_access(draft, Site { recipe, is_guarded: true, ..site.clone() }, sites);
+        lower_access(draft, evolution, Site { recipe, is_guarded: true, ..site.clone() }, false, found);
         // In a nested loop, its base has just been computed behind it.
         draft.plan.move_to_end(recipe);
         if let (Some(value), Some(mask)) = (value, mask) {
@@ -260,13 +291,14 @@ fn split_choice(draft: &mut Draft<'_>, site: &Site, sites: &mut SmallVec<[Site; 
 /// Adds to `parts` the consecutive, packed or fixed addresses that an address is chosen from.
 fn expand_choices(
     draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
     (address, mut rest): Part,
     bytes: i64,
     parts: &mut Parts,
     budget: &mut usize,
 ) -> Option<()> {
     *budget = budget.checked_sub(1)?;
-    if let Some(affine) = draft.affine(address, Reading::Wrapping) {
+    if let Some(affine) = evolution.affine(draft, address, Reading::Wrapping) {
         parts.push((address, rest));
         let is_packed = draft.shape_of(&affine.start) == Shape::Varying;
         let is_consecutive = affine.step.as_constant()?.unsigned_abs() == bytes as u64;
@@ -274,7 +306,7 @@ fn expand_choices(
         return ((is_packed || is_consecutive || is_fixed) && parts.len() <= MAX_CHOICES).then_some(());
     }
     let mut path = SmallVec::new();
-    let choice = find_choice(draft, address, &mut path)?;
+    let choice = find_choice(draft, evolution, address, &mut path)?;
     let (first, arms) = choices(&draft.plan, choice).or_else(|| {
         let (predicate, [counter, limit]) = clamp(draft, choice)?;
         let within = draft.compare(predicate, counter, limit);
@@ -287,12 +319,12 @@ fn expand_choices(
     })?;
     for (arm, condition) in arms.into_iter().rev() {
         let part = (substitute(draft, &path, choice, arm), Some(draft.and(rest, condition)));
-        expand_choices(draft, part, bytes, parts, budget)?;
+        expand_choices(draft, evolution, part, bytes, parts, budget)?;
         let otherwise = draft.not(condition);
         rest = Some(draft.and(rest, otherwise));
     }
     let address = substitute(draft, &path, choice, first);
-    expand_choices(draft, (address, rest), bytes, parts, budget)
+    expand_choices(draft, evolution, (address, rest), bytes, parts, budget)
 }
 
 /// The operands of a minimum, a maximum or a saturating difference with a fixed limit, and how the
@@ -311,18 +343,23 @@ fn clamp(draft: &Draft<'_>, value: VPValue) -> Option<(IntPredicate, [VPValue; 2
 }
 
 /// Finds the select, blend or clamp that keeps `value` from being affine, and the operations from it up to `value`.
-fn find_choice(draft: &mut Draft<'_>, value: VPValue, path: &mut SmallVec<[VPValue; 4]>) -> Option<VPValue> {
+fn find_choice(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    value: VPValue,
+    path: &mut SmallVec<[VPValue; 4]>,
+) -> Option<VPValue> {
     if choices(&draft.plan, value).is_some() || clamp(draft, value).is_some() {
         return Some(value);
     }
-    let (op, operands) = draft.plan.operation(value).filter(|_| path.len() < MAX_CHOICE_DEPTH as usize)?;
-    if !matches!(op, Op::Gep(_) | Op::Add | Op::Sub | Op::SExt | Op::ZExt) {
+    let (op, operands) = draft.plan.operation(value)?;
+    if path.len() == MAX_CHOICE_DEPTH || !matches!(op, Op::Gep(_) | Op::Add | Op::Sub | Op::SExt | Op::ZExt) {
         return None;
     }
     let mut operands = SmallVec::<[VPValue; 2]>::from_slice(operands).into_iter();
-    let odd = operands.find(|&operand| draft.affine(operand, Reading::Wrapping).is_none())?;
+    let odd = operands.find(|&operand| evolution.affine(draft, operand, Reading::Wrapping).is_none())?;
     path.push(value);
-    find_choice(draft, odd, path)
+    find_choice(draft, evolution, odd, path)
 }
 
 /// Repeats the operations of `path`, from its end, with `new` in the place of `old`.

@@ -13,9 +13,9 @@ use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Emit, Kind, Recipe, VPValue};
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::Sum;
-use crate::vectorize::site::{Place, Site};
-use crate::vectorize::{Outcome, Refusal};
+use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::site::{Place, Site, Sites};
+use crate::vectorize::sums::Sum;
 
 const MAX_CHECKS: usize = 256;
 /// Up to this many iterations, no extent overflows.
@@ -39,18 +39,18 @@ struct Interval {
     may_be_poison: bool,
 }
 
-pub(super) fn write(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
+pub(super) fn write(draft: &mut Draft<'_>, sites: &Sites<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
     if !pairs.is_empty() {
-        separate(draft, pairs)?;
+        separate(draft, sites, pairs)?;
     }
-    if !draft.checks.is_empty() {
-        let failures: SmallVec<[VPValue; 8]> = draft.checks.iter().map(|check| check.failure).collect();
+    if !draft.guards.checks.is_empty() {
+        let failures: SmallVec<[VPValue; 8]> = draft.guards.checks.iter().map(|check| check.failure).collect();
         draft.plan.append(draft.plan.segment, Recipe::new(Kind::Emit(Emit::BailIf), &failures));
     }
     Ok(())
 }
 
-fn separate(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
+fn separate(draft: &mut Draft<'_>, sites: &Sites<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
     let mut runs = draft.plan.recipe_map();
     let mut run = 0;
     for id in draft.plan.loop_recipes() {
@@ -58,7 +58,7 @@ fn separate(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
         runs.insert(id, run);
     }
     let span = draft.emit(Emit::Span, Type::I64, &[]);
-    let sites = std::mem::take(&mut draft.sites);
+
     let mut tests: IndexMap<Test, Interval, FxBuildHasher> = IndexMap::default();
     let mut needs_bound = false;
     for &(a, b) in pairs {
@@ -101,8 +101,9 @@ fn separate(draft: &mut Draft<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
             );
         }
     }
-    draft.sites = sites;
-    tests.into_iter().for_each(|(test, interval)| write_test(draft, test, interval));
+    for (test, interval) in tests {
+        write_test(draft, test, interval);
+    }
     if needs_bound {
         let end = draft.plan.bounds.end;
         let is_long = draft.compare_constant(IntPredicate::Ugt, end, MAX_LENGTH);
@@ -149,7 +150,7 @@ fn closeness(draft: &Draft<'_>, first: &Site, second: &Site, least: i64, span: V
             difference.constant = difference.constant.wrapping_sub(1);
             let mut length = Sum::constant(-1);
             length.add_term(draft.plan.bounds.end, *stride);
-            Some((difference, length)).filter(|_| !first.is_guarded && !draft.plan.has_early_exit())
+            (!first.is_guarded && !draft.plan.has_early_exit()).then_some((difference, length))
         }
         _ => None,
     }

@@ -1,19 +1,28 @@
-//! Replaces each exit test whose outcome is known before the loop with a number of iterations.
+//! Replaces each exit test whose outcome is known before the loop with a number of iterations (its exit count).
+//!
+//! Needs the counters. Leaves only the early exits, with limits for the others and checks that no counter wraps.
 
 use smallvec::SmallVec;
 
-use crate::ir::{IntPredicate, Op, Type};
-use crate::plan::{RecipeId, Shape, VPValue};
-use crate::vectorize::Outcome;
+use crate::analysis::Reading;
+use crate::ir::{IntPredicate, Op};
+use crate::plan::{Bounds, RecipeId, Shape, VPValue};
 use crate::vectorize::condition::{Conjunction, Literal};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::Reading;
+use crate::vectorize::evolution::Evolution;
+use crate::vectorize::report::{Outcome, Refusal};
 
 /// The largest step of two counters that meet.
 const MAX_STEP: i64 = 1 << 20;
 const STEPS_EVENLY: &str = "the counter meets its bound without wrapping";
 
-pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
+/// Returns the number of the iteration in which the latch leaves the loop, if that is known.
+pub(super) fn count(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    latch_exit: Option<RecipeId>,
+) -> Outcome<Option<VPValue>> {
+    let mut last_iteration = None;
     let is_exit = |&id: &RecipeId| draft.plan[id].kind.is_exit();
     let mut left = draft.plan.loop_recipes().filter(is_exit).count();
     let mut is_first = true;
@@ -25,15 +34,15 @@ pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
         let before = staying.0.len();
         let mut counts = SmallVec::<[VPValue; 2]>::new();
         staying.0.retain(|&mut literal| {
-            let count = iterations_while(draft, literal, !std::mem::take(&mut is_first));
+            let count = iterations_while(draft, evolution, literal, !std::mem::take(&mut is_first));
             counts.extend(count);
             count.is_none()
         });
         let count = counts.into_iter().reduce(|a, b| draft.binary(Op::UMin, a, b));
-        if draft.latch_exit == Some(id) {
-            draft.last_iteration = count;
+        if latch_exit == Some(id) {
+            last_iteration = count;
         } else {
-            draft.limits.extend(count);
+            draft.guards.limits.extend(count);
         }
         if staying.0.len() < before {
             match draft.mask_of(&staying) {
@@ -50,18 +59,23 @@ pub(super) fn count(draft: &mut Draft<'_>) -> Outcome<()> {
         None
     });
     // Without a count, only the scalar loop leaves.
-    while let (Some(&live_out), None) = (draft.plan.recipes_of(draft.plan.exit).last(), draft.last_iteration) {
+    while let (Some(&live_out), None) = (draft.plan.recipes_of(draft.plan.exit).last(), last_iteration) {
         draft.plan.erase(live_out);
     }
     if left > 0 && draft.is_nest() {
-        return Err(crate::vectorize::Refusal::new("it has both an inner loop and an early exit"));
+        return Err(Refusal::new("it has both an inner loop and an early exit"));
     }
-    Ok(())
+    Ok(last_iteration)
 }
 
 /// The number of iterations in which a literal holds before it first fails. If an earlier test may
 /// end the loop first, the operands may be poison.
-pub(super) fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, may_be_poison: bool) -> Option<VPValue> {
+pub(super) fn iterations_while(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    (mask, wanted): Literal,
+    may_be_poison: bool,
+) -> Option<VPValue> {
     let settle = |draft: &mut Draft<'_>, value| if may_be_poison { draft.unary(Op::Freeze, value) } else { value };
     if draft.plan.is_invariant(mask) {
         let mask = settle(draft, mask);
@@ -71,8 +85,9 @@ pub(super) fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, m
     }
     let (Op::ICmp(predicate), &[left, right]) = draft.plan.operation(mask)? else { return None };
     let predicate = if wanted { predicate } else { predicate.inverted() };
-    let [left_form, right_form] = [left, right]
-        .map(|it| draft.affine(it, Reading::Wrapping).filter(|it| draft.is_known_before(it, Shape::Invariant)));
+    let [left_form, right_form] = [left, right].map(|it| {
+        evolution.affine(draft, it, Reading::Wrapping).filter(|it| draft.is_known_before(it, Shape::Invariant))
+    });
     let left_form = left_form?;
     let right_form = right_form?;
     // The bound may come towards the counter, if it is the one that falls.
@@ -108,7 +123,7 @@ pub(super) fn iterations_while(draft: &mut Draft<'_>, (mask, wanted): Literal, m
         let wraps = draft.compare_constant(IntPredicate::Ult, room, -approach - i64::from(is_strict));
         draft.bail_if(wraps, STEPS_EVENLY);
     }
-    draft.assume(&closing);
+    evolution.assume(draft, &closing);
     Some(draft.resize(Op::ZExt, count, 64))
 }
 
@@ -131,7 +146,8 @@ fn until_past(
     step: VPValue,
     bound: VPValue,
 ) -> Option<VPValue> {
-    let (ty, signed): (Type, bool) = (draft.ty(start), stay.is_signed());
+    let ty = draft.ty(start);
+    let signed = stay.is_signed();
     let rises = matches!(stay.unsigned(), IntPredicate::Ult | IntPredicate::Ule);
     let inclusive = matches!(stay.unsigned(), IntPredicate::Ule | IntPredicate::Uge);
     let mut stride = if rises { step } else { draft.negate(step) };
@@ -162,18 +178,18 @@ fn until_past(
 }
 
 /// Sets the plan's bounds from all the limits that the transforms have found.
-pub(super) fn set_bounds(draft: &mut Draft<'_>) {
-    let trip_count = draft.last_iteration.map(|last| draft.with_constant(Op::Add, last, 1));
-    let limits = std::mem::take(&mut draft.limits);
+pub(super) fn set_bounds(draft: &mut Draft<'_>, last_iteration: Option<VPValue>) {
+    let trip_count = last_iteration.map(|last| draft.with_constant(Op::Add, last, 1));
+    let limits = std::mem::take(&mut draft.guards.limits);
     let count = trip_count.into_iter().chain(limits).reduce(|a, b| draft.binary(Op::UMin, a, b));
     let origin = draft.plan.bounds.origin;
     let count = count.unwrap_or_else(|| draft.int(i64::MAX));
     let mut end = count;
-    if !draft.segment_limits.is_empty() {
+    if !draft.guards.segment_limits.is_empty() {
         let left = draft.binary(Op::Sub, count, origin);
-        let limits = std::mem::take(&mut draft.segment_limits);
+        let limits = std::mem::take(&mut draft.guards.segment_limits);
         let length = limits.into_iter().fold(left, |length, limit| draft.binary(Op::UMin, length, limit));
         end = draft.binary(Op::Add, origin, length);
     }
-    draft.plan.bounds = crate::plan::Bounds { origin, end, count, trip_count };
+    draft.plan.bounds = Bounds { origin, end, count, trip_count };
 }

@@ -2,17 +2,18 @@
 
 use smallvec::SmallVec;
 
-use crate::plan::{RecipeId, Shape};
+use crate::analysis::{self, Distance, dependence};
+use crate::ir::Value;
+use crate::plan::{RecipeId, Shape, VPValue};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::site::{Place, Site};
-use crate::vectorize::{Outcome, Refusal};
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::site::{Place, Site, Sites};
 
 /// The most accesses in a loop that writes memory.
 const MAX_SITES: usize = 1024;
 /// A dependence this long does not matter at any VF and UF.
 const FAR: i64 = 1024;
-/// How many rows apart two accesses to a column are looked for.
-const NEAR_ROWS: i64 = 4;
 
 /// `from` must run for all lanes before `to` runs for any.
 #[derive(Clone, Copy)]
@@ -28,26 +29,39 @@ pub(super) struct Dependences {
     pub known: Vec<Dependence>,
     /// Pairs of sites, the earlier first.
     pub doubtful: Vec<(usize, usize)>,
+    pub overlaps: Overlaps,
 }
 
-pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<Dependences> {
+/// How the accesses of a loop meet, as far as that bears on VF, UF and the tail.
+#[derive(Default)]
+pub(in crate::vectorize) struct Overlaps {
+    /// Whether some store may touch what another access does.
+    pub any: bool,
+    /// The shortest dependence that bounds how many iterations may be reordered, and the access that it ends at.
+    pub distance: Option<(u32, Option<Value>)>,
+    /// The numbers of iterations after which a stored value is loaded again.
+    pub forwarded: SmallVec<[u32; 2]>,
+}
+
+pub(super) fn find(draft: &Draft<'_>, sites: &mut Sites<'_>) -> Outcome<Dependences> {
     let mut found = Dependences::default();
-    let writers: SmallVec<[usize; 8]> = (0..draft.sites.len()).filter(|&site| draft.sites[site].writes).collect();
-    if draft.sites.len() > MAX_SITES && !writers.is_empty() {
+    let writers: SmallVec<[usize; 8]> = (0..sites.len()).filter(|&site| sites[site].writes).collect();
+    if sites.len() > MAX_SITES && !writers.is_empty() {
         return Err(Refusal::new("it has more than 1024 memory accesses"));
     }
     for writer in writers {
-        if draft.is_nest() && !keeps_lanes_apart(draft, &draft.sites[writer]) {
-            return Err(Refusal::new("different iterations may write one place in its inner loop")
-                .at(draft.sites[writer].source));
+        if draft.is_nest() && !keeps_lanes_apart(draft, &sites[writer]) {
+            return Err(
+                Refusal::new("different iterations may write one place in its inner loop").at(sites[writer].source)
+            );
         }
-        for other in 0..draft.sites.len() {
-            let is_new = other < writer || !draft.sites[other].writes;
+        for other in 0..sites.len() {
+            let is_new = other < writer || !sites[other].writes;
             let pair = (other.min(writer), other.max(writer));
-            let a = &draft.sites[pair.0];
-            let b = &draft.sites[pair.1];
-            if is_new && a.recipe != b.recipe && draft.may_alias(a, b) {
-                relate(draft, pair, &mut found)?;
+            let a = &sites[pair.0];
+            let b = &sites[pair.1];
+            if is_new && a.recipe != b.recipe && sites.may_alias(a, b) {
+                relate(draft, sites, pair, &mut found)?;
             }
         }
     }
@@ -77,9 +91,9 @@ fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
     }
 }
 
-fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) -> Outcome<()> {
-    let a = &draft.sites[pair.0];
-    let b = &draft.sites[pair.1];
+fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found: &mut Dependences) -> Outcome<()> {
+    let a = &sites[pair.0];
+    let b = &sites[pair.1];
     let in_loop = is_in_loop(draft, a) && is_in_loop(draft, b);
     let ranged = is_ranged(draft, a) && is_ranged(draft, b);
     let forward = Dependence { from: a.recipe, to: b.recipe, distance: None };
@@ -89,16 +103,28 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
     let stays_put = |site: &Site| {
         matches!(site.place, Place::Within { .. } | Place::Swept { .. } | Place::Strided { stride: 0, .. })
     };
-    match distances(a, b).filter(|_| ranged) {
-        Some((least, most)) if least > most => return Ok(()),
+    let meeting = if ranged { distance(a, b) } else { analysis::Dependence::Unknown };
+    let outer = match meeting {
+        analysis::Dependence::None => return Ok(()),
+        analysis::Dependence::At(distances) => Some(distances[0]),
+        analysis::Dependence::Unknown => None,
+    };
+    match outer {
         _ if in_loop && is_independent => found.known.push(forward),
-        Some((least, most)) if in_loop && (!draft.is_nest() || (least, most) == (0, 0)) => {
-            found.known.extend((least <= 0 && most > -FAR).then_some(forward));
-            found.known.extend((most > 0 && least < FAR).then(|| backward(least.max(1))));
-            let stored_first =
-                if a.writes { -most.min(-1) * i64::from(least < 0) } else { least.max(1) * i64::from(most > 0) };
-            if a.writes != b.writes && (1..FAR).contains(&stored_first) {
-                draft.traits.forwarded.push(stored_first as u32);
+        Some(Distance { least, most }) if in_loop && (!draft.is_nest() || (least, most) == (0, 0)) => {
+            if least <= 0 && most > -FAR {
+                found.known.push(forward);
+            }
+            if most > 0 && least < FAR {
+                found.known.push(backward(least.max(1)));
+            }
+            let stored_first = match (a.writes, b.writes) {
+                (true, false) if least < 0 => -most.min(-1),
+                (false, true) if most > 0 => least.max(1),
+                _ => FAR,
+            };
+            if stored_first < FAR {
+                found.overlaps.forwarded.push(stored_first as u32);
             }
         }
         None if ranged && !(in_loop && (stays_put(a) || stays_put(b)) && base(draft, a) == base(draft, b)) => {
@@ -109,12 +135,12 @@ fn relate(draft: &mut Draft<'_>, pair: (usize, usize), found: &mut Dependences) 
             let refusal = Refusal::new("a store may change what another access touches").at(b.source);
             return Err(refusal
                 .advise("mark the pointers `noalias`, or the loop's iterations independent")
-                .unless_cautious());
+                .blaming(Liberties::MOVE_ACCESSES));
         }
     }
-    draft.traits.accesses_overlap = true;
-    draft.sites[pair.0].is_entangled = true;
-    draft.sites[pair.1].is_entangled = true;
+    found.overlaps.any = true;
+    sites[pair.0].is_entangled = true;
+    sites[pair.1].is_entangled = true;
     Ok(())
 }
 
@@ -126,7 +152,7 @@ fn are_declared_independent(draft: &Draft<'_>, a: &Site, b: &Site) -> bool {
     draft.context.hints(draft.id).independent && !(may_be_on_stack(a) && may_be_on_stack(b))
 }
 
-fn base(draft: &Draft<'_>, site: &Site) -> Option<crate::plan::VPValue> {
+fn base(draft: &Draft<'_>, site: &Site) -> Option<VPValue> {
     match &site.place {
         Place::Strided { start, .. } | Place::Packed { start, .. } | Place::Within { start, .. } => {
             draft.base_of(start)
@@ -136,41 +162,20 @@ fn base(draft: &Draft<'_>, site: &Site) -> Option<crate::plan::VPValue> {
     }
 }
 
-/// The least and the most iterations by which `a` runs later than a `b` that it overlaps, if they are constants.
-fn distances(a: &Site, b: &Site) -> Option<(i64, i64)> {
-    if share_columns(a, b) || share_columns(b, a) {
-        return Some((0, 0));
+/// How many iterations of each loop of the nest `a` runs later than a `b` that it overlaps.
+fn distance(a: &Site, b: &Site) -> analysis::Dependence {
+    let (Some(own), Some(other)) = (a.place.address(), b.place.address()) else {
+        let is_same_bit = matches!(a.place, Place::Bit { .. }) && a.place == b.place;
+        let same_iteration = analysis::Dependence::At(SmallVec::from_elem(Distance::exactly(0), 1));
+        return if is_same_bit { same_iteration } else { analysis::Dependence::Unknown };
+    };
+    // Only a store that moves with a nested loop has a check that its rows are longer than the lanes.
+    let rows_are_checked = [a, b].iter().any(|site| site.writes && matches!(site.place, Place::Swept { .. }));
+    let is_near = |rows: &Distance| *rows == Distance::ANY || rows.least.unsigned_abs() < FAR as u64;
+    match dependence((&own, a.bytes), (&other, b.bytes)) {
+        analysis::Dependence::At(distances) if !distances[1..].iter().all(|rows| rows_are_checked && is_near(rows)) => {
+            analysis::Dependence::Unknown
+        }
+        found => found,
     }
-    let (Place::Strided { start, stride }, Place::Strided { start: other, stride: other_stride }) =
-        (&a.place, &b.place)
-    else {
-        return (matches!(a.place, Place::Bit { .. }) && a.place == b.place).then_some((0, 0));
-    };
-    let gap = start.distance_to(other).filter(|gap| stride == other_stride && gap.unsigned_abs() < 1 << 60)?;
-    // They overlap where `stride * iterations` lies strictly between these.
-    let low = gap - a.bytes;
-    let high = gap + b.bytes;
-    let (low, high) = if *stride < 0 { (-high, -low) } else { (low, high) };
-    Some(match stride.abs() {
-        0 if low < 0 && high > 0 => (-FAR, FAR),
-        0 => (1, 0),
-        step => (low.div_euclid(step) + 1, (high - 1).div_euclid(step)),
-    })
-}
-
-/// Whether both walk the rows of a matrix in which each lane has its own column. The store's check
-/// makes sure that a row is longer than the lanes.
-fn share_columns(store: &Site, other: &Site) -> bool {
-    let Place::Swept { start, stride, sweep, .. } = &store.place else { return false };
-    let (other_start, other_stride) = match &other.place {
-        Place::Swept { start, stride, sweep: own, .. } if own == sweep => (start, stride),
-        Place::Strided { start, stride } => (start, stride),
-        _ => return false,
-    };
-    let is_rows_away = |rows: i64| {
-        let mut moved = start.clone();
-        moved.add(sweep, rows);
-        moved == *other_start
-    };
-    store.writes && stride == other_stride && other.bytes <= stride.abs() && (-NEAR_ROWS..=NEAR_ROWS).any(is_rows_away)
 }

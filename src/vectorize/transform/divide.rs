@@ -3,13 +3,14 @@
 //! With `l = ceil(log2 d)` and `m = floor(2^N (2^l - d) / d) + 1`, the quotient of an `N`-bit `n` is
 //! `(t + ((n - t) >> min(l, 1))) >> max(l - 1, 0)`, where `t` is the high half of `m n`
 //! (Granlund and Montgomery, 1994). Nothing in it traps, so it needs no mask.
+//!
+//! Needs lanes that are as narrow as they will get. Leaves only divisions by constants and by varying values.
 
 use crate::ir::Op;
 use crate::plan::{Kind, VPValue};
-use crate::vectorize::Outcome;
 use crate::vectorize::draft::Draft;
 
-pub(super) fn divide(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn divide(draft: &mut Draft<'_>) {
     draft.rewrite(|draft, id| {
         let (Kind::Widen(op), &[dividend, divisor]) = (draft.plan[id].kind, draft.plan[id].operands()) else {
             return None;
@@ -29,7 +30,6 @@ pub(super) fn divide(draft: &mut Draft<'_>) -> Outcome<()> {
         let multiple = draft.binary(Op::Mul, quotient, divisor);
         Some(draft.binary(Op::Sub, dividend, multiple))
     });
-    Ok(())
 }
 
 fn signed_quotient(draft: &mut Draft<'_>, dividend: VPValue, divisor: VPValue) -> VPValue {

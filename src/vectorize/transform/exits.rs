@@ -2,6 +2,8 @@
 //!
 //! A segment ends where a load for such a condition would cross into another page. So if the scalar
 //! loop makes the load for one lane, those for the later lanes cannot fault.
+//!
+//! Needs the places of the sites. Leaves nothing that can trap or give poison on the way to an exit.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -9,20 +11,21 @@ use crate::ir::{Flags, IntPredicate, Op};
 use crate::plan::{Addressing, Carried, Group, Kind, Origin, RecipeId, VPValue};
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::Sum;
-use crate::vectorize::site::Place;
-use crate::vectorize::{Outcome, Refusal};
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::site::{Place, Sites};
+use crate::vectorize::sums::Sum;
 
 const PAGE: i64 = 4096;
 
 type Exits = SmallVec<[RecipeId; 4]>;
 
-pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn guard(draft: &mut Draft<'_>, sites: &Sites<'_>) -> Outcome<()> {
     let exits: Exits = draft.plan.loop_recipes().filter(|&id| draft.plan[id].kind.is_exit()).collect();
     if exits.is_empty() {
         return Ok(());
     }
-    draft.traits.count_is_positive = false;
+
     let mut needed = draft.plan.recipe_map();
     let mut pending: SmallVec<[RecipeId; 16]> = exits[..].into();
     while let Some(id) = pending.pop() {
@@ -52,16 +55,16 @@ pub(super) fn guard(draft: &mut Draft<'_>) -> Outcome<()> {
             if recipe.kind.loads() {
                 open = None;
             }
-            outcome = speculate(draft, id, &conditions[passed..]).map_err(|it| it.near(draft.plan[id].source));
+            outcome = speculate(draft, sites, id, &conditions[passed..]).map_err(|it| it.near(draft.plan[id].source));
         }
         None
     });
-    merged.into_iter().for_each(|id| draft.plan.erase(id));
-    outcome.map_err(|refusal| if draft.traits.adds_exit { refusal.unless_cautious() } else { refusal })
+    draft.plan.erase_all(&merged);
+    outcome.map_err(|refusal| refusal.blaming(Liberties::ADD_EXITS))
 }
 
 /// Makes a recipe harmless in lanes after an exit. `later` has the conditions of the exits that follow it.
-fn speculate(draft: &mut Draft<'_>, id: RecipeId, later: &[Conjunction]) -> Outcome<()> {
+fn speculate(draft: &mut Draft<'_>, sites: &Sites<'_>, id: RecipeId, later: &[Conjunction]) -> Outcome<()> {
     let kind = draft.plan[id].kind;
     let mask = draft.plan[id].mask();
     draft.plan[id].flags = draft.plan[id].flags & Flags::FAST.without(Flags::NNAN | Flags::NINF);
@@ -73,11 +76,11 @@ fn speculate(draft: &mut Draft<'_>, id: RecipeId, later: &[Conjunction]) -> Outc
         _ if kind.loads() => {
             // The first enabled lane must be one that the scalar loop reaches.
             let own = Conjunction::of_mask(&draft.plan, mask);
-            if !is_within_table(draft, id) {
+            if !is_within_table(draft, sites, id) {
                 if !later.iter().all(|exit| exit.implies(&own)) {
                     return Err(Refusal::new("an exit depends on a load that another exit does not wait for"));
                 }
-                read_ahead(draft, id)?;
+                read_ahead(draft, sites, id)?;
             }
             let operands: SmallVec<[VPValue; 2]> = draft.plan[id].operands().into();
             let mask = mask.map(|mask| draft.unary(Op::Freeze, mask));
@@ -111,8 +114,8 @@ fn make_divisor_safe(draft: &mut Draft<'_>, id: RecipeId, op: Op) {
 }
 
 /// Whether a load stays within an object whose size is known, whatever its index.
-fn is_within_table(draft: &Draft<'_>, id: RecipeId) -> bool {
-    draft.sites.iter().any(|site| match &site.place {
+fn is_within_table(draft: &Draft<'_>, sites: &Sites<'_>, id: RecipeId) -> bool {
+    sites.iter().any(|site| match &site.place {
         Place::Within { start, reach } if site.recipe == id => match start.terms[..] {
             [(base, 1)] => matches!(draft.plan[base].origin,
                 Origin::LiveIn(base) if draft.context.is_readable(base, start.constant, (reach + site.bytes) as u64)),
@@ -122,7 +125,7 @@ fn is_within_table(draft: &Draft<'_>, id: RecipeId) -> bool {
     })
 }
 
-fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
+fn read_ahead(draft: &mut Draft<'_>, sites: &Sites<'_>, id: RecipeId) -> Outcome<()> {
     let scattered = Refusal::new("an exit depends on a load that is not consecutive");
     match &mut draft.plan[id].kind {
         Kind::Load(_, Addressing::Uniform) => return Ok(()),
@@ -136,7 +139,7 @@ fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
     }
     let origin = draft.plan.bounds.origin;
     let places: SmallVec<[(Place, i64); 2]> =
-        draft.sites.iter().filter(|site| site.recipe == id).map(|site| (site.place.clone(), site.bytes)).collect();
+        sites.iter().filter(|site| site.recipe == id).map(|site| (site.place.clone(), site.bytes)).collect();
     let room = |draft: &mut Draft<'_>, address: &Sum| {
         let address = draft.integer(address);
         let address = draft.unary(Op::Freeze, address);
@@ -160,7 +163,8 @@ fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
         }
         Some(&Place::Bit { base, first, .. }) => {
             let mut bit = Sum::term(base).scaled(8);
-            [first, origin].into_iter().for_each(|term| bit.add_term(term, 1));
+            bit.add_term(first, 1);
+            bit.add_term(origin, 1);
             let bit = draft.integer(&bit);
             let page = draft.int(8 * PAGE);
             let bit = draft.unary(Op::Freeze, bit);
@@ -169,7 +173,7 @@ fn read_ahead(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
         }
         _ => return Err(scattered),
     };
-    draft.segment_limits.push(limit);
+    draft.guards.segment_limits.push(limit);
     Ok(())
 }
 

@@ -1,17 +1,18 @@
-//! Counters: phis that move by the same step in every iteration, and what is affine in them.
+//! Induction variables, or counters: phis that move by the same step in every iteration, and what is affine in them.
 
 use smallvec::SmallVec;
 
 use crate::ir::{Flags, Op, Type};
-use crate::plan::{Carried, Emit, Kind, RecipeId, VPValue};
-use crate::vectorize::Outcome;
+use crate::plan::{Carried, Emit, Kind, Origin, RecipeId, VPValue};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::Affine;
+use crate::vectorize::evolution::Evolution;
+use crate::vectorize::sums::Affine;
 
 /// The most additions that one step may be made of.
 const MAX_STEPS: usize = 8;
 
-pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<()> {
+/// Needs the phis as they were lifted. Leaves each counter as its start and its step, with a formula for its final value.
+pub(super) fn find(draft: &mut Draft<'_>, evolution: &mut Evolution) {
     let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
     let done = draft.emit(Emit::Done, Type::I64, &[]);
     for &id in &phis {
@@ -31,35 +32,27 @@ pub(super) fn find(draft: &mut Draft<'_>) -> Outcome<()> {
         if draft.plan[id].kind != Kind::Phi(Carried::Unknown) || draft.ty(phi).is_bool() {
             continue;
         }
-        let Some(affine) = draft.exact_affine(next) else { continue };
-        if let Some(step) = trailing_step(draft, start, &affine) {
+        let Some(affine) = evolution.exact(draft, next) else { continue };
+        if let Some(step) = trailing_step(draft, evolution, start, &affine) {
             draft.plan[id].kind = Kind::Phi(Carried::Induction);
             draft.close_phi(phi, &[step]);
             let last = draft.advance(start, step, done);
             draft.replace_final_value(phi, last);
-            draft.evolution.forget();
-        } else if draft.plan[start].origin == crate::plan::Origin::Poison {
+            evolution.forget();
+        } else if draft.plan[start].origin == Origin::Poison {
             let previous = draft.with_constant(Op::Sub, done, 1);
-            if let Some(last) = at_iteration(draft, &affine, draft.ty(phi), previous) {
+            if let Some(last) = draft.at_iteration(&affine, draft.ty(phi), previous) {
                 draft.replace_final_value(phi, last);
             }
         }
     }
-    Ok(())
 }
 
 /// The step of a phi that takes the values of `next`, if its start is the one before those.
-fn trailing_step(draft: &mut Draft<'_>, start: VPValue, next: &Affine) -> Option<VPValue> {
-    let mut first = draft.exact_affine(start)?.start;
+fn trailing_step(draft: &mut Draft<'_>, evolution: &mut Evolution, start: VPValue, next: &Affine) -> Option<VPValue> {
+    let mut first = evolution.exact(draft, start)?.start;
     first.add(&next.step, 1);
     (first == next.start).then(|| draft.materialize(&next.step, draft.ty(start).as_int()))?
-}
-
-/// The value of an affine form in one iteration.
-pub(super) fn at_iteration(draft: &mut Draft<'_>, affine: &Affine, ty: Type, iteration: VPValue) -> Option<VPValue> {
-    let start = draft.materialize(&affine.start, ty)?;
-    let step = draft.materialize(&affine.step, ty.as_int())?;
-    Some(draft.advance(start, step, iteration))
 }
 
 /// What `next` adds to `phi`, if that never changes, with the flags that all the additions have.
@@ -93,8 +86,9 @@ fn step(draft: &mut Draft<'_>, phi: VPValue, mut next: VPValue) -> Option<(VPVal
     None
 }
 
-/// Gives a counter of its own to each affine value that takes more than an addition to compute.
-pub(super) fn widen(draft: &mut Draft<'_>) -> Outcome<()> {
+/// Strength reduction. Needs lanes that are as narrow as they will get. Leaves a counter of its own for each affine
+/// value that takes more than an addition to compute.
+pub(super) fn widen(draft: &mut Draft<'_>, evolution: &mut Evolution) {
     draft.rewrite(|draft, id| {
         let Kind::Widen(Op::Mul | Op::Shl | Op::Trunc | Op::SExt | Op::ZExt | Op::Gep(_) | Op::Add) =
             draft.plan[id].kind
@@ -111,11 +105,10 @@ pub(super) fn widen(draft: &mut Draft<'_>) -> Outcome<()> {
         {
             return None;
         }
-        let affine = draft.exact_affine(value)?;
+        let affine = evolution.exact(draft, value)?;
         let start = draft.materialize(&affine.start, draft.ty(value))?;
         let step = &affine.step;
         let step = draft.materialize(step, draft.ty(value).as_int())?;
         Some(draft.phi(Carried::Induction, &[start, step]))
     });
-    Ok(())
 }

@@ -1,13 +1,15 @@
 //! Joins the accesses to the fields of consecutive records into whole-vector accesses with shuffles.
+//!
+//! Needs the places of the sites. Leaves interleave groups, whose members' sites all name the group's recipe.
 
 use smallvec::SmallVec;
 
 use crate::ir::{Access, Op, Type};
 use crate::plan::{Addressing, Group, Kind, Recipe, RecipeId, Shape, VPValue};
-use crate::vectorize::Outcome;
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::Sum;
-use crate::vectorize::site::{Place, Site};
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::site::{Place, Site, Sites};
+use crate::vectorize::sums::Sum;
 
 const MAX_FACTOR: i64 = 8;
 
@@ -22,10 +24,10 @@ struct Field {
     mask: Option<VPValue>,
 }
 
-pub(super) fn group(draft: &mut Draft<'_>) -> Outcome<()> {
-    let mut fields: Vec<Field> = (0..draft.sites.len()).filter_map(|site| field(draft, site)).collect();
-    if fields.is_empty() || draft.cautious {
-        return Ok(());
+pub(super) fn group(draft: &mut Draft<'_>, sites: &mut Sites<'_>) {
+    let mut fields: Vec<Field> = (0..sites.len()).filter_map(|site| field(draft, sites, site)).collect();
+    if fields.is_empty() || !draft.take(Liberties::GROUP_ACCESSES) {
+        return;
     }
     fields.sort_by_key(|field| field.start.constant);
     let mut groups: SmallVec<[(RecipeId, Vec<Field>); 4]> = SmallVec::new();
@@ -42,22 +44,24 @@ pub(super) fn group(draft: &mut Draft<'_>) -> Outcome<()> {
         };
         let members: Vec<Field> = fields.extract_if(.., |field| is_member(field)).collect();
         // Loads move up to the first, and stores down to the last.
-        let sites = members.iter().map(|member| member.site);
-        let leader = if writes { sites.max() } else { sites.min() };
-        groups.extend(leader.filter(|_| is_sound(draft, &members)).map(|leader| (draft.sites[leader].recipe, members)));
+        let positions = members.iter().map(|member| member.site);
+        if let Some(leader) = if writes { positions.max() } else { positions.min() }
+            && is_sound(draft, &members)
+        {
+            groups.push((sites[leader].recipe, members));
+        }
     }
     let mut stores: SmallVec<[RecipeId; 8]> = SmallVec::new();
     draft.rewrite(|draft, id| {
         let (_, members) = groups.iter().find(|group| group.0 == id)?;
-        stores.extend(members.iter().filter(|it| it.writes).map(|member| draft.sites[member.site].recipe));
-        join(draft, members)
+        stores.extend(members.iter().filter(|it| it.writes).map(|member| sites[member.site].recipe));
+        join(draft, sites, members)
     });
-    stores.into_iter().for_each(|store| draft.plan.erase(store));
-    Ok(())
+    draft.plan.erase_all(&stores);
 }
 
-fn field(draft: &Draft<'_>, index: usize) -> Option<Field> {
-    let Site { recipe, place: Place::Strided { start, stride }, bytes, writes, .. } = &draft.sites[index] else {
+fn field(draft: &Draft<'_>, sites: &Sites<'_>, index: usize) -> Option<Field> {
+    let Site { recipe, place: Place::Strided { start, stride }, bytes, writes, .. } = &sites[index] else {
         return None;
     };
     let recipe = &draft.plan[*recipe];
@@ -88,7 +92,7 @@ fn is_sound(draft: &Draft<'_>, members: &[Field]) -> bool {
     (can_mask || mask.is_none() && !(writes && has_gaps)) && (is_distinct || !writes)
 }
 
-fn join(draft: &mut Draft<'_>, members: &[Field]) -> Option<VPValue> {
+fn join(draft: &mut Draft<'_>, sites: &mut Sites<'_>, members: &[Field]) -> Option<VPValue> {
     let first = &members[0];
     let bytes = i64::from(members[0].ty.bytes());
     let index = |member: &Field| (member.start.constant.wrapping_sub(first.start.constant) / bytes) as u32;
@@ -100,19 +104,22 @@ fn join(draft: &mut Draft<'_>, members: &[Field]) -> Option<VPValue> {
         descends: first.stride < 0,
     };
     let access = Access { align_log2: first.access.align_log2.min(bytes.ilog2() as u8), ..Access::default() };
-    let recipes = members.iter().map(|member| &draft.plan[draft.sites[member.site].recipe]);
-    let mut operands: SmallVec<[VPValue; 9]> =
-        recipes.filter(|_| first.writes).map(|store| store.operands()[0]).collect();
+    let stores = members.iter().filter(|member| member.writes).map(|member| &draft.plan[sites[member.site].recipe]);
+    let mut operands: SmallVec<[VPValue; 9]> = stores.map(|store| store.operands()[0]).collect();
     operands.push(draft.pointer(&first.start)?);
     let kind = if first.writes { Kind::InterleavedStore(access, group) } else { Kind::InterleavedLoad(access, group) };
-    let source = Some(draft.sites[first.site].source);
+    let source = Some(sites[first.site].source);
     let id = draft.plan.append(draft.block, Recipe::new(kind, &operands).masked(first.mask).standing_for(source));
-    for field in group.fields().filter(|_| !first.writes) {
-        let value = draft.plan.add_result(id, first.ty, Shape::Varying);
-        for member in members.iter().filter(|member| index(member) == field) {
-            draft.plan.replace_uses(draft.plan[draft.sites[member.site].recipe].result(), value);
+    if !first.writes {
+        for field in group.fields() {
+            let value = draft.plan.add_result(id, first.ty, Shape::Varying);
+            for member in members.iter().filter(|member| index(member) == field) {
+                draft.plan.replace_uses(draft.plan[sites[member.site].recipe].result(), value);
+            }
         }
     }
-    members.iter().for_each(|member| draft.sites[member.site].recipe = id);
+    for member in members {
+        sites[member.site].recipe = id;
+    }
     None
 }

@@ -1,13 +1,17 @@
 //! Decides what runs lane by lane, and gathers around it the work that is needed only there.
+//!
+//! Needs a scheduled plan. Leaves replicated recipes in runs, no widened one that the machine lacks, and no dead one.
 
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::ir::{Op, Type};
-use crate::plan::{Addressing, Carried, Kind, RecipeId, VPValue};
+use crate::plan::{Addressing, BlockId, Carried, Kind, RecipeId, Shape, VPValue};
 use crate::target::Operand;
 use crate::vectorize::draft::Draft;
-use crate::vectorize::{Outcome, Refusal, has_effect};
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::site::Sites;
 
 /// How many runs back a store looks for the one that makes its value.
 const REACH: usize = 8;
@@ -16,7 +20,7 @@ const LONG_RUN: usize = 64;
 
 type Run = SmallVec<[RecipeId; 4]>;
 
-pub(super) fn scalarize(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn scalarize(draft: &mut Draft<'_>, sites: &Sites<'_>) {
     let recipes: SmallVec<[RecipeId; 32]> = draft.plan.loop_recipes().collect();
     let mut any = false;
     for id in recipes {
@@ -26,12 +30,12 @@ pub(super) fn scalarize(draft: &mut Draft<'_>) -> Outcome<()> {
         any |= draft.plan[id].joins || matches!(draft.plan[id].kind, Kind::Replicate { .. });
     }
     if any {
-        draft.plan.basic_blocks(draft.plan.body).into_iter().for_each(|(block, _)| gather_runs(draft, block));
+        for (block, _) in draft.plan.basic_blocks(draft.plan.body) {
+            gather_runs(draft, sites, block);
+        }
     }
-    draft.traits.mirrored = can_mirror(draft);
-    let function = draft.context.function;
-    draft.plan.remove_dead(|recipe| has_effect(function, recipe));
-    Ok(())
+    draft.plan.mirrored = can_mirror(draft);
+    draft.plan.remove_dead(|recipe| draft.context.has_effect(recipe));
 }
 
 /// Makes a recipe fit to run in a cycle, one lane after the other.
@@ -45,9 +49,12 @@ pub(super) fn serialize(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
         Kind::Blend | Kind::Replicate { .. } => {}
         _ if replicate(draft, id) => {}
         _ => {
-            return Err(Refusal::new("its iterations depend on each other")
-                .near(draft.plan[id].source)
-                .unless_cautious());
+            let cause = match kind {
+                Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) => Liberties::GROUP_ACCESSES,
+                Kind::CallVariant { .. } => Liberties::CALL_VARIANTS,
+                _ => Liberties::ALL,
+            };
+            return Err(Refusal::new("its iterations depend on each other").near(draft.plan[id].source).blaming(cause));
         }
     }
     Ok(())
@@ -67,9 +74,7 @@ fn replicate(draft: &mut Draft<'_>, id: RecipeId) -> bool {
         let (stored, address) = operands.split_at(usize::from(kind.stores()));
         let address = match addressing {
             Addressing::Scattered | Addressing::Uniform => address[0],
-            Addressing::Consecutive { offset, reversed }
-                if draft.plan[address[0]].shape <= crate::plan::Shape::Segment =>
-            {
+            Addressing::Consecutive { offset, reversed } if draft.plan[address[0]].shape <= Shape::Segment => {
                 let bytes = i64::from(data_type(draft, id).bytes());
                 let offset = draft.int(offset);
                 let step = draft.int(if reversed { -bytes } else { bytes });
@@ -132,7 +137,7 @@ fn runs_by_lane(draft: &Draft<'_>, run: &[RecipeId]) -> bool {
 }
 
 /// Moves into each run the addresses and loads that only it uses, and the stores of what it alone makes.
-fn gather_runs(draft: &mut Draft<'_>, block: crate::plan::BlockId) {
+fn gather_runs(draft: &mut Draft<'_>, sites: &Sites<'_>, block: BlockId) {
     let has_exit = draft.plan.has_early_exit();
     let recipes = draft.plan.take_recipes(block);
     let runs: Vec<Run> = recipes.chunk_by(|_, &next| draft.plan[next].joins).map(Run::from_slice).collect();
@@ -142,7 +147,7 @@ fn gather_runs(draft: &mut Draft<'_>, block: crate::plan::BlockId) {
     for mut run in runs {
         if runs_by_lane(draft, &run) && !free.contains_key(run[0]) {
             while run.len() < LONG_RUN
-                && let Some(feeder) = find_feeder(draft, &run, &free)
+                && let Some(feeder) = find_feeder(draft, sites, &run, &free)
             {
                 free.remove(feeder);
                 if replicate(draft, feeder) {
@@ -150,7 +155,8 @@ fn gather_runs(draft: &mut Draft<'_>, block: crate::plan::BlockId) {
                     run.insert(0, feeder);
                 }
             }
-        } else if let Some(maker) = gathered.iter_mut().rev().take(REACH).find(|it| stores_result_of(draft, run[0], it))
+        } else if let Some(maker) =
+            gathered.iter_mut().rev().take(REACH).find(|it| stores_result_of(draft, sites, run[0], it))
             && !has_exit
         {
             free.remove(run[0]);
@@ -171,12 +177,17 @@ fn gather_runs(draft: &mut Draft<'_>, block: crate::plan::BlockId) {
     }
 }
 
-fn is_unrelated(draft: &Draft<'_>, id: RecipeId) -> bool {
-    draft.plan[id].mask().is_none() && draft.sites.iter().all(|site| site.recipe != id || !site.is_entangled)
+fn is_unrelated(draft: &Draft<'_>, sites: &Sites<'_>, id: RecipeId) -> bool {
+    draft.plan[id].mask().is_none() && sites.iter().all(|site| site.recipe != id || !site.is_entangled)
 }
 
 /// A free recipe that only `run` uses, and that is cheaper to repeat for each lane than to extract from.
-fn find_feeder(draft: &Draft<'_>, run: &[RecipeId], free: &SecondaryMap<RecipeId, ()>) -> Option<RecipeId> {
+fn find_feeder(
+    draft: &Draft<'_>,
+    sites: &Sites<'_>,
+    run: &[RecipeId],
+    free: &SecondaryMap<RecipeId, ()>,
+) -> Option<RecipeId> {
     let plan = &draft.plan;
     let operands = run.iter().flat_map(|&id| plan[id].operands());
     let private = operands.filter(|&&value| plan.varies(value) && plan[value].users.iter().all(|it| run.contains(it)));
@@ -184,7 +195,7 @@ fn find_feeder(draft: &Draft<'_>, run: &[RecipeId], free: &SecondaryMap<RecipeId
         match plan[id].kind {
             Kind::Widen(Op::Gep(_)) => true,
             Kind::Widen(Op::SExt | Op::ZExt) => !plan.ty(plan[id].operands()[0]).is_bool(),
-            Kind::Load(access, Addressing::Consecutive { .. }) => !access.ahead && is_unrelated(draft, id),
+            Kind::Load(access, Addressing::Consecutive { .. }) => !access.ahead && is_unrelated(draft, sites, id),
             _ => false,
         }
     })
@@ -201,7 +212,7 @@ fn adopt_mask(draft: &mut Draft<'_>, id: RecipeId, run: &[RecipeId]) {
 }
 
 /// Whether `id` is a plain store of a value from the cycle `run` that nothing else needs as a vector.
-fn stores_result_of(draft: &Draft<'_>, id: RecipeId, run: &[RecipeId]) -> bool {
+fn stores_result_of(draft: &Draft<'_>, sites: &Sites<'_>, id: RecipeId, run: &[RecipeId]) -> bool {
     let plan = &draft.plan;
     let (Kind::Store(_, Addressing::Consecutive { .. }), &[value, _]) = (plan[id].kind, plan[id].operands()) else {
         return false;
@@ -212,7 +223,7 @@ fn stores_result_of(draft: &Draft<'_>, id: RecipeId, run: &[RecipeId]) -> bool {
         && run.iter().any(|&member| plan[member].kind == Kind::Previous)
         && run.iter().any(|&member| plan[member].results() == [value])
         && plan[value].users.iter().all(is_scalar_user)
-        && is_unrelated(draft, id)
+        && is_unrelated(draft, sites, id)
 }
 
 /// Whether all accesses descend, and nothing else cares which lane is which.

@@ -1,13 +1,14 @@
 //! Spares accesses their masks: stores to one place become one, and a place that every iteration
 //! touches needs no mask at all.
+//!
+//! Needs the places of the sites. Leaves fewer stores, and fewer masks.
 
 use smallvec::SmallVec;
 
 use crate::ir::Op;
 use crate::plan::{Addressing, Kind, Plan, RecipeId, VPValue};
-use crate::vectorize::Outcome;
 use crate::vectorize::draft::Draft;
-use crate::vectorize::site::{Place, Site};
+use crate::vectorize::site::{Place, Site, Sites};
 
 /// The truth tables of six independent conditions.
 const CONDITIONS: [u64; 6] = [
@@ -21,14 +22,14 @@ const CONDITIONS: [u64; 6] = [
 /// The most masks that are looked at for one truth table, and the most accesses that are compared.
 const BUDGET: usize = 64;
 
-pub(super) fn relax(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn relax(draft: &mut Draft<'_>, sites: &mut Sites<'_>) {
     let is_masked = |site: &Site| draft.plan[site.recipe].mask().is_some();
-    if draft.is_nest() || draft.sites.len() > BUDGET || !draft.sites.iter().any(is_masked) {
-        return Ok(());
+    if draft.is_nest() || sites.len() > BUDGET || !sites.iter().any(is_masked) {
+        return;
     }
-    merge_stores(draft);
+    merge_stores(draft, sites);
     let has_exit = draft.plan.has_early_exit();
-    let sites: SmallVec<[&Site; 8]> = draft.sites.iter().filter(|site| is_strided(&draft.plan, site)).collect();
+    let sites: SmallVec<[&Site; 8]> = sites.iter().filter(|site| is_strided(&draft.plan, site)).collect();
     for &site in &sites {
         // A store must keep out of the lanes that only others touch, and a load ahead of an exit out of those that come after it.
         let covers =
@@ -39,7 +40,6 @@ pub(super) fn relax(draft: &mut Draft<'_>) -> Outcome<()> {
             draft.plan.set_inputs(site.recipe, &operands, None);
         }
     }
-    Ok(())
 }
 
 fn is_strided(plan: &Plan, site: &Site) -> bool {
@@ -48,15 +48,16 @@ fn is_strided(plan: &Plan, site: &Site) -> bool {
 }
 
 /// Folds each store into the next one to the same place, if nothing between them looks.
-fn merge_stores(draft: &mut Draft<'_>) {
+fn merge_stores(draft: &mut Draft<'_>, sites: &mut Sites<'_>) {
     let mut merged: SmallVec<[RecipeId; 4]> = SmallVec::new();
     draft.rewrite(|draft, id| {
-        let at =
-            draft.sites.iter().position(|site| site.recipe == id && site.writes && is_strided(&draft.plan, site))?;
-        let site = &draft.sites[at];
-        let before = draft.sites[..at].iter().rposition(|other| draft.may_alias(other, site))?;
-        let earlier = Some(&draft.sites[before])
-            .filter(|it| it.writes && it.place == site.place && is_strided(&draft.plan, it))?;
+        let at = sites.iter().position(|site| site.recipe == id && site.writes && is_strided(&draft.plan, site))?;
+        let site = &sites[at];
+        let before = sites[..at].iter().rposition(|other| sites.may_alias(other, site))?;
+        let earlier = &sites[before];
+        if !earlier.writes || earlier.place != site.place || !is_strided(&draft.plan, earlier) {
+            return None;
+        }
         let first = &draft.plan[earlier.recipe];
         let second = &draft.plan[id];
         let is_guarded = earlier.is_guarded && site.is_guarded;
@@ -67,7 +68,7 @@ fn merge_stores(draft: &mut Draft<'_>) {
             earlier.location.as_ref().map(|it| it.access.tag) == site.location.as_ref().map(|it| it.access.tag);
         if draft.ty(old) != draft.ty(operands[0])
             || !has_same_facts
-            || draft.sites[before + 1..at].iter().any(|it| draft.may_alias(it, earlier))
+            || sites[before + 1..at].iter().any(|it| sites.may_alias(it, earlier))
         {
             return None;
         }
@@ -75,11 +76,11 @@ fn merge_stores(draft: &mut Draft<'_>) {
         operands[0] = masks.1.map_or(operands[0], |mask| draft.select(mask, operands[0], old));
         let mask = masks.0.zip(masks.1).map(|(first, second)| draft.or(first, second));
         draft.plan.set_inputs(id, &operands, mask);
-        draft.sites[at].is_guarded = is_guarded;
-        draft.sites.remove(before);
+        sites[at].is_guarded = is_guarded;
+        sites.remove(before);
         None
     });
-    merged.into_iter().for_each(|id| draft.plan.erase(id));
+    draft.plan.erase_all(&merged);
 }
 
 /// Whether one of the masks holds in every lane, whatever their conditions are.
@@ -107,7 +108,9 @@ fn truth(plan: &Plan, mask: VPValue, conditions: &mut SmallVec<[VPValue; 6]>, bu
         _ => {
             let at = conditions.iter().position(|&it| it == mask).unwrap_or(conditions.len());
             let table = *CONDITIONS.get(at)?;
-            conditions.extend((at == conditions.len()).then_some(mask));
+            if at == conditions.len() {
+                conditions.push(mask);
+            }
             table
         }
     })

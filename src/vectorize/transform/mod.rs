@@ -1,4 +1,4 @@
-//! The steps from a lifted loop to a plan that can run at any VF and UF.
+//! The steps from a loop to a plan that can run at any VF and UF.
 
 mod addresses;
 mod bitmaps;
@@ -14,38 +14,77 @@ mod lanes;
 mod masks;
 mod narrow;
 mod partial;
-mod range;
 mod regions;
 mod schedule;
 mod sweeps;
 mod tables;
 mod turns;
 
-pub(super) use range::range;
+pub(super) use dependences::Overlaps;
 pub(super) use regions::expand_regions;
 
-use super::Outcome;
 use super::draft::Draft;
+use super::evolution::Evolution;
+use super::lift::{Lifted, lift};
+use super::report::Outcome;
+use super::site::Sites;
+use crate::plan::{Order, Plan};
 
-pub(super) type Transform = fn(&mut Draft<'_>) -> Outcome<()>;
+/// What choosing VF and UF needs to know beyond the plan.
+pub(super) struct Findings {
+    pub overlaps: Overlaps,
+    /// Whether the loop cannot run 2^64 times, so that its trip count does not wrap to zero.
+    pub count_is_positive: bool,
+}
 
-pub(super) const TRANSFORMS: [(&str, Transform); 18] = [
-    ("lift", super::lift::lift),
-    ("find inductions", inductions::find),
-    ("count iterations", count::count),
-    ("classify carried values", carried::classify),
-    ("match bitmaps", bitmaps::lower),
-    ("match small tables", tables::lower),
-    ("analyze addresses", addresses::lower),
-    ("bound nested addresses", sweeps::bound),
-    ("relax masks", masks::relax),
-    ("split at turns", turns::split),
-    ("group fields", interleave::group),
-    ("guard exits", exits::guard),
-    ("reduce partially", partial::reduce),
-    ("narrow lanes", narrow::narrow),
-    ("widen inductions", inductions::widen),
-    ("divide by invariants", divide::divide),
-    ("schedule", schedule::schedule),
-    ("scalarize", lanes::scalarize),
-];
+/// Runs the transforms on an empty draft. `after` gets the name of each, and the plan as it left it.
+pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &Plan, Order)) -> Outcome<Findings> {
+    let evolution = &mut Evolution::new();
+    let Lifted { mut sites, latch_exit, adds_after } = lift(draft, evolution)?;
+    let sites = &mut sites;
+    after("lift", &draft.plan, Order::Loose);
+    inductions::find(draft, evolution);
+    after("find inductions", &draft.plan, Order::Loose);
+    let last_iteration = count::count(draft, evolution, latch_exit)?;
+    after("count iterations", &draft.plan, Order::Loose);
+    carried::classify(draft, evolution, sites, last_iteration);
+    after("classify carried values", &draft.plan, Order::Loose);
+    bitmaps::lower(draft, evolution, sites);
+    after("match bitmaps", &draft.plan, Order::Loose);
+    tables::lower(draft, evolution, sites, last_iteration);
+    after("match small tables", &draft.plan, Order::Loose);
+    addresses::lower(draft, evolution, sites);
+    after("analyze addresses", &draft.plan, Order::Loose);
+    let count_is_positive = sites.bound_the_count(&draft.plan);
+    sweeps::bound(draft, evolution, sites);
+    after("bound nested addresses", &draft.plan, Order::Loose);
+    masks::relax(draft, sites);
+    after("relax masks", &draft.plan, Order::Loose);
+    turns::split(draft, evolution, sites, last_iteration);
+    after("split at turns", &draft.plan, Order::Loose);
+    interleave::group(draft, sites);
+    after("group fields", &draft.plan, Order::Loose);
+    exits::guard(draft, sites)?;
+    after("guard exits", &draft.plan, Order::Loose);
+    partial::reduce(draft);
+    after("reduce partially", &draft.plan, Order::Loose);
+    narrow::narrow(draft);
+    after("narrow lanes", &draft.plan, Order::Loose);
+    inductions::widen(draft, evolution);
+    after("widen inductions", &draft.plan, Order::Loose);
+    divide::divide(draft);
+    after("divide by invariants", &draft.plan, Order::Loose);
+    remove_dead(draft, evolution, sites);
+    let overlaps = schedule::schedule(draft, sites, last_iteration, adds_after)?;
+    after("schedule", &draft.plan, Order::Scheduled);
+    lanes::scalarize(draft, sites);
+    after("scalarize", &draft.plan, Order::Scheduled);
+    Ok(Findings { overlaps, count_is_positive })
+}
+
+/// Removes the recipes that nothing needs, and what was known about them.
+fn remove_dead(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<'_>) {
+    draft.remove_dead();
+    sites.retain(|site| draft.plan.has_recipe(site.recipe));
+    evolution.forget();
+}

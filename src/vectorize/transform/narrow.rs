@@ -1,18 +1,19 @@
 //! Computes in the narrowest lanes that give the same bits, with the idioms made for them.
+//!
+//! Needs only ranges. Leaves narrow copies of what feeds a truncation, a comparison or an index; the wide ones may be dead.
 
 use smallvec::SmallVec;
 
-use super::range::{Range, range};
+use crate::analysis::{Range, range};
 use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Carried, Kind, RecipeId, VPValue};
-use crate::vectorize::Outcome;
 use crate::vectorize::condition::choices;
 use crate::vectorize::draft::Draft;
 
 /// The most values that are narrowed for one result.
 const BUDGET: usize = 48;
 
-pub(super) fn narrow(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn narrow(draft: &mut Draft<'_>) {
     draft.rewrite(|draft, id| {
         let (Kind::Widen(op), &[value]) = (draft.plan[id].kind, draft.plan[id].results()) else { return None };
         match op {
@@ -31,12 +32,14 @@ pub(super) fn narrow(draft: &mut Draft<'_>) -> Outcome<()> {
             _ => None,
         }
     });
-    Ok(())
 }
 
 fn compare(draft: &mut Draft<'_>, id: RecipeId, predicate: IntPredicate) -> Option<VPValue> {
     let [a, b] = [0, 1].map(|i| draft.plan[id].operands()[i]);
-    let wide = Some(draft.ty(a)).filter(|ty| ty.is_int() && ty.bits() > 8)?.bits();
+    let wide = draft.ty(a).bits();
+    if !draft.ty(a).is_int() || wide <= 8 {
+        return None;
+    }
     let ranges = [a, b].map(|operand| range(&draft.plan, operand));
     let (bits, signed) = fitting(&ranges, 8, wide)?;
     let [a, b] = Narrower::new(draft).within(0, |narrower| [a, b].map(|it| narrower.narrow(it, bits)))?;
@@ -158,10 +161,10 @@ impl<'d, 'a> Narrower<'d, 'a> {
     fn exact(&mut self, op: Op, a: VPValue, b: VPValue, bits: u32) -> Option<VPValue> {
         let ranges = [self.range(a), self.range(b)];
         let (wide, _) = fitting(&ranges, bits, self.draft.ty(a).bits())?;
+        let may_be_negative = ranges.iter().any(|range| range.low < 0);
         let op = match op {
-            _ if ranges.iter().any(|range| range.low < 0) => {
-                Some(op).filter(|op| !matches!(op, Op::UDiv | Op::URem))?
-            }
+            Op::UDiv | Op::URem if may_be_negative => return None,
+            _ if may_be_negative => op,
             Op::SMin => Op::UMin,
             Op::SMax => Op::UMax,
             Op::SDiv => Op::UDiv,
@@ -174,12 +177,12 @@ impl<'d, 'a> Narrower<'d, 'a> {
 
     fn shift(&mut self, op: Op, source: VPValue, count: VPValue, bits: u32) -> Option<VPValue> {
         let own = self.draft.ty(source).bits();
-        let most = Some(self.range(count)).filter(|it| it.low >= 0)?.high;
+        let Range { low: 0.., high: most } = self.range(count) else { return None };
         // Whether the result ends below the bits that the shift brings in.
         let is_inner = most.saturating_add(bits.into()) <= own.into();
         let range = self.range(source);
-        if let Some(constant) =
-            self.draft.plan.as_constant(count).filter(|_| is_inner || range.low >= 0 || op == Op::AShr)
+        if (is_inner || range.low >= 0 || op == Op::AShr)
+            && let Some(constant) = self.draft.plan.as_constant(count)
             && let Some(idiom) =
                 self.average(source, constant, bits).or_else(|| self.high_product(source, constant, bits))
         {
@@ -189,7 +192,7 @@ impl<'d, 'a> Narrower<'d, 'a> {
             .into_iter()
             .filter(|&wide| (bits..own).contains(&wide) && most < wide.into())
             .find_map(|wide| {
-                if most + i64::from(bits) <= wide.into() || range.fits_unsigned(wide) {
+                if most + i128::from(bits) <= wide.into() || range.fits_unsigned(wide) {
                     return Some((wide, Op::LShr));
                 }
                 (range.fits_signed(wide) && (is_inner || op == Op::AShr)).then_some((wide, Op::AShr))
@@ -201,7 +204,10 @@ impl<'d, 'a> Narrower<'d, 'a> {
     /// `(a + b + 1) >> 1`, or without the 1.
     fn average(&mut self, sum: VPValue, count: u64, bits: u32) -> Option<VPValue> {
         let plan = &self.draft.plan;
-        let mut terms: SmallVec<[VPValue; 3]> = plan.made_by::<2>(sum, Op::Add).filter(|_| count == 1)?[..].into();
+        if count != 1 {
+            return None;
+        }
+        let mut terms: SmallVec<[VPValue; 3]> = plan.made_by::<2>(sum, Op::Add)?[..].into();
         if let Some((at, inner)) =
             terms.iter().enumerate().find_map(|(at, &it)| Some((at, plan.made_by::<2>(it, Op::Add)?)))
         {
@@ -231,7 +237,10 @@ impl<'d, 'a> Narrower<'d, 'a> {
 
     /// The 16 bits from bit `count` of a product of 16-bit numbers.
     fn high_product(&mut self, product: VPValue, count: u64, bits: u32) -> Option<VPValue> {
-        let [a, b] = self.draft.plan.made_by(product, Op::Mul).filter(|_| bits <= 16 && (1..32).contains(&count))?;
+        if bits > 16 || !(1..32).contains(&count) {
+            return None;
+        }
+        let [a, b] = self.draft.plan.made_by(product, Op::Mul)?;
         let (_, signed) = fitting(&[self.range(a), self.range(b)], 16, 17)?;
         let whole = self.range(product);
         let own = self.draft.ty(product).bits();
@@ -267,10 +276,15 @@ impl<'d, 'a> Narrower<'d, 'a> {
             }
             inner = rest;
         }
-        let range = Some(self.range(inner)).filter(|_| inner != value && bits <= 16)?;
+        if inner == value || bits > 16 {
+            return None;
+        }
+        let range = self.range(inner);
         let ty = Type::int(bits);
         let covers = |least: i64, most: i64| {
-            (low == least || low < least && range.low >= least) && (high == most || high > most && range.high <= most)
+            let holds_below = low == least || low < least && range.low >= least.into();
+            let holds_above = high == most || high > most && range.high <= most.into();
+            holds_below && holds_above
         };
         let signed = covers(-(1 << (bits - 1)), (1 << (bits - 1)) - 1);
         if !signed && !covers(0, (1 << bits) - 1) {
@@ -310,7 +324,7 @@ pub(super) fn distance_between(draft: &Draft<'_>, value: VPValue, bits: u32) -> 
     if let Some([high, low]) = plan.made_by(value, Op::Sub) {
         let [a, b] = plan.made_by(high, Op::UMax)?;
         let least = plan.made_by(low, Op::UMin)?;
-        return Some([a, b]).filter(|operands| (least == [a, b] || least == [b, a]) && fits(operands));
+        return ((least == [a, b] || least == [b, a]) && fits(&[a, b])).then_some([a, b]);
     }
     let (otherwise, arms) = choices(plan, value)?;
     let &[(then, mask)] = &arms[..] else { return None };
@@ -324,5 +338,5 @@ pub(super) fn distance_between(draft: &Draft<'_>, value: VPValue, bits: u32) -> 
     };
     let is_ordered = matches!(predicate.unsigned(), IntPredicate::Ugt | IntPredicate::Uge)
         && (!predicate.is_signed() || is_small(left) && is_small(right));
-    Some([a, b]).filter(|operands| is_ordered && plan.made_by(otherwise, Op::Sub) == Some([b, a]) && fits(operands))
+    (is_ordered && plan.made_by(otherwise, Op::Sub) == Some([b, a]) && fits(&[a, b])).then_some([a, b])
 }

@@ -1,30 +1,34 @@
-//! Sums of narrow values that several lanes can share: dot products and sums of distances.
+//! Partial reductions: sums of narrow values that several lanes can share, as dot products and sums of distances.
+//!
+//! Needs the reductions. Leaves such sums with narrow operands.
 
 use super::narrow::{Narrower, distance_between};
-use super::range::range;
+use crate::analysis::range;
 use crate::ir::{DotKind, Op, ReduceOp, Type};
 use crate::plan::{Accumulator, Carried, Kind, VPValue};
 use crate::target::Operand;
-use crate::vectorize::Outcome;
 use crate::vectorize::draft::Draft;
 
-pub(super) fn reduce(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn reduce(draft: &mut Draft<'_>) {
     draft.rewrite(|draft, id| {
         let (Kind::Accumulate(ReduceOp::Add, Accumulator::Lanes), &[phi, addend]) =
             (draft.plan[id].kind, draft.plan[id].operands())
         else {
             return None;
         };
-        let bits = Some(draft.ty(phi).bits()).filter(|&bits| bits >= 16 && draft.plan.varies(addend))?;
-        let (accumulator, [a, b]) =
-            distances(draft, addend).or_else(|| products(draft, addend).filter(|_| bits == 32))?;
+        let bits = draft.ty(phi).bits();
+        let (accumulator, [a, b]) = match bits {
+            _ if !draft.plan.varies(addend) => None,
+            16 | 64 => distances(draft, addend),
+            32 => distances(draft, addend).or_else(|| products(draft, addend)),
+            _ => None,
+        }?;
         let header = draft.recipe_id(phi);
         draft.plan[header].kind = Kind::Phi(Carried::Reduction(ReduceOp::Add, accumulator));
         draft.plan[id].kind = Kind::Accumulate(ReduceOp::Add, accumulator);
         draft.plan.set_inputs(id, &[phi, a, b], draft.plan[id].mask());
         None
     });
-    Ok(())
 }
 
 /// A byte is its own distance from zero.

@@ -45,7 +45,9 @@ fn replicate(plan: &mut Plan, parent: BlockId, run: &[RecipeId]) {
     for group in groups {
         let Some(mask) = plan[group[0]].mask() else {
             let block = plan.add_block(region, PlanBlock::basic("lanes.OP.body"));
-            group.iter().for_each(|&id| place(plan, block, id, run));
+            for &id in group {
+                place(plan, block, id, run);
+            }
             continue;
         };
         let [entry, taken, merge] = ["pred.OP.entry", "pred.OP.if", "pred.OP.continue"]

@@ -3,23 +3,32 @@
 //! Exit tests go first and effects after them. A recipe moves up if an earlier one depends on it
 //! across iterations. Recipes that depend on each other in a cycle run lane by lane together, unless
 //! a small enough VF breaks the cycle.
+//!
+//! Needs all the guards, and no dead recipe. Leaves no unknown phi, each value defined before it is used, and the
+//! plan's bounds and checks written.
 
 use slotmap::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::dependences::{self, Dependence};
+use super::dependences::{self, Dependence, Dependences, Overlaps};
 use super::{checks, count, lanes};
-use crate::plan::{Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape};
+use crate::plan::{Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::{Outcome, Refusal, has_effect};
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::site::Sites;
 
 /// Recipes by their old positions, each with whether it is in one cycle with the one before.
 type Order = Vec<(u32, bool)>;
 
-pub(super) fn schedule(draft: &mut Draft<'_>) -> Outcome<()> {
-    draft.remove_dead();
+pub(super) fn schedule(
+    draft: &mut Draft<'_>,
+    sites: &mut Sites<'_>,
+    last_iteration: Option<VPValue>,
+    adds_after: bool,
+) -> Outcome<Overlaps> {
     let looks_back = splice_recurrences(draft)?;
-    let mut dependences = dependences::find(draft)?;
+    let mut dependences = dependences::find(draft, sites)?;
     let is_special = |id: RecipeId| {
         matches!(
             draft.plan[id].kind,
@@ -33,20 +42,22 @@ pub(super) fn schedule(draft: &mut Draft<'_>) -> Outcome<()> {
     };
     let is_irregular = looks_back || draft.plan.loop_recipes().any(is_special);
     if !draft.is_nest() && (is_irregular || !dependences.known.is_empty()) {
-        reorder(draft, &mut dependences.known)?;
+        reorder(draft, &mut dependences)?;
     }
-    count::set_bounds(draft);
-    if draft.traits.adds_after && draft.plan.restarts() {
-        return Err(Refusal::new("it adds to one place only now and then").unless_cautious());
+    count::set_bounds(draft, last_iteration);
+    if adds_after && draft.plan.restarts() {
+        return Err(Refusal::new("it adds to one place only now and then").blaming(Liberties::MOVE_ACCESSES));
     }
-    checks::write(draft, &dependences.doubtful)?;
+    checks::write(draft, sites, &dependences.doubtful)?;
     let plan = &mut draft.plan;
     if plan.recipes_of(plan.middle).iter().any(|&id| plan[id].kind.stores()) {
         let (stores, values): (Vec<_>, Vec<_>) =
             plan.take_recipes(plan.middle).into_iter().partition(|&id| plan[id].kind.stores());
-        values.into_iter().chain(stores).for_each(|id| place_in_middle(plan, id));
+        for id in values.into_iter().chain(stores) {
+            place_in_middle(plan, id);
+        }
     }
-    Ok(())
+    Ok(dependences.overlaps)
 }
 
 /// Places a recipe after those that it uses, which may have been written later than it.
@@ -54,7 +65,9 @@ fn place_in_middle(plan: &mut Plan, id: RecipeId) {
     if !plan.recipes_of(plan.middle).contains(&id) {
         let inputs: SmallVec<[RecipeId; 4]> =
             plan[id].inputs().filter(|&it| plan[it].shape == Shape::After).filter_map(|it| plan.definer(it)).collect();
-        inputs.into_iter().for_each(|input| place_in_middle(plan, input));
+        for input in inputs {
+            place_in_middle(plan, input);
+        }
         plan.place(plan.middle, id);
     }
 }
@@ -85,24 +98,24 @@ fn splice_recurrences(draft: &mut Draft<'_>) -> Outcome<bool> {
         }
         let recipe = Recipe::new(Kind::Previous, &[phi, plan[id].operands()[1]]).standing_for(plan[id].source);
         let previous = plan.define(header, recipe, ty, Shape::Varying);
-        let own = plan.definer(previous);
-        plan.replace_uses_if(phi, previous, |user, recipe| Some(user) != own && !is_final(recipe));
+        let own = plan.definer(previous).expect("a recipe defines the value");
+        plan.replace_uses_if(phi, previous, |user, recipe| user != own && !is_final(recipe));
         let next = plan[id].operands()[1];
-        own.into_iter().for_each(|own| plan.set_inputs(own, &[phi, next], None));
+        plan.set_inputs(own, &[phi, next], None);
         any = true;
     }
-    rest.into_iter().for_each(|id| draft.plan.place(header, id));
+    draft.plan.place_all(header, &rest);
     Ok(any)
 }
 
-fn reorder(draft: &mut Draft<'_>, dependences: &mut Vec<Dependence>) -> Outcome<()> {
+fn reorder(draft: &mut Draft<'_>, dependences: &mut Dependences) -> Outcome<()> {
     let block = draft.plan.header();
     let recipes = draft.plan.take_recipes(block);
     let mut positions = draft.plan.recipe_map();
     positions.extend(recipes.iter().copied().zip(0..));
-    let mut order = Graph::new(&draft.plan, &recipes, &positions, dependences).components();
-    if break_cycles(draft, &order, &positions, dependences) {
-        order = Graph::new(&draft.plan, &recipes, &positions, dependences).components();
+    let mut order = Graph::new(&draft.plan, &recipes, &positions, &dependences.known).components();
+    if break_cycles(&draft.plan, &order, &positions, dependences) {
+        order = Graph::new(&draft.plan, &recipes, &positions, &dependences.known).components();
     }
     check_exits(draft, &recipes, &order)?;
     for run in order.chunk_by(|_, next| next.1) {
@@ -123,24 +136,25 @@ fn reorder(draft: &mut Draft<'_>, dependences: &mut Vec<Dependence>) -> Outcome<
 
 /// Trades the dependences within cycles that span several iterations for a bound on VF.
 fn break_cycles(
-    draft: &mut Draft<'_>,
+    plan: &Plan,
     order: &Order,
     positions: &SecondaryMap<RecipeId, u32>,
-    dependences: &mut Vec<Dependence>,
+    Dependences { known, overlaps, .. }: &mut Dependences,
 ) -> bool {
     let mut components = vec![0; order.len()];
     for (number, run) in order.chunk_by(|_, next| next.1).enumerate() {
-        run.iter().for_each(|&(position, _)| components[position as usize] = number);
+        for &(position, _) in run {
+            components[position as usize] = number;
+        }
     }
-    let before = dependences.len();
-    dependences.retain(|it| {
+    let before = known.len();
+    known.retain(|it| {
         let is_cyclic = components[positions[it.from] as usize] == components[positions[it.to] as usize];
-        let distance = it.distance.filter(|&distance| distance > 1 && is_cyclic);
-        let bound = distance.map(|distance| (distance, draft.plan[it.to].source));
-        draft.traits.distance = draft.traits.distance.into_iter().chain(bound).min();
-        distance.is_none()
+        let (Some(distance @ 2..), true) = (it.distance, is_cyclic) else { return true };
+        overlaps.distance = overlaps.distance.into_iter().chain([(distance, plan[it.to].source)]).min();
+        false
     });
-    dependences.len() < before
+    known.len() < before
 }
 
 /// No effect may come before an exit, and no load may pass one.
@@ -151,10 +165,10 @@ fn check_exits(draft: &Draft<'_>, recipes: &[RecipeId], order: &Order) -> Outcom
         if recipe.kind.is_exit() {
             next_exit = Some(position);
         } else if let Some(exit) = next_exit
-            && (has_effect(draft.context.function, recipe) || recipe.kind.loads() && position > exit)
+            && (draft.context.has_effect(recipe) || recipe.kind.loads() && position > exit)
         {
             let refusal = Refusal::new("an exit depends on an access that must wait for it").near(recipe.source);
-            return Err(refusal.unless_cautious());
+            return Err(refusal.blaming(Liberties::ADD_EXITS | Liberties::GROUP_ACCESSES));
         }
     }
     Ok(())
@@ -176,7 +190,9 @@ impl Graph {
         let inputs =
             |&id: &RecipeId| plan[id].inputs().filter_map(|it| positions.get(plan.definer(it)?).copied()).collect();
         let mut needs: Vec<SmallVec<_>> = recipes.iter().map(inputs).collect();
-        dependences.iter().for_each(|it| needs[positions[it.to] as usize].push(positions[it.from]));
+        for dependence in dependences {
+            needs[positions[dependence.to] as usize].push(positions[dependence.from]);
+        }
         let exits = recipes.iter().filter(|&&id| plan[id].kind.is_exit()).map(|&id| positions[id]);
         Graph { needs, exits: exits.collect() }
     }
@@ -191,7 +207,7 @@ impl Graph {
         let mut open = Vec::new();
         for root in self.exits.iter().copied().chain(0..low.len() as u32) {
             let mut path: SmallVec<[(u32, usize, u32); 16]> = smallvec![];
-            let mut entered = Some(root).filter(|&root| low[root as usize] == UNSEEN);
+            let mut entered = (low[root as usize] == UNSEEN).then_some(root);
             loop {
                 if let Some(node) = entered.take() {
                     open.push(node);
@@ -202,14 +218,17 @@ impl Graph {
                 match self.needs[node as usize].get(*edge) {
                     Some(&next) if low[next as usize] == UNSEEN => entered = Some(next),
                     Some(&next) => {
-                        (low[node as usize], *edge) = (low[node as usize].min(low[next as usize]), *edge + 1)
+                        low[node as usize] = low[node as usize].min(low[next as usize]);
+                        *edge += 1;
                     }
                     None => {
                         path.pop();
                         if low[node as usize] == height {
                             let members = &mut open[height as usize - 1..];
                             members.sort_unstable();
-                            members.iter().for_each(|&member| low[member as usize] = DONE);
+                            for &mut member in members {
+                                low[member as usize] = DONE;
+                            }
                             order.extend(open.drain(height as usize - 1..).enumerate().map(|(at, it)| (it, at > 0)));
                         }
                     }

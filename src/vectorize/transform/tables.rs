@@ -1,14 +1,18 @@
 //! Replaces a load from one of a few places with a choice among their contents: a small constant table,
 //! such as a `switch` leaves, or a short pattern that repeats, such as `key[i & 3]`.
+//!
+//! Needs the count, and loads that still have an address for each lane. Leaves selects in their place.
 
 use smallvec::SmallVec;
 
-use super::range::range;
+use super::remove_dead;
+use crate::analysis::range;
 use crate::ir::{Data, IntPredicate, Op, Type};
-use crate::plan::{Addressing, Kind, Origin, Recipe, RecipeId, Shape, VPValue};
-use crate::vectorize::Outcome;
+use crate::plan::{Addressing, Kind, Origin, RecipeId, VPValue};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::site::Site;
+use crate::vectorize::evolution::Evolution;
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::site::{Site, Sites};
 
 const MAX_ENTRIES: u64 = 16;
 /// A longer pattern is read as consecutive elements, in segments.
@@ -17,15 +21,20 @@ const MAX_PERIOD: u64 = 8;
 /// Each index that may occur, with what it finds.
 type Entries = SmallVec<[(VPValue, VPValue); 8]>;
 
-pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
+pub(super) fn lower(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    sites: &mut Sites<'_>,
+    last_iteration: Option<VPValue>,
+) {
     let mut tables: SmallVec<[(RecipeId, VPValue, Entries); 2]> = SmallVec::new();
-    for at in 0..draft.sites.len() {
-        let id = draft.sites[at].recipe;
+    for at in 0..sites.len() {
+        let id = sites[at].recipe;
         if let (Kind::Load(_, Addressing::Scattered), &[address]) = (draft.plan[id].kind, draft.plan[id].operands())
             && let Some((Op::Gep(scale), &[base, index])) = draft.plan.operation(address)
             && draft.plan.is_invariant(base)
-            && let Some(entries) =
-                constants(draft, id, (base, scale, index)).or_else(|| pattern(draft, at, (base, scale, index)))
+            && let Some(entries) = constants(draft, id, (base, scale, index))
+                .or_else(|| pattern(draft, evolution, sites, at, last_iteration?, (base, scale, index)))
         {
             tables.push((id, index, entries));
         }
@@ -38,9 +47,8 @@ pub(super) fn lower(draft: &mut Draft<'_>) -> Outcome<()> {
                 draft.select(is_wanted, entry, rest)
             }))
         });
-        draft.remove_dead();
+        remove_dead(draft, evolution, sites);
     }
-    Ok(())
 }
 
 fn constants(draft: &mut Draft<'_>, id: RecipeId, (base, scale, index): (VPValue, u64, VPValue)) -> Option<Entries> {
@@ -61,7 +69,14 @@ fn constants(draft: &mut Draft<'_>, id: RecipeId, (base, scale, index): (VPValue
 }
 
 /// Loads before the loop what its first iterations do. The loop may be shorter than the pattern.
-fn pattern(draft: &mut Draft<'_>, at: usize, (base, scale, index): (VPValue, u64, VPValue)) -> Option<Entries> {
+fn pattern(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    sites: &mut Sites<'_>,
+    at: usize,
+    last: VPValue,
+    (base, scale, index): (VPValue, u64, VPValue),
+) -> Option<Entries> {
     let narrow = match draft.plan.operation(index)? {
         (Op::ZExt | Op::SExt, &[narrow]) => narrow,
         _ => index,
@@ -69,32 +84,26 @@ fn pattern(draft: &mut Draft<'_>, at: usize, (base, scale, index): (VPValue, u64
     let [counter, mask] = draft.plan.made_by(narrow, Op::And)?;
     let bits =
         draft.plan.as_int(mask).filter(|&bits| (1..MAX_PERIOD as i64).contains(&bits) && bits & (bits + 1) == 0)?;
-    let is_sure = draft.limits.is_empty() && draft.segment_limits.is_empty() && draft.checks.is_empty();
-    let site = draft.sites[at].clone();
-    let last = draft.last_iteration.filter(|_| is_sure)?;
-    let (Kind::Load(access, _), ty) = (draft.plan[site.recipe].kind, draft.ty(draft.plan[site.recipe].result())) else {
-        return None;
-    };
+    let site = sites[at].clone();
+    let Kind::Load(access, _) = draft.plan[site.recipe].kind else { return None };
+    let ty = draft.ty(draft.plan[site.recipe].result());
     let roots = |site: &Site| site.location.as_ref().map(|it| it.roots.clone());
-    let is_written = draft.sites.iter().any(|other| other.writes && roots(other) == roots(&site));
-    if site.is_guarded
-        || is_written
-        || draft.cautious
-        || draft.has_unsettled_loads
-        || draft.plan.has_early_exit()
-        || !ty.fits_a_lane()
-    {
+    let is_written = sites.iter().any(|other| other.writes && roots(other) == roots(&site));
+    let surely_runs = !site.is_guarded && draft.guards.is_empty() && !draft.plan.has_early_exit();
+    if !surely_runs || is_written || sites.has_unsettled_loads || !ty.fits_a_lane() {
         return None;
     }
-    let counter = draft.exact_affine(counter)?;
+    let counter = evolution.exact(draft, counter)?;
+    if !draft.take(Liberties::MOVE_ACCESSES) {
+        return None;
+    }
     let entry = |iteration: i64| {
         let iteration = draft.with_constant(Op::UMin, last, iteration);
-        let count = super::inductions::at_iteration(draft, &counter, Type::I64, iteration)?;
+        let count = draft.at_iteration(&counter, Type::I64, iteration)?;
         let key = draft.with_constant(Op::And, count, bits);
         let address = draft.binary(Op::Gep(scale), base, key);
-        let load = Recipe::new(Kind::Clone(Op::Load(access)), &[address]);
-        let entry = draft.plan.define(draft.plan.entry, load, ty, Shape::Invariant);
-        draft.sites.push(Site { recipe: draft.recipe_id(entry), ..site.clone() });
+        let entry = draft.load_before(access, ty, address);
+        sites.push(Site { recipe: draft.recipe_id(entry), ..site.clone() });
         Some((draft.resize(Op::ZExt, key, draft.ty(index).bits()), entry))
     };
     (0..=bits).map(entry).collect()

@@ -13,7 +13,6 @@ mod integer;
 mod lanes;
 mod memory;
 mod multiply;
-pub(super) mod range;
 mod term;
 mod wide;
 

@@ -8,8 +8,6 @@ use crate::ir::{
 };
 use crate::x86::{Feature, Target};
 
-use super::range;
-
 /// The place where an expansion is written.
 pub(super) struct Writer<'w> {
     function: RefCell<&'w mut Function>,
@@ -121,11 +119,11 @@ impl<'w> Term<'w> {
     }
 
     pub fn unsigned_bits(self) -> u32 {
-        self.writer.read(|function| range::unsigned_bits(function, self.value))
+        self.writer.read(|function| crate::analysis::unsigned_bits(function, self.value))
     }
 
     pub fn signed_bits(self) -> u32 {
-        self.writer.read(|function| range::signed_bits(function, self.value))
+        self.writer.read(|function| crate::analysis::signed_bits(function, self.value))
     }
 
     /// A constant of this term's type.

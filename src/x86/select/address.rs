@@ -4,7 +4,8 @@
 use smallvec::SmallVec;
 
 use super::Selector;
-use crate::ir::{Flags, Linkage, Op, Value};
+use crate::analysis::Step;
+use crate::ir::{Linkage, Op, Value};
 use crate::x86::Reference;
 use crate::x86::mir::{Address, Anchor, Inst, Reg, Width};
 use crate::x86::table::Opcode;
@@ -14,7 +15,7 @@ const DEPTH: u32 = 6;
 /// Leaves room for the offsets of pieces and stack objects, and for the distance to a symbol.
 const LARGEST_DISPLACEMENT: u64 = 1 << 24;
 
-/// Sign-extended values, each times a factor, and a constant.
+/// Sign-extended values, each times a factor, in the order in which they were found; and a constant.
 #[derive(Default)]
 struct Sum {
     terms: SmallVec<[(Value, i64); 4]>,
@@ -62,7 +63,8 @@ impl Selector<'_> {
     /// The value of a scalar `getelementptr`.
     pub(super) fn pointer(&mut self, gep: Value) -> Reg {
         let mut sum = Sum::default();
-        self.add_operands(&mut sum, gep, 1, DEPTH);
+        let step = Step::of(self.function, gep).expect("an address is a sum");
+        self.add_operands(&mut sum, &step, 1, DEPTH);
         let address = self.assemble(sum);
         let Address { base, index, memory } = address;
         let displacement = address.memory.displacement;
@@ -77,59 +79,43 @@ impl Selector<'_> {
     fn add_term(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {
         if let Some(number) = self.small(value) {
             sum.displacement = sum.displacement.wrapping_add(number.wrapping_mul(factor));
-        } else if depth > 0 && self.opens(sum, value, factor) {
-            self.add_operands(sum, value, factor, depth - 1);
+        } else if depth > 0
+            && let Some(step) = Step::of(self.function, value)
+            && self.opens(sum, value, &step, factor)
+        {
+            self.add_operands(sum, &step, factor, depth - 1);
         } else if factor != 0 {
             sum.terms.push((value, factor));
         }
     }
 
-    fn add_operands(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {
-        let left = self.arg(value, 0);
-        let right = self.arg(value, 1);
-        let right_factor = match self.op(value) {
-            Op::Gep(scale) => factor.wrapping_mul(scale as i64),
-            Op::Sub => factor.wrapping_neg(),
-            Op::Add | Op::Or => factor,
-            _ => return self.add_term(sum, left, factor.wrapping_mul(self.multiplier(value).unwrap_or(0)), depth),
-        };
-        self.add_term(sum, right, right_factor, depth);
-        self.add_term(sum, left, factor, depth);
+    fn add_operands(&self, sum: &mut Sum, step: &Step<Value>, factor: i64, depth: u32) {
+        for &(operand, own) in step.terms.iter().rev() {
+            self.add_term(sum, operand, factor.wrapping_mul(own), depth);
+        }
     }
 
     /// The constant that a shift or a product multiplies by.
     pub(super) fn multiplier(&self, value: Value) -> Option<i64> {
-        let constant = || self.function.as_int(self.arg(value, 1));
-        match self.op(value) {
-            Op::Mul => constant(),
-            Op::Shl => constant().filter(|count| (0..64).contains(count)).map(|count| 1 << count),
-            _ => None,
-        }
+        Step::of(self.function, value)?.multiplier()
     }
 
     /// Whether a term is better replaced by its operands.
-    fn opens(&self, sum: &Sum, value: Value, factor: i64) -> bool {
-        let is_sum = match self.op(value) {
-            Op::Gep(_) | Op::Add | Op::Sub => true,
-            Op::Or if self.function[value].flags.contains(Flags::DISJOINT) => true,
-            Op::Shl | Op::Mul => false,
-            _ => return false,
-        };
-        if self.ty(value).bits() != 64 || !self.is_in_reach(value) {
+    fn opens(&self, sum: &Sum, value: Value, step: &Step<Value>, factor: i64) -> bool {
+        if step.bits != 64 || !self.is_in_reach(value) {
             return false;
         }
-        let left = self.arg(value, 0);
-        let right = self.arg(value, 1);
-        if !is_sum {
-            let product = self.multiplier(value).map(|multiplier| multiplier.wrapping_mul(factor));
+        let [(left, _), (right, _)] = step.terms[..] else {
+            let product = step.multiplier().map(|multiplier| multiplier.wrapping_mul(factor));
             return product.is_some_and(|it| matches!(it, 1 | 2 | 4 | 8) || !self.entries[value.index()].is_computed());
-        }
+        };
         if matches!(self.op(right), Op::Const(_)) {
             return true;
         }
         let is_alone = || sum.terms.iter().all(|&(term, _)| self.is_invariant(term));
-        let is_gep = matches!(self.op(value), Op::Gep(_));
-        !self.is_invariant(value) && is_alone() && (is_gep || self.is_invariant(left) || self.is_invariant(right))
+        !self.is_invariant(value)
+            && is_alone()
+            && (step.is_address || self.is_invariant(left) || self.is_invariant(right))
     }
 
     fn assemble(&mut self, Sum { mut terms, displacement }: Sum) -> Address {

@@ -7,8 +7,8 @@ use super::resize::extension;
 use super::values::Form;
 use super::vector::AND;
 use super::{Layout, Pieces, Selector, one};
+use crate::analysis::unsigned_bits;
 use crate::ir::{IntPredicate, Op, Span, Value, low_bits};
-use crate::x86::legalize::range::unsigned_bits;
 use crate::x86::mir::{Condition, Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
 

@@ -3,9 +3,9 @@
 use super::pattern::{Pattern, Want};
 use super::vector::AND;
 use super::{Layout, Pieces, Selector};
+use crate::analysis::{signed_bits, unsigned_bits};
 use crate::ir::{Op, Value, low_bits};
 use crate::x86::Feature;
-use crate::x86::legalize::range::{signed_bits, unsigned_bits};
 use crate::x86::mir::{Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
 

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::values::Form;
 use super::{Layout, Pieces, Selector, each, one};
+use crate::analysis::{signed_bits, unsigned_bits};
 use crate::ir::{DotKind, Op, Value};
 use crate::x86::Feature;
-use crate::x86::legalize::range::{signed_bits, unsigned_bits};
 use crate::x86::mir::{Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
 

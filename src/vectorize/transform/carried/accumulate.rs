@@ -6,7 +6,7 @@ use crate::ir::{Flags, Op, ReduceOp, Type};
 use crate::plan::{Accumulator, Advance, Carried, Kind, Recipe, Shape, VPValue};
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::evolution::Tally;
+use crate::vectorize::evolution::{Evolution, Tally};
 
 /// An addend as a value in some lanes, and the identity in the others.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(super) struct Addend {
     pub mask: Option<VPValue>,
 }
 
-pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+pub(super) fn accumulate(draft: &mut Draft<'_>, evolution: &mut Evolution, cycle: &Cycle) -> Option<()> {
     let chain = Chain::find(&draft.plan, cycle)?;
     let op = chain.op;
     let ty = draft.ty(cycle.phi);
@@ -58,7 +58,7 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     {
         let (count, phi) = count_lanes(draft, mask);
         let tally = before.map(|value| Tally { value, start: cycle.start, step, flags: chain.flags, count });
-        draft.evolution.tallies.extend(tally);
+        evolution.tallies.extend(tally);
         let total = draft.final_value(phi);
         let total = draft.advance(cycle.start, addend.value, total);
         draft.replace_final_value(cycle.phi, total);
@@ -73,7 +73,7 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
             draft.plan[own].source = draft.plan[original].source;
             phi
         }
-        None => pack(draft, op, start, addend).unwrap_or_else(|| reduction(draft, op, flags, start, addend)),
+        None => pack(draft, evolution, op, start, addend).unwrap_or_else(|| reduction(draft, op, flags, start, addend)),
     };
     name_after(draft, phi, cycle.phi);
     let total = draft.final_value(phi);
@@ -83,7 +83,9 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
 }
 
 pub(super) fn name_after(draft: &mut Draft<'_>, new: VPValue, old: VPValue) {
-    draft.plan[old].name.into_iter().for_each(|name| draft.plan.set_name(new, name));
+    if let Some(name) = draft.plan[old].name {
+        draft.plan.set_name(new, name);
+    }
 }
 
 /// Writes a reduction, and returns its phi.
@@ -106,7 +108,10 @@ pub(in crate::vectorize::transform) fn count_lanes(draft: &mut Draft<'_>, mask: 
 
 /// An addend that is a multiple of 0 or 1, as a constant under a mask.
 fn as_step(draft: &mut Draft<'_>, addend: Addend) -> Option<Addend> {
-    let mut bit = Some(addend.value).filter(|&it| draft.plan.varies(it))?;
+    if !draft.plan.varies(addend.value) {
+        return None;
+    }
+    let mut bit = addend.value;
     let mut step = 1_i64;
     let mut is_wide = true;
     loop {
@@ -165,13 +170,19 @@ pub(super) fn scan(draft: &mut Draft<'_>, recipe: Recipe, start: VPValue) -> [VP
 }
 
 /// Writes the packing of a mask into a word, if the addend is a bit whose position follows the iteration.
-fn pack(draft: &mut Draft<'_>, op: ReduceOp, start: VPValue, addend: Addend) -> Option<VPValue> {
+fn pack(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    op: ReduceOp,
+    start: VPValue,
+    addend: Addend,
+) -> Option<VPValue> {
     let shifted = match draft.plan.operation(addend.value)? {
         (Op::Trunc | Op::ZExt, &[shifted]) => shifted,
         _ => addend.value,
     };
     let [bit, position] = draft.plan.made_by(shifted, Op::Shl)?;
-    let position = draft.exact_affine(position).filter(|it| it.step.as_constant() == Some(1))?;
+    let position = evolution.exact(draft, position).filter(|it| it.step.as_constant() == Some(1))?;
     let first = position.start.as_constant().filter(|first| (0..64).contains(first))?;
     let width = i64::from(draft.ty(shifted).bits().min(draft.ty(start).bits()));
     if !matches!(op, ReduceOp::Or | ReduceOp::Xor | ReduceOp::Add) || first >= width {
@@ -185,12 +196,12 @@ fn pack(draft: &mut Draft<'_>, op: ReduceOp, start: VPValue, addend: Addend) -> 
     // A cast drops the bits beyond the word.
     if shifted != addend.value {
         let limit = draft.int(width - first);
-        draft.limits.push(limit);
+        draft.guards.limits.push(limit);
     }
     // A position that wraps in a narrow type comes back in range, and is harmless meanwhile only under a mask.
     if addend.mask.is_some() && draft.ty(start).bits() < 64 {
         let limit = draft.int(draft.ty(start).ones() as i64 - first);
-        draft.limits.push(limit);
+        draft.guards.limits.push(limit);
     }
     let mask = bit.mask.map(|inner| draft.and(addend.mask, inner)).or(addend.mask)?;
     let first = draft.int(first);
@@ -222,7 +233,7 @@ fn split(draft: &mut Draft<'_>, mut value: VPValue, op: ReduceOp, flags: Flags) 
             }
             _ => break,
         };
-        Conjunction::of(&draft.plan, literal.0, literal.1).0.into_iter().for_each(|literal| condition.push(literal));
+        condition.require(&draft.plan, literal.0, literal.1);
         value = rest;
     }
     Addend { value, mask: draft.mask_of(&condition) }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Cycle;
+use super::{Cycle, only};
 use crate::ir::{Flags, Op, ReduceOp};
 use crate::plan::{Plan, VPValue};
 use crate::vectorize::condition::choices;
@@ -28,7 +28,10 @@ pub(super) fn links(plan: &Plan, cycle: &Cycle) -> Option<Links> {
     fn visit(plan: &Plan, cycle: &Cycle, value: VPValue, links: &mut Links, budget: &mut usize) -> Option<()> {
         if value != cycle.phi && cycle.reaches(value) && !links.contains(&value) {
             *budget = budget.checked_sub(1)?;
-            let recipe = Some(&plan[plan.definer(value)?]).filter(|recipe| !recipe.kind.is_phi())?;
+            let recipe = &plan[plan.definer(value)?];
+            if recipe.kind.is_phi() {
+                return None;
+            }
             recipe.inputs().try_for_each(|input| visit(plan, cycle, input, links, budget))?;
             links.push(value);
         }
@@ -42,8 +45,7 @@ pub(super) fn links(plan: &Plan, cycle: &Cycle) -> Option<Links> {
 /// One operation on the way: how it combines, and which operand comes from the phi.
 fn operation(plan: &Plan, cycle: &Cycle, link: VPValue) -> Option<(ReduceOp, VPValue)> {
     let (op, operands) = plan.operation(link)?;
-    let mut dependent = (0..operands.len()).filter(|&index| cycle.reaches(operands[index]));
-    let index = dependent.next().filter(|_| dependent.next().is_none())?;
+    let index = only((0..operands.len()).filter(|&index| cycle.reaches(operands[index])))?;
     let kind = match (op, index) {
         (Op::Sub | Op::Gep(_), 0) => ReduceOp::Add,
         (Op::FSub, 0) => ReduceOp::FAdd,

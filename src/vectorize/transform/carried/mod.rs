@@ -1,7 +1,7 @@
 //! Decides how each value that the loop carries is kept in lanes.
 //!
-//! A phi that nothing here explains stays unknown. Scheduling then makes it a recurrence, or runs
-//! its cycle lane by lane.
+//! Needs the counters and the count. Leaves reductions, scans and selections, each with a final value. A phi that
+//! nothing here explains stays unknown: scheduling then makes it a recurrence, or runs its cycle lane by lane.
 
 mod accumulate;
 mod chain;
@@ -16,8 +16,11 @@ use smallvec::{SmallVec, smallvec};
 pub(super) use accumulate::count_lanes;
 
 use crate::plan::{Carried, Emit, Kind, Plan, RecipeId, VPValue};
-use crate::vectorize::Outcome;
+use crate::vectorize::condition::choices;
 use crate::vectorize::draft::Draft;
+use crate::vectorize::evolution::Evolution;
+use crate::vectorize::site::Sites;
+use crate::vectorize::transform::remove_dead;
 
 /// A phi, with all that depends on it in this iteration or a later one.
 struct Cycle {
@@ -27,40 +30,48 @@ struct Cycle {
     dependents: SecondaryMap<VPValue, ()>,
 }
 
-type Classifier = fn(&mut Draft<'_>, &Cycle) -> Option<()>;
-
-pub(super) fn classify(draft: &mut Draft<'_>) -> Outcome<()> {
-    reload::carry_stored_values(draft);
+pub(super) fn classify(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    sites: &mut Sites<'_>,
+    last_iteration: Option<VPValue>,
+) {
+    reload::carry_stored_values(draft, evolution, sites);
     let unknown = |plan: &Plan, id: RecipeId| plan.has_recipe(id) && plan[id].kind == Kind::Phi(Carried::Unknown);
     if !draft.plan.phis(draft.plan.header()).iter().any(|&id| unknown(&draft.plan, id)) {
-        return Ok(());
+        return;
     }
-    closed::rewrite(draft);
-    reload::repeat_late_loads(draft);
-    reload::carry_selected_loads(draft);
+    closed::rewrite(draft, last_iteration);
+    reload::repeat_late_loads(draft, evolution, sites);
+    reload::carry_selected_loads(draft, evolution, sites);
     closed::carry_keys(draft);
     // Dead users would pass for observers.
-    draft.remove_dead();
+    remove_dead(draft, evolution, sites);
     let plan = &draft.plan;
     let phis: SmallVec<[RecipeId; 8]> =
         plan.phis(plan.header()).iter().copied().filter(|&id| unknown(plan, id)).collect();
     // A key comes first, since the values that it selects would pass for selections of their own.
-    let rounds: [&[Classifier]; 2] =
-        [&[select::by_key], &[accumulate::accumulate, select::last, select::running, polynomial::evaluate]];
-    for classifiers in rounds {
+    for is_key_round in [true, false] {
         for &id in &phis {
-            if unknown(&draft.plan, id)
-                && let Some(cycle) = Cycle::new(&draft.plan, id)
-                && classifiers.iter().any(|classify| classify(draft, &cycle).is_some())
-                && draft.plan[id].kind == Kind::Phi(Carried::Unknown)
-            {
+            if !unknown(&draft.plan, id) {
+                continue;
+            }
+            let Some(cycle) = &Cycle::new(&draft.plan, id) else { continue };
+            let explained = if is_key_round {
+                select::by_key(draft, evolution, sites, cycle)
+            } else {
+                accumulate::accumulate(draft, evolution, cycle)
+                    .or_else(|| select::last(draft, evolution, sites, cycle))
+                    .or_else(|| select::running(draft, cycle))
+                    .or_else(|| polynomial::evaluate(draft, cycle))
+            };
+            if explained.is_some() && unknown(&draft.plan, id) {
                 // Another phi has taken its place.
                 draft.plan[id].kind = Kind::Phi(Carried::Serial);
             }
         }
     }
-    draft.remove_dead();
-    Ok(())
+    remove_dead(draft, evolution, sites);
 }
 
 impl Cycle {
@@ -91,6 +102,41 @@ impl Cycle {
     fn is_observed(&self, plan: &Plan, chain: &[VPValue]) -> bool {
         let is_own = |user: RecipeId| plan[user].results().iter().any(|it| *it == self.phi || chain.contains(it));
         !chain.iter().chain([&self.phi]).all(|&value| loop_users(plan, value).all(is_own))
+    }
+}
+
+/// The item, if there is just one.
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    match (items.next(), items.next()) {
+        (item, None) => item,
+        _ => None,
+    }
+}
+
+/// A next value that is either the phi or one other value.
+struct Replacement {
+    value: VPValue,
+    mask: VPValue,
+    /// What the mask is where the other value is taken.
+    when: bool,
+}
+
+impl Replacement {
+    fn of(plan: &Plan, phi: VPValue, next: VPValue) -> Option<Replacement> {
+        let (otherwise, arms) = choices(plan, next)?;
+        match arms[..] {
+            [(then, mask)] if otherwise == phi => Some(Replacement { value: then, mask, when: true }),
+            [(then, mask)] if then == phi => Some(Replacement { value: otherwise, mask, when: false }),
+            _ => None,
+        }
+    }
+
+    /// Writes a phi from `start` that takes `fresh` in the same iterations.
+    fn carry_beside(&self, draft: &mut Draft<'_>, start: VPValue, fresh: VPValue) -> VPValue {
+        let phi = draft.phi(Carried::Unknown, &[start]);
+        let next = if self.when { draft.select(self.mask, fresh, phi) } else { draft.select(self.mask, phi, fresh) };
+        draft.close_phi(phi, &[next]);
+        phi
     }
 }
 

@@ -23,7 +23,10 @@ fn float_flags() -> Flags {
 }
 
 pub(super) fn evaluate(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
-    let ty = Some(draft.ty(cycle.phi)).filter(|ty| !ty.is_ptr() && !ty.is_bool())?;
+    let ty = draft.ty(cycle.phi);
+    if ty.is_ptr() || ty.is_bool() {
+        return None;
+    }
     let links = chain::links(&draft.plan, cycle)?;
     let Form { factor, addend } = form(draft, cycle, &links)?;
     let is_steady = draft.plan.is_invariant(factor);

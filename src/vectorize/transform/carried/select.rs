@@ -7,12 +7,14 @@ use smallvec::SmallVec;
 
 use super::accumulate::{Addend, compared_bits, name_after, reduction, scan};
 use super::reload::{load_later, postponable};
-use super::{Cycle, chain, loop_users};
+use super::{Cycle, Replacement, chain, loop_users, only};
 use crate::ir::{Flags, FloatPredicate, IntPredicate, Op, ReduceOp, Type};
 use crate::plan::{Carried, Emit, Extremum, Kind, Plan, Recipe, VPValue};
 use crate::vectorize::condition::{Conjunction, Literal, choices};
 use crate::vectorize::draft::Draft;
-use crate::vectorize::transform::inductions::at_iteration;
+use crate::vectorize::evolution::Evolution;
+use crate::vectorize::liberties::Liberties;
+use crate::vectorize::site::Sites;
 
 /// Stamps that no vector gets: zero, and those that a last round of parts may need.
 const SPARE_STAMPS: i64 = 16;
@@ -36,11 +38,16 @@ struct Search {
 }
 
 /// A minimum or maximum, with the values that are kept beside it.
-pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+pub(super) fn by_key(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    sites: &mut Sites<'_>,
+    cycle: &Cycle,
+) -> Option<()> {
     let mut key = update(&draft.plan, cycle, cycle.phi)?;
     let is_load = |value: &VPValue| draft.plan[draft.recipe_id(*value)].kind.loads();
     let loads: SmallVec<[VPValue; 2]> = cycle.dependents.keys().filter(is_load).collect();
-    loads.iter().try_for_each(|&load| postponable(draft, load).map(drop))?;
+    loads.iter().try_for_each(|&load| postponable(draft, evolution, sites, load).map(drop))?;
     let plan = &draft.plan;
     let mut payloads: SmallVec<[Update; 2]> = SmallVec::new();
     for dependent in cycle.dependents.keys() {
@@ -59,14 +66,13 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
     let mut stated = None;
     if cycle.reaches(key.value) {
         let (op, &[a, b]) = plan.operation(key.value)? else { return None };
-        key.value = if a == cycle.phi { b } else { Some(a).filter(|_| b == cycle.phi)? };
+        key.value = only([a, b].into_iter().filter(|&operand| operand != cycle.phi))?;
         stated = ReduceOp::of(op);
         let condition = &payloads.first()?.condition;
         key.condition.push(*condition.0.iter().find(|literal| cycle.reaches(literal.0))?);
         stated?;
     }
-    let mut tests = key.condition.0.iter().copied().filter(|literal| cycle.reaches(literal.0));
-    let test = tests.next().filter(|_| tests.next().is_none() && !cycle.reaches(key.value))?;
+    let test = test_on_phi(cycle, &key)?;
     let Search { extremum, flags, takes_nan } =
         search(draft, test, key.value, cycle.phi).filter(|it| stated.is_none_or(|op| op == it.extremum.op))?;
     let is_kept = |load: &VPValue| payloads.iter().any(|payload| payload.value == *load);
@@ -88,24 +94,36 @@ pub(super) fn by_key(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         return Some(());
     }
     if takes_nan {
-        leave_on_nan(draft, cycle, &key, test);
+        leave_on_nan(draft, cycle, &key, test)?;
     }
     let mask = draft.mask_of(&key.condition)?;
     let stamp = stamp(draft, mask, ty.bits(), Some((extremum, cycle.phi)));
     track(draft, key.phi, key.next, stamp);
-    payloads.into_iter().for_each(|payload| keep(draft, payload.phi, payload.next, Some(payload.value), stamp));
+    for payload in payloads {
+        keep(draft, evolution, sites, payload.phi, payload.next, Some(payload.value), stamp);
+    }
     Some(())
+}
+
+/// The one test of an update that looks at the phi, if the value that it takes does not.
+fn test_on_phi(cycle: &Cycle, key: &Update) -> Option<Literal> {
+    if cycle.reaches(key.value) {
+        return None;
+    }
+    only(key.condition.0.iter().copied().filter(|literal| cycle.reaches(literal.0)))
 }
 
 /// A minimum or maximum that the loop looks at as it goes.
 pub(super) fn running(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
-    let mut key = update(&draft.plan, cycle, cycle.phi).filter(|key| !cycle.reaches(key.value) && !draft.is_nest())?;
-    let mut tests = key.condition.0.iter().copied().filter(|literal| cycle.reaches(literal.0));
-    let test = tests.next().filter(|_| tests.next().is_none())?;
+    if draft.is_nest() {
+        return None;
+    }
+    let mut key = update(&draft.plan, cycle, cycle.phi)?;
+    let test = test_on_phi(cycle, &key)?;
     let Search { extremum, takes_nan, .. } = search(draft, test, key.value, cycle.phi)?;
     let ty = draft.ty(cycle.phi);
     if takes_nan {
-        leave_on_nan(draft, cycle, &key, test);
+        leave_on_nan(draft, cycle, &key, test)?;
     }
     key.condition.0.retain(|literal| *literal != test);
     let mut value = key.value;
@@ -134,7 +152,10 @@ pub(super) fn running(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
 
 /// A test that a NaN passes lets the keys start over, which lanes cannot follow. So the scalar loop
 /// takes over at the first NaN.
-fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Literal) {
+fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Literal) -> Option<()> {
+    if !draft.take(Liberties::ADD_EXITS) {
+        return None;
+    }
     let is_nan = |draft: &mut Draft<'_>, value| {
         let value = draft.unary(Op::Freeze, value);
         draft.op(Op::FCmp(FloatPredicate::Uno), Type::I1, &[value, value])
@@ -147,11 +168,16 @@ fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Litera
     let meets_one = is_nan(draft, key.value);
     let leaves = draft.and(mask, meets_one);
     draft.plan.append(draft.block, Recipe::new(Kind::Emit(Emit::ExitIf), &[leaves]));
-    draft.traits.adds_exit = true;
+    Some(())
 }
 
 /// The last value that met a condition, which does not depend on the phi.
-pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
+pub(super) fn last(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    sites: &mut Sites<'_>,
+    cycle: &Cycle,
+) -> Option<()> {
     let links = chain::links(&draft.plan, cycle)?;
     let is_observed = cycle.is_observed(&draft.plan, &links);
     let never = draft.constant(Type::I1, 0);
@@ -176,16 +202,19 @@ pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         changes.push(change);
     }
     let changed = *changes.last()?;
-    let only = values.first().copied().filter(|first| values.iter().all(|value| value == first));
+    let sole = values.first().copied().filter(|first| values.iter().all(|value| value == first));
     if is_observed {
-        let recipe = Recipe::new(Kind::Fill, &[only.filter(|_| !draft.is_nest())?]).masked(Some(changed));
+        if draft.is_nest() {
+            return None;
+        }
+        let recipe = Recipe::new(Kind::Fill, &[sole?]).masked(Some(changed));
         let [before, after, phi] = scan(draft, recipe, cycle.start);
         cycle.replace(&mut draft.plan, before, after);
         let last = draft.final_value(phi);
         draft.replace_final_value(cycle.phi, last);
         return Some(());
     }
-    if let Some(value) = only.filter(|&value| draft.plan.is_invariant(value)) {
+    if let Some(value) = sole.filter(|&value| draft.plan.is_invariant(value)) {
         let phi = reduction(draft, ReduceOp::Or, Flags::NONE, never, Addend { value: changed, mask: None });
         let any = draft.final_value(phi);
         let last = draft.select(any, value, cycle.start);
@@ -193,7 +222,7 @@ pub(super) fn last(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
         return Some(());
     }
     let stamp = stamp(draft, changed, compared_bits(draft, changed), None);
-    keep(draft, cycle.phi, cycle.next, only, stamp);
+    keep(draft, evolution, sites, cycle.phi, cycle.next, sole, stamp);
     Some(())
 }
 
@@ -202,13 +231,9 @@ fn update(plan: &Plan, cycle: &Cycle, phi: VPValue) -> Option<Update> {
     let mut value = next;
     let mut condition = Conjunction::default();
     let mut ignores_zero_sign = false;
-    while let Some((otherwise, arms)) = choices(plan, value).filter(|_| cycle.reaches(value)) {
-        let (rest, mask, wanted) = match arms[..] {
-            [(then, mask)] if otherwise == phi => (then, mask, true),
-            [(then, mask)] if then == phi => (otherwise, mask, false),
-            _ => return None,
-        };
-        Conjunction::of(plan, mask, wanted).0.into_iter().for_each(|literal| condition.push(literal));
+    while cycle.reaches(value) && choices(plan, value).is_some() {
+        let Replacement { value: rest, mask, when } = Replacement::of(plan, phi, value)?;
+        condition.require(plan, mask, when);
         // Whatever is taken passes each select, so one of them is enough.
         ignores_zero_sign |= plan[plan.definer(value)?].flags.contains(Flags::NSZ);
         value = rest;
@@ -244,7 +269,7 @@ fn search(draft: &Draft<'_>, (mask, wanted): Literal, value: VPValue, key: VPVal
             let less = predicate.holds(0.0, 1.0);
             let greater = predicate.holds(1.0, 0.0);
             takes_nan = predicate.holds(f64::NAN, 0.0) && !flags.contains(Flags::NNAN);
-            if less == greater || takes_nan && (draft.cautious || draft.is_nest()) {
+            if less == greater || takes_nan && draft.is_nest() {
                 return None;
             }
             (if less { ReduceOp::MinNum } else { ReduceOp::MaxNum }, predicate.holds(0.0, 0.0))
@@ -266,23 +291,31 @@ fn stamp(draft: &mut Draft<'_>, mask: VPValue, bits: u32, key: Option<(Extremum,
     if ty != Type::I64 {
         let lanes = draft.emit(Emit::Lanes, Type::I64, &[]);
         let limit = draft.with_constant(Op::Mul, lanes, ty.ones() as i64 - SPARE_STAMPS);
-        if ty == Type::I32 { draft.limits.push(limit) } else { draft.segment_limits.push(limit) }
+        if ty == Type::I32 { draft.guards.limits.push(limit) } else { draft.guards.segment_limits.push(limit) }
     }
     phi
 }
 
 /// Gives a phi the value from the selected iteration: by formula or by a load after the loop if it can, else from its lane.
-fn keep(draft: &mut Draft<'_>, phi: VPValue, next: VPValue, value: Option<VPValue>, stamp: VPValue) {
+fn keep(
+    draft: &mut Draft<'_>,
+    evolution: &mut Evolution,
+    sites: &mut Sites<'_>,
+    phi: VPValue,
+    next: VPValue,
+    value: Option<VPValue>,
+    stamp: VPValue,
+) {
     let id = draft.recipe_id(phi);
     let iteration = draft.final_value(stamp);
     let start = draft.plan[id].operands()[0];
     let none = draft.compare_constant(IntPredicate::Slt, iteration, 0);
     let last = value.and_then(|value| {
-        if let Some(load) = postponable(draft, value) {
+        if let Some(load) = postponable(draft, evolution, sites, value) {
             return load_later(draft, &load, iteration, none, start);
         }
-        let affine = draft.exact_affine(value)?;
-        let found = at_iteration(draft, &affine, draft.ty(phi), iteration)?;
+        let affine = evolution.exact(draft, value)?;
+        let found = draft.at_iteration(&affine, draft.ty(phi), iteration)?;
         Some(draft.select(none, start, found))
     });
     let Some(last) = last else { return track(draft, phi, next, stamp) };

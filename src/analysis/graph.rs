@@ -1,0 +1,90 @@
+//! What the analyses need to know of a function or a plan: values, and the operations that make them.
+
+use smallvec::SmallVec;
+
+use super::Bounds;
+use crate::ir::{Flags, Function, Op, Type, Value, sign_extend};
+
+pub(crate) type Values<V> = SmallVec<[V; 4]>;
+
+/// Values in SSA form. Each answer holds in every lane.
+pub(crate) trait Graph {
+    type Value: Copy + Ord;
+
+    /// Whether flags stay as they are. Else nothing that lasts may rest on one.
+    const KEEPS_FLAGS: bool;
+
+    fn ty(&self, value: Self::Value) -> Type;
+
+    /// The bits of a constant, zero-extended.
+    fn constant(&self, value: Self::Value) -> Option<u128>;
+
+    /// The operation that makes a value, and its operands.
+    fn operation(&self, value: Self::Value) -> Option<(Op, &[Self::Value])>;
+
+    fn flags(&self, value: Self::Value) -> Flags;
+
+    /// The values of which each lane is one, unless the operation is a plain select.
+    fn alternatives(&self, value: Self::Value) -> Option<Values<Self::Value>>;
+
+    /// Bounds that do not follow from the value's operands.
+    fn given_bounds(&self, value: Self::Value) -> Option<Bounds>;
+
+    /// A constant as a signed number, if it fits.
+    fn int(&self, value: Self::Value) -> Option<i64> {
+        let ty = self.ty(value);
+        if ty.is_pair() {
+            return None;
+        }
+        sign_extend(self.constant(value)?, ty.bits()).try_into().ok()
+    }
+}
+
+impl Graph for Function {
+    type Value = Value;
+    const KEEPS_FLAGS: bool = true;
+
+    #[inline]
+    fn ty(&self, value: Value) -> Type {
+        self[value].ty
+    }
+
+    #[inline]
+    fn constant(&self, value: Value) -> Option<u128> {
+        self.as_constant(value)
+    }
+
+    #[inline]
+    fn operation(&self, value: Value) -> Option<(Op, &[Value])> {
+        Some((self[value].op, self.args(value)))
+    }
+
+    #[inline]
+    fn flags(&self, value: Value) -> Flags {
+        self[value].flags
+    }
+
+    fn alternatives(&self, value: Value) -> Option<Values<Value>> {
+        (self[value].op == Op::Splat).then(|| self.args(value).into())
+    }
+
+    fn given_bounds(&self, value: Value) -> Option<Bounds> {
+        let bits = self[value].ty.bits();
+        match (self[value].op, self.args(value)) {
+            (Op::Literal(lanes), _) => {
+                self.words(lanes).iter().map(|&lane| Bounds::exactly(lane.into(), bits)).reduce(Bounds::union)
+            }
+            (Op::Phi, &[a, b]) if counts_up(self, value, a, b) || counts_up(self, value, b, a) => {
+                Some(Bounds::natural(bits))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether a phi starts at a constant that is not negative, and only grows without wrapping.
+fn counts_up(function: &Function, phi: Value, start: Value, next: Value) -> bool {
+    let Some([old, step]) = function.made_by(next, Op::Add) else { return false };
+    let is_natural = |value: Value| function.as_int(value) >= Some(0);
+    old == phi && function[next].flags.contains(Flags::NSW) && is_natural(start) && is_natural(step)
+}
