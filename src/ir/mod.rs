@@ -18,6 +18,7 @@ mod op;
 mod promote;
 mod salt;
 mod spelling;
+pub(crate) mod term;
 mod types;
 mod variants;
 mod verify;

@@ -35,14 +35,14 @@ pub(super) fn tanh(x: Term<'_>) -> Term<'_> {
     // From here on the result rounds to 1.
     let limit = if x.is_single() { 10.0 } else { 20.0 };
     let magnitude = x.abs();
-    let magnitude = magnitude.except(magnitude.is(Ogt, limit), limit);
+    let magnitude = magnitude.except(magnitude.compare_floats(Ogt, limit), limit);
     let rounder = x.rounder() + x.exponent_bias() as f64;
     let rounded = magnitude.mul_add(2.0 * LOG2_E, rounder);
     // One piece is enough: as its error grows, the curve flattens.
     let r = magnitude.minus_multiple(rounded - rounder, &[LN_2 / 2.0]);
     let coefficients = stretched(&[0.0], x.pick(&EXP_MINUS_ONE), 2.0);
     let small = (r * r).mul_add(r.polynomial(&coefficients[1..]), r);
-    let scale = (rounded.bits() << x.fraction_bits()).float();
+    let scale = (rounded.as_bits() << x.fraction_bits()).as_float();
     let h = small.mul_add(scale, scale.mul_add(0.5, -0.5));
     (h / (h + 1.0)).binary(Op::CopySign, x)
 }
@@ -68,7 +68,7 @@ pub(super) struct Scaled<'w> {
 impl<'w> Scaled<'w> {
     /// `rounded` is `n` plus [`Term::rounder`].
     pub fn new(near_one: Term<'w>, rounded: Term<'w>, step: f64) -> Scaled<'w> {
-        let count = rounded.bits();
+        let count = rounded.as_bits();
         Scaled { near_one, count, exponent: count << count.fraction_bits(), step }
     }
 
@@ -79,22 +79,26 @@ impl<'w> Scaled<'w> {
 
     /// Whether the value may be other than a normal number.
     pub fn is_extreme(self, argument: Term<'w>) -> Term<'w> {
-        argument.abs().is(Ugt, (argument.exponent_bias() - 2) as f64 * self.step)
+        argument.abs().compare_floats(Ugt, (argument.exponent_bias() - 2) as f64 * self.step)
     }
 
     /// The value, unless it [is extreme](Self::is_extreme).
     pub fn usual(self) -> Term<'w> {
-        (self.near_one.bits() + self.exponent).float()
+        (self.near_one.as_bits() + self.exponent).as_float()
     }
 
     /// The value in any case. Two multiplications let it overflow, or become subnormal with one rounding.
     pub fn extreme(self, argument: Term<'w>) -> Term<'w> {
         let one = argument.bits_of(1.0);
         let half = (self.count >> 1) << argument.fraction_bits();
-        let value = self.near_one * (half + one).float() * (self.exponent - half + one).float();
+        let value = self.near_one * (half + one).as_float() * (self.exponent - half + one).as_float();
         // Beyond this the value is zero or infinite, and `n` may be junk.
         let limit = 1.5 * argument.exponent_bias() as f64 * self.step;
-        let value = value.except(argument.is(Olt, -limit), 0.0);
-        if argument.lacks(Flags::NINF) { value.except(argument.is(Ogt, limit), f64::INFINITY) } else { value }
+        let value = value.except(argument.compare_floats(Olt, -limit), 0.0);
+        if argument.lacks(Flags::NINF) {
+            value.except(argument.compare_floats(Ogt, limit), f64::INFINITY)
+        } else {
+            value
+        }
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn log10(x: Term<'_>) -> Term<'_> {
 fn exponent_and_rest(x: Term<'_>) -> [Term<'_>; 2] {
     let [exponent, m] = is_irregular(x).rarely(split_regular(x), || {
         let [exponent, m] = split_magnitude(x);
-        [if x.lacks(Flags::NNAN) { exponent.except(x.is(Olt, 0.0), f64::NAN) } else { exponent }, m]
+        [if x.lacks(Flags::NNAN) { exponent.except(x.compare_floats(Olt, 0.0), f64::NAN) } else { exponent }, m]
     });
     // With `f = m - 1` and `s = f / (m + 1)`, `ln m = 2 atanh s = f - s (f - s² P(s²))`.
     // That form leads with the exact `f`, so that the rounding of `s` matters little.
@@ -43,8 +43,8 @@ fn exponent_and_rest(x: Term<'_>) -> [Term<'_>; 2] {
 pub(super) fn is_irregular(x: Term<'_>) -> Term<'_> {
     // One more in the exponent makes infinities and NaNs negative as integers, and leaves
     // negative numbers negative or wraps them to below the smallest normal number.
-    let smallest = 1 << x.fraction_bits();
-    (x.bits() + smallest).compare(IntPredicate::Slt, 2 * smallest)
+    let smallest = 1_u128 << x.fraction_bits();
+    (x.as_bits() + smallest).compare(IntPredicate::Slt, 2 * smallest)
 }
 
 /// `e` and `m` for a positive normal number. For any other they are junk, but finite.
@@ -53,23 +53,23 @@ pub(super) fn split_regular(x: Term<'_>) -> [Term<'_>; 2] {
     let lowest = x.bits_of(FRAC_1_SQRT_2);
     let (moved, exponent);
     if x.is_single() {
-        moved = x.bits() - lowest;
-        exponent = moved.binary(Op::AShr, shift).cast(Op::SiToFp, Type::F32);
+        moved = x.as_bits() - lowest;
+        exponent = moved.ashr(shift).cast(Op::SiToFp, Type::F32);
     } else {
         // Only AVX-512 shifts 64-bit lanes arithmetically or converts them.
-        moved = x.bits() + (x.bits_of(1.0) - lowest);
-        exponent = ((moved >> shift) | x.bits_of(x.rounder())).float() - (x.rounder() + x.exponent_bias() as f64);
+        moved = x.as_bits() + (x.bits_of(1.0) - lowest);
+        exponent = ((moved >> shift) | x.bits_of(x.rounder())).as_float() - (x.rounder() + x.exponent_bias() as f64);
     }
-    [exponent, ((moved & ((1 << shift) - 1)) + lowest).float()]
+    [exponent, ((moved & ((1 << shift) - 1)) + lowest).as_float()]
 }
 
 /// `e` and `m` for any `x` that is not negative. For zero, infinity and NaN, `e` is the logarithm.
 pub(super) fn split_magnitude(x: Term<'_>) -> [Term<'_>; 2] {
-    let is_subnormal = x.is(Olt, if x.is_single() { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
+    let is_subnormal = x.compare_floats(Olt, if x.is_single() { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE });
     let [exponent, m] = split_regular(x.except(is_subnormal, x * (1_u64 << x.fraction_bits()) as f64));
     let mut exponent = exponent.except(is_subnormal, exponent - x.fraction_bits() as f64);
     if x.lacks(Flags::NINF | Flags::NNAN) {
-        exponent = exponent.except(x.is(Ueq, f64::INFINITY), x);
+        exponent = exponent.except(x.compare_floats(Ueq, f64::INFINITY), x);
     }
-    [exponent.except(x.is(Oeq, 0.0), f64::NEG_INFINITY), m]
+    [exponent.except(x.compare_floats(Oeq, 0.0), f64::NEG_INFINITY), m]
 }

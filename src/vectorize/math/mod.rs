@@ -12,15 +12,13 @@ mod term;
 #[cfg(test)]
 mod tests;
 
-use std::cell::RefCell;
-
 use crate::ir::{Cursor, Flags, MathFn, Type, Value};
-use term::Writer;
+use term::{Assumptions, Writer};
 
 /// Writes a function that [`is_supported`]. The cursor's block must have no terminator yet, and the
 /// cursor may end up in a new block. `fused` says whether the machine has a fused multiply-add.
 pub(crate) fn expand(cursor: &mut Cursor<'_>, function: MathFn, flags: Flags, args: &[Value], fused: bool) -> Value {
-    let writer = Writer { cursor: RefCell::new(Cursor::new(cursor.function, cursor.block)), flags, fused };
+    let writer = Writer::new(cursor.function, cursor.block, Assumptions { flags, fused });
     let x = writer.term(args[0]);
     let result = match function {
         MathFn::Exp => exp::exp(x),

@@ -46,7 +46,7 @@ fn scaled_logarithm<'w>(exponent: Term<'w>, m: Term<'w>) -> [Term<'w>; 2] {
     let linear = s_high * 3.0;
     let high_square = s_high * s_high;
     let high = high_square.mul_add(s_high, whole + linear);
-    let high = if m.writer.fused { high } else { upper_half(high) };
+    let high = if m.fuses() { high } else { upper_half(high) };
     let lost = cancel(high_square, s_high, whole - high + linear);
 
     let square = s * s;
@@ -57,7 +57,7 @@ fn scaled_logarithm<'w>(exponent: Term<'w>, m: Term<'w>) -> [Term<'w>; 2] {
 /// `a * b + c`, where the sum nearly cancels, without the error of rounding the product.
 /// Unless the machine fuses, `b` must be an [`upper_half`].
 fn cancel<'w>(a: Term<'w>, b: Term<'w>, c: Term<'w>) -> Term<'w> {
-    if a.writer.fused {
+    if a.fuses() {
         return a.mul_add(b, c);
     }
     let a_high = upper_half(a);
@@ -66,18 +66,18 @@ fn cancel<'w>(a: Term<'w>, b: Term<'w>, c: Term<'w>) -> Term<'w> {
 
 /// The leading half of the digits. Its product with either half of another float is exact.
 fn upper_half(x: Term<'_>) -> Term<'_> {
-    (x.bits() & (u64::MAX << (x.fraction_bits() / 2 + 1))).float()
+    (x.as_bits() & (u128::MAX << (x.fraction_bits() / 2 + 1))).as_float()
 }
 
 /// Makes `pow(x, y)` out of `exp(y ln |x|)`.
 fn special_cases<'w>(x: Term<'w>, y: Term<'w>, magnitude: Term<'w>) -> Term<'w> {
-    let magnitude = magnitude.except(x.abs().is(Oeq, 1.0) | y.is(Oeq, 0.0), 1.0);
-    let is_whole = y.unary(Op::FTrunc).is(Oeq, y);
+    let magnitude = magnitude.except(x.abs().compare_floats(Oeq, 1.0) | y.compare_floats(Oeq, 0.0), 1.0);
+    let is_whole = y.unary(Op::FTrunc).compare_floats(Oeq, y);
     let half = y * 0.5;
-    let is_odd = is_whole & half.unary(Op::FTrunc).is(Une, half);
+    let is_odd = is_whole & half.unary(Op::FTrunc).compare_floats(Une, half);
     let result = magnitude.except(is_odd, magnitude.binary(Op::CopySign, x));
     if !x.lacks(Flags::NNAN) {
         return result;
     }
-    result.except(x.is(Olt, 0.0) & x.is(Ogt, f64::NEG_INFINITY) & !is_whole, f64::NAN)
+    result.except(x.compare_floats(Olt, 0.0) & x.compare_floats(Ogt, f64::NEG_INFINITY) & !is_whole, f64::NAN)
 }

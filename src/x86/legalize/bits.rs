@@ -64,7 +64,7 @@ pub(super) fn funnel_shift<'w>(site: &Site<'w>) -> Option<Term<'w>> {
         return Some(if count == 0 { site.args[usize::from(!is_left)] } else { high << left | low >> (bits - left) });
     }
     let count = count.binary(Op::URem, u128::from(bits));
-    let rest = count.constant((bits - 1).into()) - count;
+    let rest = count.constant(u128::from(bits - 1)) - count;
     Some(if is_left {
         high.binary(Op::Shl, count) | (low >> 1).binary(Op::LShr, rest)
     } else {

@@ -33,11 +33,11 @@ pub(super) fn to_float<'w>(site: &Site<'w>) -> Option<Term<'w>> {
         32 if !ty.is_vector() => from_signed(a.zext(64)),
         32 if ty.bits() == 64 => {
             let lowered = from_signed(a ^ a.ty.sign_bit());
-            lowered.binary(Op::FAdd, lowered.float(2f64.powi(31)))
+            lowered.binary(Op::FAdd, lowered.constant(2f64.powi(31)))
         }
         32 => {
             let high = from_signed(a >> 16);
-            site.writer.emit(Op::FMulAdd, ty, &[high, high.float(65536.0), from_signed(a & 0xffff)])
+            site.writer.emit(Op::FMulAdd, ty, &[high, high.constant(65536.0), from_signed(a & 0xffff)])
         }
         _ if !ty.is_vector() => {
             // Halving keeps the lowest bit, which decides the rounding.
@@ -60,7 +60,7 @@ fn by_halves(signed: bool, a: Term<'_>) -> Term<'_> {
     let (unsigned, bias) = if signed { (a ^ a.ty.sign_bit(), 2f64.powi(63)) } else { (a, 0.0) };
     let low = in_fraction(a & 0xffff_ffff, 52);
     let high = in_fraction(unsigned >> 32, 84);
-    high.binary(Op::FSub, high.float(2f64.powi(84) + bias + 2f64.powi(52))).binary(Op::FAdd, low)
+    high.binary(Op::FSub, high.constant(2f64.powi(84) + bias + 2f64.powi(52))).binary(Op::FAdd, low)
 }
 
 pub(super) fn to_integer<'w>(site: &Site<'w>) -> Option<Term<'w>> {
@@ -78,11 +78,11 @@ pub(super) fn to_integer<'w>(site: &Site<'w>) -> Option<Term<'w>> {
         32 if !ty.is_vector() => to_signed(a, 64).trunc(32),
         64 if ty.is_vector() => site.lane_by_lane(),
         // Beside 2^52, a whole number fills the low bits of the fraction.
-        32 if a.bits() == 64 => a.unary(Op::FTrunc).binary(Op::FAdd, a.float(2f64.powi(52))).as_bits().trunc(32),
+        32 if a.bits() == 64 => a.unary(Op::FTrunc).binary(Op::FAdd, a.constant(2f64.powi(52))).as_bits().trunc(32),
         _ => {
             // What is too large for the signed conversion gives the sign bit alone.
             let small = to_signed(a, bits);
-            small | to_signed(a.binary(Op::FSub, a.float(2f64.powi(bits as i32 - 1))), bits) & small.sign()
+            small | to_signed(a.binary(Op::FSub, a.constant(2f64.powi(bits as i32 - 1))), bits) & small.sign()
         }
     })
 }
@@ -93,18 +93,18 @@ pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
     let signed = site.op == Op::FpToSiSat;
     let magnitude = ty.bits() - u32::from(signed);
     let above = 2f64.powi(magnitude as i32);
-    let lowest = a.float(if signed { -above } else { 0.0 });
+    let lowest = a.constant(if signed { -above } else { 0.0 });
     let convert = |term: Term<'w>| term.cast(if signed { Op::FpToSi } else { Op::FpToUi }, ty);
     if ty.is_vector() && matches!(ty.bits(), 8 | 16) {
         // What is too low converts to the most negative number, and so does a NaN that passes the minimum.
         if !signed {
-            return float::pick(true, a.float(above), a).cast(Op::FpToSi, Type::I32).cast(Op::PackUnsigned, ty);
+            return float::pick(true, a.constant(above), a).cast(Op::FpToSi, Type::I32).cast(Op::PackUnsigned, ty);
         }
         // As integers, floats compare on more of a core's pipes.
         let capped = if a.bits() == 32 {
             a.as_bits().binary(Op::SMin, a.ty.float_bits(above)).bitcast(a.ty)
         } else {
-            float::pick(true, a.float(above), a)
+            float::pick(true, a.constant(above), a)
         };
         let whole = capped.cast(Op::FpToSi, Type::I32);
         return a.compare_floats(FloatPredicate::Ord, a).select(whole, 0).cast(Op::PackSigned, ty);
@@ -112,10 +112,10 @@ pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
     let raised = float::pick(false, a, lowest);
     let precision = if a.bits() == 32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
     let clamped = if magnitude <= precision {
-        convert(float::pick(true, raised, a.float(above - 1.0)))
+        convert(float::pick(true, raised, a.constant(above - 1.0)))
     } else {
         let converted = convert(raised);
-        a.compare_floats(FloatPredicate::Ult, a.float(above)).select(converted, ty.ones() >> u32::from(signed))
+        a.compare_floats(FloatPredicate::Ult, a.constant(above)).select(converted, ty.ones() >> u32::from(signed))
     };
     if signed { a.compare_floats(FloatPredicate::Ord, a).select(clamped, 0) } else { clamped }
 }

@@ -133,7 +133,7 @@ fn through_floats<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {
     let [dividend, divisor] = [a, b].map(|term| term.cast(if signed { Op::SiToFp } else { Op::UiToFp }, ty));
     let quotient = if b.is_uniform() {
         // Rounding the reciprocal well up keeps a whole quotient from falling just short.
-        dividend.binary(Op::FMul, divisor.float(1.0 + 2f64.powi(excess)).binary(Op::FDiv, divisor))
+        dividend.binary(Op::FMul, divisor.constant(1.0 + 2f64.powi(excess)).binary(Op::FDiv, divisor))
     } else {
         dividend.binary(Op::FDiv, divisor)
     };

@@ -1,6 +1,6 @@
 //! Operations across lanes, on masks, and on pairs.
 
-use super::memory::{self, Slot};
+use super::memory::Slot;
 use super::{Site, Term};
 use crate::ir::{Flags, IntPredicate, Op, ReduceOp, Type, Value};
 
@@ -58,8 +58,8 @@ pub(super) fn access<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
         Op::ExtractLane => {
             let room = vector.take(0, lanes.next_power_of_two());
             let copy = slot.reserve(site.writer, room.ty.bytes());
-            memory::store(copy, room);
-            memory::load(copy.index(index.zext(64) & u128::from(room.lanes() - 1), site.ty), site.ty)
+            copy.store(room);
+            copy.index(index.zext(64) & u128::from(room.lanes() - 1), site.ty).load(site.ty)
         }
         _ if is_mask && lanes <= WORD => {
             let word = vector.bitcast(Type::int(lanes)).zext(WORD);

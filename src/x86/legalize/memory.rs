@@ -58,14 +58,6 @@ pub(crate) fn has_vector_form(target: Target, access: Op, data: Type) -> bool {
     }
 }
 
-pub(super) fn load(address: Term<'_>, ty: Type) -> Term<'_> {
-    address.writer.emit(Op::Load(Access::default()), ty, &[address])
-}
-
-pub(super) fn store<'w>(address: Term<'w>, data: Term<'w>) -> Term<'w> {
-    address.writer.emit(Op::Store(Access::default()), Type::VOID, &[address, data])
-}
-
 /// An instruction that generates no code, to stand for one whose work is done.
 fn nothing<'w>(writer: &'w Writer<'w>) -> Term<'w> {
     writer.emit(Op::DeclareScope(0), Type::VOID, &[])
@@ -155,7 +147,7 @@ fn fill_or_copy<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let to = site.args[0];
     let source = site.args[1];
     let avoids_vectors = site.writer.read(|function| function.attributes.avoids_vectors);
-    let widest = if avoids_vectors { 8 } else { site.writer.target.vector_bytes().min(32) };
+    let widest = if avoids_vectors { 8 } else { site.writer.target().vector_bytes().min(32) };
     let length = site.args[2].as_constant().filter(|&length| length <= u128::from(INLINE_ACCESSES * widest))? as u32;
     if length == 0 {
         return Some(nothing(site.writer));
@@ -169,8 +161,12 @@ fn fill_or_copy<'w>(site: &Site<'w>) -> Option<Term<'w>> {
         None => source.zext(ty.bits()) * (ty.ones() / 0xff),
     });
     let data: SmallVec<[Term; 8]> =
-        offsets.clone().map(|offset| filler.unwrap_or_else(|| load(source.offset(offset), ty))).collect();
-    offsets.zip(data).fold(None, |_, (offset, data)| Some(store(to.offset(offset), data)))
+        offsets.clone().map(|offset| filler.unwrap_or_else(|| source.offset(offset).load(ty))).collect();
+    let mut last_store = None;
+    for (offset, data) in offsets.zip(data) {
+        last_store = Some(to.offset(offset).store(data));
+    }
+    last_store
 }
 
 pub(super) fn masked<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
@@ -180,9 +176,9 @@ pub(super) fn masked<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
     let lanes = data.lanes();
     let is_packed = matches!(site.op, Op::CompressStore(_) | Op::ExpandLoad(_));
     if mask.as_constant() == Some(1) && !it.address.ty.is_vector() {
-        return Some(if is_store { store(it.address, data) } else { load(it.address, data.ty) });
+        return Some(if is_store { it.address.store(data) } else { it.address.load(data.ty) });
     }
-    if !has_vector_form(site.writer.target, site.op, data.ty) || lanes == 1 {
+    if !has_vector_form(site.writer.target(), site.op, data.ty) || lanes == 1 {
         return Some(it.lane_by_lane(slot));
     }
     if !lanes.is_power_of_two() {
@@ -198,12 +194,12 @@ pub(super) fn masked<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
     let most = match (site.has(Feature::V4), is_narrow && !site.has(Feature::Vbmi2)) {
         (true, true) => 16,
         (false, true) => 64 / data.bits(),
-        (_, false) => 8 * site.writer.target.vector_bytes() / data.bits(),
+        (_, false) => 8 * site.writer.target().vector_bytes() / data.bits(),
     };
     if lanes > most {
         return Some(it.packed_in_parts(most));
     }
-    (is_store && !site.has(Feature::V4) && (is_narrow || may_run_on_zen(site.writer.target))).then(|| it.staged(slot))
+    (is_store && !site.has(Feature::V4) && (is_narrow || may_run_on_zen(site.writer.target()))).then(|| it.staged(slot))
 }
 
 #[derive(Clone, Copy)]
@@ -261,14 +257,19 @@ impl<'w> Masked<'_, 'w> {
         let last = self.count() - 1;
         let beyond = |lanes: u32| last.compare(IntPredicate::Sge, u128::from(lanes)).select(self.address, dummy);
         let copy = |to: Term<'w>, lane: Term<'w>, skipped: u32, bytes: u32| {
-            store(to.index(lane, ty).offset(skipped), load(stage.index(lane, ty).offset(skipped), storage(bytes)))
+            to.index(lane, ty).offset(skipped).store(stage.index(lane, ty).offset(skipped).load(storage(bytes)))
         };
         let start = beyond(0);
         let is_odd = last & 1;
         copy(start, last.constant(0), 0, size);
-        (1..ty.lanes().ilog2()).map(|log| 1 << log).fold(copy(start, is_odd, 0, size), |_, run: u32| {
-            copy(beyond(run), if run == 2 { is_odd } else { last & u128::from(run - 1) }, size, run * size)
-        })
+        let mut last_store = copy(start, is_odd, 0, size);
+        for log in 1..ty.lanes().ilog2() {
+            let run: u32 = 1 << log;
+            let to = beyond(run);
+            let lane = if run == 2 { is_odd } else { last & u128::from(run - 1) };
+            last_store = copy(to, lane, size, run * size);
+        }
+        last_store
     }
 
     fn lane_by_lane(&self, slot: &mut Slot) -> Term<'w> {
@@ -289,9 +290,13 @@ impl<'w> Masked<'_, 'w> {
             if is_whole { address } else { enabled.select(address, slot.reserve(writer, ty.bytes())) }.offset(offset)
         };
         if self.is_store {
-            return (0..ty.lanes()).fold(self.data, |_, lane| store(address_of(lane), self.data.lane(lane)));
+            let mut last_store = self.data;
+            for lane in 0..ty.lanes() {
+                last_store = address_of(lane).store(self.data.lane(lane));
+            }
+            return last_store;
         }
-        let loaded = writer.pack(ty, |lane| load(address_of(lane), ty.element()));
+        let loaded = writer.pack(ty, |lane| address_of(lane).load(ty.element()));
         let is_blank = matches!(self.data.made_by(), Op::Poison | Op::Undef);
         if is_whole || is_blank { loaded } else { self.mask.select(loaded, self.data) }
     }
