@@ -48,8 +48,8 @@ pub(super) fn run(function: &mut Function, used: RegSet) -> Result<(), Error> {
 
 /// Saves the vector and mask registers that a caller would, and returns the general ones, which are to be pushed.
 fn keep_all_registers(function: &mut Function) -> RegSet {
-    let results =
-        function.all_insts().filter(|inst| inst.op == Opcode::Ret).fold(0, |set, ret| set | ret.imm as RegSet);
+    let returns = function.all_insts().filter(|inst| inst.op == Opcode::Ret);
+    let results = returns.fold(0, |set, ret| set | ret.passed_registers());
     let is_general = |reg: &Reg| !reg.is_some() || reg.class() == Class::General;
     let uses_others = function.all_insts().any(|inst| inst.is_call() || !inst.regs.iter().all(is_general));
     let mut pushed = 0;

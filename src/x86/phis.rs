@@ -31,7 +31,7 @@ pub(super) fn eliminate(function: &mut Function) {
             continue;
         }
         let phis: SmallVec<[InstId; 16]> = function[block].insts.drain(..count).collect();
-        for edge in 0..function.phi_inputs[function[phis[0]].imm as usize].len() {
+        for edge in 0..function.phi_inputs[function[phis[0]].phi_index()].len() {
             fill_edge(function, &survey, block, &phis, edge);
         }
     }
@@ -47,7 +47,7 @@ fn fill_edge(
     phis: &[InstId],
     edge: usize,
 ) {
-    let from = function.phi_inputs[function[phis[0]].imm as usize][edge].0;
+    let from = function.phi_inputs[function[phis[0]].phi_index()][edge].0;
     let is_critical = !matches!(function[from].exit, Exit::Jump(_));
     // Off a loop's path and its exits, a constant is cheaper on both ways than a jump is on one.
     let is_forward = ranks[from.index()] < ranks[to.index()];
@@ -86,7 +86,7 @@ fn fill_edge(
 
 /// Phis usually list their edges in one order, so `guess` saves a search.
 fn incoming(function: &Function, phi: InstId, from: BlockId, guess: usize) -> Reg {
-    let inputs = &function.phi_inputs[function[phi].imm as usize];
+    let inputs = &function.phi_inputs[function[phi].phi_index()];
     let found = inputs.get(guess).into_iter().chain(inputs).find(|(block, _)| *block == from);
     found.expect("a phi has a value for each predecessor").1
 }

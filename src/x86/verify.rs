@@ -159,7 +159,7 @@ fn check_ssa(function: &Function) -> Result<(), String> {
         predecessors.sort_unstable();
         predecessors.dedup();
         for phi in function[block].insts[..function.first_non_phi(block)].iter().map(|&id| &function[id]) {
-            let inputs = &function.phi_inputs[phi.imm as usize];
+            let inputs = &function.phi_inputs[phi.phi_index()];
             let mut sources: Vec<usize> = inputs.iter().map(|&(from, _)| flow.rank(from)).collect();
             sources.sort_unstable();
             let suits = |reg: Reg| defined[reg.index()] && function.class(reg) == function.class(phi.result());
@@ -195,8 +195,7 @@ fn check_kills(function: &Function) -> Result<(), String> {
         liveness.step_back_into(rank, |reg, is_live| live[reg.index()] = is_live);
         for inst in function[block].insts.iter().rev().map(|&id| &function[id]) {
             inst.results().for_each(|reg| live[reg.index()] = false);
-            if inst.kills != inst.inputs().fold(0, |kills, (place, reg)| kills | u16::from(!live[reg.index()]) << place)
-            {
+            if inst.kills != inst.dying_slots(&live) {
                 return Err(format!("the kill flags are wrong in b{}: `{inst}`", block.0));
             }
             inst.inputs().for_each(|(_, reg)| live[reg.index()] = true);

@@ -224,7 +224,7 @@ impl Checker<'_> {
         let constant = self.constants.get_index_of(&bare(new));
         let ends = match (self.slot_of(new), constant) {
             _ if new.op == Opcode::Copy => Some((Place::Register(new.source(0)), register)),
-            _ if new.op == Opcode::Undefined && !new.result().is_some() => None,
+            _ if new.is_tombstone() => None,
             (Some(slot), _) if new.is_store() => Some((Place::Register(new.source(0)), slot)),
             (Some(slot), _) if new.is_plain_load() => Some((slot, register)),
             (_, Some(index)) => Some((Place::Constant(index), register)),

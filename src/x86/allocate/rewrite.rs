@@ -2,7 +2,7 @@
 
 use super::Allocator;
 use super::pressure::{Home, Piece, Pressure, Stage, region_of};
-use crate::x86::mir::{BlockId, Exit, Inst, InstId, InstList, Reg, Width, set_bits};
+use crate::x86::mir::{BlockId, Exit, Inst, InstId, InstList, Reg, set_bits};
 use crate::x86::table::Opcode;
 
 /// Loads and stores that have no block yet. In each place, the stores come before the loads.
@@ -32,8 +32,11 @@ impl Allocator<'_> {
         }
         if pressure.is_some() {
             // What is left without a register is a constant that is made elsewhere, or a copy of a value to itself.
-            let leftovers = self.function.insts.iter_mut().filter(|inst| !inst.result().is_some() && is_leftover(inst));
-            leftovers.for_each(|inst| *inst = Inst::new(Opcode::Undefined, Width::B8, &[]));
+            for inst in &mut self.function.insts {
+                if !inst.result().is_some() && is_leftover(inst) {
+                    *inst = Inst::tombstone();
+                }
+            }
             self.insert_inline(moves.inline);
             self.insert_on_edges(moves.on_edges);
         }

@@ -20,23 +20,21 @@ use smallvec::SmallVec;
 
 use self::term::{Term, Writer};
 use super::{Feature, MAX_INSTRUCTIONS, Target};
-use crate::ir::{Cfg, Cursor, Flags, Function, Op, Type, Value, idiom};
+use crate::ir::{Cfg, Cursor, Flags, Function, Marks, Op, Type, Value, idiom};
 
 pub(super) use self::memory::{WRITES_AHEAD, has_vector_form};
-
-/// Marks a `freeze` that only stands for the value that replaced an instruction.
-const ALIAS: Flags = Flags::EXACT;
 
 /// Leaves only operations that selection handles on `target`, and the same control flow. It gives
 /// up once the function has grown by more than [`MAX_INSTRUCTIONS`].
 pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
     let mut state = State::default();
+    let mut aliases = Aliases::default();
     let mut has_freeze = false;
     let most = function.value_count() + MAX_INSTRUCTIONS;
     // In this order an instruction sees its operands as selection will.
     function.expand_blocks(cfg.order().iter().copied(), |cursor, value| {
         if has_freeze {
-            skip_aliases(cursor.function, value);
+            aliases.bypass(cursor.function, value);
         }
         has_freeze |= matches!(cursor.function[value].op, Op::Freeze);
         if is_always_native(cursor.function, value) {
@@ -50,9 +48,8 @@ pub(crate) fn legalize(function: &mut Function, cfg: &Cfg, target: Target) {
         if new.index() >= written && cursor.function[cursor.block].insts.last() == Some(&new) {
             return Some(new);
         }
-        let alias = cursor.unary(Op::Freeze, new);
-        cursor.function[alias].flags = ALIAS;
-        Some(alias)
+        aliases.insert(value);
+        Some(cursor.unary(Op::Freeze, new))
     });
     state.slot.place(function);
 }
@@ -74,14 +71,32 @@ struct Site<'w> {
     args: SmallVec<[Term<'w>; 3]>,
 }
 
-/// A real `freeze` stays where the patterns behind it might each make something else of poison.
-fn skip_aliases(function: &mut Function, value: Value) {
-    for index in 0..function.args(value).len() {
-        let arg = function.args(value)[index];
-        if let Some([inner]) = function.made_by(arg, Op::Freeze)
-            && (function[arg].flags == ALIAS || matches!(function[inner].op, Op::ICmp(_) | Op::FCmp(_) | Op::Load(_)))
-        {
-            function.args_mut(value)[index] = inner;
+/// The instructions that were replaced by an existing value. Each has become a `freeze` that only stands for it.
+#[derive(Default)]
+struct Aliases(Marks);
+
+impl Aliases {
+    fn insert(&mut self, value: Value) {
+        if self.0.len() <= value.index() {
+            self.0.resize(value.index() + 1, false);
+        }
+        self.0[value.index()] = true;
+    }
+
+    fn contains(&self, value: Value) -> bool {
+        self.0.get(value.index()) == Some(&true)
+    }
+
+    /// Makes an instruction read what its aliases stand for, and any frozen compare or load directly.
+    /// Another `freeze` stays, since the patterns behind it might each make something else of poison.
+    fn bypass(&self, function: &mut Function, value: Value) {
+        for index in 0..function.args(value).len() {
+            let arg = function.args(value)[index];
+            if let Some([inner]) = function.made_by(arg, Op::Freeze)
+                && (self.contains(arg) || matches!(function[inner].op, Op::ICmp(_) | Op::FCmp(_) | Op::Load(_)))
+            {
+                function.args_mut(value)[index] = inner;
+            }
         }
     }
 }
@@ -112,7 +127,9 @@ fn expand(cursor: &mut Cursor<'_>, value: Value, target: Target, state: &mut Sta
     let writer = &Writer::new(cursor.function, cursor.block, target);
     let mut args = SmallVec::new();
     writer.read(|function| {
-        function.args(value).iter().for_each(|&value| args.push(Term { writer, value, ty: function.ty(value) }))
+        for &value in function.args(value) {
+            args.push(Term { writer, value, ty: function.ty(value) });
+        }
     });
     let site = &Site { writer, value, op: inst.op, ty: inst.ty, flags: inst.flags, args };
     let expansion = match site.op {

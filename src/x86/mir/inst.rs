@@ -201,7 +201,8 @@ impl Inst {
     /// The virtual registers that it reads, with their slots.
     #[inline]
     pub fn inputs(&self) -> impl Iterator<Item = (usize, Reg)> + '_ {
-        set_bits(self.virtual_slots() & !3).map(|place| (place, self.regs[place]))
+        const RESULTS: u64 = 1 << slot::RESULT | 1 << slot::SECOND_RESULT;
+        set_bits(self.virtual_slots() & !RESULTS).map(|place| (place, self.regs[place]))
     }
 
     /// The virtual registers that it writes.
@@ -218,9 +219,40 @@ impl Inst {
         self.regs[..slot::PREDICATE].contains(&reg)
     }
 
+    /// A phi's index in [`Function::phi_inputs`](super::Function::phi_inputs).
+    #[inline]
+    pub fn phi_index(&self) -> usize {
+        self.imm as usize
+    }
+
+    /// The registers that carry the values of an entry, a call or a return.
+    #[inline]
+    pub fn passed_registers(&self) -> RegSet {
+        self.imm as RegSet
+    }
+
+    /// What stays of an instruction that allocation has made needless. It makes no code.
+    pub fn tombstone() -> Inst {
+        Inst::new(Opcode::Undefined, Width::B8, &[])
+    }
+
+    pub fn is_tombstone(&self) -> bool {
+        self.op == Opcode::Undefined && !self.result().is_some()
+    }
+
+    /// What [`Inst::kills`] must be, given which registers are live after the instruction.
+    #[inline]
+    pub fn dying_slots(&self, live: &[bool]) -> u16 {
+        let mut slots = 0;
+        for (place, reg) in self.inputs() {
+            slots |= u16::from(!live[reg.index()]) << place;
+        }
+        slots
+    }
+
     /// The physical registers that it reads without naming them.
     pub fn implicit_inputs(&self) -> RegSet {
-        if matches!(self.op, Opcode::Call | Opcode::CallIndirect | Opcode::Ret) { self.imm as RegSet } else { 0 }
+        if matches!(self.op, Opcode::Call | Opcode::CallIndirect | Opcode::Ret) { self.passed_registers() } else { 0 }
     }
 
     #[inline]
@@ -232,7 +264,7 @@ impl Inst {
     #[inline]
     pub fn physical_results(&self) -> RegSet {
         match self.op {
-            Opcode::Entry => self.imm as RegSet,
+            Opcode::Entry => self.passed_registers(),
             Opcode::Call | Opcode::CallIndirect => CALLER_SAVED,
             _ => physical(&self.regs[..slot::PREDICATE]),
         }

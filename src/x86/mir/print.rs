@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Address, Anchor, Condition, Exit, Function, Inst, RegSet, members, slot};
+use super::{Address, Anchor, Condition, Exit, Function, Inst, members, slot};
 use crate::x86::table::{Immediate, Opcode};
 
 impl fmt::Display for Function {
@@ -12,7 +12,7 @@ impl fmt::Display for Function {
             for inst in self[block].insts.iter().map(|&id| &self[id]) {
                 write!(out, "  {inst}")?;
                 if inst.op == Opcode::Phi {
-                    let inputs = &self.phi_inputs[inst.imm as usize];
+                    let inputs = &self.phi_inputs[inst.phi_index()];
                     inputs.iter().try_for_each(|(from, value)| write!(out, " [b{}: {value:?}]", from.0))?;
                 }
                 writeln!(out)?;
@@ -59,7 +59,7 @@ impl Inst {
             Immediate::None => {}
             Immediate::Condition => texts.push(format!("{:?}", Condition::ALL[self.imm as usize])),
             Immediate::FmaForm => texts.push(format!("form {}", [213, 231, 132][self.imm as usize])),
-            Immediate::Registers => texts.extend(members(self.imm as RegSet).map(|reg| format!("{reg:?}"))),
+            Immediate::Registers => texts.extend(members(self.passed_registers()).map(|reg| format!("{reg:?}"))),
             _ => texts.push(self.imm.to_string()),
         }
         texts

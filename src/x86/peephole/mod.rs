@@ -146,7 +146,7 @@ impl Peephole<'_> {
         match inst.op {
             Opcode::Copy => Some(inst.source(0)).filter(|source| source.is_virtual()),
             Opcode::Phi => {
-                let (&(_, first), rest) = self.function.phi_inputs[inst.imm as usize].split_first()?;
+                let (&(_, first), rest) = self.function.phi_inputs[inst.phi_index()].split_first()?;
                 let same = rest.iter().all(|&(_, other)| other == first || other == inst.result());
                 let value = &self.values[first.index()];
                 (same && value.definition != InstId::NONE).then_some(value.original)
@@ -262,7 +262,7 @@ impl Peephole<'_> {
         let inst = &self.function[id];
         inst.inputs().for_each(|(_, reg)| self.values[reg.index()].uses -= 1);
         if inst.op == Opcode::Phi {
-            self.function.phi_inputs[inst.imm as usize].iter().for_each(|(_, reg)| self.values[reg.index()].uses -= 1);
+            self.function.phi_inputs[inst.phi_index()].iter().for_each(|(_, reg)| self.values[reg.index()].uses -= 1);
         }
     }
 

@@ -183,7 +183,7 @@ impl Selector<'_> {
         let is_open =
             !self.entries[vector.index()].is_computed() && self.is_in_reach(vector) && !self.is_invariant(vector);
         let (origin, mut blocks) = match self.find_variant(vector, Form::Blocks).filter(|_| is_open) {
-            Some(blocks) => (Value(self.entries[vector.index()].note), blocks),
+            Some(blocks) => (self.entries[vector.index()].origin(), blocks),
             None => (vector, Pieces::from_elem(Reg::NONE, ty.bytes().div_ceil(16) as usize)),
         };
         let block = &mut blocks[(lane / per_block) as usize];
@@ -195,7 +195,7 @@ impl Selector<'_> {
         if !self.op(origin).is_leaf() {
             self.pieces(origin);
         }
-        self.entries[value.index()].note = origin.0;
+        self.entries[value.index()].set_origin(origin);
         self.add_variant(value, Form::Blocks, &blocks);
     }
 
@@ -245,7 +245,7 @@ impl Selector<'_> {
     /// The vector that a chain of insertions has made.
     pub(super) fn join_blocks(&mut self, value: Value) -> Pieces {
         let ty = self.ty(value);
-        let origin = Value(self.entries[value.index()].note);
+        let origin = self.entries[value.index()].origin();
         let layout = self.layout(ty);
         let blocks = self.find_variant(value, Form::Blocks).expect("the insertion has been made");
         let olds = if self.is_blank(origin) { Pieces::from_elem(Reg::NONE, layout.count) } else { self.pieces(origin) };

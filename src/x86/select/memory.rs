@@ -31,7 +31,7 @@ impl Selector<'_> {
     pub(super) fn reload(&mut self, value: Value) -> Option<Address> {
         let Op::Load(access) = self.op(value) else { return None };
         let entry = self.entries[value.index()];
-        let is_repeatable = !access.volatile && entry.note == self.epoch && entry.home == self.block;
+        let is_repeatable = !access.volatile && entry.load_epoch() == self.epoch && entry.home == self.block;
         is_repeatable.then(|| self.access(value, access))
     }
 
@@ -43,7 +43,7 @@ impl Selector<'_> {
     pub(super) fn load(&mut self, value: Value, access: Access) -> Pieces {
         let ty = self.ty(value);
         let address = self.access(value, access);
-        self.entries[value.index()].note = self.epoch;
+        self.entries[value.index()].set_load_epoch(self.epoch);
         if !ty.is_vector() {
             let half = if ty.bits() > 64 { Type::I64 } else { ty };
             return each(ty.bits().div_ceil(64) as usize, |index| {

@@ -49,6 +49,24 @@ impl Entry {
     pub fn is_computed(&self) -> bool {
         self.regs.len != 0
     }
+
+    /// The [epoch](Selector::epoch) in which a load read memory.
+    pub fn load_epoch(&self) -> u32 {
+        self.note
+    }
+
+    pub fn set_load_epoch(&mut self, epoch: u32) {
+        self.note = epoch;
+    }
+
+    /// The vector that a chain of insertions starts from.
+    pub fn origin(&self) -> Value {
+        Value(self.note)
+    }
+
+    pub fn set_origin(&mut self, origin: Value) {
+        self.note = origin.0;
+    }
 }
 
 /// Another way to hold a value.

@@ -63,8 +63,7 @@ impl Pass<'_> {
                     continue;
                 }
                 inst.regs[..slot::PREDICATE].iter().for_each(|reg| live[reg.index()] = false);
-                inst.kills =
-                    inst.inputs().fold(0, |kills, (place, reg)| kills | u16::from(!live[reg.index()]) << place);
+                inst.kills = inst.dying_slots(live);
                 let destination = match self.affinities[result.index()].destination {
                     Reg::NONE if inst.op == Opcode::Copy => result,
                     known if inst.op == Opcode::Copy || inst.tied_slot(*target).is_some() => known,
