@@ -38,7 +38,7 @@ impl Memory {
     fn load(&self, address: u64, ty: Type, reads_ahead: bool) -> Result<Lanes, Fault> {
         if ty.is_pair() {
             let mut pair = self.load(address, ty.field(0), false)?;
-            pair.0.extend(self.load(address + second_field_offset(ty), ty.field(1), false)?.0);
+            pair.0.extend(self.load(address + u64::from(ty.second_offset()), ty.field(1), false)?.0);
             return Ok(pair);
         }
         let bytes: SmallVec<[Lane; 8]> = if reads_ahead {
@@ -54,7 +54,7 @@ impl Memory {
         if ty.is_pair() {
             let (first, second) = lanes.split_at(ty.field(0).lanes() as usize);
             self.store(address, ty.field(0), first)?;
-            return self.store(address + second_field_offset(ty), ty.field(1), second);
+            return self.store(address + u64::from(ty.second_offset()), ty.field(1), second);
         }
         let bytes = self.bytes_mut(address, ty.bytes().into())?;
         bytes.iter_mut().zip(regroup(lanes, ty.bits(), 8)).for_each(|(old, new)| *old = new.map(|it| it as u8));
@@ -102,9 +102,4 @@ fn enabled_lanes(op: Op, ty: Type, addresses: &Lanes, mask: &Lanes) -> Result<Ve
 fn aligned(address: Lane, access: Access) -> Result<u64, Fault> {
     let address = address.ok_or(Fault::Poison)? as u64;
     if address.trailing_zeros() >= access.align_log2.into() { Ok(address) } else { Err(Fault::Misaligned) }
-}
-
-fn second_field_offset(pair: Type) -> u64 {
-    let [first, second] = [0, 1].map(|field| pair.field(field).bytes().next_power_of_two());
-    first.max(second).into()
 }

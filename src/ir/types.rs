@@ -181,6 +181,11 @@ impl Type {
         Type::pack(code, VOID, if is_scalar { 0 } else { self.count() })
     }
 
+    /// Where the second field of a pair lies in memory.
+    pub(crate) fn second_offset(self) -> u32 {
+        self.field(0).bytes().max(self.field(1).bytes()).next_power_of_two()
+    }
+
     /// The same shape with another element.
     pub(crate) fn with_element(self, element: Type) -> Type {
         element.with_count(self.count())

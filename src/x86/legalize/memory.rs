@@ -90,7 +90,7 @@ impl<'w> Parts<'w> {
         let head = ty.bytes().next_power_of_two() / 2;
         if ty.is_pair() {
             let first = writer.emit(Op::InsertValue(0), ty, &[writer.poison(ty), at(0, ty.field(0))]);
-            writer.emit(Op::InsertValue(1), ty, &[first, at(second_offset(ty), ty.field(1))])
+            writer.emit(Op::InsertValue(1), ty, &[first, at(ty.second_offset(), ty.field(1))])
         } else if ty.is_vector() && ty.is_bool() {
             at(0, storage(bytes)).bitcast(Type::vector(Type::I1, 8 * bytes)).take(0, ty.lanes())
         } else if ty.is_vector() {
@@ -113,7 +113,7 @@ impl<'w> Parts<'w> {
         let head = ty.bytes().next_power_of_two() / 2;
         if ty.is_pair() {
             at(0, writer.emit(Op::ExtractValue(0), ty.field(0), &[data]));
-            at(second_offset(ty), writer.emit(Op::ExtractValue(1), ty.field(1), &[data]))
+            at(ty.second_offset(), writer.emit(Op::ExtractValue(1), ty.field(1), &[data]))
         } else if ty.is_vector() && ty.is_bool() && ty.lanes() <= 64 {
             at(0, data.bitcast(Type::int(ty.lanes())))
         } else if ty.is_vector() && ty.is_bool() {
@@ -134,12 +134,6 @@ impl<'w> Parts<'w> {
 /// Some type of this size.
 fn storage(bytes: u32) -> Type {
     if bytes <= 8 { Type::int(8 * bytes) } else { Type::vector(Type::I8, bytes) }
-}
-
-/// Where a pair's second field lies.
-fn second_offset(pair: Type) -> u32 {
-    let [first, second] = [0, 1].map(|field| pair.field(field).bytes().next_power_of_two());
-    first.next_multiple_of(second)
 }
 
 /// Covers a short run of known length with equal accesses, of which the last may overlap.
