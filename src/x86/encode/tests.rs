@@ -92,6 +92,7 @@ fn every_form_decodes_to_what_it_says() {
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[test]
 fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
+    use std::io::Write;
     use std::process::Command;
 
     let forms = |target| real_rows().flat_map(move |op| valid_forms(op, target).into_iter().step_by(7));
@@ -114,7 +115,9 @@ fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
     let script = r#"as "$0" -o "$0.o" && objcopy -O binary -j .text "$0.o" && cat "$0.o"; status=$?; rm -f "$0" "$0.o"; exit $status"#;
     let output = Command::new("sh").args(["-c", script]).arg(&path).output().unwrap();
     if output.status.code() == Some(127) {
-        return eprintln!("skipped: the GNU binary utilities are not installed");
+        assert!(std::env::var_os("CI").is_none(), "CI needs GNU `as` and `objcopy`, which are not installed");
+        // The test harness would hide what `eprintln!` writes.
+        return writeln!(std::io::stderr(), "skipped: GNU `as` and `objcopy` are not installed").unwrap();
     }
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let again = print(crate::x86::Code { text_len: output.stdout.len(), bytes: output.stdout, ..code });

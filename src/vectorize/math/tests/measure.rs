@@ -31,7 +31,9 @@ fn measure() {
 }
 
 fn run(program: &str, arguments: &[&str]) {
-    assert!(Command::new(program).args(arguments).status().unwrap().success(), "{program} failed");
+    let status =
+        Command::new(program).args(arguments).status().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
+    assert!(status.success(), "{program} failed");
 }
 
 /// The functions of all the modules as one text. LLVM needs no declarations of its intrinsics.
