@@ -57,7 +57,9 @@ impl Memory {
             return self.store(address + u64::from(ty.second_offset()), ty.field(1), second);
         }
         let bytes = self.bytes_mut(address, ty.bytes().into())?;
-        bytes.iter_mut().zip(regroup(lanes, ty.bits(), 8)).for_each(|(old, new)| *old = new.map(|it| it as u8));
+        for (old, new) in bytes.iter_mut().zip(regroup(lanes, ty.bits(), 8)) {
+            *old = new.map(|it| it as u8);
+        }
         Ok(())
     }
 

@@ -34,7 +34,9 @@ impl<'m> Interpreter<'m> {
                 Step::Call(_) if callers.len() == DEEPEST_STACK => return Err(self.trap(&frame, Fault::OutOfMemory)),
                 Step::Call(callee) => callers.push(std::mem::replace(&mut frame, callee)),
                 Step::Return(result) => {
-                    frame.allocas.iter().for_each(|&address| self.memory.free(address));
+                    for &address in &frame.allocas {
+                        self.memory.free(address);
+                    }
                     let Some(caller) = callers.pop() else { return Ok(result) };
                     frame = caller;
                     frame.advance(result);
@@ -153,6 +155,8 @@ impl Frame<'_> {
         let incoming: SmallVec<[Lanes; 4]> = function.phis(to).iter().map(read).collect();
         self.block = to;
         self.position = 0;
-        incoming.into_iter().for_each(|lanes| self.advance(lanes));
+        for lanes in incoming {
+            self.advance(lanes);
+        }
     }
 }

@@ -27,7 +27,11 @@ pub(super) fn is_allowed(flags: Flags, ty: Type, bits: u128) -> bool {
 
 /// Calls the function of the C math library that has this name and type.
 pub(super) fn library_call(name: &str, ty: Type, arguments: &[Lanes]) -> Option<Lanes> {
-    let name = if ty == Type::F32 { name.strip_suffix('f')? } else { Some(name).filter(|_| ty == Type::F64)? };
+    let name = match ty {
+        Type::F32 => name.strip_suffix('f')?,
+        Type::F64 => name,
+        _ => return None,
+    };
     let op = match name {
         "sqrt" => Op::Sqrt,
         "fmod" => Op::FRem,

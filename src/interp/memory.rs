@@ -58,7 +58,9 @@ impl Memory {
 
     /// Overwrites bytes.
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
-        self.bytes_mut(address, bytes.len() as u64)?.iter_mut().zip(bytes).for_each(|(old, &new)| *old = Some(new));
+        for (old, &new) in self.bytes_mut(address, bytes.len() as u64)?.iter_mut().zip(bytes) {
+            *old = Some(new);
+        }
         Ok(())
     }
 

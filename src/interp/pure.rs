@@ -74,7 +74,9 @@ pub(super) fn evaluate(
         }
         _ => {
             if op.is_division() {
-                each.clone().try_for_each(|lane| check_division(scalar, args[0].0[lane], args[1].0[lane]))?;
+                for lane in each.clone() {
+                    check_division(scalar, args[0].0[lane], args[1].0[lane])?;
+                }
             }
             let scalar = if op == Op::FMulAdd && fuse { Scalar { op: Op::Fma, ..scalar } } else { scalar };
             let operand = |index: usize, lane: usize| args.get(index).map_or(Some(0), |arg| arg.0[lane]);

@@ -77,7 +77,9 @@ impl Cfg {
     /// The reachable blocks, each followed at once by all that it dominates.
     pub fn dominator_order(&self) -> SmallVec<[Block; 32]> {
         let mut order = SmallVec::from_elem(Block::NONE, self.order.len());
-        self.order.iter().for_each(|&block| order[self.nodes[block.index()].first as usize] = block);
+        for &block in &self.order {
+            order[self.nodes[block.index()].first as usize] = block;
+        }
         order
     }
 
@@ -135,7 +137,9 @@ impl Cfg {
         for (block, dominator) in dominators::find(function, self) {
             self.nodes[block.index()].dominator = dominator;
         }
-        self.nodes.iter_mut().for_each(|node| node.size = 1);
+        for node in &mut self.nodes {
+            node.size = 1;
+        }
         self.number_tree();
     }
 

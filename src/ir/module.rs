@@ -187,7 +187,7 @@ impl Module {
         signature: Signature,
         effects: Effects,
     ) -> Result<Symbol, VerifyError> {
-        let result = Some(signature.result).filter(|result| result.ty != Type::VOID);
+        let result = (signature.result.ty != Type::VOID).then_some(signature.result);
         if let Some(param) = signature.params.iter().chain(&result).find(|param| !param.is_valid()) {
             let cause =
                 format!("the signature has an unsupported type, or an attribute that does not suit {}", param.ty);

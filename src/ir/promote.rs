@@ -229,7 +229,9 @@ impl Promotion<'_> {
         for &block in self.cfg.order() {
             let phis = self.phis.iter(block.index()).map(|(phi, _)| phi).filter(|phi| is_used[phi.index() - first_new]);
             let phis: SmallVec<[Value; 16]> = phis.collect();
-            phis.iter().for_each(|&phi| self.function[phi].block = block);
+            for &phi in phis.iter() {
+                self.function[phi].block = block;
+            }
             self.function[block].insts.insert_from_slice(0, &phis);
         }
     }

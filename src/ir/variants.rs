@@ -153,7 +153,9 @@ impl Module {
             uniform |= u16::from(wide == narrow) << at;
         }
         let mask = many.params.get(count).map(|param| param.ty);
-        if let Some(mask) = mask.filter(|&mask| !mask.is_int() || !is_widened(mask.element(), mask)) {
+        if let Some(mask) = mask
+            && (!mask.is_int() || !is_widened(mask.element(), mask))
+        {
             return Err(format!("its mask is {mask}, and must be a vector of {lanes} integers"));
         }
         let vectors = many.params.iter().chain([&many.result]).map(|it| it.ty).filter(|ty| ty.is_vector());
@@ -165,8 +167,8 @@ impl Module {
 
     fn fixed_signature(&self, symbol: Symbol) -> Option<&Signature> {
         match &self.items.get_index(symbol.0 as usize)?.1.definition {
-            Definition::Function { signature, .. } => Some(signature).filter(|signature| !signature.variadic),
-            Definition::Data(_) => None,
+            Definition::Function { signature, .. } if !signature.variadic => Some(signature),
+            _ => None,
         }
     }
 }

@@ -27,9 +27,10 @@ impl VerifyError {
 type Fault = (Option<Value>, String);
 
 pub(crate) fn verify_module(module: &Module) -> Result<(), VerifyError> {
-    module
-        .functions()
-        .try_for_each(|(symbol, signature, body)| verify_function(module, module.name(symbol), signature, body))
+    for (symbol, signature, body) in module.functions() {
+        verify_function(module, module.name(symbol), signature, body)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn verify_function(
@@ -81,7 +82,7 @@ struct Verifier<'a> {
 impl Verifier<'_> {
     fn run(&self) -> Result<(), Fault> {
         let function = self.function;
-        let result = Some(self.signature.result.ty).filter(|&ty| ty != Type::VOID);
+        let result = (self.signature.result.ty != Type::VOID).then_some(self.signature.result.ty);
         if let Some(ty) = self.signature.params.iter().map(|it| it.ty).chain(result).find(|&ty| !is_value_type(ty)) {
             return Err((None, format!("the signature has the unsupported type {ty}")));
         }
@@ -145,7 +146,10 @@ impl Verifier<'_> {
             if available { Ok(()) } else { Err(format!("{} does not dominate this use", describe(function, value))) }
         };
         if function[user].op != Op::Phi {
-            return function.args(user).iter().try_for_each(|&value| check(value, block, positions[user.index()]));
+            for &value in function.args(user) {
+                check(value, block, positions[user.index()])?;
+            }
+            return Ok(());
         }
         let predecessors = cfg.predecessors(block);
         let mut seen = smallvec::SmallVec::<[bool; 16]>::from_elem(false, predecessors.len());
@@ -171,7 +175,7 @@ impl Verifier<'_> {
         let op = function[value].op;
         let ty = function.ty(value);
         let types: smallvec::SmallVec<[Type; 8]> = function.args(value).iter().map(|&arg| function.ty(arg)).collect();
-        let result = Some(ty).filter(|&ty| ty != Type::VOID);
+        let result = (ty != Type::VOID).then_some(ty);
         if let Some(bad) = types.iter().copied().chain(result).find(|&ty| !is_value_type(ty)) {
             return Err(format!("a value of type {bad} is not supported"));
         }

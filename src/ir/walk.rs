@@ -35,7 +35,9 @@ impl Module {
     /// A copy in which each idiom, except `overflows`, is spelled out in operations that LLVM has.
     pub fn without_idioms(&self) -> Module {
         let mut plain = self.clone();
-        self.functions().for_each(|(symbol, _, body)| plain.set_body(symbol, without_idioms(body)));
+        for (symbol, _, body) in self.functions() {
+            plain.set_body(symbol, without_idioms(body));
+        }
         plain
     }
 }

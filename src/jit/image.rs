@@ -166,7 +166,10 @@ impl Linker<'_> {
             Reference::Symbol(symbol) => (self.module.name(symbol), self.module.item(symbol).linkage == Linkage::Weak),
             Reference::Routine(name) => (name, false),
         };
-        let found = self.bindings.get(name).copied().or_else(|| runtime::routine(name));
-        found.or(is_weak.then_some(0)).ok_or_else(|| JitError::Unbound(name.into()))
+        match self.bindings.get(name).copied().or_else(|| runtime::routine(name)) {
+            Some(address) => Ok(address),
+            None if is_weak => Ok(0),
+            None => Err(JitError::Unbound(name.into())),
+        }
     }
 }

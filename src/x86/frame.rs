@@ -1,4 +1,5 @@
 //! Lays out the stack frame, adds the prologue and the epilogues, and makes stack addresses real.
+//! It needs physical registers and lowered instructions, and leaves no address anchored on the stack.
 //!
 //! From the top: incoming arguments, the return address, saved registers, any padding for
 //! alignment, stack objects, outgoing arguments.
@@ -130,7 +131,9 @@ impl Frame {
             None => round_up(end + pushed, 16) - pushed,
         };
         if !calls && realign.is_none() && size <= RED_ZONE && !function.attributes.avoids_red_zone {
-            offsets.iter_mut().for_each(|offset| *offset -= size);
+            for offset in &mut offsets {
+                *offset -= size;
+            }
             size = 0;
         }
         Ok(Frame { saved, realign, size, offsets })
@@ -158,7 +161,9 @@ impl Frame {
             prologue.extend([push(Reg::RBP), Inst::new(Opcode::Mov, Width::B8, &[Reg::RSP]).defining(Reg::RBP)]);
         }
         prologue.extend(self.saved.iter().map(|&reg| push(reg)));
-        prologue.extend(self.realign.map(|alignment| adjust(Opcode::AndImm, -alignment)));
+        if let Some(alignment) = self.realign {
+            prologue.push(adjust(Opcode::AndImm, -alignment));
+        }
         let body = function.order[0];
         let mut rest = self.size;
         // Each page is touched in turn, so that the stack pointer never skips a guard page.
@@ -180,7 +185,9 @@ impl Frame {
             function.order.splice(..0, [first, probing]);
             prologue.clear();
         }
-        prologue.extend((rest != 0).then(|| adjust(Opcode::SubImm, rest)));
+        if rest != 0 {
+            prologue.push(adjust(Opcode::SubImm, rest));
+        }
         let ids: SmallVec<[_; 12]> = prologue.into_iter().map(|inst| function.create(inst)).collect();
         function[body].insts.insert_from_slice(0, &ids);
     }

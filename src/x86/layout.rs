@@ -1,4 +1,4 @@
-//! Settles the order of the blocks in memory. It needs the final instructions.
+//! Settles the order of the blocks in memory. It needs the final instructions, and leaves the blocks ready to encode.
 //!
 //! Empty blocks vanish, cold ones go last, and a loop's closing moves go before its head, so that
 //! each iteration takes one jump.
@@ -61,7 +61,9 @@ fn skip_empty_blocks(function: &mut Function) {
     function.order.retain(|&block| destinations[block.index()] == block);
     for block in &function.order {
         let exit = &mut function.blocks[block.index()].exit;
-        exit.targets_mut().iter_mut().for_each(|target| *target = resolve(&mut destinations, *target));
+        for target in exit.targets_mut() {
+            *target = resolve(&mut destinations, *target);
+        }
         if let Exit::Branch(_, [yes, no]) = *exit
             && yes == no
         {
@@ -95,14 +97,17 @@ fn copy_short_endings(function: &mut Function) {
             function[block].insts.extend(ending);
             function[block].exit = function[target].exit;
         }
-        function[block].exit.targets().iter().for_each(|target| reached[target.index()] = true);
+        for target in function[block].exit.targets() {
+            reached[target.index()] = true;
+        }
     }
     function.order.retain(|block| reached[block.index()]);
 }
 
 /// Whether `latch` branches back to the head of the innermost loop that holds both it and `from`.
 fn closes_loop(function: &Function, ranks: &[u32], latch: BlockId, from: BlockId) -> bool {
-    let (Exit::Branch(_, targets), around) = (function[latch].exit, function[latch].around) else { return false };
+    let Exit::Branch(_, targets) = function[latch].exit else { return false };
+    let around = function[latch].around;
     let goes_back = targets.iter().any(|target| ranks[target.index()] < ranks[latch.index()]);
     goes_back && function[from].around == around && function.loops[around as usize].is_innermost
 }

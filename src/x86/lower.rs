@@ -1,5 +1,5 @@
 //! Turns pseudo instructions into real ones, and clears the vector registers' upper halves where
-//! control leaves the function. It needs physical registers.
+//! control leaves the function. It needs physical registers, and leaves only instructions that can be encoded.
 
 use super::mir::{BlockId, Class, Function, Inst, Reg, Width};
 use super::table::{Opcode, Trait};
@@ -102,8 +102,9 @@ fn clear_upper_halves(function: &mut Function, mut ending_dirty: Vec<BlockId>) {
             let inst = &function.insts[id.index()];
             if inst.width > Width::B16 {
                 dirty = true;
-            } else if leaves(inst) && std::mem::take(&mut dirty) {
+            } else if leaves(inst) && dirty {
                 list.push(clear);
+                dirty = false;
             }
             list.push(id);
         }

@@ -38,7 +38,9 @@ pub(super) fn run(mut function: Function, settings: &Settings, observer: Observe
     let virtual_form = settings.verify.then(|| function.clone());
     let used = allocate::run(function, &liveness, &mut counters).map_err(internal("allocate"))?;
     watch.after("allocate", function, Stage::Allocated)?;
-    watch.check("allocate", || virtual_form.map_or(Ok(()), |before| allocate::check(&before, function)))?;
+    if let Some(before) = virtual_form {
+        watch.check("allocate", || allocate::check(&before, function))?;
+    }
 
     lower::run(function, &mut counters);
     frame::run(function, used)?;

@@ -1,4 +1,4 @@
-//! Replaces phis with copies on the edges that lead to them. It needs the loops, and ends SSA form.
+//! Phi elimination: puts copies on the edges that lead to each phi. It needs SSA form and the loops, and leaves no phi.
 //!
 //! Each critical edge that needs copies gets a block, so that a value may live on along the other
 //! edge and still share its register with the phi. Layout drops the blocks that end up empty.
@@ -20,7 +20,9 @@ pub(super) fn eliminate(function: &mut Function) {
     }
     let mut definitions = vec![(InstId::NONE, BlockId(0)); function.reg_count()];
     for &block in &function.order {
-        function[block].insts.iter().for_each(|&id| definitions[function[id].result().index()] = (id, block));
+        for &id in &function[block].insts {
+            definitions[function[id].result().index()] = (id, block);
+        }
     }
     let survey = Survey { definitions, ranks: function.ranks() };
     let first_new = function.blocks.len();
@@ -80,7 +82,9 @@ fn fill_edge(
     }
     if !assignments.is_empty() {
         let place = if is_critical { function.split_edge(from, to) } else { from };
-        saves.iter().chain(&assignments).for_each(|&id| function[place].insts.push(id));
+        for &id in saves.iter().chain(&assignments) {
+            function[place].insts.push(id);
+        }
     }
 }
 

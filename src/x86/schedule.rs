@@ -80,36 +80,60 @@ fn connect(function: &Function, insts: &[InstId], node_of: &mut [u32]) -> Vec<No
         let read = insts.iter().flat_map(|&id| function[id].inputs()).map(|(_, reg)| node_of[reg.index()]);
         let mut inputs: SmallVec<[u32; 4]> = read.filter(|&node| node != OUTSIDE).collect();
         inputs.sort_unstable_by_key(|&input| (nodes[input as usize].height, !input));
-        inputs.iter().for_each(|&input| nodes[input as usize].last_use = index);
+        for &input in &inputs {
+            nodes[input as usize].last_use = index;
+        }
         let height = inputs.last().map_or(0, |&input| nodes[input as usize].height + 1);
         let is_mask = function.class(result) == Class::Mask;
         nodes.push(Node { insts: insts.into(), inputs, height, last_use: OUTSIDE, is_mask });
         node_of[result.index()] = index;
     }
-    insts.iter().for_each(|&id| node_of[function[id].result().index()] = OUTSIDE);
+    for &id in insts {
+        node_of[function[id].result().index()] = OUTSIDE;
+    }
     nodes
 }
 
-/// How many vectors and masks a run may hold, so as to leave registers for the loop's invariants.
-fn limits(function: &Function) -> [usize; 2] {
-    [if function.target.has(Feature::V4) { 22 } else { 10 }, PREDICATES]
+/// A count of values, by register file.
+#[derive(Default)]
+struct Held {
+    vectors: usize,
+    masks: usize,
+}
+
+impl Held {
+    fn count_for(&mut self, node: &Node) -> &mut usize {
+        if node.is_mask { &mut self.masks } else { &mut self.vectors }
+    }
+
+    /// Whether they leave too few registers for the loop's invariants.
+    fn is_too_many(&self, function: &Function) -> bool {
+        let most_vectors = if function.target.has(Feature::V4) { 22 } else { 10 };
+        self.vectors > most_vectors || self.masks > PREDICATES
+    }
 }
 
 /// Whether the run makes more values than it may hold.
 fn may_be_crowded(function: &Function, insts: &[InstId]) -> bool {
     let masks = insts.iter().filter(|&&id| function.class(function[id].result()) == Class::Mask).count();
-    insts.len() - masks > limits(function)[0] || masks > limits(function)[1]
+    Held { vectors: insts.len() - masks, masks }.is_too_many(function)
 }
 
 fn is_crowded(function: &Function, nodes: &[Node]) -> bool {
-    let limits = limits(function);
-    let mut live = [0; 2];
-    (0..).zip(nodes).any(|(index, node)| {
-        let distinct = node.inputs.chunk_by(u32::eq).map(|same| &nodes[same[0] as usize]);
-        distinct.filter(|input| input.last_use == index).for_each(|input| live[usize::from(input.is_mask)] -= 1);
-        live[usize::from(node.is_mask)] += 1;
-        live[0] > limits[0] || live[1] > limits[1]
-    })
+    let mut live = Held::default();
+    for (index, node) in (0..).zip(nodes) {
+        for same in node.inputs.chunk_by(u32::eq) {
+            let input = &nodes[same[0] as usize];
+            if input.last_use == index {
+                *live.count_for(input) -= 1;
+            }
+        }
+        *live.count_for(node) += 1;
+        if live.is_too_many(function) {
+            return true;
+        }
+    }
+    false
 }
 
 /// Each node that the run does not read, in order, after all that it needs.

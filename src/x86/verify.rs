@@ -194,11 +194,15 @@ fn check_kills(function: &Function) -> Result<(), String> {
     for (rank, &block) in function.order.iter().enumerate().rev() {
         liveness.step_back_into(rank, |reg, is_live| live[reg.index()] = is_live);
         for inst in function[block].insts.iter().rev().map(|&id| &function[id]) {
-            inst.results().for_each(|reg| live[reg.index()] = false);
+            for reg in inst.results() {
+                live[reg.index()] = false;
+            }
             if inst.kills != inst.dying_slots(&live) {
                 return Err(format!("the kill flags are wrong in b{}: `{inst}`", block.0));
             }
-            inst.inputs().for_each(|(_, reg)| live[reg.index()] = true);
+            for (_, reg) in inst.inputs() {
+                live[reg.index()] = true;
+            }
         }
     }
     Ok(())

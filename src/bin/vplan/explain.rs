@@ -57,7 +57,7 @@ impl Arguments {
                 if (vf, uf) == (report.vf(), report.uf()) { "  chosen" } else { "" }
             )
         }));
-        text.extend(self.plans(report).map(|(transform, plan)| format!("\nafter `{transform}`:\n{plan}")));
+        text.extend(self.plans(report).into_iter().map(|(transform, plan)| format!("\nafter `{transform}`:\n{plan}")));
         text
     }
 
@@ -73,7 +73,8 @@ impl Arguments {
         });
         let candidates =
             report.candidates().iter().map(|it| json!({"vf": it.vf(), "uf": it.uf(), "cycles": it.cycles()}));
-        let steps = self.plans(report).map(|(transform, plan)| json!({"transform": transform, "plan": plan}));
+        let steps =
+            self.plans(report).into_iter().map(|(transform, plan)| json!({"transform": transform, "plan": plan}));
         json!({
             "function": report.function(),
             "number": report.number(),
@@ -88,8 +89,8 @@ impl Arguments {
         })
     }
 
-    fn plans<'a>(&self, report: &'a LoopReport) -> impl Iterator<Item = (&'a str, &'a str)> {
-        report.plan_steps().filter(|_| self.steps)
+    fn plans<'a>(&self, report: &'a LoopReport) -> Vec<(&'a str, &'a str)> {
+        if self.steps { report.plan_steps().collect() } else { Vec::new() }
     }
 }
 

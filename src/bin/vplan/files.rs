@@ -23,7 +23,9 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Writes to a file, or else to standard output.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
-    if let Some(path) = path.filter(|path| !is_standard_stream(path)) {
+    if let Some(path) = path
+        && !is_standard_stream(path)
+    {
         return replace(path, bytes).map_err(|error| Failure::at(path.display(), error));
     }
     match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
@@ -46,7 +48,16 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let draft = path.with_file_name(format!(".vplan-{}.tmp", std::process::id()));
     let mut file = File::create_new(&draft)?;
-    let written =
-        file.write_all(bytes).and_then(|()| existing.map_or(Ok(()), |old| file.set_permissions(old.permissions())));
-    written.and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    let finish = || {
+        file.write_all(bytes)?;
+        if let Some(old) = existing {
+            file.set_permissions(old.permissions())?;
+        }
+        fs::rename(&draft, &path)
+    };
+    let outcome = finish();
+    if outcome.is_err() {
+        fs::remove_file(&draft).ok();
+    }
+    outcome
 }

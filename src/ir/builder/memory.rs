@@ -60,7 +60,7 @@ impl Builder<'_> {
     /// `k >> 3`. Both numbers are `i64`, and their sum is not negative.
     #[track_caller]
     pub fn load_bit(&mut self, bitmap: Value, offset: Value, index: Value) -> Value {
-        let (_, byte, shift) = self.locate_bit(bitmap, offset, index);
+        let Bit { byte, shift, .. } = self.locate_bit(bitmap, offset, index);
         let shifted = self.lshr(byte, shift);
         let bit = self.with_number(Op::And, shifted, 1);
         let zero = self.int(Type::I8, 0);
@@ -73,7 +73,7 @@ impl Builder<'_> {
         if self.own(bit).is_some() && self.type_of(bit) != Type::I1 {
             self.fail(format!("a bit must be i1, not {}", self.type_of(bit)));
         }
-        let (address, byte, shift) = self.locate_bit(bitmap, offset, index);
+        let Bit { address, byte, shift } = self.locate_bit(bitmap, offset, index);
         let one = self.int(Type::I8, 1);
         let bit = self.zext(bit, Type::I8);
         let place = self.shl(one, shift);
@@ -84,9 +84,8 @@ impl Builder<'_> {
         self.store(address, updated);
     }
 
-    /// The address of a bit's byte, the byte, and the bit's position in it.
     #[track_caller]
-    fn locate_bit(&mut self, bitmap: Value, offset: Value, index: Value) -> (Value, Value, Value) {
+    fn locate_bit(&mut self, bitmap: Value, offset: Value, index: Value) -> Bit {
         if self.own(index).is_some() && self.type_of(index) != Type::I64 {
             self.fail(format!("a bit's index must be i64, not {}", self.type_of(index)));
         }
@@ -95,7 +94,7 @@ impl Builder<'_> {
         let byte_index = self.with_number(Op::LShr, number, 3);
         let low = self.trunc(number, Type::I8);
         let address = self.element(Type::I8, bitmap, byte_index);
-        (address, self.load(Type::I8, address), self.with_number(Op::And, low, 7))
+        Bit { address, byte: self.load(Type::I8, address), shift: self.with_number(Op::And, low, 7) }
     }
 
     /// Stack memory that lasts until the function returns, aligned for any scalar.
@@ -180,9 +179,9 @@ impl Builder<'_> {
         }
         let function = &mut self.function;
         let tags = &mut self.module.alias_tags;
-        let used = tags
-            .iter()
-            .flat_map(|tag| tag.scopes.iter().map(|it| it.0.max(it.1)).chain(tag.disjoint_from.iter().copied()));
+        let used = tags.iter().flat_map(|tag| {
+            tag.scopes.iter().map(|&(domain, scope)| domain.max(scope)).chain(tag.disjoint_from.iter().copied())
+        });
         let domain = used.max().map_or(0, |last| last + 1);
         let scopes = domain + 1..domain + 1 + self.disjoint_pointers.len() as u32;
         let mut known: FxHashMap<Option<u32>, u16> = FxHashMap::default();
@@ -207,12 +206,22 @@ impl Builder<'_> {
     }
 }
 
+/// A bit of a bitmap: the address of its byte, that byte, and its position there.
+struct Bit {
+    address: Value,
+    byte: Value,
+    shift: Value,
+}
+
 /// The one parameter, loaded pointer or object that an address is derived from.
 fn only_source(function: &Function, address: Value) -> Option<Value> {
     let mut found = vec![address];
     let mut next = 0;
     let mut source = None;
-    while let Some(&pointer) = found.get(next).filter(|_| found.len() <= WALK_LIMIT) {
+    while let Some(&pointer) = found.get(next) {
+        if found.len() > WALK_LIMIT {
+            return None;
+        }
         let inputs = match (function[pointer].op, function.args(pointer)) {
             (Op::Gep(_) | Op::Freeze, args) => &args[..1],
             (Op::Select, args) => &args[1..],
@@ -230,5 +239,5 @@ fn only_source(function: &Function, address: Value) -> Option<Value> {
         }
         next += 1;
     }
-    source.filter(|_| next == found.len())
+    source
 }

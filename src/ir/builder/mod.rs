@@ -27,7 +27,8 @@ pub use control::Variable;
 /// let mut module = Module::new();
 /// let mut b = Builder::new(&mut module, "sum", Signature::new([Type::PTR, Type::I64], Type::I32));
 /// let [numbers, count] = b.params();
-/// let (first, nothing) = (b.int(Type::I64, 0), b.int(Type::I32, 0));
+/// let first = b.int(Type::I64, 0);
+/// let nothing = b.int(Type::I32, 0);
 /// let sum = b.variable(nothing);
 /// b.for_range(first, count, |b, i| {
 ///     let number = b.load_element(Type::I32, numbers, i);

@@ -73,7 +73,10 @@ impl Function {
 
     /// Such a constant as a signed number, if it fits.
     pub fn as_int(&self, value: Value) -> Option<i64> {
-        let bits = self.as_constant(value).filter(|_| !self.ty(value).is_pair())?;
+        if self.ty(value).is_pair() {
+            return None;
+        }
+        let bits = self.as_constant(value)?;
         sign_extend(bits, self.ty(value).bits()).try_into().ok()
     }
 }

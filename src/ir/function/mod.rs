@@ -64,7 +64,9 @@ impl Span {
     #[inline]
     fn store_few<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Span {
         let start = pool.len() as u32;
-        items.iter().for_each(|&item| pool.push(item));
+        for &item in items {
+            pool.push(item);
+        }
         Span { start, len: items.len() as u32 }
     }
 
@@ -443,7 +445,11 @@ impl Function {
     }
 
     fn retarget(&mut self, value: Value, old: Block, new: Block) {
-        self.targets_mut(value).iter_mut().filter(|target| **target == old).for_each(|target| *target = new);
+        for target in self.targets_mut(value) {
+            if *target == old {
+                *target = new;
+            }
+        }
     }
 
     /// Puts a new block on the edge between two blocks.

@@ -25,11 +25,18 @@ impl Reader<'_> {
                     || self.addresses.contains_key(&self.tokens.name_at(alias.target))
             };
             let (ready, waiting): (Vec<_>, Vec<_>) = left.into_iter().partition(is_ready);
-            ready.iter().try_for_each(|alias| self.resolve(alias))?;
+            for alias in &ready {
+                self.resolve(alias)?;
+            }
             left = waiting;
         }
-        left.iter().try_for_each(|alias| self.resolve(alias))?;
-        aliases.iter().try_for_each(|alias| self.give_symbol(alias))
+        for alias in &left {
+            self.resolve(alias)?;
+        }
+        for alias in aliases.iter() {
+            self.give_symbol(alias)?;
+        }
+        Ok(())
     }
 
     fn resolve(&mut self, &Alias { name, target, .. }: &Alias<'_>) -> Result<()> {

@@ -205,7 +205,9 @@ impl<'s> Body<'_, 's> {
             resolved[stand_in.index()] = self.typed(value, self.function.ty(stand_in), at)?;
         }
         for index in 0..resolved.len() {
-            self.function.args_mut(Value(index as u32)).iter_mut().for_each(|arg| *arg = resolved[arg.index()]);
+            for arg in self.function.args_mut(Value(index as u32)) {
+                *arg = resolved[arg.index()];
+            }
         }
         Ok(())
     }

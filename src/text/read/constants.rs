@@ -31,7 +31,10 @@ impl Reader<'_> {
             "null" => (ty == Type::PTR).then_some(Constant::Bits(0)),
             word @ ("true" | "false") => (ty == Type::I1).then_some(Constant::Bits((word == "true").into())),
             "c" => self.string(layout)?,
-            _ if kind == Kind::Global => Some(self.address(at)?).filter(|_| ty == Type::PTR),
+            _ if kind == Kind::Global => {
+                let address = self.address(at)?;
+                (ty == Type::PTR).then_some(address)
+            }
             // An aggregate of one member is held as that member.
             open @ ("{" | "[") if ty != Type::VOID => {
                 match self.nested(|reader| reader.members(open, &Layout::array(1, layout.clone())))? {
@@ -122,7 +125,8 @@ impl Reader<'_> {
         }
         self.tokens.expect("(")?;
         if word == "getelementptr" {
-            return Ok(Some(self.constant_address()?).filter(|_| ty == Type::PTR));
+            let address = self.constant_address()?;
+            return Ok((ty == Type::PTR).then_some(address));
         }
         let (from, operand) = self.typed_constant()?;
         let constant = if let Some(op) = cast {
@@ -133,7 +137,8 @@ impl Reader<'_> {
             })
         } else if let Some(op) = binary {
             self.tokens.expect(",")?;
-            Some(Constant::Apply(op, vec![(from, operand), self.typed_constant()?])).filter(|_| from == ty)
+            let right = self.typed_constant()?;
+            (from == ty).then(|| Constant::Apply(op, vec![(from, operand), right]))
         } else {
             (ty.is_vector() && ty.element() == from).then(|| match operand {
                 Constant::Bits(_) | Constant::Poison | Constant::Undef => operand,
@@ -275,10 +280,12 @@ impl Constant {
                 Constant::Members(bytes.iter().map(|&byte| Constant::Bits(byte.into())).collect()).value(ty, cursor)
             }
             Constant::Members(fields) if ty.is_pair() => {
-                (0..).zip(fields).fold(cursor.function.poison(ty), |pair, (index, field)| {
+                let mut pair = cursor.function.poison(ty);
+                for (index, field) in (0..).zip(fields) {
                     let field = field.value(ty.field(index), cursor);
-                    cursor.emit(Op::InsertValue(index), ty, &[pair, field])
-                })
+                    pair = cursor.emit(Op::InsertValue(index), ty, &[pair, field]);
+                }
+                pair
             }
             Constant::Members(lanes) => {
                 let word = |lane: &Constant| if let Constant::Bits(bits) = lane { *bits as u64 } else { 0 };

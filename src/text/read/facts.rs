@@ -15,10 +15,17 @@ const RARE: u64 = 1000;
 /// What can be applied only once the control flow is known.
 #[derive(Default)]
 pub(super) struct Facts {
-    /// Each block that ends in `!llvm.loop`, with the hints and the parallel access groups.
-    latches: Vec<(Block, LoopHints, Vec<Node>)>,
+    latches: Vec<Latch>,
     access_groups: FxHashMap<Value, Vec<Node>>,
     rarely_entered: Vec<Block>,
+}
+
+/// A block that ends in `!llvm.loop`.
+struct Latch {
+    block: Block,
+    hints: LoopHints,
+    /// The parallel access groups.
+    groups: Vec<Node>,
 }
 
 impl Body<'_, '_> {
@@ -72,7 +79,7 @@ impl Body<'_, '_> {
             "!llvm.loop" if op.is_terminator() => {
                 let (hints, groups) = self.reader.loop_hints(node);
                 if hints != LoopHints::default() || !groups.is_empty() {
-                    self.facts.latches.push((self.block, hints, groups));
+                    self.facts.latches.push(Latch { block: self.block, hints, groups });
                 }
             }
             "!prof" if op.is_terminator() => {
@@ -100,9 +107,11 @@ impl Facts {
             function[block].cold |= cfg.predecessors(block).len() == 1;
         }
         let mut seen = FxHashSet::default();
-        for (latch, hints, groups) in self.latches.iter().filter(|(latch, ..)| cfg.reaches(*latch)) {
+        for Latch { block: latch, hints, groups } in self.latches.iter().filter(|latch| cfg.reaches(latch.block)) {
             let headers = function.successors(*latch).iter().copied().filter(|&to| cfg.dominates(to, *latch));
-            if let Some(header) = headers.max_by_key(|&header| cfg.rank(header)).filter(|&it| seen.insert(it)) {
+            if let Some(header) = headers.max_by_key(|&header| cfg.rank(header))
+                && seen.insert(header)
+            {
                 let independent = !groups.is_empty() && self.is_parallel(function, &cfg, header, groups);
                 function[header].hints = LoopHints { independent, ..*hints };
             }

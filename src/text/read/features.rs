@@ -68,11 +68,15 @@ impl<'s> Processor<'s> {
     /// Whether the function is to leave the vector registers alone, as kernels do.
     pub fn lacks_vectors(self) -> bool {
         let features = self.features.unwrap_or_default().split(',');
-        features.fold(false, |lacks, feature| match feature {
-            "-sse" | "-sse2" | "+soft-float" => true,
-            "+sse2" => false,
-            _ => lacks,
-        })
+        let mut lacks = false;
+        for feature in features {
+            match feature {
+                "-sse" | "-sse2" | "+soft-float" => lacks = true,
+                "+sse2" => lacks = false,
+                _ => {}
+            }
+        }
+        lacks
     }
 }
 

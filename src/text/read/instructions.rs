@@ -102,7 +102,7 @@ impl Body<'_, '_> {
 
     /// The operation, result type and operands of an instruction that only computes.
     fn computation(&mut self, word: &str) -> Result<Option<(Op, Type, Vec<Value>)>> {
-        let cast = find(Op::CAST_INSTRUCTIONS, word).or((word == "ptrtoaddr").then_some(Op::PtrToInt));
+        let cast = if word == "ptrtoaddr" { Some(Op::PtrToInt) } else { find(Op::CAST_INSTRUCTIONS, word) };
         if let Some(op) = cast {
             let value = self.operand()?;
             self.reader.tokens.expect("to")?;
@@ -187,7 +187,7 @@ impl Body<'_, '_> {
             let at = self.reader.tokens.position;
             let index = self.operand()?;
             let ty = self.function.ty(index);
-            let known = self.function.as_int(index).filter(|_| ty.is_int()).map(|number| number as u64);
+            let known = if ty.is_int() { self.function.as_int(index).map(|number| number as u64) } else { None };
             let step = match (&layout.shape, known) {
                 _ if std::mem::take(&mut is_first) => Some((layout.size.wrapping_mul(known.unwrap_or(0)), layout)),
                 (Shape::Struct(_), None) => None,
@@ -265,8 +265,9 @@ impl Body<'_, '_> {
         let at = self.reader.tokens.position;
         let ty = self.reader.operand_type()?;
         let mask = self.reader.constant(&Layout::of(ty))?.lanes(ty.lanes());
-        let Some(mask) = mask.filter(|_| ty.is_vector() && ty.element() == Type::I32) else {
-            return self.reader.tokens.fail_at(at, "a shuffle mask must be a constant vector of i32");
+        let mask = match mask {
+            Some(mask) if ty.is_vector() && ty.element() == Type::I32 => mask,
+            _ => return self.reader.tokens.fail_at(at, "a shuffle mask must be a constant vector of i32"),
         };
         Ok(self.cursor().shuffle(&sources, mask.into_iter().map(|lane| lane.unwrap_or(POISON_LANE))))
     }

@@ -85,7 +85,9 @@ impl<'s> Body<'_, 's> {
 /// Strips the likes of `.v4i32.p0`.
 fn without_types(mut name: &str) -> &str {
     let is_type = |part: &str| matches!(part.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..]);
-    while let Some((rest, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
+    while let Some((rest, last)) = name.rsplit_once('.')
+        && is_type(last)
+    {
         name = rest;
     }
     name
@@ -117,10 +119,13 @@ fn integer_power(cursor: &mut Cursor<'_>, base: Value, exponent: Value, flags: F
     let one = cursor.float(ty, 1.0);
     let count = exponent.unsigned_abs();
     let Some(top) = count.checked_ilog2() else { return one };
-    let power = (0..top).rev().fold(base, |power, bit| {
-        let square = cursor.flagged(Op::FMul, ty, flags, &[power, power]);
-        if count >> bit & 1 == 0 { square } else { cursor.flagged(Op::FMul, ty, flags, &[square, base]) }
-    });
+    let mut power = base;
+    for bit in (0..top).rev() {
+        power = cursor.flagged(Op::FMul, ty, flags, &[power, power]);
+        if count >> bit & 1 != 0 {
+            power = cursor.flagged(Op::FMul, ty, flags, &[power, base]);
+        }
+    }
     if exponent < 0 { cursor.flagged(Op::FDiv, ty, flags, &[one, power]) } else { power }
 }
 
@@ -225,9 +230,11 @@ fn is_in_classes(cursor: &mut Cursor<'_>, value: Value, classes: u128) -> Value 
             }
         }
     }
-    ranges.into_iter().fold(cursor.constant(ty.as_bool(), 0), |found, (first, last)| {
+    let mut found = cursor.constant(ty.as_bool(), 0);
+    for (first, last) in ranges {
         let offset = cursor.with_constant(Op::Sub, tested, first);
         let inside = cursor.compare_constant(IntPredicate::Ule, offset, last - first);
-        cursor.binary(Op::Or, found, inside)
-    })
+        found = cursor.binary(Op::Or, found, inside);
+    }
+    found
 }

@@ -31,7 +31,9 @@ impl<'s> Reader<'s> {
         for &start in starts {
             self.tokens.position = start;
             let contents = if self.tokens.kind() == Kind::Global { self.data_head()? } else { self.function_head()? };
-            pending.extend(contents.map(|contents| (self.tokens.position, contents)));
+            if let Some(contents) = contents {
+                pending.push((self.tokens.position, contents));
+            }
         }
         let mut aliases = Vec::new();
         for (_, contents) in &pending {
@@ -107,7 +109,9 @@ impl<'s> Reader<'s> {
         self.place(symbol, name, &attributes)?;
         attributes.is_bound_here = prefix.is_bound_here;
         self.declared.insert(symbol, attributes);
-        self.variant_lists.extend(attributes.variants.map(|list| (symbol, list)));
+        if let Some(list) = attributes.variants {
+            self.variant_lists.insert((symbol, list));
+        }
         if !has_body {
             return self.expect_top_level().map(|()| None);
         }

@@ -83,7 +83,9 @@ pub(super) fn module(source: &[u8]) -> Result<Module> {
     let items = reader.outline()?;
     reader.module_flags()?;
     reader.items(&items)?;
-    std::mem::take(&mut reader.variant_lists).into_iter().try_for_each(|(scalar, at)| reader.variants(scalar, at))?;
+    for (scalar, at) in std::mem::take(&mut reader.variant_lists) {
+        reader.variants(scalar, at)?;
+    }
     Ok(reader.module)
 }
 

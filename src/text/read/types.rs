@@ -99,7 +99,8 @@ impl Layout {
         let (offset, second) = self.member(1)?;
         let (Shape::Plain(a), Shape::Plain(b)) = (first.shape, second.shape) else { return None };
         let is_natural = self.member_count() == 2 && offset == first.size.next_multiple_of(second.align);
-        Some(Type::mixed_pair(a, b)).filter(|pair| is_natural && pair.is_pair())
+        let pair = Type::mixed_pair(a, b);
+        (is_natural && pair.is_pair()).then_some(pair)
     }
 
     /// The only member of a struct or an array, if the whole can stand for it in memory and in calls.

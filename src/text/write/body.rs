@@ -279,7 +279,9 @@ impl Body<'_> {
             _ => vec![last],
         };
         let has_switch = matches!(op, Op::Abs | Op::Ctlz | Op::Cttz | Op::MemSet | Op::MemCpy | Op::MemMove);
-        types.extend(has_switch.then_some(Type::I1));
+        if has_switch {
+            types.push(Type::I1);
+        }
         let name =
             if let Op::Reduce(kind) = op { format!("vector.reduce.{}", kind.keyword()) } else { op.name().into() };
         let callee = self.declare(&name, &overloads, ty, &types);
@@ -295,7 +297,8 @@ impl Body<'_> {
         let mut operands: Vec<String> = args.iter().map(|&arg| self.typed(arg)).collect();
         operands[0] = format!("{} align {} {}", types[0], 1_u64 << access.align_log2, self.value(args[0]));
         let overloads = [if ty == Type::VOID { types[1] } else { ty }, types[0]];
-        let overloads = &overloads[..if matches!(op, Op::ExpandLoad(_) | Op::CompressStore(_)) { 1 } else { 2 }];
+        let is_packed = matches!(op, Op::ExpandLoad(_) | Op::CompressStore(_));
+        let overloads = if is_packed { &overloads[..1] } else { &overloads[..] };
         if ty == Type::VOID {
             types.swap(0, 1);
             operands.swap(0, 1);
@@ -334,7 +337,9 @@ impl Body<'_> {
             attach("prof", &self.metadata.tuple(&format!("!\"branch_weights\", {weights}")));
         }
         let is_hinted = |&&to: &&Block| function[to].hints != LoopHints::default() && self.cfg.dominates(to, block);
-        if let Some(&header) = targets.iter().filter(|_| op.is_terminator()).find(is_hinted) {
+        if op.is_terminator()
+            && let Some(&header) = targets.iter().find(is_hinted)
+        {
             let hints = function[header].hints;
             attach("llvm.loop", self.loop_nodes.entry(header).or_insert_with(|| self.metadata.loop_node(hints)));
         }

@@ -58,11 +58,13 @@ impl Nodes {
 
     /// The attachments of an access, each with a comma before it.
     pub fn attachments(&mut self, access: Access, tag: &AliasTag) -> String {
-        let accessed = tag.type_path.iter().fold(None, |parent: Option<String>, &ty| {
-            let parent = parent.map(|parent| format!(", {parent}, i64 0")).unwrap_or_default();
-            Some(self.node(Key::Type(ty), |number| format!("!{{!\"type {number}\"{parent}}}")))
-        });
-        let accessed = accessed.filter(|_| tag.type_path.len() > 1);
+        let mut accessed = None;
+        for &ty in &tag.type_path {
+            let parent = accessed.map(|parent| format!(", {parent}, i64 0")).unwrap_or_default();
+            accessed = Some(self.node(Key::Type(ty), |number| format!("!{{!\"type {number}\"{parent}}}")));
+        }
+        // The root alone is no type that an access can have.
+        let accessed = if tag.type_path.len() > 1 { accessed } else { None };
         let attachments = [
             ("tbaa", accessed.map(|ty| self.tuple(&format!("{ty}, {ty}, i64 0")))),
             ("alias.scope", self.scope_list(tag.scopes.iter().map(|&(_, scope)| scope))),
@@ -92,6 +94,9 @@ impl Display for Nodes {
         if !self.bodies.is_empty() {
             writeln!(out)?;
         }
-        self.bodies.iter().enumerate().try_for_each(|(number, body)| writeln!(out, "!{number} = {body}"))
+        for (number, body) in self.bodies.iter().enumerate() {
+            writeln!(out, "!{number} = {body}")?;
+        }
+        Ok(())
     }
 }

@@ -32,7 +32,9 @@ impl Display for ModuleText<'_> {
             writer.item(symbol, item)?;
         }
         writer.used()?;
-        writer.intrinsics.iter().try_for_each(|declaration| writeln!(writer.out, "\n{declaration}"))?;
+        for declaration in &writer.intrinsics {
+            writeln!(writer.out, "\n{declaration}")?;
+        }
         writer.metadata.fmt(writer.out)
     }
 }

@@ -1,7 +1,8 @@
-//! Proves an allocation right, by tracking which of the original registers each place holds.
+//! Proves an allocation right, by tracking which of the original registers each location holds.
 //!
-//! It shares nothing with the allocator. It knows only that instructions keep their handles, and
-//! blocks theirs. A place is a physical register, a spill slot, or a constant, which can be remade.
+//! It needs the function from before and after allocation, and changes neither. It shares nothing with the
+//! allocator, and knows only that instructions and blocks keep their handles. A location is a physical register,
+//! a spill slot, or a constant, which can be rematerialized.
 
 use std::collections::BTreeSet;
 
@@ -14,58 +15,68 @@ use crate::x86::table::Opcode;
 const FORGET_EVERY: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum Location {
     Register(Reg),
     Slot(u32),
     /// An index into [`Checker::constants`].
     Constant(usize),
 }
 
-/// The pairs of a place and a register whose current value it holds, sorted both ways.
+/// The pairs of a location and a register whose current value it holds, sorted both ways.
 #[derive(Clone, PartialEq, Default)]
 struct State {
-    by_place: BTreeSet<(Place, Reg)>,
-    by_value: BTreeSet<(Reg, Place)>,
+    by_location: BTreeSet<(Location, Reg)>,
+    by_value: BTreeSet<(Reg, Location)>,
 }
 
 impl State {
-    fn add(&mut self, place: Place, value: Reg) {
-        self.by_place.insert((place, value));
-        self.by_value.insert((value, place));
+    fn add(&mut self, location: Location, value: Reg) {
+        self.by_location.insert((location, value));
+        self.by_value.insert((value, location));
     }
 
-    fn remove(&mut self, place: Place, value: Reg) {
-        self.by_place.remove(&(place, value));
-        self.by_value.remove(&(value, place));
+    fn remove(&mut self, location: Location, value: Reg) {
+        self.by_location.remove(&(location, value));
+        self.by_value.remove(&(value, location));
     }
 
-    fn holds(&self, place: Place, value: Reg) -> bool {
-        self.by_place.contains(&(place, value))
+    fn holds(&self, location: Location, value: Reg) -> bool {
+        self.by_location.contains(&(location, value))
     }
 
-    fn values(&self, place: Place) -> Vec<Reg> {
-        self.by_place.range((place, Reg(0))..(place, Reg(u32::MAX))).map(|&(_, value)| value).collect()
+    fn values(&self, location: Location) -> Vec<Reg> {
+        self.by_location.range((location, Reg(0))..(location, Reg(u32::MAX))).map(|&(_, value)| value).collect()
     }
 
-    fn places(&self, value: Reg) -> Vec<Place> {
-        let from_first = self.by_value.range((value, Place::Register(Reg(0)))..);
-        from_first.take_while(|(other, _)| *other == value).map(|&(_, place)| place).collect()
+    fn locations(&self, value: Reg) -> Vec<Location> {
+        let from_first = self.by_value.range((value, Location::Register(Reg(0)))..);
+        from_first.take_while(|(other, _)| *other == value).map(|&(_, location)| location).collect()
     }
 
-    fn overwrite(&mut self, place: Place, values: &[Reg]) {
-        self.values(place).into_iter().for_each(|value| self.remove(place, value));
-        values.iter().for_each(|&value| self.add(place, value));
+    fn overwrite(&mut self, location: Location, values: &[Reg]) {
+        for value in self.values(location) {
+            self.remove(location, value);
+        }
+        for &value in values {
+            self.add(location, value);
+        }
     }
 
-    fn redefine(&mut self, value: Reg, places: &[Place]) {
-        self.places(value).into_iter().for_each(|place| self.remove(place, value));
-        places.iter().for_each(|&place| self.add(place, value));
+    fn redefine(&mut self, value: Reg, locations: &[Location]) {
+        for location in self.locations(value) {
+            self.remove(location, value);
+        }
+        for &location in locations {
+            self.add(location, value);
+        }
     }
 
     /// Keeps what also holds in another state, and returns whether anything went.
     fn intersect(&mut self, other: &State) -> bool {
-        let lost: Vec<_> = self.by_place.difference(&other.by_place).copied().collect();
-        lost.iter().for_each(|&(place, value)| self.remove(place, value));
+        let lost: Vec<_> = self.by_location.difference(&other.by_location).copied().collect();
+        for &(location, value) in &lost {
+            self.remove(location, value);
+        }
         !lost.is_empty()
     }
 }
@@ -126,7 +137,11 @@ fn needed_until(before: &Function, ranks: &[u32]) -> Result<Vec<usize>, String> 
         let end = ranks[block.index()] as usize + 3;
         let mut need = |reg: Reg| until[reg.index()] = until[reg.index()].max(end);
         liveness.step_back_into(rank, |reg, _| need(reg));
-        before[*block].insts.iter().flat_map(|&id| before[id].inputs()).for_each(|(_, reg)| need(reg));
+        for &id in &before[*block].insts {
+            for (_, reg) in before[id].inputs() {
+                need(reg);
+            }
+        }
     }
     Ok(until)
 }
@@ -144,7 +159,7 @@ impl Checker<'_> {
     }
 
     fn forget_unneeded(&self, state: &mut State, rank: usize) {
-        state.by_place.retain(|(_, value)| self.needed_until[value.index()] > rank);
+        state.by_location.retain(|(_, value)| self.needed_until[value.index()] > rank);
         state.by_value.retain(|(value, _)| self.needed_until[value.index()] > rank);
     }
 
@@ -159,29 +174,29 @@ impl Checker<'_> {
             self.check_inputs(state, old, new)?;
         }
         for reg in members(new.physical_results()) {
-            state.overwrite(Place::Register(reg), &[]);
+            state.overwrite(Location::Register(reg), &[]);
         }
         for reg in members(old.physical_results()) {
-            state.redefine(reg, &[Place::Register(reg)]);
+            state.redefine(reg, &[Location::Register(reg)]);
         }
         for place in [slot::RESULT, slot::SECOND_RESULT].into_iter().filter(|&place| old.regs[place].is_virtual()) {
-            let register = (!is_dropped).then_some(Place::Register(new.regs[place]));
-            let constant = self.constants.get_index_of(&bare(old)).map(Place::Constant);
+            let register = (!is_dropped).then_some(Location::Register(new.regs[place]));
+            let constant = self.constants.get_index_of(&bare(old)).map(Location::Constant);
             state.redefine(old.regs[place], &register.into_iter().chain(constant).collect::<Vec<_>>());
         }
         Ok(())
     }
 
-    /// The instruction is the old one, perhaps commuted or with a source folded, and finds each input in its place.
+    /// The instruction is the old one, perhaps commuted or with a source folded, and finds each input where it looks.
     fn check_inputs(&self, state: &State, old: &Inst, new: &Inst) -> Result<(), String> {
-        if let Some(reg) = members(old.implicit_inputs()).find(|&reg| !state.holds(Place::Register(reg), reg)) {
+        if let Some(reg) = members(old.implicit_inputs()).find(|&reg| !state.holds(Location::Register(reg), reg)) {
             return Err(format!("{reg:?} is overwritten before its use"));
         }
         let is_folded = old.memory.is_none() && new.memory.is_some();
         let has_input = |place: usize, value: Reg| match new.regs[place] {
             _ if !value.is_some() => is_folded && place >= slot::BASE || !new.regs[place].is_some(),
-            Reg::NONE => is_folded && state.places(value).into_iter().any(|home| self.reads(new, home)),
-            reg => state.holds(Place::Register(reg), value),
+            Reg::NONE => is_folded && state.locations(value).into_iter().any(|home| self.reads(new, home)),
+            reg => state.holds(Location::Register(reg), value),
         };
         let matches = |old: Inst| {
             let same_op = old.op == new.op || (old.op, new.op) == (Opcode::Cmp, Opcode::CmpMemory);
@@ -199,12 +214,12 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether an instruction's memory operand is a place.
-    fn reads(&self, inst: &Inst, place: Place) -> bool {
-        match place {
-            Place::Register(_) => false,
-            Place::Slot(_) => self.slot_of(inst) == Some(place),
-            Place::Constant(index) => {
+    /// Whether an instruction's memory operand is a location.
+    fn reads(&self, inst: &Inst, location: Location) -> bool {
+        match location {
+            Location::Register(_) => false,
+            Location::Slot(_) => self.slot_of(inst) == Some(location),
+            Location::Constant(index) => {
                 let address = |inst: &Inst| inst.memory.map(|memory| (memory.anchor, memory.displacement));
                 address(inst) == address(&self.constants[index])
                     && inst.memory_bytes() <= self.constants[index].memory_bytes()
@@ -212,28 +227,30 @@ impl Checker<'_> {
         }
     }
 
-    fn slot_of(&self, inst: &Inst) -> Option<Place> {
+    fn slot_of(&self, inst: &Inst) -> Option<Location> {
         let Anchor::Stack(index) = inst.memory?.anchor else { return None };
         let fits = inst.memory_bytes() <= self.after.stack[index as usize].bytes;
-        (index as usize >= self.before.stack.len() && fits).then_some(Place::Slot(index))
+        (index as usize >= self.before.stack.len() && fits).then_some(Location::Slot(index))
     }
 
     /// An instruction that only moves a value: one that the allocator added, or what became of a `copy`.
     fn transfer(&self, state: &mut State, new: &Inst, copy: Option<&Inst>) -> Result<(), String> {
-        let register = Place::Register(new.result());
+        let register = Location::Register(new.result());
         let constant = self.constants.get_index_of(&bare(new));
         let ends = match (self.slot_of(new), constant) {
-            _ if new.op == Opcode::Copy => Some((Place::Register(new.source(0)), register)),
+            _ if new.op == Opcode::Copy => Some((Location::Register(new.source(0)), register)),
             _ if new.is_tombstone() => None,
-            (Some(slot), _) if new.is_store() => Some((Place::Register(new.source(0)), slot)),
+            (Some(slot), _) if new.is_store() => Some((Location::Register(new.source(0)), slot)),
             (Some(slot), _) if new.is_plain_load() => Some((slot, register)),
-            (_, Some(index)) => Some((Place::Constant(index), register)),
+            (_, Some(index)) => Some((Location::Constant(index), register)),
             _ => return Err("this is no move".into()),
         };
         if let Some(copy) = copy {
-            state.redefine(copy.result(), &state.places(copy.source(0)));
+            state.redefine(copy.result(), &state.locations(copy.source(0)));
         }
-        if let Some((from, to)) = ends.filter(|(from, to)| from != to) {
+        if let Some((from, to)) = ends
+            && from != to
+        {
             let is_whole = |value: &Reg| match copy {
                 _ if constant.is_some() => true,
                 Some(copy) if copy.result() == *value => new.width >= copy.width.min(self.before.width(copy.source(0))),

@@ -71,9 +71,12 @@ impl Allocator<'_> {
         for physical in members(range.allowed & self.available) {
             let mut owners = range.segments.iter().flat_map(|&segment| pressure.owners.during(physical, segment));
             let heaviest = owners.try_fold(Weight::NONE, |most, other| {
-                Some(most.max(pressure.weight_against(other, reg))).filter(|&weight| weight < limit)
+                let weight = most.max(pressure.weight_against(other, reg));
+                (weight < limit).then_some(weight)
             });
-            if let Some(weight) = heaviest.filter(|_| pressure.fixed.is_free(physical, &range.segments)) {
+            if let Some(weight) = heaviest
+                && pressure.fixed.is_free(physical, &range.segments)
+            {
                 limit = weight;
                 cheapest = Some(physical);
             }

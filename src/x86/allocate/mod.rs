@@ -67,7 +67,10 @@ impl Allocator<'_> {
                 pressure.owners.insert(reg, &self.ranges[reg]);
             }
         }
-        pressure.as_mut().map_or(Ok(()), |pressure| self.assign_pieces(pressure, u32::MAX))
+        if let Some(pressure) = pressure {
+            self.assign_pieces(pressure, u32::MAX)?;
+        }
+        Ok(())
     }
 
     /// Gives a register to each waiting piece that starts by `position`.

@@ -45,13 +45,17 @@ impl Occupancy {
     #[inline]
     pub fn occupy(&mut self, reg: Reg, segments: &[Segment]) {
         for &segment in segments {
-            words(segment).for_each(|(row, bits)| self.rows[row][reg.index()] |= bits);
+            for (row, bits) in words(segment) {
+                self.rows[row][reg.index()] |= bits;
+            }
         }
     }
 
     pub fn vacate(&mut self, reg: Reg, segments: &[Segment]) {
         for &segment in segments {
-            words(segment).for_each(|(row, bits)| self.rows[row][reg.index()] &= !bits);
+            for (row, bits) in words(segment) {
+                self.rows[row][reg.index()] &= !bits;
+            }
         }
     }
 }

@@ -212,7 +212,9 @@ fn find_mentions(allocator: &Allocator<'_>) -> (Vec<Mention>, Vec<u32>) {
         }
         run += 1;
     }
-    (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+    for index in 1..starts.len() {
+        starts[index] += starts[index - 1];
+    }
     let mut mentions: Vec<Mention> = found.iter().map(|&(_, mention)| mention).collect();
     for &(value, mention) in found.iter().rev() {
         starts[value.index()] -= 1;

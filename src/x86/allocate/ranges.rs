@@ -9,13 +9,10 @@ use smallvec::SmallVec;
 
 use super::occupancy::Occupancy;
 use crate::x86::Feature;
-use crate::x86::mir::{Class, Function, Inst, Liveness, Reg, RegSet, members};
+use crate::x86::mir::{
+    Class, Function, GENERAL, HIGH_VECTORS, Inst, LOW_VECTORS, Liveness, MASKS, Reg, RegSet, members,
+};
 use crate::x86::table::{Encoding, Opcode, Trait};
-
-const GENERAL: RegSet = 0xFFFF;
-const MASKS: RegSet = 0xFF * Reg::mask(0).bit();
-const LOW_VECTORS: RegSet = 0xFFFF * Reg::XMM0.bit();
-const HIGH_VECTORS: RegSet = LOW_VECTORS << 16;
 
 /// The positions from `start` up to, but without, `end`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -98,8 +95,15 @@ pub(super) struct Ranges {
     pub definitions: [Vec<Reg>; 2],
     /// The first position of each block by rank, and then the end of the last.
     pub block_starts: Vec<u32>,
-    /// The copies between virtual registers, last first, each with its block's heat.
-    copies: Vec<(u32, Reg, Reg)>,
+    /// The copies between virtual registers, last first.
+    copies: Vec<VirtualCopy>,
+}
+
+struct VirtualCopy {
+    to: Reg,
+    from: Reg,
+    /// That of its block.
+    heat: u32,
 }
 
 /// The registers that an instruction's own operands may be in.
@@ -152,15 +156,19 @@ impl Ranges {
                 walk.step(function, &function[id], position, heat);
             }
         }
-        walk.ranges.all.iter_mut().filter(|range| range.segments.len() > 1).for_each(|range| range.segments.reverse());
+        for range in &mut walk.ranges.all {
+            if range.segments.len() > 1 {
+                range.segments.reverse();
+            }
+        }
         (walk.ranges, walk.fixed)
     }
 
     /// Merges the two sides of each copy unless they overlap, the hottest copies first.
     pub fn coalesce(&mut self, function: &mut Function) {
         let mut copies = std::mem::take(&mut self.copies);
-        copies.sort_by_key(|&(heat, ..)| heat);
-        for &(_, to, from) in copies.iter().rev() {
+        copies.sort_by_key(|copy| copy.heat);
+        for &VirtualCopy { to, from, .. } in copies.iter().rev() {
             let mut kept = self.compress(from);
             let mut merged = self.compress(to);
             if self[kept].segments.len() < self[merged].segments.len() {
@@ -172,13 +180,15 @@ impl Ranges {
             let Range { allowed, hint, .. } = self[merged];
             let segments = std::mem::take(&mut self[merged].segments);
             let range = &mut self[kept];
-            segments.iter().for_each(|&segment| range.insert(segment));
+            for &segment in segments.iter() {
+                range.insert(segment);
+            }
             range.allowed &= allowed;
             range.hint = if range.hint.is_some() { range.hint } else { hint };
             self[merged].leader = kept;
             function.widen(kept, function.width(merged));
         }
-        for &(_, to, from) in &copies {
+        for &VirtualCopy { to, from, .. } in &copies {
             self.compress(to);
             self.compress(from);
         }
@@ -224,13 +234,15 @@ impl Walk {
         if function.target.has(Feature::V4) && row.classes.contains(&Class::Vector) {
             self.ranges[inst.predicate()].allowed &= !Reg::mask(0).bit();
             if !row.has(Encoding::Evex, function.target) {
-                inst.regs.iter().for_each(|&reg| self.ranges[reg].allowed &= !HIGH_VECTORS);
+                for &reg in &inst.regs {
+                    self.ranges[reg].allowed &= !HIGH_VECTORS;
+                }
             }
         }
         let to = inst.result();
         let from = inst.source(0);
         if inst.op == Opcode::Copy && to.is_virtual() && from.is_virtual() {
-            self.ranges.copies.push((heat, to, from));
+            self.ranges.copies.push(VirtualCopy { to, from, heat });
         } else if inst.names_physical() || row.is(Trait::Effect) {
             self.step_physical(inst, position);
         }

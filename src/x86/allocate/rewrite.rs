@@ -10,8 +10,15 @@ use crate::x86::table::Opcode;
 struct Moves {
     /// A load goes before the instruction that reads at its position, and a store after the one that writes there.
     inline: Vec<(u32, InstId)>,
-    /// By the ranks of the edge's ends, and whether it is a load.
-    on_edges: Vec<((usize, usize, bool), InstId)>,
+    on_edges: Vec<(Crossing, InstId)>,
+}
+
+/// An edge, by the ranks of its ends, on which a value enters or leaves a region.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Crossing {
+    from: usize,
+    to: usize,
+    enters: bool,
 }
 
 impl Allocator<'_> {
@@ -19,7 +26,9 @@ impl Allocator<'_> {
         let mut moves = Moves::default();
         if let Some(pressure) = pressure {
             for (piece, reg) in pressure.pieces.iter().zip((0..).map(Reg)).skip(self.function.reg_count()) {
-                if let Some(home) = pressure.home(piece.value).filter(|_| self.ranges[reg].assigned.is_some()) {
+                if let Some(home) = pressure.home(piece.value)
+                    && self.ranges[reg].assigned.is_some()
+                {
                     self.rewrite_piece(pressure, piece, reg, home, &mut moves);
                 }
             }
@@ -28,7 +37,9 @@ impl Allocator<'_> {
         let chosen: Vec<Reg> = (0..self.function.reg_count() as u32).map(Reg).map(chosen).collect();
         // All slots of all instructions, in use or not, take less time than a branch on each would.
         for inst in &mut self.function.insts {
-            inst.regs.iter_mut().for_each(|reg| *reg = chosen[reg.index()]);
+            for reg in &mut inst.regs {
+                *reg = chosen[reg.index()];
+            }
         }
         if pressure.is_some() {
             // What is left without a register is a constant that is made elsewhere, or a copy of a value to itself.
@@ -55,14 +66,16 @@ impl Allocator<'_> {
         }
         let last_write = mentions.iter().rfind(|mention| mention.writes);
         if let Stage::Region(region) = piece.stage {
-            for (from, to, enters) in self.crossings(reg, piece.value, region) {
-                let inst = if enters {
-                    Some(self.reload(home, physical))
-                } else {
-                    last_write.and(self.spill(home, piece.value, physical))
-                };
-                self.counters.spills += u32::from(!enters && inst.is_some());
-                moves.on_edges.extend(inst.map(|inst| ((from, to, enters), self.function.create(inst))));
+            for crossing in self.crossings(reg, piece.value, region) {
+                if crossing.enters {
+                    let reload = self.reload(home, physical);
+                    moves.on_edges.push((crossing, self.function.create(reload)));
+                } else if last_write.is_some()
+                    && let Some(spill) = self.spill(home, piece.value, physical)
+                {
+                    moves.on_edges.push((crossing, self.function.create(spill)));
+                    self.counters.spills += 1;
+                }
             }
             return;
         }
@@ -80,7 +93,7 @@ impl Allocator<'_> {
     }
 
     /// The edges on which a value enters or leaves the region of one of its pieces.
-    fn crossings(&self, piece: Reg, value: Reg, region: u32) -> Vec<(usize, usize, bool)> {
+    fn crossings(&self, piece: Reg, value: Reg, region: u32) -> Vec<Crossing> {
         let function = &*self.function;
         let flow = &self.liveness.flow;
         let starts = &self.ranges.block_starts;
@@ -89,12 +102,16 @@ impl Allocator<'_> {
         for segment in &self.ranges[piece].segments {
             for rank in self.ranges.block_at(segment.start)..=self.ranges.block_at(segment.end - 1) {
                 if segment.start <= starts[rank] {
-                    crossings.extend(flow.predecessors(rank).filter(outside).map(|from| (from, rank, true)));
+                    crossings.extend(flow.predecessors(rank).filter(outside).map(|from| Crossing {
+                        from,
+                        to: rank,
+                        enters: true,
+                    }));
                 }
                 if segment.end >= starts[rank + 1] {
                     let targets = function[function.order[rank]].exit.targets().iter().map(|&to| flow.rank(to));
                     let needing = targets.filter(outside).filter(|&to| self.ranges[value].covers(starts[to]));
-                    crossings.extend(needing.map(|to| (rank, to, false)));
+                    crossings.extend(needing.map(|to| Crossing { from: rank, to, enters: false }));
                 }
             }
         }
@@ -118,11 +135,11 @@ impl Allocator<'_> {
         }
     }
 
-    fn insert_on_edges(&mut self, mut moves: Vec<((usize, usize, bool), InstId)>) {
-        moves.sort_unstable_by_key(|&(place, id)| (place, id.0));
+    fn insert_on_edges(&mut self, mut moves: Vec<(Crossing, InstId)>) {
+        moves.sort_unstable_by_key(|&(crossing, id)| (crossing, id.0));
         let first_new = self.function.blocks.len();
-        for edge in moves.chunk_by(|(a, _), (b, _)| (a.0, a.1) == (b.0, b.1)) {
-            let (from, to, _) = edge[0].0;
+        for edge in moves.chunk_by(|(a, _), (b, _)| a.from == b.from && a.to == b.to) {
+            let Crossing { from, to, .. } = edge[0].0;
             let (block, at_start) = self.place_on_edge(from, to);
             let insts = &mut self.function[block].insts;
             insts.insert_many(if at_start { 0 } else { insts.len() }, edge.iter().map(|&(_, id)| id));

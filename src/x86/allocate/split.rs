@@ -1,4 +1,4 @@
-//! Splits a range that gets no register into shorter pieces, and gives its value a home between them.
+//! Live-range splitting: cuts a range that gets no register into pieces, and gives its value a home between them.
 
 use std::cmp::Reverse;
 
@@ -65,7 +65,8 @@ impl Allocator<'_> {
 
     /// Has an instruction use the value's home directly, if it can.
     fn fold_home(&mut self, pressure: &Pressure, value: Reg, mention: Mention) -> bool {
-        let (Some(home), inst) = (pressure.home(value), &self.function[mention.inst]) else { return false };
+        let Some(home) = pressure.home(value) else { return false };
+        let inst = &self.function[mention.inst];
         let mut places = set_bits(inst.virtual_slots()).filter(|&place| self.ranges.leader(inst.regs[place]) == value);
         let (Some(place), None) = (places.next(), places.next()) else { return false };
         // The other registers of the instruction were chosen for it as it was.
@@ -90,7 +91,10 @@ impl Allocator<'_> {
 
     /// The instruction that takes a value home, unless it is a constant.
     pub(super) fn spill(&self, home: &Home, value: Reg, from: Reg) -> Option<Inst> {
-        let address = home.reload.address().filter(|_| !home.is_constant)?;
+        if home.is_constant {
+            return None;
+        }
+        let address = home.reload.address()?;
         Some(Inst::store(self.function.class(value), home.reload.width, address, from))
     }
 

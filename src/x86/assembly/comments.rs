@@ -20,7 +20,10 @@ impl Comments {
     }
 
     pub fn of(&self, inst: &Instruction) -> Option<String> {
-        let result = Some(inst.op0_register()).filter(|reg| reg.is_vector_register())?;
+        let result = inst.op0_register();
+        if !result.is_vector_register() {
+            return None;
+        }
         let mnemonic = format!("{:?}", inst.mnemonic()).to_lowercase();
         let is_scalar_move = matches!(mnemonic.trim_start_matches('v'), "movss" | "movsd");
         if inst.is_broadcast() || is_scalar_move && (inst.has_op_mask() || inst.op1_kind() == OpKind::Memory) {

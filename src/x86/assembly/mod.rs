@@ -131,7 +131,9 @@ impl Printer<'_> {
         let label = self.names.label_prefix(symbol);
         self.instructions(code, &label);
         self.about(symbol, ".size @, . - @");
-        if let Some(pool) = code.bytes.get(code.pool_start()..).filter(|pool| !pool.is_empty()) {
+        if let Some(pool) = code.bytes.get(code.pool_start()..)
+            && !pool.is_empty()
+        {
             self.line(format_args!("\t.section .rodata\n\t.p2align {}\n{label}pool:", CODE_ALIGNMENT.ilog2()));
             self.bytes(pool);
         }

@@ -7,6 +7,9 @@ use crate::x86::table::{Encoding, Field, Immediate, Opcode, Row, Size, Sizing, T
 /// Room for the longest instruction, and for writing whole words near its end.
 pub(in crate::x86) const ROOM: usize = 24;
 
+/// The `mod` bits which say that `rm` is a register.
+const REGISTER_MODE: u8 = 0xC0;
+
 /// The bytes of one instruction.
 pub(in crate::x86) struct Encoded<'a> {
     bytes: &'a mut [u8; ROOM],
@@ -49,12 +52,12 @@ pub(in crate::x86) fn encode<'a>(inst: &Inst, target: Target, bytes: &'a mut [u8
     match inst.address() {
         Some(address) if fields.has_modrm => out.memory_operand(&fields, address, displacement_unit(inst, encoding)),
         Some(_) => out.relative_field(),
-        None if fields.has_modrm => out.push(0xC0 | (fields.reg & 7) << 3 | fields.rm & 7),
+        None if fields.has_modrm => out.push(REGISTER_MODE | (fields.reg & 7) << 3 | fields.rm & 7),
         None => {}
     }
-    match fields.selector.filter(|_| encoding == Encoding::Vex) {
-        Some(selector) => out.push(selector << 4),
-        None => out.push_number(inst.imm, immediate_bytes),
+    match fields.selector {
+        Some(selector) if encoding == Encoding::Vex => out.push(selector << 4),
+        _ => out.push_number(inst.imm, immediate_bytes),
     }
     Some(out)
 }
@@ -73,7 +76,9 @@ impl Fields {
     fn new(inst: &Inst, row: &Row, encoding: Encoding) -> Fields {
         let Row { prefix, map, opcode, digit, .. } = *row;
         let mut fields = Fields { prefix, map, opcode, w: row.w[encoding as usize], reg: digit, ..Fields::default() };
-        if let Some(opcode) = row.vex_opcode.filter(|_| encoding == Encoding::Vex) {
+        if let Some(opcode) = row.vex_opcode
+            && encoding == Encoding::Vex
+        {
             fields.map = 3;
             fields.opcode = opcode;
         }
@@ -105,10 +110,22 @@ impl Fields {
                 self.w = width == Width::B8;
                 self.opcode -= u8::from(width == Width::B1 && self.map == 0);
             }
-            Sizing::Mask => (self.prefix, self.w) = ([1, 0, 1, 0][index], width >= Width::B4),
-            Sizing::MaskPair => (self.prefix, self.w) = ([0, 1, 0, 0][index], width == Width::B8),
-            Sizing::MaskTransfer => (self.prefix, self.w) = ([1, 0, 3, 3][index], width == Width::B8),
-            Sizing::MaskShift => (self.opcode, self.w) = (self.opcode + width as u8 / 2, index % 2 == 1),
+            Sizing::Mask => {
+                self.prefix = [1, 0, 1, 0][index];
+                self.w = width >= Width::B4;
+            }
+            Sizing::MaskPair => {
+                self.prefix = [0, 1, 0, 0][index];
+                self.w = width == Width::B8;
+            }
+            Sizing::MaskTransfer => {
+                self.prefix = [1, 0, 3, 3][index];
+                self.w = width == Width::B8;
+            }
+            Sizing::MaskShift => {
+                self.opcode += width as u8 / 2;
+                self.w = index % 2 == 1;
+            }
         }
         if matches!(row.sizing, Sizing::Mask | Sizing::MaskPair) {
             self.length = u8::from(row.fields[1] == Field::Vvvv);

@@ -1,5 +1,5 @@
-//! Makes the bytes of a function whose blocks are in their final order: the instructions, the
-//! shortest jumps that reach, padding before hot loops, and the constants that are used.
+//! Encoding and branch relaxation. It needs real instructions, and blocks in their final order. It leaves the bytes:
+//! the instructions, the shortest jumps that reach, padding before hot loops, and the constants that are used.
 
 mod inst;
 #[cfg(test)]
@@ -98,7 +98,9 @@ pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, S
     mark_hot_loops(function, &mut chunks);
     let text_len = relax(&mut chunks);
     let mut bytes = Vec::with_capacity(text_len as usize + 64 * (function.constants.len() + 1));
-    chunks.iter().for_each(|chunk| write_chunk(chunk, &chunks, bodies, &mut bytes));
+    for chunk in &chunks {
+        write_chunk(chunk, &chunks, bodies, &mut bytes);
+    }
     let align_log2 = function.attributes.align_log2.max(CODE_ALIGNMENT.ilog2() as u8);
     let mut code = Code { text_len: bytes.len(), bytes, align_log2, relocations: Vec::new(), counters };
     apply_fixups(function, &chunks, &fixups, &mut code);

@@ -55,8 +55,12 @@ fn forms(op: Opcode, width: Width, first: u32, target: Target) -> Vec<Inst> {
     let k = Reg::mask(first % 7 + 1);
     let masked = in_memory.chain([plain]).flat_map(|it| [it, it.masked(k), it.zeroing(k), it.merging(k, it.result())]);
     let tied = masked.map(|mut inst| {
-        inst.tied_slot(target).into_iter().for_each(|place| inst.regs[place] = inst.result());
-        inst.spoiled_slot().into_iter().for_each(|place| inst.regs[slot::SECOND_RESULT] = inst.regs[place]);
+        if let Some(place) = inst.tied_slot(target) {
+            inst.regs[place] = inst.result();
+        }
+        if let Some(place) = inst.spoiled_slot() {
+            inst.regs[slot::SECOND_RESULT] = inst.regs[place];
+        }
         inst
     });
     tied.collect()

@@ -112,7 +112,8 @@ fn in_lanes(op: Op, a: Term<'_>) -> Option<Term<'_>> {
             (a.constant(127 + 31) - exponent).binary(Op::SMax, 0).binary(Op::SMin, 32)
         }
         (Op::Ctlz, _) => {
-            (!(0..bits.ilog2()).fold(a, |smeared, step| smeared | smeared >> (1 << step))).unary(Op::Ctpop)
+            let smeared = (0..bits.ilog2()).fold(a, |smeared, step| smeared | smeared >> (1 << step));
+            (!smeared).unary(Op::Ctpop)
         }
         (Op::Cttz, _) => (!a & (a + u128::MAX)).unary(Op::Ctpop),
         (Op::Bswap, _) => {

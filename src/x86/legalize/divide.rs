@@ -10,7 +10,12 @@ use crate::ir::{Block, Flags, IntPredicate, Op, Type, Value, sign_extend};
 #[derive(Default)]
 pub(super) struct Quotients(SmallVec<[(Division, Value); 8]>);
 
-type Division = (Block, Op, [Value; 2]);
+#[derive(PartialEq)]
+struct Division {
+    block: Block,
+    op: Op,
+    args: [Value; 2],
+}
 
 const REMEMBERED: usize = 16;
 
@@ -19,9 +24,12 @@ pub(super) fn expand<'w>(site: &Site<'w>, quotients: &mut Quotients) -> Option<T
     let b = site.args[1];
     let signed = matches!(site.op, Op::SDiv | Op::SRem);
     let division = if signed { Op::SDiv } else { Op::UDiv };
-    let key = (site.writer.read(|function| function[site.value].block), division, [a.value, b.value]);
-    let known = quotients.0.iter().find(|it| it.0 == key).map(|it| site.writer.term(it.1));
-    if let Some(quotient) = known.filter(|quotient| quotient.value != site.value) {
+    let block = site.writer.read(|function| function[site.value].block);
+    let key = Division { block, op: division, args: [a.value, b.value] };
+    if let Some(&(_, quotient)) = quotients.0.iter().find(|(known, _)| *known == key)
+        && quotient != site.value
+    {
+        let quotient = site.writer.term(quotient);
         return Some(if site.op == division { quotient } else { a - quotient * b });
     }
     let bits = a.bits();
@@ -43,7 +51,9 @@ pub(super) fn expand<'w>(site: &Site<'w>, quotients: &mut Quotients) -> Option<T
     }
     // An exact quotient may be poison, so nothing else can build on it.
     let is_exact = site.flags.contains(Flags::EXACT);
-    quotients.0.extend((!is_exact).then_some((key, site.value)));
+    if !is_exact {
+        quotients.0.push((key, site.value));
+    }
     Some(match divisor {
         Some(divisor) if is_exact => exactly(signed, a, divisor),
         Some(divisor) if signed => signed_by_constant(a, sign_extend(divisor, bits)),

@@ -28,7 +28,7 @@ fn extreme<'w>(site: &Site<'w>) -> Term<'w> {
     let mut a = site.args[0];
     let mut b = site.args[1];
     if is_number(a) {
-        (a, b) = (b, a);
+        std::mem::swap(&mut a, &mut b);
     }
     let is_minimum = matches!(site.op, Op::MinNum | Op::Minimum);
     let has_no_nan = site.flags.contains(Flags::NNAN);

@@ -13,10 +13,15 @@ pub(super) fn select<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let otherwise = site.args[2];
     Some(match (condition.as_constant(), then.as_constant(), otherwise.as_constant()) {
         (Some(holds), ..) => site.args[2 - holds as usize],
-        _ if site.ty.is_pair() => (0..2).fold(site.writer.poison(site.ty), |pair, field| {
-            let of = |arm| site.writer.emit(Op::ExtractValue(field), site.ty.field(field), &[arm]);
-            site.writer.emit(Op::InsertValue(field), site.ty, &[pair, condition.select(of(then), of(otherwise))])
-        }),
+        _ if site.ty.is_pair() => {
+            let mut pair = site.writer.poison(site.ty);
+            for field in 0..2 {
+                let of = |arm| site.writer.emit(Op::ExtractValue(field), site.ty.field(field), &[arm]);
+                let chosen = condition.select(of(then), of(otherwise));
+                pair = site.writer.emit(Op::InsertValue(field), site.ty, &[pair, chosen]);
+            }
+            pair
+        }
         _ if site.ty.is_vector() && !condition.ty.is_vector() => condition.splat(site.ty).select(then, otherwise),
         _ if !site.ty.is_bool() => return None,
         (_, _, Some(0)) => condition & then,
@@ -29,12 +34,15 @@ pub(super) fn select<'w>(site: &Site<'w>) -> Option<Term<'w>> {
 }
 
 /// The field of a pair, if it has just been put there.
-pub(super) fn field(pair: Term<'_>, field: u8) -> Option<Term<'_>> {
-    let inserted = |pair: &Term<'_>| matches!(pair.made_by(), Op::InsertValue(_));
-    std::iter::successors(Some(pair).filter(inserted), |pair| Some(pair.arg(0)).filter(inserted))
-        .take(2)
-        .find(|pair| pair.made_by() == Op::InsertValue(field))
-        .map(|pair| pair.arg(1))
+pub(super) fn field(mut pair: Term<'_>, field: u8) -> Option<Term<'_>> {
+    for _ in 0..2 {
+        let Op::InsertValue(inserted) = pair.made_by() else { break };
+        if inserted == field {
+            return Some(pair.arg(1));
+        }
+        pair = pair.arg(0);
+    }
+    None
 }
 
 /// Leaves the accesses whose lane is a constant, except insertions into masks.

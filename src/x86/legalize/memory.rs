@@ -71,9 +71,11 @@ pub(super) fn is_whole(ty: Type) -> bool {
 /// Takes apart an access that is not whole, or a short fill or copy.
 pub(super) fn plain<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let Some(access) = site.op.access() else { return fill_or_copy(site) };
-    let ty = site.args.get(1).map_or(site.ty, |data| data.ty);
     let parts = Parts { address: site.args[0], access: Access { align_log2: 0, ..access } };
-    Some(site.args.get(1).map_or_else(|| parts.load(ty), |&data| parts.store(data)))
+    Some(match site.args.get(1) {
+        Some(&data) => parts.store(data),
+        None => parts.load(site.ty),
+    })
 }
 
 /// An access of an awkward type, done as simpler ones.

@@ -1,4 +1,4 @@
-//! Rewrites a verified function so that selection has a form for each of its operations.
+//! Legalization. It needs a verified function, and leaves only operations that selection has a form for.
 //!
 //! Each operation is native, expanded into simpler ones, done lane by lane, or left for selection
 //! to call a library. Types stay as they are: selection splits long vectors and wide integers.

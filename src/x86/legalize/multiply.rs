@@ -10,7 +10,7 @@ pub(super) fn expand<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let mut a = site.args[0];
     let mut b = site.args[1];
     if a.as_constant().is_some() {
-        (a, b) = (b, a);
+        std::mem::swap(&mut a, &mut b);
     }
     let signed = site.op == Op::SMulHigh;
     Some(match (site.op, site.ty.bits()) {

@@ -50,8 +50,8 @@ pub(super) fn shift<'w>(op: Op, wide: Term<'w>, count: Term<'w>) -> Option<Term<
     }
     // Bits move from the `source` half towards the `sink` half.
     let [low, high] = halves(wide);
-    let (source, sink, forward, backward) =
-        if op == Op::Shl { (low, high, Op::Shl, Op::LShr) } else { (high, low, Op::LShr, Op::Shl) };
+    let [source, sink] = if op == Op::Shl { [low, high] } else { [high, low] };
+    let [forward, backward] = if op == Op::Shl { [Op::Shl, Op::LShr] } else { [Op::LShr, Op::Shl] };
     let count = count.trunc(64);
     let moved = source.binary(op, count & 63);
     let crossing = match known {

@@ -16,7 +16,9 @@ impl Function {
     /// Each block's position in the order.
     pub fn ranks(&self) -> Vec<u32> {
         let mut ranks = vec![u32::MAX; self.blocks.len()];
-        self.order.iter().zip(0..).for_each(|(block, rank)| ranks[block.index()] = rank);
+        for (block, rank) in self.order.iter().zip(0..) {
+            ranks[block.index()] = rank;
+        }
         ranks
     }
 
@@ -31,7 +33,11 @@ impl Function {
         let last_latch = &mut SmallVec::<[_; 64]>::from_elem(None, self.order.len())[..];
         for (rank, &block) in self.order.iter().enumerate() {
             let targets = self[block].exit.targets().iter().map(|target| ranks[target.index()] as usize);
-            targets.filter(|&header| header <= rank).for_each(|header| last_latch[header] = Some(rank));
+            for header in targets {
+                if header <= rank {
+                    last_latch[header] = Some(rank);
+                }
+            }
         }
         let mut open: SmallVec<[(u32, usize); 8]> = SmallVec::new();
         for (rank, &block) in self.order.iter().enumerate() {
@@ -73,7 +79,11 @@ impl Function {
         block.exit = Exit::Jump(to);
         block.around = around;
         block.on_edge = true;
-        self[from].exit.targets_mut().iter_mut().filter(|target| **target == to).for_each(|target| *target = between);
+        for target in self[from].exit.targets_mut() {
+            if *target == to {
+                *target = between;
+            }
+        }
         between
     }
 
@@ -106,7 +116,11 @@ impl Flow {
         let ranks = function.ranks();
         let targets = |block: BlockId| function[block].exit.targets().iter().map(|to| ranks[to.index()] as usize);
         let mut starts = SmallVec::from_elem(0, function.order.len() + 1);
-        function.order.iter().flat_map(|&block| targets(block)).for_each(|to| starts[to] += 1);
+        for &block in &function.order {
+            for to in targets(block) {
+                starts[to] += 1;
+            }
+        }
         let mut total = 0;
         for start in &mut starts {
             total += *start;

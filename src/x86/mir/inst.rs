@@ -135,7 +135,9 @@ impl Inst {
     pub fn with_memory(op: Opcode, width: Width, sources: &[Reg], address: Address) -> Inst {
         let mut inst = Inst::new(op, width, &[]);
         let places = (slot::SOURCE..slot::PASSTHROUGH).filter(|&place| Some(place) != op.row().memory_slot());
-        places.zip(sources).for_each(|(place, &source)| inst.regs[place] = source);
+        for (place, &source) in places.zip(sources) {
+            inst.regs[place] = source;
+        }
         inst.set_address(address);
         inst
     }

@@ -1,4 +1,4 @@
-//! Which virtual registers live across the edges of a function without phis.
+//! Liveness analysis. It needs a function without phis, and finds which virtual registers live across its edges.
 //!
 //! Each register is followed back from its uses to its definitions, 64 registers at a time, so the
 //! work is proportional to the lengths of their lives. Only the differences between neighbours in
@@ -81,11 +81,17 @@ impl Liveness {
                     "thousands of values that each live past thousands of side paths".into(),
                 ));
             }
-            touched.iter().for_each(|&rank| sets[rank] = Sets::default());
+            for &rank in &touched {
+                sets[rank] = Sets::default();
+            }
         }
         liveness.changes.sort_unstable_by_key(|change| (change.rank, change.batch));
-        liveness.changes.iter().for_each(|change| liveness.starts[change.rank as usize + 1] += 1);
-        (1..liveness.starts.len()).for_each(|rank| liveness.starts[rank] += liveness.starts[rank - 1]);
+        for change in &liveness.changes {
+            liveness.starts[change.rank as usize + 1] += 1;
+        }
+        for rank in 1..liveness.starts.len() {
+            liveness.starts[rank] += liveness.starts[rank - 1];
+        }
         Ok(liveness)
     }
 
@@ -114,7 +120,12 @@ impl Liveness {
         };
         for event in events {
             let block = &mut sets[event.rank as usize];
-            *(if event.defines { &mut block.defined } else { &mut block.live_in }) |= 1 << (event.global % 64);
+            let bit = 1 << (event.global % 64);
+            if event.defines {
+                block.defined |= bit;
+            } else {
+                block.live_in |= bit;
+            }
             visit(event.rank as usize, block, &mut queue, !event.defines);
         }
         while let Some(rank) = queue.pop() {

@@ -25,7 +25,9 @@ pub(crate) use builder::Builder;
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use inst::{Address, Anchor, Inst, slot};
 pub(crate) use liveness::Liveness;
-pub(crate) use reg::{Class, Condition, Reg, RegSet, Width, members, set_bits};
+pub(crate) use reg::{
+    Class, Condition, GENERAL, HIGH_VECTORS, LOW_VECTORS, MASKS, Reg, RegSet, Width, members, set_bits,
+};
 
 use super::table::Opcode;
 use super::{Reference, Target};

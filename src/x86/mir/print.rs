@@ -13,7 +13,9 @@ impl fmt::Display for Function {
                 write!(out, "  {inst}")?;
                 if inst.op == Opcode::Phi {
                     let inputs = &self.phi_inputs[inst.phi_index()];
-                    inputs.iter().try_for_each(|(from, value)| write!(out, " [b{}: {value:?}]", from.0))?;
+                    for (from, value) in inputs {
+                        write!(out, " [b{}: {value:?}]", from.0)?;
+                    }
                 }
                 writeln!(out)?;
             }
@@ -48,12 +50,17 @@ impl Inst {
         let memory_slot = self.row().memory_slot().filter(|&place| place != slot::RESULT).unwrap_or(slot::PREDICATE);
         let mut texts = Vec::new();
         for (place, reg) in self.regs.iter().enumerate().take(slot::BASE).skip(slot::PREDICATE) {
-            texts.extend(reg.is_some().then(|| match place {
-                slot::PREDICATE => format!("{{{reg:?}}}{}", if self.zeroing { "{z}" } else { "" }),
-                slot::PASSTHROUGH => format!("else {reg:?}"),
-                _ => format!("{reg:?}"),
-            }));
-            texts.extend(self.address().filter(|_| place == memory_slot).map(|address| address.to_string()));
+            match place {
+                _ if !reg.is_some() => {}
+                slot::PREDICATE => texts.push(format!("{{{reg:?}}}{}", if self.zeroing { "{z}" } else { "" })),
+                slot::PASSTHROUGH => texts.push(format!("else {reg:?}")),
+                _ => texts.push(format!("{reg:?}")),
+            }
+            if place == memory_slot
+                && let Some(address) = self.address()
+            {
+                texts.push(address.to_string());
+            }
         }
         match self.row().immediate {
             Immediate::None => {}
@@ -84,8 +91,12 @@ impl fmt::Display for Address {
             self.index.is_some().then(|| format!("{:?}*{}", self.index, memory.scale)),
             (memory.displacement != 0).then(|| memory.displacement.to_string()),
         ];
-        let prefix = [(memory.volatile, "volatile "), (memory.broadcast, "broadcast ")];
-        prefix.iter().filter(|it| it.0).try_for_each(|(_, word)| out.write_str(word))?;
+        if memory.volatile {
+            out.write_str("volatile ")?;
+        }
+        if memory.broadcast {
+            out.write_str("broadcast ")?;
+        }
         write!(out, "[{}]", terms.into_iter().flatten().collect::<Vec<_>>().join(" + "))
     }
 }

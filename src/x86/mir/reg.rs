@@ -44,6 +44,7 @@ impl Reg {
     pub const RAX: Reg = Reg(0);
     pub const RCX: Reg = Reg(1);
     pub const RDX: Reg = Reg(2);
+    pub const RBX: Reg = Reg(3);
     pub const RSP: Reg = Reg(4);
     pub const RBP: Reg = Reg(5);
     pub const RSI: Reg = Reg(6);
@@ -111,6 +112,17 @@ impl Reg {
 
 /// A set of physical registers, one bit for each.
 pub(crate) type RegSet = u64;
+
+pub(crate) const GENERAL: RegSet = span(Reg::RAX, Reg::general(15));
+pub(crate) const MASKS: RegSet = span(Reg::mask(0), Reg::mask(7));
+pub(crate) const LOW_VECTORS: RegSet = span(Reg::XMM0, Reg::vector(15));
+/// Those that only EVEX can name.
+pub(crate) const HIGH_VECTORS: RegSet = span(Reg::vector(16), Reg::vector(31));
+
+/// The registers from `first` to `last`, with both.
+pub(super) const fn span(first: Reg, last: Reg) -> RegSet {
+    (last.bit() << 1) - first.bit()
+}
 
 /// The positions of the set bits, lowest first.
 pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {

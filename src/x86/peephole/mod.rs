@@ -1,4 +1,4 @@
-//! Improves the selected code while it is in SSA form, and leaves it so.
+//! Peephole optimization. It needs SSA form and leaves it, with copies propagated and no dead code.
 //!
 //! A walk forwards removes copies and counts uses, and one backwards drops dead code. Another offers
 //! each instruction the definitions that it alone uses: to take a predicate, or to become an operand.
@@ -144,7 +144,7 @@ impl Peephole<'_> {
     #[inline]
     fn copied_register(&self, inst: &Inst) -> Option<Reg> {
         match inst.op {
-            Opcode::Copy => Some(inst.source(0)).filter(|source| source.is_virtual()),
+            Opcode::Copy if inst.source(0).is_virtual() => Some(inst.source(0)),
             Opcode::Phi => {
                 let (&(_, first), rest) = self.function.phi_inputs[inst.phi_index()].split_first()?;
                 let same = rest.iter().all(|&(_, other)| other == first || other == inst.result());
@@ -196,7 +196,9 @@ impl Peephole<'_> {
 
     /// Goes from the last instruction to the first, drops the dead ones, and lets `improve` work on the rest.
     fn sweep(&mut self, improve: impl Fn(&mut Self, InstId)) {
-        (0..self.function.order.len()).rev().for_each(|rank| self.sweep_block(self.function.order[rank], &improve));
+        for rank in (0..self.function.order.len()).rev() {
+            self.sweep_block(self.function.order[rank], &improve);
+        }
     }
 
     fn sweep_block(&mut self, block: BlockId, improve: impl Fn(&mut Self, InstId)) {
@@ -260,16 +262,22 @@ impl Peephole<'_> {
     /// Takes back an instruction's uses.
     fn release(&mut self, id: InstId) {
         let inst = &self.function[id];
-        inst.inputs().for_each(|(_, reg)| self.values[reg.index()].uses -= 1);
+        for (_, reg) in inst.inputs() {
+            self.values[reg.index()].uses -= 1;
+        }
         if inst.op == Opcode::Phi {
-            self.function.phi_inputs[inst.phi_index()].iter().for_each(|(_, reg)| self.values[reg.index()].uses -= 1);
+            for (_, reg) in &self.function.phi_inputs[inst.phi_index()] {
+                self.values[reg.index()].uses -= 1;
+            }
         }
     }
 
     /// Puts another instruction in the place of one, and keeps the counts of uses right.
     fn replace(&mut self, id: InstId, inst: Inst) {
         self.release(id);
-        inst.inputs().for_each(|(_, reg)| self.values[reg.index()].uses += 1);
+        for (_, reg) in inst.inputs() {
+            self.values[reg.index()].uses += 1;
+        }
         self.function[id] = inst;
     }
 

@@ -28,7 +28,9 @@ impl Peephole<'_> {
     fn absorb_into_select(&mut self, id: InstId) {
         let inst = self.function[id];
         let Some(mut select) = as_select(&inst) else { return };
-        if let Some(not) = self.definition(select.mask).filter(|it| it.op == Opcode::Knot && select.other.is_some())
+        if let Some(not) = self.definition(select.mask)
+            && not.op == Opcode::Knot
+            && select.other.is_some()
             && not.width.bytes() * 8 >= lanes(&inst)
         {
             select = Select { mask: not.source(0), chosen: select.other, other: select.chosen };

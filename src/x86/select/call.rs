@@ -145,7 +145,7 @@ impl Selector<'_> {
             convention.classify(ty, &mut passing);
             regs.extend(self.take_apart(convention, ty, pieces));
         }
-        let parts = self.out.call(callee, (&passing, &regs), &returned, variadic).expect(FITS);
+        let parts = self.out.call(callee, &passing, &regs, &returned, variadic).expect(FITS);
         let pieces = match memory {
             Some(address) => self.load_flat(ty, address),
             None => self.put_together(convention, ty, &parts),

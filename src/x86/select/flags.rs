@@ -95,8 +95,12 @@ impl Selector<'_> {
             return if predicate == IntPredicate::Eq { equal } else { equal.inverted() };
         }
         let exact = exact_width(bits);
-        if let Some(width) = exact.filter(|&width| predicate.is_equality() && width >= Width::B4)
-            && let Some((next, step)) = self.stepped(left).filter(|_| immediate.is_none() && self.is_invariant(right))
+        if let Some(width) = exact
+            && predicate.is_equality()
+            && width >= Width::B4
+            && let Some((next, step)) = self.stepped(left)
+            && immediate.is_none()
+            && self.is_invariant(right)
         {
             let bound = self.hoisted(|this| {
                 let bound = this.reg(right);
@@ -127,18 +131,28 @@ impl Selector<'_> {
     /// A counter's next value and its step, if this block has computed it. Testing that instead
     /// lets the two share a register.
     fn stepped(&mut self, counter: Value) -> Option<(Reg, i64)> {
-        let next = (self.args(counter).len() == 2).then(|| self.function.incoming(counter, self.block))??;
-        let [_, step] = self.function.made_by(next, Op::Add).filter(|args| args[0] == counter)?;
-        let step = self.immediate(step).filter(|_| self.entries[next.index()].is_computed())?;
+        if self.args(counter).len() != 2 {
+            return None;
+        }
+        let next = self.function.incoming(counter, self.block)?;
+        let [start, step] = self.function.made_by(next, Op::Add)?;
+        if start != counter || !self.entries[next.index()].is_computed() {
+            return None;
+        }
+        let step = self.immediate(step)?;
         Some((self.reg(next), step))
     }
 
     /// Tests whether a mask, or some bits, equal zero or all ones, without computing them.
     fn test_for_equality(&mut self, value: Value, number: i64) -> Option<Condition> {
         if let Some([mask]) = self.function.made_by(value, Op::Bitcast) {
-            return (self.is_mask(mask) && matches!(number, 0 | -1)).then(|| self.test_mask(mask, number != 0))?;
+            let is_all_or_none = self.is_mask(mask) && matches!(number, 0 | -1);
+            return if is_all_or_none { self.test_mask(mask, number != 0) } else { None };
         }
-        let [left, right] = self.absorb(value, Op::And).filter(|_| number == 0)?;
+        if number != 0 {
+            return None;
+        }
+        let [left, right] = self.absorb(value, Op::And)?;
         let width = exact_width(self.ty(value).bits())?;
         let inst = match self.immediate(right) {
             Some(1) => return Some(self.test_low_bit(left).inverted()),
@@ -235,11 +249,11 @@ impl Selector<'_> {
         };
         let choose = |index: usize| {
             let then = then[index];
-            let otherwise = otherwise[index];
-            let zero = self.known(then).zero.max(self.known(otherwise).zero);
-            let chosen = conditions.into_iter().flatten().fold(otherwise, |otherwise, condition| {
-                self.emit(Inst::new(Cmov, width, &[otherwise, then]).condition(condition))
-            });
+            let mut chosen = otherwise[index];
+            let zero = self.known(then).zero.max(self.known(chosen).zero);
+            for condition in conditions.into_iter().flatten() {
+                chosen = self.emit(Inst::new(Cmov, width, &[chosen, then]).condition(condition));
+            }
             self.note_zero(chosen, zero.into())
         };
         each(then.len(), choose)

@@ -1,7 +1,7 @@
 //! Float arithmetic and conversions, on scalars and vectors.
 
 use super::layout::general_width;
-use super::{Layout, Pieces, Selector, one};
+use super::{Pieces, Selector, one};
 use crate::ir::{Flags, FloatPredicate, Op, Type, Value};
 use crate::x86::Feature;
 use crate::x86::mir::{Inst, Reg, Width};
@@ -63,14 +63,22 @@ impl Selector<'_> {
             return None;
         }
         let args = self.args(value);
-        let (side, [a, b]) =
-            (0..2).find_map(|side| Some((side, self.absorb(args[side], Op::FMul).filter(|_| allows(args[side]))?)))?;
-        Some(self.fused([a, b, args[1 - side]], [subtracts && side == 1, subtracts && side == 0]))
+        for side in 0..2 {
+            if let Some([a, b]) = self.absorb(args[side], Op::FMul)
+                && allows(args[side])
+            {
+                let negated = [subtracts && side == 1, subtracts && side == 0];
+                return Some(self.fused([a, b, args[1 - side]], negated));
+            }
+        }
+        None
     }
 
     fn fused(&mut self, mut args: [Value; 3], mut negated: [bool; 2]) -> Pieces {
         for (index, arg) in args.iter_mut().enumerate() {
-            if let Some([inner]) = self.function.made_by(*arg, Op::FNeg).filter(|_| self.is_in_reach(*arg)) {
+            if let Some([inner]) = self.function.made_by(*arg, Op::FNeg)
+                && self.is_in_reach(*arg)
+            {
                 negated[index / 2] ^= true;
                 *arg = inner;
             }
@@ -166,7 +174,8 @@ impl Selector<'_> {
             _ => [Cvtps2pd, Cvtps2pd, Cvtpd2ps, Cvtpd2ps],
         };
         let opcode = opcodes[2 * usize::from(from.bits() == 64) + usize::from(to.bits() == 64)];
-        let (narrow, wide): (Layout, Layout) = (self.layout(to), self.layout(from));
+        let narrow = self.layout(to);
+        let wide = self.layout(from);
         if from.bits() < to.bits() {
             return self.widen(opcode, source, self.layout(to));
         }

@@ -45,7 +45,9 @@ impl Selector<'_> {
             }
             (false, true) => {
                 let mut halves = one(self.inst(MovdOut, width, &pieces));
-                halves.extend((to.bits() > 64).then(|| self.inst_imm(Pextrq, Width::B16, &pieces, 1)));
+                if to.bits() > 64 {
+                    halves.push(self.inst_imm(Pextrq, Width::B16, &pieces, 1));
+                }
                 halves
             }
             _ => pieces,
@@ -114,9 +116,11 @@ impl Selector<'_> {
         let place = |pick: u64| (pick != POISON_LANE).then(|| (pick as u32 / from.lanes, pick as u32 % from.lanes));
         let is_uniform = |source: u32| matches!(function[args[source as usize]].op, Op::Const(_) | Op::Splat);
         // Any lane of a uniform source will do, so it gets the one that continues the others' run.
-        let varying =
-            (0..).zip(picks).find_map(|(lane, &pick)| Some((lane, place(pick).filter(|it| !is_uniform(it.0))?.1)));
-        let distance = varying.map_or(0, |(lane, index): (u32, u32)| index.wrapping_sub(lane));
+        let distance_of = |(lane, &pick)| {
+            let (source, index): (u32, u32) = place(pick)?;
+            (!is_uniform(source)).then(|| index.wrapping_sub(lane))
+        };
+        let distance = (0..).zip(picks).find_map(distance_of).unwrap_or(0);
         self.rearrange(&pieces, from, to, ty.is_float(), |lane| {
             let (source, index) = place(picks[lane as usize])?;
             let index =
@@ -182,9 +186,9 @@ impl Selector<'_> {
         }
         let is_open =
             !self.entries[vector.index()].is_computed() && self.is_in_reach(vector) && !self.is_invariant(vector);
-        let (origin, mut blocks) = match self.find_variant(vector, Form::Blocks).filter(|_| is_open) {
-            Some(blocks) => (self.entries[vector.index()].origin(), blocks),
-            None => (vector, Pieces::from_elem(Reg::NONE, ty.bytes().div_ceil(16) as usize)),
+        let (origin, mut blocks) = match self.find_variant(vector, Form::Blocks) {
+            Some(blocks) if is_open => (self.entries[vector.index()].origin(), blocks),
+            _ => (vector, Pieces::from_elem(Reg::NONE, ty.bytes().div_ceil(16) as usize)),
         };
         let block = &mut blocks[(lane / per_block) as usize];
         if !block.is_some() && !self.is_blank(origin) {
@@ -215,7 +219,11 @@ impl Selector<'_> {
     fn insert_into_block(&mut self, mut block: Reg, scalar: Value, index: i64) -> Reg {
         let ty = self.ty(scalar);
         let is_whole_word = ty.bits() >= 32;
-        let address: Option<Address> = self.take_load(scalar).filter(|_| block.is_some() || index > 0 || is_whole_word);
+        let may_load = block.is_some() || index > 0 || is_whole_word;
+        let address: Option<Address> = match self.take_load(scalar) {
+            Some(address) if may_load => Some(address),
+            _ => None,
+        };
         if !block.is_some() && index == 0 {
             return match address {
                 Some(address) => self.load_low(ty.bytes(), address),
@@ -253,13 +261,15 @@ impl Selector<'_> {
         let join = |(blocks, old): (&[Reg], Reg)| {
             let is_all_new = !old.is_some() || blocks.iter().all(|block| block.is_some());
             let changed = (0..).zip(blocks).filter(|(_, block)| block.is_some());
-            let joined = changed.fold(if is_all_new { Reg::NONE } else { old }, |piece, (index, &block)| {
+            let mut joined = if is_all_new { Reg::NONE } else { old };
+            for (index, &block) in changed {
                 let width = if is_all_new && index == 1 { Width::B32 } else { layout.width };
-                match piece {
+                joined = match joined {
                     Reg::NONE if index == 0 => block,
-                    _ => self.inst_imm(insert, width, &[if piece.is_some() { piece } else { block }, block], index),
-                }
-            });
+                    Reg::NONE => self.inst_imm(insert, width, &[block, block], index),
+                    _ => self.inst_imm(insert, width, &[joined, block], index),
+                };
+            }
             if joined.is_some() { joined } else { self.zero(layout.width) }
         };
         blocks.chunks(layout.width.bytes() as usize / 16).zip(olds).map(join).collect()

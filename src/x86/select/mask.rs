@@ -86,7 +86,8 @@ impl Selector<'_> {
 
     fn compare_into_masks(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Mask {
         let layout = self.layout(self.ty(left));
-        let anded = self.absorb(left, Op::And).filter(|_| self.function.as_constant(right) == Some(0));
+        let is_with_zero = self.function.as_constant(right) == Some(0);
+        let anded = if is_with_zero { self.absorb(left, Op::And) } else { None };
         let (opcodes, args, imm) = match (predicate, anded) {
             (IntPredicate::Eq, Some(args)) => ([Ptestnmb, Ptestnmw, Ptestnmd, Ptestnmq], args, 0),
             (IntPredicate::Ne, Some(args)) => ([Ptestmb, Ptestmw, Ptestmd, Ptestmq], args, 0),
@@ -219,12 +220,20 @@ impl Selector<'_> {
 
     /// Without mask registers, an operation on some lanes is one whose operand is zero in the others.
     fn update_lanes(&mut self, condition: Value, arms: [Value; 2]) -> Option<Pieces> {
-        let (side, opcodes, operand) = (0..2).filter(|_| !self.has_masks()).find_map(|side| {
+        if self.has_masks() {
+            return None;
+        }
+        let (side, opcodes, operand) = (0..2).find_map(|side| {
             let updated = arms[side];
             let old = arms[1 - side];
             let op = self.op(updated);
-            let (_, opcodes) =
-                [(Op::Add, ADD), (Op::Sub, SUB), (Op::Or, OR), (Op::Xor, XOR)].into_iter().find(|it| it.0 == op)?;
+            let opcodes = match op {
+                Op::Add => ADD,
+                Op::Sub => SUB,
+                Op::Or => OR,
+                Op::Xor => XOR,
+                _ => return None,
+            };
             match self.absorb(updated, op)? {
                 [first, operand] if first == old => Some((side, opcodes, operand)),
                 [operand, second] if second == old && op != Op::Sub => Some((side, opcodes, operand)),

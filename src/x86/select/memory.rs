@@ -90,7 +90,10 @@ impl Selector<'_> {
 
     fn store_vector(&mut self, data: Value, address: Address) {
         let ty = self.ty(data);
-        if let Some([wide]) = self.absorb(data, Op::Trunc).filter(|_| self.has_masks() && ty.bytes() < 16) {
+        if let Some([wide]) = self.absorb(data, Op::Trunc)
+            && self.has_masks()
+            && ty.bytes() < 16
+        {
             let from = self.layout(self.ty(wide));
             if from.count == 1 && !from.has_junk() {
                 let source = self.reg(wide);
@@ -111,7 +114,9 @@ impl Selector<'_> {
     fn store_scalar(&mut self, data: Value, address: Address) {
         let ty = self.ty(data);
         let width = Width::holding(ty.bytes().min(8));
-        if let Some(number) = self.immediate(data).filter(|_| ty.bits() <= 64) {
+        if let Some(number) = self.immediate(data)
+            && ty.bits() <= 64
+        {
             self.emit(Inst::with_memory(MovImmStore, width, &[], address).imm(number));
         } else if let Some([vector, lane]) = self.absorb(data, Op::ExtractLane) {
             let (block, index) = self.block_with(vector, self.lane_number(lane));

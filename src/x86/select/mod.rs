@@ -1,4 +1,4 @@
-//! Turns legalized IR into machine instructions in SSA form.
+//! Instruction selection. It needs legalized IR, and leaves three-address machine instructions in SSA form.
 //!
 //! Blocks are selected in order, and code is only ever added at the end of a block. The branches
 //! come last, from the last block to the first, so that until then anything can still be added to a
@@ -45,7 +45,7 @@ struct Selector<'a> {
     cfg: &'a Cfg,
     loops: &'a Loops,
     out: Builder,
-    places: Vec<Place>,
+    blocks: Vec<BlockInfo>,
     /// The block that code is added to.
     block: Block,
     entries: Vec<Entry>,
@@ -66,8 +66,9 @@ struct Selector<'a> {
     refusal: Option<Error>,
 }
 
+/// What selection keeps for a block of the IR.
 #[derive(Clone, Copy)]
-struct Place {
+struct BlockInfo {
     id: BlockId,
     around: Option<LoopId>,
     /// Where the block's invariant work goes: before its innermost loop, or else the block itself.
@@ -76,8 +77,9 @@ struct Place {
     phi_input: u32,
 }
 
-impl Place {
-    const UNREACHED: Place = Place { id: BlockId(0), around: None, preheader: Block::ENTRY, phi_input: u32::MAX };
+impl BlockInfo {
+    const UNREACHED: BlockInfo =
+        BlockInfo { id: BlockId(0), around: None, preheader: Block::ENTRY, phi_input: u32::MAX };
 }
 
 #[derive(Clone, Copy)]
@@ -113,7 +115,7 @@ pub(crate) fn select(
         cfg,
         loops: &loops,
         out: Builder::new(target, expected),
-        places: vec![Place::UNREACHED; function.block_count()],
+        blocks: vec![BlockInfo::UNREACHED; function.block_count()],
         block: Block::ENTRY,
         entries: survey::survey(function, loops.order()),
         runs: Vec::new(),
@@ -143,12 +145,16 @@ impl<'a> Selector<'a> {
             let id = self.out.function.new_block(self.function[block].cold);
             let around = self.loops.around(block);
             self.out.start(id);
-            let preheader = around.filter(|_| !self.function[block].cold).and_then(|around| {
+            let mut preheader = block;
+            if let Some(around) = around
+                && !self.function[block].cold
+            {
                 let before = self.cfg.immediate_dominator(self.loops.header(around));
-                (self.loops.around(before) == self.loops.parent(around)).then_some(before)
-            });
-            self.places[block.index()] =
-                Place { id, around, preheader: preheader.unwrap_or(block), ..Place::UNREACHED };
+                if self.loops.around(before) == self.loops.parent(around) {
+                    preheader = before;
+                }
+            }
+            self.blocks[block.index()] = BlockInfo { id, around, preheader, ..BlockInfo::UNREACHED };
         }
     }
 
@@ -173,7 +179,7 @@ impl<'a> Selector<'a> {
     fn select_exits(&mut self) -> Result<(), Error> {
         for &block in self.loops.order().iter().rev() {
             self.enter(block);
-            let mut next = self.place_of(block).phi_input;
+            let mut next = self.block_info(block).phi_input;
             while let Some(&input) = self.phi_inputs.get(next as usize) {
                 self.feed_phi(input);
                 check_size(self.out.function.insts.len())?;
@@ -186,7 +192,7 @@ impl<'a> Selector<'a> {
     }
 
     fn exit(&mut self, terminator: Value) -> Result<Exit, Error> {
-        let id = |block: Block| self.place_of(block).id;
+        let id = |block: Block| self.block_info(block).id;
         Ok(match (self.op(terminator), self.function.targets(terminator)) {
             (Op::Jump, &[to]) => Exit::Jump(id(to)),
             (Op::Branch, &[then, otherwise]) if then == otherwise => Exit::Jump(id(then)),
@@ -285,7 +291,7 @@ impl<'a> Selector<'a> {
         self.entries[phi.index()].lane_bits = bits as u8;
         for (&value, &from) in self.args(phi).iter().zip(self.function.targets(phi)) {
             if self.cfg.reaches(from) {
-                let next = std::mem::replace(&mut self.places[from.index()].phi_input, self.phi_inputs.len() as u32);
+                let next = std::mem::replace(&mut self.blocks[from.index()].phi_input, self.phi_inputs.len() as u32);
                 self.phi_inputs.push(PhiInput { next, phi, value, handle });
             }
         }
@@ -312,7 +318,7 @@ impl<'a> Selector<'a> {
 
     fn enter(&mut self, block: Block) {
         self.block = block;
-        self.out.block = self.place_of(block).id;
+        self.out.block = self.block_info(block).id;
     }
 
     /// Adds code to the end of this block or of a dominator.
@@ -324,8 +330,8 @@ impl<'a> Selector<'a> {
         result
     }
 
-    fn place_of(&self, block: Block) -> Place {
-        self.places[block.index()]
+    fn block_info(&self, block: Block) -> BlockInfo {
+        self.blocks[block.index()]
     }
 
     fn has(&self, feature: Feature) -> bool {

@@ -134,13 +134,17 @@ impl Searches {
     /// One instruction that gives the pattern. An absent source stands for a register of zeros.
     pub fn find(&mut self, pattern: &Pattern, target: Target) -> Option<Inst> {
         let is_same = |other: &Pattern| {
-            (other.unit, other.is_float) == (pattern.unit, pattern.is_float) && other.lanes == pattern.lanes
+            other.unit == pattern.unit && other.is_float == pattern.is_float && other.lanes == pattern.lanes
         };
-        let known = self.0.iter().rev().take(REMEMBERED).find(|it| is_same(&it.0)).map(|it| it.1);
-        let Found { op, binding, imm } = known.unwrap_or_else(|| {
-            self.0.push((pattern.clone(), pattern.search(target)));
-            self.0[self.0.len() - 1].1
-        })?;
+        let found = match self.0.iter().rev().take(REMEMBERED).find(|(other, _)| is_same(other)) {
+            Some(&(_, found)) => found,
+            None => {
+                let found = pattern.search(target);
+                self.0.push((pattern.clone(), found));
+                found
+            }
+        };
+        let Found { op, binding, imm } = found?;
         let sources = binding.map(|source| pattern.sources.get(usize::from(source)).copied().unwrap_or(Reg::NONE));
         let count = if op.row().fields[2] == Field::Absent { 1 } else { 2 };
         Some(Inst::new(op, pattern.width, &sources[..count]).imm(imm.into()))
@@ -247,7 +251,8 @@ impl Pattern {
             {
                 return None;
             }
-            bindings[..if is_unary { 1 } else { bindings.len() }]
+            let bindings = if is_unary { &bindings[..1] } else { bindings };
+            bindings
                 .iter()
                 .find_map(|&binding| Some(Found { op, binding, imm: self.find_immediate(op, binding, search)? }))
         })
@@ -288,7 +293,7 @@ impl Pattern {
                     // A lane that no immediate changes, such as one in the other half for `pshuflw`, settles nothing.
                     settled |= u32::from(!gives(imm ^ 1 << shift, lane) || bits == 4) << shift;
                 }
-                Some(imm).filter(fits)
+                fits(&imm).then_some(imm)
             }
         };
         imm.map(|imm| imm as u8)

@@ -169,11 +169,12 @@ impl Selector<'_> {
     }
 
     fn unite_bytes(&mut self, pattern: &Pattern) -> Reg {
-        let first = self.share_of(pattern, 0, Want::Zero);
-        (1..pattern.sources.len() as u32).fold(first, |united, source| {
+        let mut united = self.share_of(pattern, 0, Want::Zero);
+        for source in 1..pattern.sources.len() as u32 {
             let share = self.share_of(pattern, source, Want::Zero);
-            self.inst(Pord, pattern.width, &[united, share])
-        })
+            united = self.inst(Pord, pattern.width, &[united, share]);
+        }
+        united
     }
 
     /// Adds one source after the other to the lanes that are in place.
@@ -302,7 +303,9 @@ impl Selector<'_> {
             }
             let place = 4 * block + filled[block as usize];
             filled[block as usize] += 1;
-            collected[(place * per_word) as usize..].iter_mut().zip(lanes).for_each(|(slot, want)| *slot = want);
+            for (slot, want) in collected[(place * per_word) as usize..].iter_mut().zip(lanes) {
+                *slot = want;
+            }
             moves.push(Want::lane(0, place));
         }
         let collected = self.permute(Pattern::new(&pattern.sources, unit, collected.into_iter(), pattern.is_float));

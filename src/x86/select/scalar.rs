@@ -179,7 +179,7 @@ impl Selector<'_> {
 
     fn arithmetic(&mut self, op: Op, width: Width, mut left: Value, mut right: Value) -> Reg {
         if op != Op::Sub && self.function.as_constant(left).is_some() {
-            (left, right) = (right, left);
+            std::mem::swap(&mut left, &mut right);
         }
         if let Some(constant) = self.function.as_constant(right) {
             return self.with_constant(op, width, left, right, constant as u64);

@@ -9,7 +9,9 @@ pub(super) fn survey(function: &Function, order: &[Block]) -> Vec<Entry> {
     for &block in order {
         for &phi in function[block].insts.iter().take_while(|&&value| matches!(function[value].op, Op::Phi)) {
             entries[phi.index()].uses += 1;
-            function.args(phi).iter().for_each(|arg| entries[arg.index()].uses += 1);
+            for arg in function.args(phi) {
+                entries[arg.index()].uses += 1;
+            }
         }
     }
     for &value in order.iter().rev().flat_map(|&block| function[block].insts.iter().rev()) {
@@ -22,9 +24,13 @@ pub(super) fn survey(function: &Function, order: &[Block]) -> Vec<Entry> {
         }
         let wanted = mask_use(function, value).unwrap_or(entry.lane_bits);
         let args = function.args(value);
-        args.iter().for_each(|arg| entries[arg.index()].uses += 1);
+        for arg in args {
+            entries[arg.index()].uses += 1;
+        }
         if wanted != 0 {
-            args.iter().for_each(|arg| entries[arg.index()].lane_bits = wanted);
+            for arg in args {
+                entries[arg.index()].lane_bits = wanted;
+            }
         }
     }
     entries

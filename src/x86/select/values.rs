@@ -190,7 +190,8 @@ impl Selector<'_> {
     /// Whether the value stays the same throughout the innermost loop around the current block.
     pub(super) fn is_invariant(&self, value: Value) -> bool {
         let home = self.entries[value.index()].home;
-        home != self.block && self.place_of(self.block).around.is_some_and(|around| !self.loops.contains(around, home))
+        home != self.block
+            && self.block_info(self.block).around.is_some_and(|around| !self.loops.contains(around, home))
     }
 
     fn is_fixed(&self, value: Value) -> bool {
@@ -205,12 +206,13 @@ impl Selector<'_> {
     /// Whether using an instruction's operands here, in its stead, keeps none of them alive past their loop.
     pub(super) fn is_in_reach(&self, value: Value) -> bool {
         let home = self.entries[value.index()].home;
-        home == self.block || self.place_of(home).around.is_none_or(|around| self.loops.contains(around, self.block))
+        home == self.block || self.block_info(home).around.is_none_or(|around| self.loops.contains(around, self.block))
     }
 
     /// The operands of `value`, if `op` makes it in this block for just one user.
     pub(super) fn absorb<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
-        self.function.made_by(value, op).filter(|_| self.is_private(value))
+        let args = self.function.made_by(value, op)?;
+        self.is_private(value).then_some(args)
     }
 
     pub(super) fn is_private(&self, value: Value) -> bool {
@@ -220,7 +222,7 @@ impl Selector<'_> {
 
     /// The block for work that depends on these values alone.
     pub(super) fn home_for(&self, values: &[Value]) -> Block {
-        let preheader = self.place_of(self.block).preheader;
+        let preheader = self.block_info(self.block).preheader;
         if preheader != self.block && values.iter().all(|&value| self.is_invariant(value)) {
             preheader
         } else {
@@ -285,7 +287,7 @@ impl Selector<'_> {
 
     /// Emits at the end of the preheader, if there is one.
     pub(super) fn hoisted<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        self.within(self.place_of(self.block).preheader, emit)
+        self.within(self.block_info(self.block).preheader, emit)
     }
 
     #[inline]

@@ -75,12 +75,16 @@ impl Selector<'_> {
     pub(super) fn lanewise(&mut self, op: Opcode, layout: Layout, args: &[Value], imm: i64) -> Pieces {
         let mut sources = [Reg::NONE; 3];
         if layout.count == 1 {
-            sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.reg(arg));
+            for (source, &arg) in sources.iter_mut().zip(args) {
+                *source = self.reg(arg);
+            }
             return one(self.inst_imm(op, layout.width, &sources, imm));
         }
         let args: SmallVec<[Pieces; 3]> = args.iter().map(|&arg| self.pieces(arg)).collect();
         let piece = |index: usize| {
-            sources.iter_mut().zip(&args).for_each(|(source, arg)| *source = arg[index]);
+            for (source, arg) in sources.iter_mut().zip(&args) {
+                *source = arg[index];
+            }
             self.inst_imm(op, layout.width, &sources, imm)
         };
         each(layout.count, piece)
@@ -112,9 +116,14 @@ impl Selector<'_> {
 
     fn and_not(&mut self, value: Value, layout: Layout) -> Option<Pieces> {
         let args: [Value; 2] = self.function.made_by(value, Op::And)?;
-        let inverted = |side: usize| self.complemented(args[side]).filter(|_| !self.is_invariant(args[side]));
-        let operands = (0..2).find_map(|side| Some([inverted(side)?, args[1 - side]]))?;
-        Some(self.lanewise(layout.pick(AND_NOT), layout, &operands, 0))
+        for side in 0..2 {
+            if let Some(inverted) = self.complemented(args[side])
+                && !self.is_invariant(args[side])
+            {
+                return Some(self.lanewise(layout.pick(AND_NOT), layout, &[inverted, args[1 - side]], 0));
+            }
+        }
+        None
     }
 
     /// One instruction for a logical operation and those that feed it, if they have three inputs in all.
@@ -143,7 +152,9 @@ impl Selector<'_> {
             }
             let position = inputs.iter().position(|&input| input == arg).unwrap_or(inputs.len());
             let column = *[0xF0, 0xCC, 0xAA].get(position)?;
-            inputs.extend((position == inputs.len()).then_some(arg));
+            if position == inputs.len() {
+                inputs.push(arg);
+            }
             Some(column)
         };
         let left = side(0)?;

@@ -41,7 +41,8 @@ impl Program {
         let old = self.variables[to % count];
         let class = builder.function.class(self.variables[to % count]);
         let [a, b] = [a, b].map(|it| {
-            Some(self.variables[it % count]).filter(|&it| builder.function.class(it) == class).unwrap_or(old)
+            let variable = self.variables[it % count];
+            if builder.function.class(variable) == class { variable } else { old }
         });
         let inst = match (class, choice % 6) {
             (_, 0) => Inst::copy(builder.function.width(a), builder.function.new_reg_like(a), a),
@@ -58,10 +59,9 @@ impl Program {
     }
 
     fn call(&mut self) {
-        let arguments = (&[Passed::Integer][..], &self.variables[..1]);
-        self.variables[0] =
-            self.builder.call(Callee::Direct(Reference::Routine("f")), arguments, &[Passed::Integer], false).unwrap()
-                [0];
+        let callee = Callee::Direct(Reference::Routine("f"));
+        let results = self.builder.call(callee, &[Passed::Integer], &self.variables[..1], &[Passed::Integer], false);
+        self.variables[0] = results.unwrap()[0];
     }
 
     fn branch(&mut self, targets: [BlockId; 2]) {
@@ -90,8 +90,9 @@ impl Program {
         let phis = self.join(header, carried);
         body(self);
         self.branch([header, exit]);
-        phis.into_iter()
-            .for_each(|(phi, index)| self.builder.add_phi_input(phi, self.builder.block, self.variables[index]));
+        for (phi, index) in phis {
+            self.builder.add_phi_input(phi, self.builder.block, self.variables[index]);
+        }
         self.builder.start(exit);
         header
     }
@@ -198,7 +199,9 @@ fn a_loop_whose_values_fit_has_no_spills() {
 fn a_call_on_a_cold_path_leaves_the_loop_in_registers() {
     let mut program = Program::new(V3, 1, 12);
     program.repeat(1..7, |it| {
-        (1..7).for_each(|to| it.operate(4, [to, to, to + 6]));
+        for to in 1..7 {
+            it.operate(4, [to, to, to + 6]);
+        }
         let counter = it.variables[0];
         it.sometimes(true, |it| {
             it.call();
@@ -213,7 +216,9 @@ fn a_call_on_a_cold_path_leaves_the_loop_in_registers() {
 #[test]
 fn constants_are_remade_or_folded_and_never_spilled() {
     let mut program = Program::new(V3, 1, 28);
-    (9..29).for_each(|index| program.operate(6 * index as u8 + 1, [index; 3]));
+    for index in 9..29 {
+        program.operate(6 * index as u8 + 1, [index; 3]);
+    }
     program
         .repeat(1..9, |it| (9..29).for_each(|constant| it.operate(4, [1 + constant % 8, 1 + constant % 8, constant])));
     let (_, function, counters) = allocated(program.finish());

@@ -36,7 +36,7 @@ fn text(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> String {
 }
 
 fn call(builder: &mut Builder, passed: &[Passed], arguments: &[Reg]) {
-    builder.call(Callee::Direct(Reference::Routine("f")), (passed, arguments), &[], false).unwrap();
+    builder.call(Callee::Direct(Reference::Routine("f")), passed, arguments, &[], false).unwrap();
 }
 
 fn with_object(bytes: u32, align_log2: u8) -> String {
@@ -89,7 +89,9 @@ fn swapping_loop(before: usize, inside: usize) -> Vec<Instruction> {
             builder.push(Inst::store(Class::General, Width::B8, Address::based(value), value))
         };
         let other = builder.emit(Inst::new(Opcode::MovImm, Width::B8, &[]).imm(1));
-        (0..before).for_each(|_| store(builder, pointer));
+        for _ in 0..before {
+            store(builder, pointer);
+        }
         let entry = builder.block;
         let [head, exit] = [(); 2].map(|()| builder.function.new_block(false));
         builder.end(Exit::Jump(head));
@@ -100,7 +102,9 @@ fn swapping_loop(before: usize, inside: usize) -> Vec<Instruction> {
             builder.add_phi_input(phi, entry, first);
             builder.add_phi_input(phi, head, next);
         }
-        (0..inside).for_each(|_| store(builder, a));
+        for _ in 0..inside {
+            store(builder, a);
+        }
         builder.push(Inst::new(Opcode::Cmp, Width::B8, &[a, b]));
         builder.end(Exit::Branch(Condition::Less, [head, exit]));
         builder.start(exit);

@@ -22,7 +22,11 @@ const V4: Target = Target::X86_64_V4;
 fn compile(function: Function, two_address: TwoAddress) -> Code {
     let settings = Settings { target: function.target, two_address, verify: true };
     passes::run(function.clone(), &settings, &mut |_, _| {}).unwrap_or_else(|error| {
-        let mut show = |pass, text: Option<&dyn Display>| text.into_iter().for_each(|text| println!("{pass}:\n{text}"));
+        let mut show = |pass, text: Option<&dyn Display>| {
+            if let Some(text) = text {
+                println!("{pass}:\n{text}");
+            }
+        };
         passes::run(function, &settings, &mut show).unwrap_err();
         panic!("{error}")
     })

@@ -39,7 +39,9 @@ pub(super) fn parse(target: Target, text: &str) -> Function {
     }
     builder.end(Exit::Jump(BODY));
     builder.start(BODY);
-    insts.into_iter().for_each(|inst| builder.push(inst));
+    for inst in insts {
+        builder.push(inst);
+    }
     builder.end(Exit::Jump(blocks[2]));
     builder.start(blocks[2]);
     for reg in kept.split(", ").filter_map(register) {
@@ -70,7 +72,9 @@ fn instruction(line: &str) -> Inst {
     let op = *Opcode::ALL.iter().find(|op| format!("{op:?}") == name).unwrap();
     let mut inst = Inst::new(op, Width::holding(bytes.parse().unwrap()), &[]);
     let mut next = slot::SOURCE;
-    inst.regs.iter_mut().zip(results.split(", ").filter_map(register)).for_each(|(place, reg)| *place = reg);
+    for (place, reg) in inst.regs.iter_mut().zip(results.split(", ").filter_map(register)) {
+        *place = reg;
+    }
     for operand in operands.split(", ").filter(|operand| !operand.is_empty()) {
         if let Some(reg) = register(operand) {
             inst.regs[next] = reg;

@@ -14,7 +14,9 @@ impl Pass<'_> {
             return false;
         }
         let mut new = new.defining(old.result());
-        old.inputs().for_each(|(_, reg)| new.set_kills(reg, old.kills(reg)));
+        for (_, reg) in old.inputs() {
+            new.set_kills(reg, old.kills(reg));
+        }
         self.function[id] = new;
         self.counters.converted += 1;
         // Below the last use of its source, the result can take over that register.

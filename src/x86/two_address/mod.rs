@@ -62,7 +62,9 @@ impl Pass<'_> {
                     any_dead = true;
                     continue;
                 }
-                inst.regs[..slot::PREDICATE].iter().for_each(|reg| live[reg.index()] = false);
+                for reg in &inst.regs[..slot::PREDICATE] {
+                    live[reg.index()] = false;
+                }
                 inst.kills = inst.dying_slots(live);
                 let destination = match self.affinities[result.index()].destination {
                     Reg::NONE if inst.op == Opcode::Copy => result,
@@ -157,9 +159,10 @@ impl Pass<'_> {
             .rev()
             .take(2)
             .find(|&&other| self.function[other].writes(source) || self.function[other].reads(source));
-        let Some(&definition) = recent.filter(|&&other| self.function[other].op == Opcode::Undefined) else {
+        let Some(&definition) = recent else { return false };
+        if self.function[definition].op != Opcode::Undefined {
             return false;
-        };
+        }
         let inst = &self.function[id];
         if !inst.kills(source) || inst.inputs().filter(|&(_, reg)| reg == source).count() > 1 {
             return false;
@@ -212,7 +215,9 @@ impl Pass<'_> {
         let Some(commuted) = inst.commuted(0, place - slot::SOURCE, self.function.target) else { return };
         load.regs[slot::RESULT] = self.function.new_reg(load.class_of(slot::RESULT), load.width);
         load.kills = address_kills;
-        commuted.inputs().for_each(|(_, reg)| load.set_kills(reg, false));
+        for (_, reg) in commuted.inputs() {
+            load.set_kills(reg, false);
+        }
         self.function[id] = commuted;
         self.done.push(self.function.create(load));
         self.counters.unfolded += 1;
@@ -229,7 +234,11 @@ impl Pass<'_> {
         // A gather's destination, mask and indices must all differ.
         if dies && !inst.row().is(Trait::VectorIndex) && inst.reads(source) {
             self.function.widen(result, whole);
-            inst.regs.iter_mut().filter(|reg| **reg == source).for_each(|reg| *reg = result);
+            for reg in &mut inst.regs {
+                if *reg == source {
+                    *reg = result;
+                }
+            }
         }
         let is_only_use = inst.inputs().filter(|&(_, reg)| reg == result).count() == 1;
         let width = match self.function.class(result) {

@@ -41,7 +41,8 @@ fn link(modules: impl Iterator<Item = Module>) -> String {
     let text: String = modules.map(|module| crate::text::print(&module)).collect();
     text.lines()
         .filter(|line| !line.starts_with("declare") && !line.starts_with('!'))
-        .fold(String::new(), |all, line| all + line.split(", !").next().unwrap() + "\n")
+        .flat_map(|line| [line.split(", !").next().unwrap(), "\n"])
+        .collect()
 }
 
 /// `void NAME_ELEMENT(out, x, y, size)`, which takes `bytes` at a time.
