@@ -42,7 +42,7 @@ pub(super) fn tanh(x: Term<'_>) -> Term<'_> {
     let r = magnitude.minus_multiple(rounded - rounder, &[LN_2 / 2.0]);
     let coefficients = stretched(&[0.0], x.pick(&EXP_MINUS_ONE), 2.0);
     let small = (r * r).mul_add(r.polynomial(&coefficients[1..]), r);
-    let scale = (rounded.as_bits() << x.fraction_bits()).as_float();
+    let scale = (rounded.encoding() << x.fraction_bits()).as_float();
     let h = small.mul_add(scale, scale.mul_add(0.5, -0.5));
     (h / (h + 1.0)).binary(Op::CopySign, x)
 }
@@ -68,7 +68,7 @@ pub(super) struct Scaled<'w> {
 impl<'w> Scaled<'w> {
     /// `rounded` is `n` plus [`Term::rounder`].
     pub fn new(near_one: Term<'w>, rounded: Term<'w>, step: f64) -> Scaled<'w> {
-        let count = rounded.as_bits();
+        let count = rounded.encoding();
         Scaled { near_one, count, exponent: count << count.fraction_bits(), step }
     }
 
@@ -84,7 +84,7 @@ impl<'w> Scaled<'w> {
 
     /// The value, unless it [is extreme](Self::is_extreme).
     pub fn usual(self) -> Term<'w> {
-        (self.near_one.as_bits() + self.exponent).as_float()
+        (self.near_one.encoding() + self.exponent).as_float()
     }
 
     /// The value in any case. Two multiplications let it overflow, or become subnormal with one rounding.

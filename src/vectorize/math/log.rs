@@ -44,7 +44,7 @@ pub(super) fn is_irregular(x: Term<'_>) -> Term<'_> {
     // One more in the exponent makes infinities and NaNs negative as integers, and leaves
     // negative numbers negative or wraps them to below the smallest normal number.
     let smallest = 1_u128 << x.fraction_bits();
-    (x.as_bits() + smallest).compare(IntPredicate::Slt, 2 * smallest)
+    (x.encoding() + smallest).compare(IntPredicate::Slt, 2 * smallest)
 }
 
 /// `e` and `m` for a positive normal number. For any other they are junk, but finite.
@@ -53,11 +53,11 @@ pub(super) fn split_regular(x: Term<'_>) -> [Term<'_>; 2] {
     let lowest = x.bits_of(FRAC_1_SQRT_2);
     let (moved, exponent);
     if x.is_single() {
-        moved = x.as_bits() - lowest;
+        moved = x.encoding() - lowest;
         exponent = moved.ashr(shift).cast(Op::SiToFp, Type::F32);
     } else {
         // Only AVX-512 shifts 64-bit lanes arithmetically or converts them.
-        moved = x.as_bits() + (x.bits_of(1.0) - lowest);
+        moved = x.encoding() + (x.bits_of(1.0) - lowest);
         exponent = ((moved >> shift) | x.bits_of(x.rounder())).as_float() - (x.rounder() + x.exponent_bias() as f64);
     }
     [exponent, ((moved & ((1 << shift) - 1)) + lowest).as_float()]

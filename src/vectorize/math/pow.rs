@@ -66,7 +66,7 @@ fn cancel<'w>(a: Term<'w>, b: Term<'w>, c: Term<'w>) -> Term<'w> {
 
 /// The leading half of the digits. Its product with either half of another float is exact.
 fn upper_half(x: Term<'_>) -> Term<'_> {
-    (x.as_bits() & (u128::MAX << (x.fraction_bits() / 2 + 1))).as_float()
+    (x.encoding() & (u128::MAX << (x.fraction_bits() / 2 + 1))).as_float()
 }
 
 /// Makes `pow(x, y)` out of `exp(y ln |x|)`.

@@ -40,7 +40,7 @@ fn reduce<'w>(x: Term<'w>, phase: Phase, pieces: &[f64]) -> Term<'w> {
     };
     let whole = rounded - x.rounder();
     let r = x.minus_multiple(if phase == Phase::Sine { whole } else { whole - 0.5 }, pieces);
-    (r.as_bits() ^ (rounded.as_bits() << (x.bits() - 1))).as_float()
+    (r.encoding() ^ (rounded.encoding() << (x.bits() - 1))).as_float()
 }
 
 /// Does what [`reduce`] does for any `|x| >= 2`, by Payne and Hanek's method. A loop takes the lanes

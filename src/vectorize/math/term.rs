@@ -33,6 +33,11 @@ impl Writer<'_> {
 
 /// Instructions.
 impl<'w> Term<'w> {
+    /// The bits of this float. Unlike [`Term::as_bits`] it does not look through a splat, which would be broadcast twice.
+    pub fn encoding(self) -> Term<'w> {
+        self.bitcast(self.ty.as_int())
+    }
+
     /// The float that has these bits.
     pub fn as_float(self) -> Term<'w> {
         self.cast(Op::Bitcast, if self.is_single() { Type::F32 } else { Type::F64 })
