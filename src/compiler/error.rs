@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::passes::printable_names;
 use crate::ir::VerifyError;
 use crate::jit::JitError;
 use crate::x86;
@@ -31,6 +32,9 @@ pub enum Error {
     /// A fault in vplan itself. It made no code, and the compiler is still usable.
     #[error("internal error: {0}")]
     Internal(String),
+    /// The IR is to be printed after a pass that does not exist.
+    #[error("no pass is named `{0}`; the names are {names}", names = printable_names().join(", "))]
+    UnknownPass(String),
 }
 
 impl Error {

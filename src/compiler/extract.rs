@@ -25,7 +25,10 @@ impl Module {
             item.is_used = false;
             match &mut item.definition {
                 Definition::Function { body, .. } => *body = None,
-                Definition::Data(data) => (data.bytes, data.pointers) = (None, Vec::new()),
+                Definition::Data(data) => {
+                    data.bytes = None;
+                    data.pointers.clear();
+                }
             }
         }
         Some(module)

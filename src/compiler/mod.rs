@@ -147,6 +147,11 @@ impl Vectorized {
         &self.module
     }
 
+    /// The IR after each pass that [`Options::print_after`] names, under a comment with the pass and the function.
+    pub fn printed_ir(&self) -> &str {
+        &self.log.printed_ir
+    }
+
     /// The time that each pass took, in order, if [`Options::time_passes`] is set.
     pub fn timings(&self) -> &[(&'static str, Duration)] {
         &self.log.timings
@@ -201,8 +206,15 @@ impl Compiled<'_> {
     /// How often the machine passes did each thing, over all functions. The names may change.
     pub fn counters(&self) -> Vec<(&'static str, u32)> {
         let mut total = Counters::default();
-        self.functions.iter().for_each(|(_, code)| total += code.counters);
+        for (_, code) in &self.functions {
+            total += code.counters;
+        }
         total.named().collect()
+    }
+
+    /// The IR after each pass that [`Options::print_after`] names, under a comment with the pass and the function.
+    pub fn printed_ir(&self) -> &str {
+        &self.log.printed_ir
     }
 
     /// The time that each pass took, in order, if [`Options::time_passes`] is set.

@@ -1,6 +1,7 @@
 //! What a user may choose about a compilation.
 
 use super::Error;
+use super::passes::printable_names;
 use crate::x86::{Target, TwoAddress};
 
 /// The choices for a [`Compiler`](super::Compiler).
@@ -23,6 +24,7 @@ pub struct Options {
     pub(super) verify: bool,
     pub(super) describe: bool,
     pub(super) time_passes: bool,
+    pub(super) print_after: Vec<String>,
     pub(super) perf_map: bool,
 }
 
@@ -59,6 +61,7 @@ impl Options {
             verify: false,
             describe: false,
             time_passes: false,
+            print_after: Vec::new(),
             perf_map: false,
         }
     }
@@ -118,18 +121,36 @@ impl Options {
         Options { time_passes, ..self }
     }
 
+    /// Keeps the IR of each function as a pass leaves it, for [`Compiled::printed_ir`](crate::Compiled::printed_ir)
+    /// and [`Vectorized::printed_ir`](crate::Vectorized::printed_ir). Each call adds a name: `prepare`, `vectorize`,
+    /// `finish`, or that of a clean-up pass, which may change. With any other, compiling is an error that lists them.
+    pub fn print_after(mut self, pass: &str) -> Options {
+        self.print_after.push(pass.into());
+        self
+    }
+
     /// Makes the JIT list its functions in `/tmp/perf-PID.map`, where `perf` looks for their names.
     pub fn perf_map(self, perf_map: bool) -> Options {
         Options { perf_map, ..self }
     }
 
-    /// Says whether the forced VF and UF exist, as compiling does first.
+    /// Says whether the forced VF and UF and the named passes exist, as compiling does first.
     pub fn check(&self) -> Result<(), Error> {
-        let of_loops = self.loop_pairs.iter().map(|pair| (Some(pair.vf), Some(pair.uf)));
-        of_loops.chain([(self.vf, self.uf)]).try_for_each(|pair| match pair {
-            (Some(vf), _) if !vf.is_power_of_two() || vf > Options::MAX_VF => Err(Error::InvalidVf(vf)),
-            (_, Some(uf)) if !(1..=Options::MAX_UF).contains(&uf) => Err(Error::InvalidUf(uf)),
-            _ => Ok(()),
-        })
+        for pair in &self.loop_pairs {
+            check_pair(Some(pair.vf), Some(pair.uf))?;
+        }
+        check_pair(self.vf, self.uf)?;
+        match self.print_after.iter().find(|name| !printable_names().contains(&name.as_str())) {
+            Some(name) => Err(Error::UnknownPass(name.clone())),
+            None => Ok(()),
+        }
+    }
+}
+
+fn check_pair(vf: Option<u32>, uf: Option<u32>) -> Result<(), Error> {
+    match (vf, uf) {
+        (Some(vf), _) if !vf.is_power_of_two() || vf > Options::MAX_VF => Err(Error::InvalidVf(vf)),
+        (_, Some(uf)) if !(1..=Options::MAX_UF).contains(&uf) => Err(Error::InvalidUf(uf)),
+        _ => Ok(()),
     }
 }

@@ -1,4 +1,4 @@
-//! The one list of passes, and the timing and verifying that all of them get.
+//! Runs the stages in order, and gives every pass its timing, verifying and printing.
 
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -8,8 +8,9 @@ use super::{Compiler, Error, Options};
 use crate::analysis::Loops;
 use crate::ir::{Cfg, Function, Module, Signature, Symbol, verify_function, verify_module};
 use crate::jit::Bindings;
-use crate::opt;
-use crate::target::Machine;
+use crate::opt::{self, Stage};
+use crate::target::{Machine, Operand};
+use crate::text;
 use crate::vectorize::{self, LoopReport};
 use crate::x86::{self, Code};
 
@@ -18,21 +19,26 @@ const MAX_DATA_BYTES: u64 = 1 << 30;
 /// Several passes take time by the depth of each instruction.
 const MAX_LOOP_DEPTH: u32 = 512;
 
-type Pass = fn(&mut Session<'_>, (Symbol, &Signature), &mut Function);
+const VECTORIZE: &str = "vectorize";
 
-/// What happens to a function before the back end takes it.
-const PASSES: &[(&str, Pass)] = &[
-    ("prepare", |session, (_, signature), function| {
-        opt::prepare(session.module, signature, function, &|name| session.bindings.contains_key(name));
-    }),
-    ("vectorize", |session, declaration, function| {
-        let &Options { vf, uf, read_ahead, approximate_math, verify, describe, .. } = session.options;
-        session.force_pairs(declaration.0, function);
-        let settings = vectorize::Settings { vf, uf, read_ahead, approximate_math, verify, describe };
-        vectorize::run(session.module, declaration, function, session.machine, &settings, &mut session.log.loops);
-    }),
-    ("finish", |session, (_, signature), function| opt::finish(session.module, signature, function)),
-];
+/// What the IR can be printed after, in order: each clean-up pass, and each stage as a whole.
+pub(super) fn printable_names() -> Vec<&'static str> {
+    let names_of = |stage: &Stage| stage.pass_names().chain([stage.name]).collect::<Vec<_>>();
+    let mut names = Vec::new();
+    for name in [names_of(&opt::PREPARE), vec![VECTORIZE], names_of(&opt::FINISH)].concat() {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// The function that the passes are at.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    symbol: Symbol,
+    signature: &'a Signature,
+}
 
 /// One compilation of one module.
 pub(super) struct Session<'a> {
@@ -53,6 +59,7 @@ pub(super) struct Log {
     pub loops: Vec<LoopReport>,
     pub timings: Vec<(&'static str, Duration)>,
     pub machine_ir: Option<String>,
+    pub printed_ir: String,
 }
 
 impl<'a> Session<'a> {
@@ -72,17 +79,62 @@ impl<'a> Session<'a> {
     }
 
     pub fn vectorize(&mut self, symbol: Symbol, signature: &Signature, body: &Function) -> Result<Function, Error> {
+        let subject = Subject { symbol, signature };
         let mut function = body.working_copy();
-        for &(name, pass) in PASSES {
-            pass(self, (symbol, signature), &mut function);
-            self.lap(name);
-            if self.options.verify {
-                verify_function(self.module, self.module.name(symbol), signature, &function)
-                    .map_err(|error| Error::Internal(format!("after the pass `{name}`, {error}")))?;
-                self.lap("verify");
-            }
-        }
+        self.clean_up(&opt::PREPARE, subject, &mut function)?;
+
+        self.force_pairs(symbol, &mut function);
+        let &Options { vf, uf, read_ahead, approximate_math, verify, describe, .. } = self.options;
+        let settings = vectorize::Settings { vf, uf, read_ahead, approximate_math, verify, describe };
+        vectorize::run(self.module, (symbol, signature), &mut function, self.machine, &settings, &mut self.log.loops);
+        self.after_pass(VECTORIZE, subject, &function, true)?;
+
+        self.clean_up(&opt::FINISH, subject, &mut function)?;
         Ok(function)
+    }
+
+    fn clean_up(&mut self, stage: &Stage, subject: Subject<'_>, function: &mut Function) -> Result<(), Error> {
+        let Session { module, bindings, machine, .. } = *self;
+        let inputs = opt::Inputs {
+            module,
+            signature: subject.signature,
+            is_bound: &|name| bindings.contains_key(name),
+            latency: &|op, result, operand| machine.cost(op, result, operand, Operand::Varying).latency(),
+        };
+        stage.run(function, &inputs, |pass, function, changed| self.after_pass(pass, subject, function, changed))?;
+        self.print_if_asked(stage.name, subject.symbol, function);
+        Ok(())
+    }
+
+    fn after_pass(
+        &mut self,
+        pass: &'static str,
+        subject: Subject<'_>,
+        function: &Function,
+        changed: bool,
+    ) -> Result<(), Error> {
+        self.lap(pass);
+        if self.options.verify && changed {
+            verify_function(self.module, self.module.name(subject.symbol), subject.signature, function)
+                .map_err(|error| Error::Internal(format!("after the pass `{pass}`, {error}")))?;
+            self.lap("verify");
+        }
+        self.print_if_asked(pass, subject.symbol, function);
+        Ok(())
+    }
+
+    /// Prints a module with the function as it is now, and with what that refers to.
+    fn print_if_asked(&mut self, pass: &str, symbol: Symbol, function: &Function) {
+        if !self.options.print_after.iter().any(|name| name == pass) {
+            return;
+        }
+        let name = self.module.name(symbol);
+        let mut module = self.module.clone();
+        module.set_body(symbol, function.clone());
+        let module = module.extract(name).expect("the function has a body");
+        writeln!(self.log.printed_ir, "; after `{pass}` in @{}\n{}", name.escape_debug(), text::print(&module))
+            .expect("a string accepts any text");
+        self.lap("print");
     }
 
     pub fn generate(&mut self, symbol: Symbol, signature: &Signature, function: Function) -> Result<Code, Error> {
@@ -92,7 +144,7 @@ impl<'a> Session<'a> {
         let settings = x86::Settings { target, two_address, verify };
         let code = x86::compile(module, symbol, signature, function, &settings, &mut |pass, state| {
             self.lap(pass);
-            if let Some(state) = state.filter(|_| describe) {
+            if describe && let Some(state) = state {
                 machine_ir = state.to_string();
                 self.lap("describe");
             }
@@ -126,7 +178,7 @@ impl<'a> Session<'a> {
     /// Turns the pairs that the options force for single loops into those loops' hints. Where the
     /// options ask for scalar code, no other hint may ask for more.
     fn force_pairs(&mut self, symbol: Symbol, function: &mut Function) {
-        if (self.options.vf, self.options.uf) == (Some(1), Some(1)) {
+        if self.options.vf == Some(1) && self.options.uf == Some(1) {
             for block in function.blocks() {
                 let hints = &mut function[block].hints;
                 hints.vf = hints.vf.map(|_| 1);
@@ -141,14 +193,12 @@ impl<'a> Session<'a> {
             if self.module.lookup(&pair.function).map(|it| self.module.unaliased(it)) != Some(symbol) {
                 return true;
             }
-            let id = loops.all().nth(pair.number);
-            if let Some(id) = id {
-                let hints = &mut function[loops.header(id)].hints;
-                hints.vf = Some(pair.vf);
-                hints.uf = Some(pair.uf);
-                hints.enable = None;
-            }
-            id.is_none()
+            let Some(id) = loops.all().nth(pair.number) else { return true };
+            let hints = &mut function[loops.header(id)].hints;
+            hints.vf = Some(pair.vf);
+            hints.uf = Some(pair.uf);
+            hints.enable = None;
+            false
         });
     }
 

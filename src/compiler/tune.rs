@@ -83,7 +83,8 @@ impl Compiler {
     pub fn tune_by(&self, module: &Module, mut measure: impl FnMut(&Jit, f64) -> Duration) -> Result<Tuning, Error> {
         let (mut trials, mut jits): (Vec<Trial>, Vec<Jit>) = self.variants(module)?.into_iter().unzip();
         let steps = ROUNDS * jits.len();
-        for (step, at) in (0..jits.len()).cycle().take(steps).enumerate() {
+        for step in 0..steps {
+            let at = step % jits.len();
             trials[at].time = trials[at].time.min(measure(&jits[at], step as f64 / steps as f64));
         }
         let winner = (0..trials.len()).min_by_key(|&at| trials[at].time).unwrap_or(0);
@@ -91,18 +92,19 @@ impl Compiler {
     }
 
     fn variants(&self, module: &Module) -> Result<Vec<(Trial, Jit)>, Error> {
-        let untimed = |(vf, uf)| Trial { vf, uf, time: Duration::MAX };
+        let untimed = |vf, uf| Trial { vf, uf, time: Duration::MAX };
         let model = self.compile(module)?;
-        let pairs = model.loops().iter().map(|report| (report.vf(), report.uf()));
-        let mut variants = vec![(untimed(pairs.max_by_key(|(vf, uf)| vf * uf).unwrap_or((1, 1))), model.load()?)];
-        let vfs =
-            (0..=Options::MAX_VF.ilog2()).map(|log| 1 << log).filter(|&vf| self.options.vf.is_none_or(|it| it == vf));
-        let ufs = (1..=Options::MAX_UF).filter(|&uf| self.options.uf.is_none_or(|it| it == uf));
-        for (vf, uf) in vfs.flat_map(|vf| ufs.clone().map(move |uf| (vf, uf))) {
-            let forced = Compiler { options: self.options.clone().vf(vf).uf(uf), ..self.clone() };
-            let compiled = forced.compile(module)?;
-            if vf * uf == 1 || compiled.loops().iter().any(|report| (report.vf(), report.uf()) == (vf, uf)) {
-                variants.push((untimed((vf, uf)), compiled.load()?));
+        let widest = model.loops().iter().max_by_key(|report| report.vf() * report.uf());
+        let chosen = widest.map_or(untimed(1, 1), |report| untimed(report.vf(), report.uf()));
+        let mut variants = vec![(chosen, model.load()?)];
+        let vfs = (0..=Options::MAX_VF.ilog2()).map(|log| 1 << log);
+        for vf in vfs.filter(|&vf| self.options.vf.is_none_or(|forced| forced == vf)) {
+            for uf in (1..=Options::MAX_UF).filter(|&uf| self.options.uf.is_none_or(|forced| forced == uf)) {
+                let forced = Compiler { options: self.options.clone().vf(vf).uf(uf), ..self.clone() };
+                let compiled = forced.compile(module)?;
+                if vf * uf == 1 || compiled.loops().iter().any(|report| report.vf() == vf && report.uf() == uf) {
+                    variants.push((untimed(vf, uf), compiled.load()?));
+                }
             }
         }
         Ok(variants)

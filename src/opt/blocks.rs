@@ -1,4 +1,7 @@
-//! Removes blocks that are only a step on the way.
+//! Simplifies the control-flow graph: removes blocks that are only a step on the way.
+//!
+//! Needs nothing of the function.
+//! Leaves those blocks empty and unreachable, and the analyses stale if there was one.
 
 use smallvec::SmallVec;
 
@@ -12,7 +15,10 @@ const MAX_WAYS_IN: usize = 8;
 pub(super) fn skip_empty(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
     let mut changed = false;
     for &block in cfg.order()[1..].iter().rev() {
-        let (&[next], 1) = (function.successors(block), function[block].insts.len()) else { continue };
+        let &[next] = function.successors(block) else { continue };
+        if function[block].insts.len() != 1 {
+            continue;
+        }
         let sources =
             cfg.predecessors(block).iter().copied().filter(|&from| function.successors(from).contains(&block));
         let sources: SmallVec<[Block; 4]> = sources.collect();
@@ -27,10 +33,14 @@ pub(super) fn skip_empty(function: &mut Function, cfg: &Cfg, loops: &Loops) -> b
         }
         for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(next)) {
             if let Some(value) = function.remove_incoming(phi, block) {
-                sources.iter().for_each(|&from| function.add_incoming(phi, value, from));
+                for &from in &sources {
+                    function.add_incoming(phi, value, from);
+                }
             }
         }
-        sources.iter().for_each(|&from| function.redirect(from, block, next));
+        for &from in &sources {
+            function.redirect(from, block, next);
+        }
         function[block].insts.clear();
         changed = true;
     }
@@ -43,12 +53,15 @@ pub(super) fn merge(function: &mut Function) -> bool {
     let mut changed = false;
     let mut entries: SmallVec<[u32; 32]> = SmallVec::from_elem(0, function.block_count());
     for block in function.blocks() {
-        function.successors(block).iter().for_each(|to| entries[to.index()] += 1);
+        for to in function.successors(block) {
+            entries[to.index()] += 1;
+        }
     }
     for block in function.blocks() {
-        while let (&[next], Some(Op::Jump)) =
-            (function.successors(block), function.terminator(block).map(|it| function[it].op))
+        while let Some(jump) = function.terminator(block)
+            && function[jump].op == Op::Jump
         {
+            let next = function.targets(jump)[0];
             if next == block || entries[next.index()] != 1 {
                 break;
             }

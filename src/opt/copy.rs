@@ -1,4 +1,7 @@
-//! Copies blocks, and afterwards gives each use of a copied value the version that reaches it.
+//! Copies blocks, and afterwards repairs SSA form: each use of a copied value gets the version that reaches it.
+//!
+//! Needs one call of [`Copier::finish`] after the last copy.
+//! Leaves unreachable blocks empty, and the analyses stale.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,8 +13,14 @@ use crate::ir::{Access, Block, Cfg, Cursor, Flags, Function, Op, Type, Value};
 pub(super) struct Copier {
     /// What each value is in the latest copy.
     versions: FxHashMap<Value, Value>,
-    /// Each copied value, a version of it, and the block at whose end that holds.
-    definitions: Vec<(Value, Value, Block)>,
+    definitions: Vec<Definition>,
+}
+
+/// At the end of `block`, the copied `value` is `version`.
+struct Definition {
+    value: Value,
+    version: Value,
+    block: Block,
 }
 
 impl Copier {
@@ -71,7 +80,9 @@ impl Copier {
             for version in function[copy].insts.clone() {
                 self.rename_args(function, version);
                 let is_phi = function[version].op == Op::Phi;
-                function.targets_mut(version).iter_mut().for_each(|target| *target = renamed(*target, is_phi));
+                for target in function.targets_mut(version) {
+                    *target = renamed(*target, is_phi);
+                }
             }
         }
         copies
@@ -80,7 +91,7 @@ impl Copier {
     fn define(&mut self, function: &Function, value: Value, version: Value, block: Block) {
         if function.ty(value) != Type::VOID {
             self.versions.insert(value, version);
-            self.definitions.push((value, version, block));
+            self.definitions.push(Definition { value, version, block });
         }
     }
 
@@ -90,7 +101,9 @@ impl Copier {
     }
 
     fn rename_args(&self, function: &mut Function, user: Value) {
-        function.args_mut(user).iter_mut().for_each(|arg| *arg = self.version(*arg));
+        for arg in function.args_mut(user) {
+            *arg = self.version(*arg);
+        }
     }
 
     /// Gives the phis after `copy` what they get from `original`.
@@ -119,7 +132,7 @@ impl Copier {
         let store = |function: &mut Function, slot, value, block| {
             Cursor::new(function, block).emit(Op::Store(Access::default()), Type::VOID, &[slot, value]);
         };
-        for (value, version, block) in self.definitions {
+        for Definition { value, version, block } in self.definitions {
             let slot = *slots[value.index()].get_or_insert_with(|| {
                 let slot = new_variable(function);
                 variables.push((slot, function.ty(value)));
@@ -146,7 +159,9 @@ pub(super) fn new_variable(function: &mut Function) -> Value {
 fn load_from_slots(function: &mut Function, block: Block, slots: &[Option<Value>]) {
     let reload = |function: &mut Function, user: Value, index: usize| {
         let value = function.args(user)[index];
-        if let Some(&Some(slot)) = slots.get(value.index()).filter(|_| function[value].block != block) {
+        if let Some(&Some(slot)) = slots.get(value.index())
+            && function[value].block != block
+        {
             let ty = function.ty(value);
             function.args_mut(user)[index] =
                 Cursor::new(function, block).emit(Op::Load(Access::default()), ty, &[slot]);
@@ -154,7 +169,9 @@ fn load_from_slots(function: &mut Function, block: Block, slots: &[Option<Value>
     };
     for user in std::mem::take(&mut function[block].insts) {
         if function[user].op != Op::Phi {
-            (0..function.args(user).len()).for_each(|index| reload(function, user, index));
+            for index in 0..function.args(user).len() {
+                reload(function, user, index);
+            }
         }
         function.append(block, user);
     }

@@ -1,10 +1,13 @@
-//! Tidies loop counters. One that steps by one towards a bound that the guard has tested cannot
-//! wrap, and ends on equality. A narrow one that cannot wrap and makes addresses is widened, with a
-//! truncation in its place for the folder to remove.
+//! Simplifies induction variables. One that steps by one towards a bound that the guard has tested cannot wrap, and
+//! ends on equality. A narrow one that cannot wrap and makes addresses is widened.
+//!
+//! Needs a tidy function with rotated loops, and its analyses.
+//! Leaves a truncation in the place of each widened counter, for the folder to remove. The analyses stay true.
 
 use smallvec::SmallVec;
 
 use super::Context;
+use super::passes::Outcome;
 use crate::analysis::LoopId;
 use crate::ir::{Block, Cursor, Flags, Function, IntPredicate, Op, Type, Value};
 
@@ -22,42 +25,44 @@ struct Counter {
     latch: Block,
 }
 
-pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub(super) fn run(function: &mut Function, context: &Context<'_>) -> Outcome {
     let Context { cfg, loops, .. } = context;
-    let mut changed = false;
+    let mut changed_test = false;
+    let mut widened = false;
     for id in loops.all() {
         let (Some(preheader), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
         for phi in function.phis(loops.header(id)).iter().copied().take(MAX_PHIS).collect::<SmallVec<[_; 8]>>() {
             if let Some(counter) = Counter::new(function, phi, preheader, latch) {
-                counter.end_on_equality(function, context, id);
-                changed |= counter.widen(function, context, id).is_some();
+                changed_test |= counter.end_on_equality(function, context, id);
+                widened |= counter.widen(function, context, id);
             }
         }
     }
-    changed
+    if widened { Outcome::Untidy } else { Outcome::tidy_if(changed_test) }
 }
 
 impl Counter {
     fn new(function: &Function, phi: Value, preheader: Block, latch: Block) -> Option<Counter> {
         let start = function.incoming(phi, preheader)?;
         let next = function.incoming(phi, latch)?;
-        let [_, step] =
-            function.made_by(next, Op::Add).filter(|&[old, _]| old == phi && function.ty(phi).is_scalar())?;
+        let [old, step] = function.made_by(next, Op::Add)?;
+        if old != phi || !function.ty(phi).is_scalar() {
+            return None;
+        }
         Some(Counter { phi, start, next, step: function.as_int(step)?, preheader, latch })
     }
 
-    fn end_on_equality(
-        &self,
-        function: &mut Function,
-        Context { cfg, loops, .. }: &Context<'_>,
-        id: LoopId,
-    ) -> Option<()> {
+    /// Returns whether it replaced the latch's test.
+    fn end_on_equality(&self, function: &mut Function, Context { cfg, loops, .. }: &Context<'_>, id: LoopId) -> bool {
+        if self.step != 1 {
+            return false;
+        }
         let header = loops.header(id);
-        let (predicate, bound) = holds_on_edge(function, self.latch, header, self.next).filter(|_| self.step == 1)?;
+        let Some((predicate, bound)) = holds_on_edge(function, self.latch, header, self.next) else { return false };
         let no_wrap = match predicate {
             IntPredicate::Slt => Flags::NSW,
             IntPredicate::Ult => Flags::NUW,
-            _ => return None,
+            _ => return false,
         };
         let guard = if let &[guard] = cfg.predecessors(self.preheader) { Some(guard) } else { None };
         let constants = function.as_constant(self.start).zip(function.as_constant(bound));
@@ -69,31 +74,38 @@ impl Counter {
             known => known == Some((predicate.swapped(), self.start)),
         };
         if !is_guarded || loops.contains(id, function[bound].block) {
-            return None;
+            return false;
         }
         let starts_natural = function.as_int(self.start).is_some_and(|start| start >= 0);
         function[self.next].flags =
             function[self.next].flags | no_wrap | if starts_natural { Flags::NUW } else { no_wrap };
-        let branch = function.terminator(self.latch)?;
-        let [old] = function.made_by(branch, Op::Branch)?;
+        let branch = function.terminator(self.latch).expect("the latch ends in the test");
+        let old = function.args(branch)[0];
         let stays_if_true = function.targets(branch)[0] == header;
         let predicate = if stays_if_true { IntPredicate::Ne } else { IntPredicate::Eq };
         // Within the loop the two tests always agree, so other users of the old one do not notice.
         function.redefine(old, Op::ICmp(predicate), Flags::NONE, &[self.next, bound]);
-        Some(())
+        true
     }
 
-    fn widen(&self, function: &mut Function, context: &Context<'_>, id: LoopId) -> Option<()> {
+    /// Returns whether it did.
+    fn widen(&self, function: &mut Function, context: &Context<'_>, id: LoopId) -> bool {
+        if !(2..64).contains(&function.ty(self.phi).bits()) {
+            return false;
+        }
         let (extend, no_wrap) = match function[self.next].flags {
-            _ if !(2..64).contains(&function.ty(self.phi).bits()) => return None,
             known if known.contains(Flags::NSW) => (Op::SExt, Flags::NSW),
             known if known.contains(Flags::NUW) && self.step > 0 => (Op::ZExt, Flags::NUW),
-            _ => return None,
+            _ => return false,
         };
         let is_natural = self.step > 0 && function.as_int(self.start).is_some_and(|start| start >= 0);
         let mut values = context.loops.blocks(id).iter().flat_map(|&block| &function[block].insts);
-        let is_address = |&&it: &&Value| matches!(function[it].op, Op::Gep(_));
-        values.find(|it| is_address(it) && self.feeds(function, function.args(**it)[1], MAX_INDEX_DEPTH))?;
+        let is_indexed = |&value: &Value| {
+            matches!(function[value].op, Op::Gep(_)) && self.feeds(function, function.args(value)[1], MAX_INDEX_DEPTH)
+        };
+        if !values.any(is_indexed) {
+            return false;
+        }
 
         let start = Cursor::new(function, self.preheader).resize(extend, self.start, 64);
         let header = function[self.phi].block;
@@ -103,12 +115,13 @@ impl Counter {
         let wide_next = function.create(Op::Add, Type::I64, exact | Flags::NSW, &[wide, step], &[]);
         function.add_incoming(wide, wide_next, self.latch);
         let home = function[self.next].block;
-        let position = function[home].insts.iter().position(|&value| value == self.next)?;
+        let position =
+            function[home].insts.iter().position(|&value| value == self.next).expect("the step is in its block");
         function[home].insts.insert(position, wide_next);
         function[wide_next].block = home;
         function.redefine(self.next, Op::Trunc, exact, &[wide_next]);
         function.redefine_phi(self.phi, Op::Trunc, exact, &[wide]);
-        Some(())
+        true
     }
 
     /// Whether an index is the counter after a little arithmetic.

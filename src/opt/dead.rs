@@ -1,4 +1,7 @@
-//! Removes the instructions that no effect depends on.
+//! Dead code elimination: removes the instructions that no effect depends on, cycles of phis too.
+//!
+//! Needs nothing of the function.
+//! Leaves the blocks and edges as they were.
 
 use crate::ir::{Function, Marks};
 

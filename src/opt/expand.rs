@@ -1,5 +1,8 @@
-//! Unrolls whole an inner loop of a few rounds, such as one over the channels of a pixel. It could not
-//! fill a vector, and without it the loop around sees its accesses as fields of a record.
+//! Full unrolling of an inner loop of a few rounds, such as one over the channels of a pixel. It could not fill a
+//! vector, and without it the loop around sees its accesses as fields of a record.
+//!
+//! Needs a tidy function with rotated loops, and its analyses.
+//! Leaves a chain of copies whose tests the folder decides, and the analyses stale.
 
 use super::copy::Copier;
 use super::{Context, unroll};
@@ -17,7 +20,7 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let Some(parent) = loops.parent(id) else { continue };
         let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
-        let Some((rounds, exit)) = rounds(function, loops, id, [entry, latch]) else { continue };
+        let Some((rounds, exit)) = rounds(function, loops, id, entry, latch) else { continue };
         let values = || loops.blocks(id).iter().flat_map(|&block| &function[block].insts);
         let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())
             && !function[latch].cold
@@ -29,7 +32,7 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
         }
         spent += size;
         let header = loops.header(id);
-        let last = unroll::repeat_body(function, &mut copier, (loops, id), [entry, latch], rounds, None);
+        let last = unroll::repeat_body(function, &mut copier, loops, unroll::Body { id, entry, latch }, rounds, None);
         Cursor::new(function, last).jump(exit);
         function.remove_predecessor(header, last);
     }
@@ -50,7 +53,7 @@ fn is_better_across(function: &Function, loops: &Loops, id: LoopId) -> bool {
 }
 
 /// The round in which the latch leaves, if that is an early one and its test has only constants; and where it leaves to.
-fn rounds(function: &Function, loops: &Loops, id: LoopId, [entry, latch]: [Block; 2]) -> Option<(usize, Block)> {
+fn rounds(function: &Function, loops: &Loops, id: LoopId, entry: Block, latch: Block) -> Option<(usize, Block)> {
     let branch = function.terminator(latch)?;
     let header = loops.header(id);
     let [test] = function.made_by(branch, Op::Branch)?;
@@ -58,12 +61,21 @@ fn rounds(function: &Function, loops: &Loops, id: LoopId, [entry, latch]: [Block
     let bound = function.as_constant(bound)?;
     let ty = function.ty(tested);
     let phi = function.made_by(tested, Op::Add).map_or(tested, |[phi, _]| phi);
-    let next = function.phis(header).contains(&phi).then(|| function.incoming(phi, latch))??;
-    let [_, step] = function.made_by(next, Op::Add).filter(|&[old, _]| old == phi && [phi, next].contains(&tested))?;
+    if !function.phis(header).contains(&phi) {
+        return None;
+    }
+    let next = function.incoming(phi, latch)?;
+    let [old, step] = function.made_by(next, Op::Add)?;
+    if old != phi || ![phi, next].contains(&tested) {
+        return None;
+    }
     let step = function.as_constant(step)?;
     let start = function.as_constant(function.incoming(phi, entry)?)?;
     let stays_if = function.targets(branch)[0] == header;
-    let exit = Some(function.targets(branch)[usize::from(stays_if)]).filter(|&exit| !loops.contains(id, exit))?;
+    let exit = function.targets(branch)[usize::from(stays_if)];
+    if loops.contains(id, exit) {
+        return None;
+    }
     let counts = std::iter::successors(Some(start), |&count| evaluate(Op::Add, ty, ty, &[count, step]));
     let mut counts = counts.skip(usize::from(tested == next)).take(MAX_ROUNDS);
     Some((counts.position(|count| predicate.holds(ty, count, bound) != stays_if)? + 1, exit))

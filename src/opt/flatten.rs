@@ -1,5 +1,8 @@
-//! Runs small, harmless arms of branches unconditionally: the phis where they meet become selects,
-//! and two tests that share a target become one. Later blocks go first, so nests fold from the inside.
+//! If-conversion by speculation: runs small, harmless arms of branches unconditionally. Later blocks go first, so
+//! nests fold from the inside.
+//!
+//! Needs a tidy function and its analyses.
+//! Leaves selects for the phis where the arms met, one test for two that shared a target, and the analyses stale.
 
 use smallvec::SmallVec;
 
@@ -26,7 +29,7 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     for &block in cfg.order().iter().rev() {
         // Joining two tests leaves a branch that may fold in turn, but each join costs an arm.
         for _ in 0..MAX_ARM_COST {
-            if pass.flatten(block).is_none() {
+            if !pass.flatten(block) {
                 break;
             }
             changed = true;
@@ -36,16 +39,17 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
 }
 
 impl Flattener<'_> {
-    fn flatten(&mut self, block: Block) -> Option<()> {
-        let branch = self.function.terminator(block)?;
-        let [condition] = self.function.made_by(branch, Op::Branch)?;
+    /// Returns whether it removed the branch that ends `block`.
+    fn flatten(&mut self, block: Block) -> bool {
+        let Some(branch) = self.function.terminator(block) else { return false };
+        let Some([condition]) = self.function.made_by(branch, Op::Branch) else { return false };
         let [then, otherwise] = [0, 1].map(|i| self.function.targets(branch)[i]);
         let successors = |arm: Block| if self.is_harmless(block, arm) { self.function.successors(arm) } else { &[] };
         let (join, sources) = match (successors(then), successors(otherwise)) {
             (&[a], &[b]) if a == b => (a, [then, otherwise]),
             (next, _) if next.contains(&otherwise) => (otherwise, [then, block]),
             (_, next) if next.contains(&then) => (then, [block, otherwise]),
-            _ => return None,
+            _ => return false,
         };
         // Exits stay apart: the vectorizer must tell a counted one from the others.
         let arm = if sources[0] == block { sources[1] } else { sources[0] };
@@ -57,16 +61,20 @@ impl Flattener<'_> {
         let is_crowded =
             self.entries[join.index()] > 32 || self.function.phis(join).iter().filter(differs).count() > MAX_SELECTS;
         if is_crowded || then == otherwise || !self.function.successors(arm).iter().all(stays) {
-            return None;
+            return false;
         }
-        let last = self.function.terminator(arm)?;
-        sources.iter().filter(|&&source| source != block).for_each(|&source| self.absorb(block, source));
+        let Some(last) = self.function.terminator(arm) else { return false };
+        for source in sources {
+            if source != block {
+                self.absorb(block, source);
+            }
+        }
         self.select_phis(block, join, condition, sources);
         match *self.function.args(last) {
             [second] => self.join_tests(block, arm, join, [condition, second], last),
             _ => self.jump(block, join),
         }
-        Some(())
+        true
     }
 
     /// Whether only `block` leads to `arm`, and running it needlessly costs little.
@@ -91,7 +99,9 @@ impl Flattener<'_> {
     fn absorb(&mut self, block: Block, arm: Block) {
         let mut insts = std::mem::take(&mut self.function[arm].insts);
         insts.pop();
-        insts.into_iter().for_each(|value| self.function.place(block, value));
+        for value in insts {
+            self.function.place(block, value);
+        }
     }
 
     fn select_phis(&mut self, block: Block, join: Block, condition: Value, sources: [Block; 2]) {

@@ -1,6 +1,9 @@
-//! Takes accesses to fixed addresses out of loops, where nothing else in the loop can touch them: a
-//! load moves to the preheader, and a place that is also stored to lives in a register meanwhile.
-//! A division that surely runs moves too.
+//! Loop-invariant code motion (LICM) for memory, where nothing else in the loop can touch a fixed address: a load
+//! moves to the preheader, and so does a division that surely runs. Scalar promotion keeps in a register what is
+//! also stored.
+//!
+//! Needs a tidy function with rotated loops, and its analyses.
+//! Leaves the edges as they were, except that promotion stores back in a new block on each exit.
 
 use smallvec::SmallVec;
 
@@ -13,6 +16,8 @@ use crate::ir::{Access, Block, Cfg, Cursor, Function, Op, Type, Value};
 /// Loops with more accesses, or nested deeper, are left alone.
 const MAX_ACCESSES: usize = 256;
 const MAX_DEPTH: u32 = 8;
+/// Promotion stores back on each exit.
+const MAX_EXITS: usize = 8;
 
 /// What one loop does to memory.
 struct Survey {
@@ -65,9 +70,14 @@ impl Survey {
         id: LoopId,
         is_wanted: fn(Op) -> bool,
     ) -> Option<Survey> {
-        let blocks = Some(loops.blocks(id)).filter(|blocks| loops.depth(blocks[0]) <= MAX_DEPTH)?;
+        let blocks = loops.blocks(id);
+        if loops.depth(blocks[0]) > MAX_DEPTH {
+            return None;
+        }
         let values = || blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
-        values().find(|&it| is_wanted(function[it].op) && !loops.contains(id, function[function.args(it)[0]].block))?;
+        if !values().any(|it| is_wanted(function[it].op) && !loops.contains(id, function[function.args(it)[0]].block)) {
+            return None;
+        }
         let edges = blocks.iter().flat_map(|&from| function.successors(from).iter().map(move |&to| (from, to)));
         // An inner cycle may never end, so it bounds what surely runs as an exit does.
         let ends = edges.clone().filter(|&(from, to)| !loops.contains(id, to) || cfg.rank(to) <= cfg.rank(from));
@@ -134,7 +144,7 @@ impl Survey {
         variables: &mut Vec<(Value, Type)>,
     ) {
         let blocks = context.loops.blocks(id);
-        if self.exits.len() > 8
+        if self.exits.len() > MAX_EXITS
             || blocks.iter().flat_map(|&block| &function[block].insts).any(|&it| may_not_return(function, it))
         {
             return;
@@ -145,7 +155,9 @@ impl Survey {
             let address = function.args(store)[0];
             let ty = accessed_type(function, store);
             let slot = new_variable(function);
-            members.iter().for_each(|&member| function.args_mut(member)[0] = slot);
+            for &member in &members {
+                function.args_mut(member)[0] = slot;
+            }
             self.accesses.retain(|access| !members.contains(access));
             variables.push((slot, ty));
             let transfer = |function: &mut Function, block: Block, from: Value, to: Value| {
@@ -176,7 +188,8 @@ impl Survey {
         }
         let is_member = |&it: &Value| {
             matches!(function[it].op, Op::Load(access) | Op::Store(access) if access.is_plain())
-                && (function.args(it)[0], accessed_type(function, it)) == (address, function.ty(contents))
+                && function.args(it)[0] == address
+                && accessed_type(function, it) == function.ty(contents)
         };
         let (members, others): (SmallVec<[Value; 4]>, SmallVec<[Value; 4]>) =
             self.accesses.iter().copied().partition(is_member);

@@ -1,4 +1,7 @@
-//! Replaces calls of small functions with their bodies, within a budget.
+//! Inlining: replaces calls of small functions with their bodies, within a budget.
+//!
+//! Needs nothing of the function.
+//! Leaves the callees' stack slots in the entry block, and a phi for each result.
 
 use smallvec::SmallVec;
 
@@ -10,10 +13,12 @@ const MAX_CALLEE_FRAME: u64 = 1024;
 const MAX_GROWTH: usize = 4000;
 const MAX_DEPTH: u32 = 6;
 
-pub(super) fn run(module: &Module, signature: &Signature, function: &mut Function) {
+/// Returns whether it inlined a call.
+pub(super) fn run(module: &Module, signature: &Signature, function: &mut Function) -> bool {
     if function.calls.is_empty() {
-        return;
+        return false;
     }
+    let mut changed = false;
     let limit = function.value_count() + MAX_GROWTH;
     let callee = |function: &Function, call: Value| callee(module, function, call).filter(|it| suits(it, signature));
     let mut calls: Vec<Value> = function.instructions().filter(|&value| callee(function, value).is_some()).collect();
@@ -21,14 +26,17 @@ pub(super) fn run(module: &Module, signature: &Signature, function: &mut Functio
         let first_new = function.value_count() as u32;
         // Later calls first, so that no instruction moves to a new block twice.
         for call in calls.drain(..).rev() {
-            if let Some(callee) = callee(function, call).filter(|it| function.value_count() + it.value_count() <= limit)
+            if let Some(callee) = callee(function, call)
+                && function.value_count() + callee.value_count() <= limit
             {
                 inline(module, function, call, callee);
+                changed = true;
             }
         }
         let new = (first_new..function.value_count() as u32).map(Value);
         calls.extend(new.filter(|&value| callee(function, value).is_some()));
     }
+    changed
 }
 
 /// Whether the callee's own calls would pass their vectors in the same way from within the caller.
@@ -76,16 +84,22 @@ fn inline(module: &Module, function: &mut Function, call: Value, callee: &Functi
         function[copy].hints = callee[original].hints;
     }
     let values = copy_values(module, function, call, callee);
-    let mut results: SmallVec<[(Option<Value>, Block); 2]> = SmallVec::new();
+    let mut results: SmallVec<[(Value, Block); 2]> = SmallVec::new();
     for original in callee.instructions() {
         let copy = values[original.index()];
         let home = Block(first_block + callee[original].block.0);
-        function.args_mut(copy).iter_mut().for_each(|arg| *arg = values[arg.index()]);
-        function.targets_mut(copy).iter_mut().for_each(|target| target.0 += first_block);
+        for arg in function.args_mut(copy) {
+            *arg = values[arg.index()];
+        }
+        for target in function.targets_mut(copy) {
+            target.0 += first_block;
+        }
         match function[copy].op {
             Op::Alloca { .. } => function.place(Block::ENTRY, copy),
             Op::Return => {
-                results.push((function.args(copy).first().copied(), home));
+                if let &[result] = function.args(copy) {
+                    results.push((result, home));
+                }
                 Cursor::new(function, home).jump(rest);
             }
             Op::DeclareScope(_) => {}
@@ -97,7 +111,7 @@ fn inline(module: &Module, function: &mut Function, call: Value, callee: &Functi
         function.redefine(call, Op::Phi, Flags::NONE, &[]);
         function.place(rest, call);
         for (result, from) in results {
-            result.into_iter().for_each(|result| function.add_incoming(call, result, from));
+            function.add_incoming(call, result, from);
         }
     }
 }
@@ -121,7 +135,9 @@ fn copy_values(module: &Module, function: &mut Function, call: Value, callee: &F
         // Scopes and invariance hold for one call, not for all that the caller makes.
         if let Some(access) = op.access_mut() {
             let tag = &module.alias_tags[usize::from(access.tag)];
-            access.tag *= u16::from(tag.scopes.is_empty() && tag.disjoint_from.is_empty());
+            if !tag.scopes.is_empty() || !tag.disjoint_from.is_empty() {
+                access.tag = 0;
+            }
             access.invariant = false;
         }
         let copy = function.create(op, inst.ty, inst.flags, callee.args(original), callee.targets(original));

@@ -1,4 +1,7 @@
-//! Gives each loop a preheader, which leads only to its header, and a single latch.
+//! Puts loops in canonical form, as LLVM's loop-simplify does, though exit blocks may stay shared.
+//!
+//! Needs nothing of the function.
+//! Leaves each loop with a preheader, which leads only to its header, and a single latch.
 
 use smallvec::SmallVec;
 
@@ -46,5 +49,7 @@ fn funnel(function: &mut Function, sources: &[Block], target: Block, label: &'st
         function.add_incoming(phi, merged, block);
     }
     Cursor::new(function, block).jump(target);
-    sources.iter().for_each(|&from| function.redirect(from, target, block));
+    for &from in sources {
+        function.redirect(from, target, block);
+    }
 }

@@ -1,4 +1,5 @@
-//! Finds the latest instruction that computes the same as another, in an open-addressed table of values.
+//! The table for global value numbering (GVN): finds the latest instruction that computes the same as another,
+//! by open addressing.
 
 use std::hash::BuildHasher;
 

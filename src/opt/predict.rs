@@ -1,34 +1,39 @@
-//! Gives the loops that stay scalar branches where the processor can predict them: in place of a
-//! select that keeps a carried value and waits long for it, and for each half of an `and` or an `or`.
+//! Reverse if-conversion: gives the loops that stay scalar branches where the processor can predict them, in place
+//! of a select that keeps a carried value and waits long for it, and for each half of an `and` or an `or`.
+//!
+//! Needs canonical loops, and the machine's latencies.
+//! Leaves dead conditions behind, perhaps several latches, and the analyses stale.
 
 use smallvec::SmallVec;
 
+use super::Latency;
 use super::unroll::may_unroll;
-use crate::analysis::{LoopId, Loops};
-use crate::ir::{Block, Cursor, Flags, Function, Label, Op, Value};
+use crate::analysis::Loops;
+use crate::ir::{Block, Cursor, Flags, Function, Label, Op, Type, Value};
 
-/// A condition that is ready sooner after the carried value is left to a conditional move.
-const LEAST_LATENCY: u32 = 3;
+/// A select stays if its condition is ready sooner after the carried value than this many additions take.
+const LEAST_WAIT: f32 = 3.0;
 const MAX_DEPTH: u32 = 6;
 /// The largest loop that is looked at.
 const MAX_INSTRUCTIONS: usize = 256;
 
 /// Returns whether it added blocks.
-pub(super) fn run(function: &mut Function, loops: &Loops) -> bool {
+pub(super) fn run(function: &mut Function, loops: &Loops, latency: Latency<'_>) -> bool {
     let before = function.block_count();
     for id in loops.all() {
         let size: usize = loops.blocks(id).iter().map(|&block| function[block].insts.len()).sum();
         if may_unroll(function, loops, id) && size <= MAX_INSTRUCTIONS {
-            loops.blocks(id).iter().for_each(|&block| branch_in(function, loops, id, block));
+            for &block in loops.blocks(id) {
+                branch_in(function, loops.header(id), block, latency);
+            }
         }
     }
     function.block_count() > before
 }
 
-fn branch_in(function: &mut Function, loops: &Loops, id: LoopId, mut block: Block) {
-    let header = loops.header(id);
+fn branch_in(function: &mut Function, header: Block, mut block: Block, latency: Latency<'_>) {
     loop {
-        let keeping = |(at, &value): (usize, &Value)| Some((at, kept_arm(function, header, value)?));
+        let keeping = |(at, &value): (usize, &Value)| Some((at, kept_arm(function, header, value, latency)?));
         let next = function[block].insts.iter().enumerate().find_map(keeping);
         let rest = next.map(|(position, kept)| branch_around(function, block, position, kept));
         split_condition(function, block, MAX_DEPTH);
@@ -45,33 +50,50 @@ fn is_carried(function: &Function, header: Block, value: Value) -> bool {
 
 /// The operand, 1 or 2, by which a select keeps a carried value that its condition waits long for.
 /// Records and first matches are rare, so that is the likely one.
-fn kept_arm(function: &Function, header: Block, value: Value) -> Option<usize> {
-    let args: [Value; 3] = function.made_by(value, Op::Select).filter(|_| !function.ty(value).is_vector())?;
-    let is_slow = |phi: Value| latency(function, phi, args[0], MAX_DEPTH).is_some_and(|it| it >= LEAST_LATENCY);
+fn kept_arm(function: &Function, header: Block, value: Value, latency: Latency<'_>) -> Option<usize> {
+    let args: [Value; 3] = function.made_by(value, Op::Select)?;
+    if function.ty(value).is_vector() {
+        return None;
+    }
+    let is_slow = |phi: Value| {
+        wait(function, phi, args[0], MAX_DEPTH, latency).is_some_and(|cycles| cycles >= LEAST_WAIT * addition(latency))
+    };
     [1, 2].into_iter().find(|&arm| is_carried(function, header, args[arm]) && is_slow(args[arm]))
 }
 
-/// Roughly the cycles from `from` to a value that depends on it.
-fn latency(function: &Function, from: Value, to: Value, depth: u32) -> Option<u32> {
-    let own = match function[to].op {
-        _ if to == from => return Some(0),
-        Op::Phi => return None,
-        Op::Load(_) => 5,
-        // A condition has to leave the flags first.
-        Op::And | Op::Or | Op::Select if function.ty(to).is_bool() => 2,
-        // This one becomes a minimum or a maximum, or stays in the vector unit.
-        Op::FCmp(_) if function.args(to).contains(&from) => 1,
-        Op::FCmp(_) => 3,
-        _ => 1,
+fn addition(latency: Latency<'_>) -> f32 {
+    latency(Op::Add, Type::I64, Type::I64)
+}
+
+/// Roughly the cycles from `from` to a value that depends on it. Loads and comparisons of floats have
+/// their own latencies, and all else counts as an addition.
+fn wait(function: &Function, from: Value, to: Value, depth: u32, latency: Latency<'_>) -> Option<f32> {
+    if to == from {
+        return Some(0.0);
+    }
+    let op = function[to].op;
+    if op == Op::Phi || depth == 0 {
+        return None;
+    }
+    let args = function.args(to);
+    let before =
+        args.iter().take(3).filter_map(|&arg| wait(function, from, arg, depth - 1, latency)).reduce(f32::max)?;
+    let own = match op {
+        Op::Load(_) => latency(op, Type::I64, Type::I64),
+        // A condition has to become a value first.
+        Op::And | Op::Or | Op::Select if function.ty(to).is_bool() => 2.0 * addition(latency),
+        // A comparison with the carried value itself becomes a minimum or a maximum, or stays in the vector unit.
+        Op::FCmp(_) if !args.contains(&from) => latency(op, Type::I1, Type::F64),
+        _ => addition(latency),
     };
-    let args = function.args(to).iter().take(3);
-    args.filter_map(|&arg| latency(function, from, arg, depth.checked_sub(1)?)).max().map(|before| before + own)
+    Some(before + own)
 }
 
 /// Turns the select at `position`, and the later ones with its condition, into phis. Returns their block.
 fn branch_around(function: &mut Function, block: Block, position: usize, kept: usize) -> Block {
     let [update, rest] = ["update", "kept"].map(|label| function.add_block(Label::Generated(label)));
-    (function[update].cold, function[rest].cold) = (true, function[block].cold);
+    function[update].cold = true;
+    function[rest].cold = function[block].cold;
     let moved: SmallVec<[Value; 16]> = function[block].insts.drain(position..).collect();
     let condition = function.args(moved[0])[0];
     for value in moved {
@@ -112,29 +134,35 @@ fn halves(function: &Function, condition: Value) -> Option<([Value; 2], bool)> {
 
 /// A condition with each of its tests frozen, so that it can still be taken apart.
 fn frozen(cursor: &mut Cursor<'_>, condition: Value, depth: u32) -> Value {
-    let Some((tests, settles)) = halves(cursor.function, condition).filter(|_| depth > 0) else {
-        return cursor.unary(Op::Freeze, condition);
-    };
-    let [a, b] = tests.map(|test| frozen(cursor, test, depth - 1));
-    cursor.binary(if settles { Op::Or } else { Op::And }, a, b)
+    if depth > 0
+        && let Some((tests, settles)) = halves(cursor.function, condition)
+    {
+        let [a, b] = tests.map(|test| frozen(cursor, test, depth - 1));
+        return cursor.binary(if settles { Op::Or } else { Op::And }, a, b);
+    }
+    cursor.unary(Op::Freeze, condition)
 }
 
 /// Gives each half of the condition that ends a block its own branch.
-fn split_condition(function: &mut Function, block: Block, depth: u32) -> Option<()> {
-    let branch = function.terminator(block).filter(|&last| function[last].op == Op::Branch && depth > 0)?;
-    let ([first, second], settles) = halves(function, function.args(branch)[0])?;
+fn split_condition(function: &mut Function, block: Block, depth: u32) {
+    let Some(branch) = function.terminator(block) else { return };
+    let Some([condition]) = function.made_by(branch, Op::Branch) else { return };
+    let Some(([first, second], settles)) = halves(function, condition) else { return };
     let [then, otherwise] = [0, 1].map(|index| function.targets(branch)[index]);
-    let [settled, open] =
-        Some(if settles { [then, otherwise] } else { [otherwise, then] }).filter(|it| it[0] != it[1])?;
+    if depth == 0 || then == otherwise {
+        return;
+    }
+    let [settled, open] = if settles { [then, otherwise] } else { [otherwise, then] };
     let between = function.add_block(Label::Generated("test"));
     function[between].cold = function[block].cold;
     function.rename_predecessor(open, block, between);
     for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(settled)) {
-        function.add_incoming(phi, function.incoming(phi, block)?, between);
+        let value = function.incoming(phi, block).expect("a phi has an operand for each way in");
+        function.add_incoming(phi, value, between);
     }
     Cursor::new(function, between).branch(second, then, otherwise);
     let [then, otherwise] = if settles { [settled, between] } else { [between, settled] };
     Cursor::new(function, block).branch(first, then, otherwise);
-    [block, between].into_iter().for_each(|half| _ = split_condition(function, half, depth - 1));
-    Some(())
+    split_condition(function, block, depth - 1);
+    split_condition(function, between, depth - 1);
 }

@@ -1,5 +1,8 @@
-//! Moves the counted test of a loop from its top to its bottom, by giving the way in its own copy of
-//! the header. That copy is the guard, and the body then runs at least once.
+//! Loop rotation: moves the counted test of a loop from its top to its bottom, by giving the way in its own copy of
+//! the header.
+//!
+//! Needs a tidy function and its analyses.
+//! Leaves that copy as a guard, a body that runs at least once, and the analyses stale.
 
 use super::Context;
 use super::copy::Copier;
@@ -9,15 +12,25 @@ use crate::ir::{Block, Function, Op, Value};
 const MAX_HEADER_INSTRUCTIONS: usize = 32;
 const MAX_TEST_DEPTH: u32 = 5;
 
+struct Rotation {
+    preheader: Block,
+    header: Block,
+    /// The block that will head the loop.
+    body: Block,
+}
+
 pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
-    let plan =
-        |id| Some((loops.entry(cfg, id)?, loops.header(id), body_start(function, loops, id, loops.latch(cfg, id)?)?));
-    let rotations: Vec<(Block, Block, Block)> = loops.all().filter_map(plan).collect();
+    let plan = |id| {
+        let preheader = loops.entry(cfg, id)?;
+        let body = body_start(function, loops, id, loops.latch(cfg, id)?)?;
+        Some(Rotation { preheader, header: loops.header(id), body })
+    };
+    let rotations: Vec<Rotation> = loops.all().filter_map(plan).collect();
     if rotations.is_empty() {
         return false;
     }
     let mut copier = Copier::default();
-    for (preheader, header, body) in rotations {
+    for Rotation { preheader, header, body } in rotations {
         function[body].hints = std::mem::take(&mut function[header].hints);
         let guard = copier.copy_for_edge(function, preheader, header, None);
         function.split_edge(guard, body, "preheader");
@@ -42,15 +55,17 @@ fn body_start(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> O
         insts.len() <= MAX_HEADER_INSTRUCTIONS && insts.iter().all(can_be_copied)
     };
     let is_rotated = header == latch || stays(latch).is_some() && !tests_total(function, header, latch);
-    if is_rotated { None } else { stays(header).filter(|_| is_small()) }
+    if is_rotated || !is_small() { None } else { stays(header) }
 }
 
 /// Whether the header compares a value that moves by other than a constant, such as a running total. At the
 /// bottom that test follows the loads that it depends on.
 fn tests_total(function: &Function, header: Block, latch: Block) -> bool {
     let is_total = |&value: &Value| {
-        let next = function.phis(header).contains(&value).then(|| function.incoming(value, latch)).flatten();
-        next.is_some_and(|next| match (function[next].op, function.args(next)) {
+        if !function.phis(header).contains(&value) {
+            return false;
+        }
+        function.incoming(value, latch).is_some_and(|next| match (function[next].op, function.args(next)) {
             (Op::Add | Op::Sub, &[_, step]) => !function[step].op.is_leaf(),
             (op, _) => matches!(op, Op::Phi | Op::Select),
         })

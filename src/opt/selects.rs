@@ -110,7 +110,10 @@ impl Choice {
                 return Some(cursor.binary(Op::USubSat, left, right));
             }
             let wrapped = predicate == IntPredicate::Ugt && is(then, ty.ones()) && otherwise == right;
-            if let Some([a, b]) = function.made_by(right, Op::Add).filter(|args| wrapped && args.contains(&left)) {
+            if wrapped
+                && let Some([a, b]) = function.made_by(right, Op::Add)
+                && [a, b].contains(&left)
+            {
                 return Some(cursor.binary(Op::UAddSat, a, b));
             }
         }
@@ -132,9 +135,10 @@ impl Choice {
     /// `a > b ? a - b : b - a`, where the subtraction cannot overflow.
     fn distance(self, cursor: &mut Cursor<'_>) -> Option<Value> {
         let function = &*cursor.function;
-        let [a, b] = function
-            .made_by(self.then, Op::Sub)
-            .filter(|&[a, b]| function.made_by(self.otherwise, Op::Sub) == Some([b, a]))?;
+        let [a, b] = function.made_by(self.then, Op::Sub)?;
+        if function.made_by(self.otherwise, Op::Sub) != Some([b, a]) {
+            return None;
+        }
         let extend = if self.predicate.is_signed() { Op::SExt } else { Op::ZExt };
         let is_extended =
             function.made_by(a, extend) == Some([self.left]) && function.made_by(b, extend) == Some([self.right]);
@@ -155,11 +159,16 @@ pub(super) fn saturation(cursor: &mut Cursor<'_>, op: Op, value: Value, limit: V
     let ty = function.ty(value);
     let limit = function.as_constant(limit)?;
     let inner = if op == Op::SMin { Op::SMax } else { Op::SMin };
-    let (sum, other_limit) =
-        function.made_by(value, inner).map_or((value, None), |[sum, it]| (sum, function.as_constant(it)));
+    let (sum, other_limit) = match function.made_by(value, inner) {
+        Some([sum, other]) => (sum, function.as_constant(other)),
+        None => (value, None),
+    };
     let (kind @ (Op::Add | Op::Sub), &[a, b]) = (function[sum].op, function.args(sum)) else { return None };
     let (extend, a) = extension(function, a)?;
-    let narrow = Some(function.ty(a)).filter(|narrow| narrow.bits() + 2 <= ty.bits() && narrow.bits() >= 8)?;
+    let narrow = function.ty(a);
+    if narrow.bits() < 8 || narrow.bits() + 2 > ty.bits() {
+        return None;
+    }
     let highest = narrow.ones() >> 1;
     let lowest = !(narrow.ones() >> 1) & ty.ones();
     let saturating = match (extend, kind, op, other_limit) {
@@ -180,19 +189,22 @@ fn signed_saturation(op: Op) -> Op {
 
 /// `x > low && x < high` as one comparison.
 pub(super) fn range_test(cursor: &mut Cursor<'_>, first: Value, second: Value) -> Option<Value> {
-    let function = &*cursor.function;
-    [(IntPredicate::Sgt, IntPredicate::Slt), (IntPredicate::Ugt, IntPredicate::Ult)]
-        .into_iter()
-        .flat_map(|(above, below)| [(above, below, first, second), (above, below, second, first)])
-        .find_map(|(above, below, a, b)| {
-            let [x, low] = function.made_by(a, Op::ICmp(above))?;
-            let [y, high] = function.made_by(b, Op::ICmp(below))?;
-            let low = function.as_constant(low)?;
-            let high = function.as_constant(high)?;
-            (x == y && function.ty(x).is_int() && below.holds(function.ty(x), low, high)).then_some((x, low, high))
-        })
-        .map(|(x, low, high)| {
-            let offset = cursor.with_constant(Op::Add, x, !low);
-            cursor.compare_constant(IntPredicate::Ult, offset, high.wrapping_sub(low).wrapping_sub(1))
-        })
+    use IntPredicate::*;
+    for (above, below) in [(Sgt, Slt), (Ugt, Ult)] {
+        for (a, b) in [(first, second), (second, first)] {
+            let function = &*cursor.function;
+            if let Some([x, low]) = function.made_by(a, Op::ICmp(above))
+                && let Some([y, high]) = function.made_by(b, Op::ICmp(below))
+                && let Some(low) = function.as_constant(low)
+                && let Some(high) = function.as_constant(high)
+                && x == y
+                && function.ty(x).is_int()
+                && below.holds(function.ty(x), low, high)
+            {
+                let offset = cursor.with_constant(Op::Add, x, !low);
+                return Some(cursor.compare_constant(Ult, offset, high.wrapping_sub(low).wrapping_sub(1)));
+            }
+        }
+    }
+    None
 }

@@ -1,5 +1,8 @@
-//! Makes an access that every arm of a branch has just once: a load before the branch, a store
-//! where the arms meet. In a vector loop, one plain access is cheaper than several masked ones.
+//! Hoists and sinks common code: makes an access that every arm of a branch has just once, a load before the branch
+//! and a store where the arms meet. In a vector loop, one plain access is cheaper than several masked ones.
+//!
+//! Needs a tidy function and its analyses.
+//! Leaves the blocks and edges as they were, so the analyses stay true.
 
 use smallvec::SmallVec;
 
@@ -24,13 +27,16 @@ pub(super) fn loads(function: &mut Function, Context { cfg, loops, .. }: &Contex
         for load in first_loads(function, then) {
             let address = |load: Value| function.args(load)[0];
             let is_twin = |&&other: &&Value| {
-                (function[other].op, function.ty(other)) == (function[load].op, function.ty(load))
+                function[other].op == function[load].op
+                    && function.ty(other) == function.ty(load)
                     && is_same(function, address(other), address(load), MAX_ADDRESS_DEPTH)
             };
             if let Some(&twin) = others.iter().find(is_twin) {
                 let mut written = SmallVec::new();
                 recompute(function, &[load, twin], &mut written);
-                written.into_iter().for_each(|value| function.place(block, value));
+                for value in written {
+                    function.place(block, value);
+                }
                 changed = true;
             }
         }
@@ -55,21 +61,28 @@ pub(super) fn stores(function: &mut Function, Context { cfg, loops, .. }: &Conte
         let sources = cfg.predecessors(join);
         let around = loops.around(join);
         if sources.len() > 1 && around.is_some() && sources.iter().all(|&from| loops.around(from) == around) {
-            changed |= (0..MAX_STORES).map_while(|_| sink_store(function, sources, join)).count() > 0;
+            for _ in 0..MAX_STORES {
+                if !sink_store(function, sources, join) {
+                    break;
+                }
+                changed = true;
+            }
         }
     }
     changed
 }
 
-fn sink_store(function: &mut Function, sources: &[Block], join: Block) -> Option<()> {
-    let stores: SmallVec<[Value; 4]> = sources.iter().map(|&from| last_store(function, from)).collect::<Option<_>>()?;
+/// Returns whether the sources ended in stores to one address.
+fn sink_store(function: &mut Function, sources: &[Block], join: Block) -> bool {
+    let stores: Option<SmallVec<[Value; 4]>> = sources.iter().map(|&from| last_store(function, from)).collect();
+    let Some(stores) = stores else { return false };
     let [address, contents] = [0, 1].map(|i| function.args(stores[0])[i]);
     let is_alike = |&store: &Value| {
         let args = function.args(store);
         function.ty(args[1]) == function.ty(contents) && is_same(function, args[0], address, MAX_ADDRESS_DEPTH)
     };
     if !stores.iter().all(is_alike) {
-        return None;
+        return false;
     }
     let op = function[stores[0]].op;
     let op = if stores.iter().all(|&store| function[store].op == op) { op } else { Op::Store(Access::default()) };
@@ -91,7 +104,7 @@ fn sink_store(function: &mut Function, sources: &[Block], join: Block) -> Option
     }
     let position = function.first_non_phi(join);
     function[join].insts.insert_from_slice(position, &written);
-    Some(())
+    true
 }
 
 /// The store after which a block only computes, and then jumps.
@@ -109,7 +122,9 @@ fn is_same(function: &Function, a: Value, b: Value, depth: u32) -> bool {
     let right = function.args(b);
     a == b
         || depth > 0
-            && (op, function.ty(a), left.len()) == (function[b].op, function.ty(b), right.len())
+            && op == function[b].op
+            && function.ty(a) == function.ty(b)
+            && left.len() == right.len()
             && op.is_pure()
             && !op.is_leaf()
             && op != Op::Freeze
@@ -122,7 +137,9 @@ fn recompute(function: &mut Function, values: &[Value], written: &mut SmallVec<[
         return values[0];
     }
     let copy = function.duplicate(values[0]);
-    function[copy].flags = values.iter().fold(function[copy].flags, |flags, &value| flags & function[value].flags);
+    for &value in values {
+        function[copy].flags = function[copy].flags & function[value].flags;
+    }
     for index in 0..function.args(copy).len() {
         let operands: SmallVec<[Value; 4]> = values.iter().map(|&value| function.args(value)[index]).collect();
         function.args_mut(copy)[index] = recompute(function, &operands, written);

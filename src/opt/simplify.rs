@@ -1,5 +1,8 @@
-//! Folds, numbers and hoists values in one pass over the blocks, and empties those that constant
-//! branches cut off. It needs preheaders, and leaves dead instructions behind.
+//! Constant folding, global value numbering (GVN), redundant load elimination and the hoisting of invariant
+//! arithmetic (LICM), in one pass over the blocks.
+//!
+//! Needs canonical loops and their analyses.
+//! Leaves dead instructions behind, and empties the blocks that constant branches cut off.
 
 use smallvec::SmallVec;
 
@@ -76,7 +79,9 @@ impl Simplifier<'_> {
     }
 
     fn resolve_args(&mut self, value: Value) {
-        self.function.args_mut(value).iter_mut().for_each(|arg| *arg = resolve(&self.replacements, *arg));
+        for arg in self.function.args_mut(value) {
+            *arg = resolve(&self.replacements, *arg);
+        }
     }
 
     fn replace(&mut self, value: Value, replacement: Value) {
@@ -103,7 +108,9 @@ impl Simplifier<'_> {
             }
         }
         self.listed = listed;
-        self.function.successors(block).iter().for_each(|to| self.reached[to.index()] = true);
+        for to in self.function.successors(block) {
+            self.reached[to.index()] = true;
+        }
     }
 
     /// Folds an instruction, and places the ones that it turns into.
@@ -115,8 +122,8 @@ impl Simplifier<'_> {
         let flags = inst.flags;
         let line = inst.line;
         if !op.is_pure() {
-            let (Op::Load(access) | Op::Store(access), Some(aliases)) = (op, self.aliases) else { return None };
-            return self.reuse_memory(aliases, value, access);
+            let (Op::Load(access) | Op::Store(access)) = op else { return None };
+            return self.reuse_memory(self.aliases?, value, access);
         }
         let args = few::<_, 4>(self.function.args(value));
         let start = self.function[block].insts.len();
@@ -136,7 +143,10 @@ impl Simplifier<'_> {
         if self.last_accesses.len() < function.value_count() {
             self.last_accesses.resize(function.value_count() + ROOM, NO_VALUE);
         }
-        let earlier = self.last_accesses.get_mut(function.args(value)[0].index()).filter(|_| access.is_plain())?;
+        if !access.is_plain() {
+            return None;
+        }
+        let earlier = self.last_accesses.get_mut(function.args(value)[0].index())?;
         if *earlier != NO_VALUE
             && contents(value) == value
             && function.ty(contents(*earlier)) == function.ty(value)
@@ -187,8 +197,10 @@ impl Simplifier<'_> {
 
     fn outermost_home(&self, args: &[Value], mut home: Block) -> Block {
         while let Some(id) = self.loops.around(home) {
-            let varies = args.iter().any(|&arg| self.loops.contains(id, self.function[arg].block));
-            let Some(preheader) = (!varies).then(|| self.loops.entry(self.cfg, id)).flatten() else { break };
+            if args.iter().any(|&arg| self.loops.contains(id, self.function[arg].block)) {
+                break;
+            }
+            let Some(preheader) = self.loops.entry(self.cfg, id) else { break };
             home = preheader;
         }
         home
@@ -244,7 +256,9 @@ impl Simplifier<'_> {
 }
 
 fn resolve(replacements: &[Value], mut value: Value) -> Value {
-    while let Some(&next) = replacements.get(value.index()).filter(|&&next| next != NO_VALUE) {
+    while let Some(&next) = replacements.get(value.index())
+        && next != NO_VALUE
+    {
         value = next;
     }
     value

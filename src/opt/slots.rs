@@ -1,5 +1,9 @@
-//! Turns stack slots into SSA values. A slot qualifies if it is only loaded, stored, copied and
-//! cleared at constant offsets; one that is accessed in parts is first cut into a slot for each part.
+//! Scalar replacement of aggregates (SROA) and mem2reg: turns stack slots into SSA values. A slot qualifies if it
+//! is only loaded, stored, copied and cleared at constant offsets; one that is accessed in parts is first cut into
+//! a slot for each part.
+//!
+//! Needs the slots in the entry block.
+//! Leaves phis in their place and, if it promoted any, unreachable blocks empty.
 
 use smallvec::SmallVec;
 
@@ -18,10 +22,29 @@ struct Slot {
     escapes: bool,
     /// It is copied, cleared, or accessed in more than one way.
     needs_cutting: bool,
-    /// The offset and type of each distinct access.
-    fields: SmallVec<[(u32, Type); 1]>,
-    /// Once it is cut: the offset, type and new slot of each part, in order.
-    parts: Vec<(u32, Type, Value)>,
+    /// Each distinct access.
+    fields: SmallVec<[Field; 1]>,
+    /// Once it is cut, in order.
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Field {
+    offset: u32,
+    ty: Type,
+}
+
+/// A piece of a slot, which has a new slot of its own.
+struct Part {
+    offset: u32,
+    ty: Type,
+    address: Value,
+}
+
+/// What becomes of an instruction that [`Slots::rewrite`] offers.
+enum Fate {
+    Stays,
+    Replaced,
 }
 
 struct Slots {
@@ -64,21 +87,20 @@ impl Slots {
         for &address in &function[Block::ENTRY].insts {
             if let Op::Alloca { bytes, .. } = function[address].op {
                 found.numbers[address.index()] = found.slots.len() as u32;
-                let (fields, parts) = Default::default();
                 found.slots.push(Slot {
                     address,
                     bytes,
                     escapes: bytes > MAX_SLOT_BYTES,
                     needs_cutting: false,
-                    fields,
-                    parts,
+                    fields: SmallVec::new(),
+                    parts: Vec::new(),
                 });
             }
         }
         for user in function.instructions() {
             for (index, &arg) in function.args(user).iter().enumerate() {
                 if let Some((number, offset)) = found.locate(function, arg) {
-                    let is_understood = found.note_use(function, user, index, number, offset).is_some();
+                    let is_understood = found.note_use(function, user, index, number, offset);
                     found.slots[number].escapes |= !is_understood;
                 }
             }
@@ -92,14 +114,15 @@ impl Slots {
         self.numbers.get(base.index()).filter(|&&number| number != NONE).map(|&number| (number as usize, offset))
     }
 
-    fn note_use(&mut self, function: &Function, user: Value, index: usize, number: usize, offset: i64) -> Option<()> {
+    /// Returns whether the use leaves the slot fit to promote.
+    fn note_use(&mut self, function: &Function, user: Value, index: usize, number: usize, offset: i64) -> bool {
         let op = function[user].op;
         if let Op::Gep(_) = op {
             self.slots[number].needs_cutting = true;
-            return self.locate(function, user).map(drop);
+            return self.locate(function, user).is_some();
         }
         let slot = &mut self.slots[number];
-        let offset = u32::try_from(offset).ok()?;
+        let Ok(offset) = u32::try_from(offset) else { return false };
         match op {
             Op::Load(access) | Op::Store(access) if index == 0 && access.is_plain() => {
                 let ty = accessed_type(function, user);
@@ -107,18 +130,18 @@ impl Slots {
                     return slot.add_field(offset, ty);
                 }
                 slot.needs_cutting = true;
-                slot.add_field(offset, ty.field(0))?;
-                slot.add_field(offset.checked_add(second_offset(ty))?, ty.field(1))
+                slot.add_field(offset, ty.field(0))
+                    && slot.add_field(offset.saturating_add(second_offset(ty)), ty.field(1))
             }
             Op::MemCpy | Op::MemMove | Op::MemSet => {
                 let args = function.args(user);
-                let room = slot.bytes.checked_sub(offset)?;
+                let Some(room) = slot.bytes.checked_sub(offset) else { return false };
                 slot.needs_cutting = true;
                 self.copies.push(user);
                 let is_known = op != Op::MemSet || function.as_constant(args[1]).is_some();
-                (is_known && function.as_constant(args[2])? <= room.into()).then_some(())
+                is_known && function.as_constant(args[2]).is_some_and(|length| length <= room.into())
             }
-            _ => None,
+            _ => false,
         }
     }
 
@@ -126,15 +149,15 @@ impl Slots {
     fn cut(&mut self, function: &mut Function) -> Vec<(Value, Type)> {
         let whole = self.slots.iter().filter(|slot| !slot.escapes && !slot.needs_cutting);
         let mut variables: Vec<_> =
-            whole.map(|slot| (slot.address, slot.fields.first().map_or(Type::I8, |it| it.1))).collect();
+            whole.map(|slot| (slot.address, slot.fields.first().map_or(Type::I8, |it| it.ty))).collect();
         if self.slots.iter().all(|slot| slot.escapes || !slot.needs_cutting) {
             return variables;
         }
         self.share_fields(function);
         self.rewrite(function, Slots::expand_copy);
         for value in function.instructions() {
-            if let (Op::Load(_) | Op::Store(_), Some((number, offset))) =
-                (function[value].op, self.accessed(function, value))
+            if matches!(function[value].op, Op::Load(_) | Op::Store(_))
+                && let Some((number, offset)) = self.accessed(function, value)
             {
                 let ty = accessed_type(function, value);
                 if !ty.is_pair() {
@@ -143,10 +166,10 @@ impl Slots {
             }
         }
         for slot in self.slots.iter_mut().filter(|slot| !slot.escapes && slot.needs_cutting) {
-            for (offset, ty) in slot.partition(0, slot.bytes) {
+            for Field { offset, ty } in slot.partition(0, slot.bytes) {
                 let part =
                     function.create(Op::Alloca { bytes: ty.bytes(), align_log2: 0 }, Type::PTR, Flags::NONE, &[], &[]);
-                slot.parts.push((offset, ty, part));
+                slot.parts.push(Part { offset, ty, address: part });
                 variables.push((part, ty));
             }
         }
@@ -165,7 +188,7 @@ impl Slots {
                 if self.slots[from].escapes || self.slots[to].escapes {
                     continue;
                 }
-                for (offset, ty) in self.slots[from].fields.clone() {
+                for Field { offset, ty } in self.slots[from].fields.clone() {
                     let inside = i64::from(offset) - start;
                     if inside >= 0 && inside + i64::from(ty.bytes()) <= length {
                         self.slots[to].add_field((target + inside) as u32, ty);
@@ -175,13 +198,13 @@ impl Slots {
         }
     }
 
-    /// Offers each instruction to `replace`, which says whether what it wrote takes its place.
-    fn rewrite(&self, function: &mut Function, replace: fn(&Slots, &mut Cursor<'_>, Value) -> Option<()>) {
+    /// Offers each instruction to `replace`, which may write others before it or in its place.
+    fn rewrite(&self, function: &mut Function, replace: fn(&Slots, &mut Cursor<'_>, Value) -> Fate) {
         for block in function.blocks() {
             for value in std::mem::take(&mut function[block].insts) {
                 match replace(self, &mut Cursor::new(function, block), value) {
-                    Some(()) if function.ty(value) == Type::VOID => function[value].block = Block::NONE,
-                    _ => function.append(block, value),
+                    Fate::Replaced => function[value].block = Block::NONE,
+                    Fate::Stays => function.append(block, value),
                 }
             }
         }
@@ -198,14 +221,16 @@ impl Slots {
     }
 
     /// Turns a copy or a fill into a load and a store for each part.
-    fn expand_copy(&self, cursor: &mut Cursor<'_>, value: Value) -> Option<()> {
+    fn expand_copy(&self, cursor: &mut Cursor<'_>, value: Value) -> Fate {
         let op = cursor.function[value].op;
         let (Op::MemCpy | Op::MemMove | Op::MemSet, &[to, from, length]) = (op, cursor.function.args(value)) else {
-            return None;
+            return Fate::Stays;
         };
-        let (number, start) = self.being_cut(cursor.function, to).or(self.being_cut(cursor.function, from))?;
-        let parts = self.slots[number].partition(start, start + cursor.function.as_constant(length)? as u32);
-        let read = |&(offset, ty): &(u32, Type)| match cursor.function.as_constant(from) {
+        let side = self.being_cut(cursor.function, to).or(self.being_cut(cursor.function, from));
+        let Some((number, start)) = side else { return Fate::Stays };
+        let Some(length) = cursor.function.as_constant(length) else { return Fate::Stays };
+        let parts = self.slots[number].partition(start, start + length as u32);
+        let read = |&Field { offset, ty }: &Field| match cursor.function.as_constant(from) {
             Some(byte) if op == Op::MemSet => cursor.constant(ty, byte * (u128::MAX / 255)),
             _ => {
                 let address = self.step(cursor, from, offset - start);
@@ -213,11 +238,11 @@ impl Slots {
             }
         };
         let contents: Vec<Value> = parts.iter().map(read).collect();
-        for (&(offset, _), contents) in parts.iter().zip(contents) {
-            let address = self.step(cursor, to, offset - start);
+        for (part, contents) in parts.iter().zip(contents) {
+            let address = self.step(cursor, to, part.offset - start);
             cursor.emit(Op::Store(Access::default()), Type::VOID, &[address, contents]);
         }
-        Some(())
+        Fate::Replaced
     }
 
     /// An address some bytes further, as one step from its base.
@@ -229,9 +254,9 @@ impl Slots {
     }
 
     /// Makes a load or a store access the parts that it covers.
-    fn access_parts(&self, cursor: &mut Cursor<'_>, value: Value) -> Option<()> {
-        let (Op::Load(_) | Op::Store(_)) = cursor.function[value].op else { return None };
-        let (number, offset) = self.accessed(cursor.function, value)?;
+    fn access_parts(&self, cursor: &mut Cursor<'_>, value: Value) -> Fate {
+        let (Op::Load(_) | Op::Store(_)) = cursor.function[value].op else { return Fate::Stays };
+        let Some((number, offset)) = self.accessed(cursor.function, value) else { return Fate::Stays };
         let slot = &self.slots[number];
         let ty = accessed_type(cursor.function, value);
         let fields = [(0, offset), (1, offset + if ty.is_pair() { second_offset(ty) } else { 0 })];
@@ -254,48 +279,49 @@ impl Slots {
                 cursor.function.redefine(value, Op::Bitcast, Flags::NONE, &[contents]);
             }
         }
-        Some(())
+        // A load has been redefined to put its parts together.
+        if cursor.ty(value) == Type::VOID { Fate::Replaced } else { Fate::Stays }
     }
 }
 
 impl Slot {
-    /// Fails if the access cannot be put together from parts, or passes the slot's end.
-    fn add_field(&mut self, offset: u32, ty: Type) -> Option<()> {
+    /// Returns false if the access cannot be put together from parts, or passes the slot's end.
+    fn add_field(&mut self, offset: u32, ty: Type) -> bool {
         let is_bytes = ty.is_scalar() || !ty.is_bool() && !ty.is_ptr() && ty.bytes() <= 16;
-        if self.escapes || !is_bytes || offset.checked_add(ty.bytes())? > self.bytes {
-            return None;
+        if self.escapes || !is_bytes || offset.checked_add(ty.bytes()).is_none_or(|end| end > self.bytes) {
+            return false;
         }
-        if !self.fields.contains(&(offset, ty)) {
+        if !self.fields.contains(&Field { offset, ty }) {
             self.needs_cutting |= !self.fields.is_empty();
-            self.fields.push((offset, ty));
+            self.fields.push(Field { offset, ty });
         }
-        Some(())
+        true
     }
 
     /// Cuts a range of bytes at the edges of every field. A part that is a scalar field has its type.
-    fn partition(&self, mut start: u32, end: u32) -> Vec<(u32, Type)> {
+    fn partition(&self, mut start: u32, end: u32) -> Vec<Field> {
         let mut parts = Vec::new();
         while start < end {
-            let edges = self.fields.iter().flat_map(|&(offset, ty)| [offset, offset + ty.bytes()]);
+            let edges = self.fields.iter().flat_map(|&Field { offset, ty }| [offset, offset + ty.bytes()]);
             let room = edges.filter(|&edge| edge > start).fold(end, u32::min) - start;
             let is_exact = |ty: Type| ty.is_scalar() && ty.bits() == 8 * room;
-            let field = self.fields.iter().find(|&&(offset, ty)| offset == start && is_exact(ty));
-            let ty = field.map_or(Type::int(8 << room.ilog2().min(3)), |&(_, ty)| ty);
-            parts.push((start, ty));
+            let field = self.fields.iter().find(|field| field.offset == start && is_exact(field.ty));
+            let ty = field.map_or(Type::int(8 << room.ilog2().min(3)), |field| field.ty);
+            parts.push(Field { offset: start, ty });
             start += ty.bytes();
         }
         parts
     }
 
     /// The parts that an access covers, each with the position of its lowest bit.
-    fn parts_of(&self, offset: u32, ty: Type) -> impl Iterator<Item = (u128, Type, Value)> {
-        let inside = self.parts.iter().filter(move |part| (offset..offset + ty.bytes()).contains(&part.0));
-        inside.map(move |&(start, ty, slot)| (u128::from(start - offset) * 8, ty, slot))
+    fn parts_of(&self, offset: u32, ty: Type) -> impl Iterator<Item = (u128, &Part)> {
+        let inside = self.parts.iter().filter(move |part| (offset..offset + ty.bytes()).contains(&part.offset));
+        inside.map(move |part| (u128::from(part.offset - offset) * 8, part))
     }
 
     fn read(&self, cursor: &mut Cursor<'_>, offset: u32, ty: Type) -> Value {
         let mut bits = None;
-        for (shift, part_type, slot) in self.parts_of(offset, ty) {
+        for (shift, &Part { ty: part_type, address: slot, .. }) in self.parts_of(offset, ty) {
             let part = cursor.emit(Op::Load(Access::default()), part_type, &[slot]);
             if part_type == ty {
                 return part;
@@ -310,7 +336,7 @@ impl Slot {
 
     fn write(&self, cursor: &mut Cursor<'_>, offset: u32, contents: Value) {
         let ty = cursor.ty(contents);
-        for (shift, part_type, slot) in self.parts_of(offset, ty) {
+        for (shift, &Part { ty: part_type, address: slot, .. }) in self.parts_of(offset, ty) {
             let mut part = contents;
             if part_type != ty {
                 let bits = to_bits(cursor, contents, 8 * ty.bytes());

@@ -1,4 +1,7 @@
-//! Turns each switch into a tree of comparisons.
+//! Lowers each switch to a tree of comparisons.
+//!
+//! Needs nothing of the function.
+//! Leaves no switch.
 
 use smallvec::SmallVec;
 
@@ -15,12 +18,18 @@ struct Range {
     target: Block,
 }
 
-pub(super) fn lower(function: &mut Function) {
+/// Returns whether there was a switch.
+pub(super) fn lower(function: &mut Function) -> bool {
+    let mut changed = false;
     for block in function.blocks() {
-        if let Some(switch) = function.terminator(block).filter(|&last| function[last].op == Op::Switch) {
-            lower_one(function, block, switch);
+        if let Some(last) = function.terminator(block)
+            && function[last].op == Op::Switch
+        {
+            lower_one(function, block, last);
+            changed = true;
         }
     }
+    changed
 }
 
 fn lower_one(function: &mut Function, block: Block, switch: Value) {
@@ -49,9 +58,10 @@ fn lower_one(function: &mut Function, block: Block, switch: Value) {
             _ => {
                 let (low, high) = ranges.split_at(ranges.len() / 2);
                 let below = cursor.compare_constant(IntPredicate::Ult, tested, high[0].first);
-                let halves = [low, high].map(|half| (block_like(cursor.function, block), half));
-                cursor.branch(below, halves[0].0, halves[1].0);
-                pending.extend(halves);
+                let low_block = block_like(cursor.function, block);
+                let high_block = block_like(cursor.function, block);
+                cursor.branch(below, low_block, high_block);
+                pending.extend([(low_block, low), (high_block, high)]);
             }
         }
     }
@@ -64,7 +74,9 @@ fn lower_one(function: &mut Function, block: Block, switch: Value) {
     for (&target, sources) in targets.iter().zip(sources) {
         for phi in function.phis(target).to_vec() {
             let Some(value) = function.remove_incoming(phi, block) else { continue };
-            sources.iter().for_each(|&from| function.add_incoming(phi, value, from));
+            for &from in &sources {
+                function.add_incoming(phi, value, from);
+            }
         }
     }
 }

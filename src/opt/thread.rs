@@ -1,5 +1,8 @@
-//! Threads jumps: where a small block's branch is decided by the way in, that way gets a copy of
-//! the block with the branch taken. Front ends make such blocks for `&&`, `||` and clean-ups.
+//! Jump threading: where a small block's branch is decided by the way in, that way gets a copy of the block with
+//! the branch taken. Front ends make such blocks for `&&`, `||` and clean-ups.
+//!
+//! Needs unreachable blocks to be empty.
+//! Leaves the copies for the folder to trim, and the analyses stale.
 
 use smallvec::SmallVec;
 
@@ -11,12 +14,13 @@ use crate::ir::{Block, Cfg, Function, Op, Value};
 const MAX_INSTRUCTIONS: usize = 12;
 const MAX_WAYS_IN: usize = 16;
 
-/// Needs unreachable blocks to be empty.
-pub(super) fn run(function: &mut Function) {
-    if function.blocks().any(|block| is_candidate(function, block)) {
-        let cfg = Cfg::new(function);
-        thread_all(function, &cfg);
+/// Returns whether it threaded a jump.
+pub(super) fn run(function: &mut Function) -> bool {
+    if !function.blocks().any(|block| is_candidate(function, block)) {
+        return false;
     }
+    let cfg = Cfg::new(function);
+    thread_all(function, &cfg)
 }
 
 /// For what only folding has brought to light.
@@ -72,16 +76,16 @@ fn decided_target(function: &Function, from: Block, block: Block) -> Option<Bloc
                 operands.and_then(|operands| evaluate(op, inst.ty, function.ty(args[0]), &operands))
             }
         };
-        known.extend(result.map(|result| (value, result)));
+        if let Some(result) = result {
+            known.push((value, result));
+        }
     }
     let args = function.args(last);
     let targets = function.targets(last);
     let tested = bits(&known, args[0])?;
-    Some(match function[last].op {
-        Op::Branch => targets[usize::from(tested == 0)],
-        _ => {
-            targets
-                [args[1..].iter().position(|&case| function.as_constant(case) == Some(tested)).map_or(0, |at| at + 1)]
-        }
-    })
+    if function[last].op == Op::Branch {
+        return Some(targets[usize::from(tested == 0)]);
+    }
+    let case = args[1..].iter().position(|&case| function.as_constant(case) == Some(tested));
+    Some(case.map_or(targets[0], |at| targets[at + 1]))
 }

@@ -1,5 +1,8 @@
-//! Unrolls the small loops that stay scalar. A counted loop gets copies without its count's test, and
-//! stays behind them for the last iterations; in any other, each copy keeps its exit tests.
+//! Run-time unrolling of the small loops that stay scalar. A counted loop gets copies without its count's test, and
+//! stays behind them as the epilogue; in any other, each copy keeps its exit tests.
+//!
+//! Needs canonical loops and their analyses.
+//! Leaves the copies for the folder to trim, and the analyses stale.
 
 use smallvec::SmallVec;
 
@@ -11,6 +14,23 @@ const MAX_BODY_INSTRUCTIONS: usize = 28;
 const MAX_UNROLLED_INSTRUCTIONS: usize = 128;
 /// The most instructions that unrolling adds to a function.
 const BUDGET: usize = 1024;
+/// The most copies of a body, and so the most steps of a counter in one round.
+const MAX_FACTOR: usize = 8;
+
+/// A canonical loop to repeat.
+#[derive(Clone, Copy)]
+pub(super) struct Body {
+    pub id: LoopId,
+    pub entry: Block,
+    pub latch: Block,
+}
+
+/// The first and the last block of one copy of a body.
+#[derive(Clone, Copy)]
+struct Ends {
+    header: Block,
+    latch: Block,
+}
 
 /// The vectorizer marks its own loops, tails and fallbacks as not to be vectorized; they must not grow.
 pub(super) fn may_unroll(function: &Function, loops: &Loops, id: LoopId) -> bool {
@@ -29,7 +49,7 @@ pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
         if spent + size * factor <= BUDGET {
             spent += size * factor;
             let counter = Counter::of(function, loops, id, latch);
-            repeat_body(function, &mut copier, (loops, id), [entry, latch], factor, counter);
+            repeat_body(function, &mut copier, loops, Body { id, entry, latch }, factor, counter);
         }
     }
     if spent > 0 {
@@ -54,10 +74,10 @@ fn body_size(function: &Function, blocks: &[Block]) -> Option<usize> {
 fn factor(function: &Function, header: Block, latch: Block, size: usize) -> usize {
     let is_phi = |value: &Value| function[*value].op == Op::Phi && function[*value].block == header;
     let line = |&phi: &Value| {
-        std::iter::successors(Some(phi), |&it| function.incoming(it, latch).filter(is_phi)).take(9).count()
+        std::iter::successors(Some(phi), |&it| function.incoming(it, latch).filter(is_phi)).take(MAX_FACTOR + 1).count()
     };
     match function.phis(header).iter().map(line).max() {
-        Some(length @ 3..=8) if length * size <= MAX_UNROLLED_INSTRUCTIONS => length,
+        Some(length @ 3..=MAX_FACTOR) if length * size <= MAX_UNROLLED_INSTRUCTIONS => length,
         _ if 2 * size <= MAX_BODY_INSTRUCTIONS => 4,
         _ => 2,
     }
@@ -67,48 +87,55 @@ fn factor(function: &Function, header: Block, latch: Block, size: usize) -> usiz
 pub(super) fn repeat_body(
     function: &mut Function,
     copier: &mut Copier,
-    (loops, id): (&Loops, LoopId),
-    [entry, latch]: [Block; 2],
+    loops: &Loops,
+    Body { id, entry, latch }: Body,
     factor: usize,
     counter: Option<Counter>,
 ) -> Block {
     let blocks = loops.blocks(id);
     let header = loops.header(id);
     let latch_at = loops.position(id, latch).unwrap_or(0);
-    let mut ends: SmallVec<[(Block, Block); 8]> = counter.is_none().then_some((header, latch)).into_iter().collect();
+    let mut ends: SmallVec<[Ends; MAX_FACTOR]> = SmallVec::new();
+    // With a counter the original is the epilogue; without one it is the first copy.
+    if counter.is_none() {
+        ends.push(Ends { header, latch });
+    }
     let mut way_in = None;
     while ends.len() < factor {
         let copies = copier.copy_loop(function, entry, blocks, |block| loops.position(id, block));
         function[copies[1]].hints = LoopHints::default();
         way_in.get_or_insert(copies[0]);
-        ends.push((copies[1], copies[latch_at + 1]));
+        ends.push(Ends { header: copies[1], latch: copies[latch_at + 1] });
     }
     // Each header takes the original values from the latch before it; the copier finds their versions.
     let carried: SmallVec<[Value; 8]> =
         function.phis(header).iter().filter_map(|&phi| function.incoming(phi, latch)).collect();
     let carry = |function: &mut Function, from: Block, to: Block| {
-        carried.iter().enumerate().for_each(|(at, &value)| function.add_incoming(function[to].insts[at], value, from));
+        for (at, &value) in carried.iter().enumerate() {
+            function.add_incoming(function[to].insts[at], value, from);
+        }
     };
-    for (index, &(own_header, own_latch)) in ends.iter().enumerate() {
-        let (next_header, next_latch) = ends[(index + 1) % factor];
-        function.redirect(own_latch, own_header, next_header);
-        function.remove_predecessor(next_header, next_latch);
-        carry(function, own_latch, next_header);
+    for (index, own) in ends.iter().enumerate() {
+        let next = ends[(index + 1) % factor];
+        function.redirect(own.latch, own.header, next.header);
+        function.remove_predecessor(next.header, next.latch);
+        carry(function, own.latch, next.header);
     }
-    let Some((counter, way_in)) = counter.zip(way_in) else { return ends[factor - 1].1 };
-    for (index, &(_, own_latch)) in ends.iter().enumerate() {
-        function.remove_predecessor(counter.exit, own_latch);
-        Cursor::new(function, own_latch).jump(ends[(index + 1) % factor].0);
+    let last_latch = ends[factor - 1].latch;
+    let Some((counter, way_in)) = counter.zip(way_in) else { return last_latch };
+    for (index, own) in ends.iter().enumerate() {
+        function.remove_predecessor(counter.exit, own.latch);
+        Cursor::new(function, own.latch).jump(ends[(index + 1) % factor].header);
     }
     let mut cursor = Cursor::new(function, entry);
     let (has_round, end) = counter.whole_rounds(&mut cursor, factor as u128);
     cursor.branch(has_round, way_in, header);
-    cursor.block = ends[factor - 1].1;
+    cursor.block = last_latch;
     let goes_on = cursor.compare(IntPredicate::Ne, copier.version(counter.next), end);
-    cursor.branch(goes_on, ends[0].0, header);
-    carry(function, ends[factor - 1].1, header);
+    cursor.branch(goes_on, ends[0].header, header);
+    carry(function, last_latch, header);
     function[header].hints.enable = Some(false);
-    ends[factor - 1].1
+    last_latch
 }
 
 /// A phi that moves by a constant, and keeps a loop going at least while it is short of a bound.
@@ -133,8 +160,11 @@ impl Counter {
         let is_inside = |value: Value| loops.contains(id, function[value].block);
         let (tested, predicate, bound) = if is_inside(b) { (b, predicate.swapped(), a) } else { (a, predicate, b) };
         let steps = |&phi: &Value| {
-            let next =
-                function.incoming(phi, latch).filter(|&next| next == tested || phi == tested && predicate != Ne)?;
+            let next = function.incoming(phi, latch)?;
+            let is_tested = next == tested || phi == tested && predicate != Ne;
+            if !is_tested {
+                return None;
+            }
             let step = match (function[next].op, function.args(next)) {
                 (Op::Add, &[from, step]) if from == phi => function.as_int(step)?,
                 (Op::Gep(scale), &[from, step]) if from == phi => function.as_int(step)?.checked_mul(scale as i64)?,
@@ -166,7 +196,8 @@ impl Counter {
         if self.predicate != IntPredicate::Ne {
             let is_before = cursor.compare(self.predicate, start, bound);
             let is_apart = cursor.compare(IntPredicate::Ne, start, bound);
-            has_round = [is_before, is_apart].into_iter().fold(has_round, |all, it| cursor.binary(Op::And, all, it));
+            has_round = cursor.binary(Op::And, has_round, is_before);
+            has_round = cursor.binary(Op::And, has_round, is_apart);
         }
         let offset = if self.step > 0 { span } else { cursor.negate(span) };
         let end = cursor.binary(if cursor.ty(self.start).is_ptr() { Op::Gep(1) } else { Op::Add }, self.start, offset);
@@ -177,24 +208,33 @@ impl Counter {
 
 /// Makes each step of an unrolled counter start from its phi, so that the steps do not wait for each
 /// other and the last can overwrite the phi. It needs the folder to have run since [`run`].
-pub(super) fn step_from_phis(function: &mut Function, loops: &Loops) {
+/// Returns whether it found such a counter.
+pub(super) fn step_from_phis(function: &mut Function, loops: &Loops) -> bool {
+    let mut changed = false;
     for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
         for phi in SmallVec::<[Value; 8]>::from_slice(function.phis(loops.header(id))) {
             for last in SmallVec::<[Value; 2]>::from_slice(function.args(phi)) {
-                step_from_phi(function, phi, last);
+                changed |= step_from_phi(function, phi, last);
             }
         }
     }
+    changed
 }
 
-fn step_from_phi(function: &mut Function, phi: Value, last: Value) -> Option<()> {
-    let op = Some(function[last].op).filter(|op| matches!(op, Op::Add | Op::Gep(_)))?;
-    let mut steps: SmallVec<[(Value, i64); 8]> = SmallVec::new();
+fn step_from_phi(function: &mut Function, phi: Value, last: Value) -> bool {
+    let op = function[last].op;
+    if !matches!(op, Op::Add | Op::Gep(_)) {
+        return false;
+    }
+    let mut steps: SmallVec<[(Value, i64); MAX_FACTOR]> = SmallVec::new();
     let mut value = last;
     while value != phi {
-        let [earlier, step] = function.made_by(value, op).filter(|_| steps.len() < 8)?;
-        let is_small = |amount: &i64| amount.unsigned_abs() < 1 << 24 && function.ty(step).bits() >= 32;
-        steps.push((value, function.as_int(step).filter(is_small)?));
+        let Some([earlier, step]) = function.made_by(value, op) else { return false };
+        let Some(amount) = function.as_int(step) else { return false };
+        if steps.len() == MAX_FACTOR || amount.unsigned_abs() >= 1 << 24 || function.ty(step).bits() < 32 {
+            return false;
+        }
+        steps.push((value, amount));
         value = earlier;
     }
     let mut flags = function[last].flags;
@@ -206,5 +246,5 @@ fn step_from_phi(function: &mut Function, phi: Value, last: Value) -> Option<()>
         let total = function.int(function.ty(function.args(value)[1]), total);
         function.redefine(value, op, flags, &[phi, total]);
     }
-    Some(())
+    true
 }

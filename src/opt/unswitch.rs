@@ -1,5 +1,8 @@
-//! Takes a branch or a choice of index on an invariant condition out of an innermost loop, by making one version of the
-//! loop for each outcome. One run takes one condition out of each loop.
+//! Loop unswitching: takes a branch or a choice of index on an invariant condition out of an innermost loop. One
+//! run takes one condition out of each loop.
+//!
+//! Needs a tidy function, in which invariant conditions lie outside their loops, and its analyses.
+//! Leaves a version of the loop for each outcome, with a constant for the folder in each, and the analyses stale.
 
 use super::Context;
 use super::copy::Copier;
@@ -20,7 +23,10 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
         };
         let size: usize = blocks.iter().map(|&block| function[block].insts.len()).sum();
         let is_affordable = size <= MAX_LOOP_INSTRUCTIONS && spent + size <= BUDGET && !function[blocks[0]].cold;
-        let Some(guard) = loops.entry(cfg, id).filter(|_| is_affordable) else { continue };
+        if !is_affordable {
+            continue;
+        }
+        let Some(guard) = loops.entry(cfg, id) else { continue };
         spent += size;
         let entry = function.split_edge(guard, blocks[0], "preheader");
         let copies = copier.copy_loop(function, entry, blocks, |block| loops.position(id, block));
@@ -57,7 +63,11 @@ fn decide(function: &mut Function, blocks: &[Block], condition: Value, outcome: 
     let outcome = function.constant(Type::I1, outcome.into());
     for &block in blocks {
         for user in function[block].insts.clone() {
-            function.args_mut(user).iter_mut().filter(|arg| **arg == condition).for_each(|arg| *arg = outcome);
+            for arg in function.args_mut(user) {
+                if *arg == condition {
+                    *arg = outcome;
+                }
+            }
         }
     }
 }

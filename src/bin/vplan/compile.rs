@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Print the mean time of each pass to standard error
     #[arg(long)]
     timings: bool,
+    /// Print the IR after this pass to standard error: prepare, vectorize, finish or a clean-up pass
+    #[arg(long, value_name = "NAME")]
+    print_after: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -57,6 +60,7 @@ enum Emit {
 #[derive(Default)]
 struct Product {
     bytes: Vec<u8>,
+    printed_ir: String,
     counters: Vec<(&'static str, u32)>,
     timings: Vec<(&'static str, Duration)>,
 }
@@ -64,7 +68,11 @@ struct Product {
 impl Arguments {
     pub fn execute(&self) -> Result<(), Failure> {
         let emit = self.kind()?;
-        let options = self.pair.force(self.machine.options())?;
+        let mut options = self.machine.options();
+        for pass in &self.print_after {
+            options = options.print_after(pass);
+        }
+        let options = self.pair.force(options)?;
         let describe = matches!(emit, Emit::Mir | Emit::Plan | Emit::Dot);
         let compiler = Compiler::new(options.describe(describe).time_passes(self.timings));
         let module = self.input.read()?;
@@ -98,6 +106,7 @@ impl Arguments {
         if !needs_code {
             let vectorized = compiler.vectorize(module)?;
             product.timings = vectorized.timings().into();
+            product.printed_ir = vectorized.printed_ir().into();
             product.bytes = match emit {
                 Emit::Plan => vectorized.loops().iter().map(plan_or_remark).collect(),
                 Emit::Dot => vplan::plans_to_dot(vectorized.loops()),
@@ -108,6 +117,7 @@ impl Arguments {
         if needs_code || self.stats {
             let compiled = compiler.compile(module)?;
             product.timings = compiled.timings().into();
+            product.printed_ir = compiled.printed_ir().into();
             product.counters = if self.stats { compiled.counters() } else { Vec::new() };
             match emit {
                 Emit::Obj => product.bytes = compiled.object()?,
@@ -120,6 +130,7 @@ impl Arguments {
     }
 
     fn report(&self, product: &Product) {
+        files::note(&product.printed_ir);
         for (name, count) in &product.counters {
             files::note(&format!("{count:8}  {name}\n"));
         }

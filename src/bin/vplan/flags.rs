@@ -125,9 +125,14 @@ pub struct Pair {
 }
 
 impl Pair {
-    pub fn force(&self, options: Options) -> Result<Options, Failure> {
-        let options = self.vf.into_iter().fold(options, Options::vf);
-        let options = self.uf.into_iter().fold(options, Options::uf);
+    /// Also checks the other options, since a mistake in any is misuse.
+    pub fn force(&self, mut options: Options) -> Result<Options, Failure> {
+        if let Some(vf) = self.vf {
+            options = options.vf(vf);
+        }
+        if let Some(uf) = self.uf {
+            options = options.uf(uf);
+        }
         options.check().map_err(|error| Failure::Misuse(error.to_string()))?;
         Ok(options)
     }

@@ -2,20 +2,38 @@
 
 mod random;
 
+use super::{FINISH, Inputs, PREPARE, Stage};
 use crate::interp::{Interpreter, Lanes};
-use crate::ir::{Module, verify_module};
+use crate::ir::{Function, Module, Signature, verify_function, verify_module};
+use crate::target::{Machine, Operand};
 use crate::text::{parse, print};
+use crate::x86::{Costs, Target};
 
 const BUFFER_BYTES: usize = 1024;
+
+/// Runs a stage for x86-64-v3, and verifies the function after every pass.
+fn run_stage(stage: &Stage, module: &Module, signature: &Signature, function: &mut Function) {
+    let machine = Costs::new(Target::X86_64_V3);
+    let latency = |op, result, operand| machine.cost(op, result, operand, Operand::Varying).latency();
+    let inputs = Inputs { module, signature, is_bound: &|_| false, latency: &latency };
+    let verified = stage.run(function, &inputs, |pass, function, _| verify_function(module, pass, signature, function));
+    verified.unwrap_or_else(|error| panic!("{error}, from\n{}", print(module)));
+}
+
+pub(crate) fn finish(module: &Module, signature: &Signature, function: &mut Function) {
+    run_stage(&FINISH, module, signature, function);
+}
 
 /// Unrolling would hide the shapes that most tests look for.
 fn optimized(module: &Module, may_unroll: bool) -> Module {
     let mut result = module.clone();
     for (symbol, signature, body) in module.functions() {
         let mut function = body.clone();
-        super::prepare(module, signature, &mut function, &|_| false);
-        function.blocks().for_each(|block| function[block].hints.enable = (!may_unroll).then_some(false));
-        super::finish(module, signature, &mut function);
+        run_stage(&PREPARE, module, signature, &mut function);
+        for block in function.blocks() {
+            function[block].hints.enable = (!may_unroll).then_some(false);
+        }
+        finish(module, signature, &mut function);
         result.set_body(symbol, function);
     }
     verify_module(&result).unwrap_or_else(|error| panic!("{error}, from\n{}", print(module)));

@@ -1,0 +1,250 @@
+//! The clean-up passes by name and in order, and the driver that reports each to an observer.
+
+use super::{
+    Context, Inputs, aside, blocks, carry, combine, counters, dead, expand, flatten, fold, hoist, inline, library,
+    loops, narrow, predict, rotate, share, simplify, slots, switch, thread, unroll, unswitch,
+};
+use crate::analysis::Aliases;
+use crate::ir::Function;
+
+/// Makes what a simple front end emits look like what an optimizer leaves. Leaves no switch, and
+/// gives each loop a preheader and a single latch.
+pub(crate) const PREPARE: Stage = Stage {
+    name: "prepare",
+    passes: &[
+        Pass::plain("inline", |function, inputs| inline::run(inputs.module, inputs.signature, function)),
+        Pass::plain("library-calls", |function, inputs| library::run(inputs.module, function, inputs.is_bound)),
+        Pass::plain("sroa", |function, _| slots::promote(function)),
+        Pass::plain("thread", |function, _| thread::run(function)).only(When::PreviousChanged),
+        Pass::plain("lower-switches", |function, _| switch::lower(function)),
+        SIMPLIFY,
+        // Folding brings more constants to light.
+        Pass::analyzed("thread-again", thread::run_again),
+        SIMPLIFY,
+        Pass::analyzed("hoist-arm-loads", share::loads),
+        SIMPLIFY,
+        // Sinking keeps the analyses true, so the arms that it empties are flattened at once.
+        Pass::analyzed("sink-arm-stores", share::stores),
+        Pass::analyzed("flatten", flatten::run),
+        SIMPLIFY,
+        Pass::analyzed("rotate", rotate::run),
+        SIMPLIFY,
+        // A rotation moves one test, and the block that then heads the loop may hold another.
+        Pass::analyzed("rotate-again", rotate::run),
+        SIMPLIFY,
+        Pass::analyzed("unroll-whole", expand::run),
+        SIMPLIFY,
+        // The loop around one that has been unrolled is now innermost, as in a 3 × 3 filter.
+        Pass::analyzed("unroll-whole-again", expand::run),
+        SIMPLIFY,
+        Pass::analyzed("licm", hoist::run),
+        SIMPLIFY,
+        Pass::stateful("counters", |function, state| counters::run(function, state.context())),
+        Pass::analyzed("narrow-phis", narrow::run),
+        SIMPLIFY,
+        Pass::analyzed("unswitch", unswitch::run),
+        SIMPLIFY,
+        // A run takes one condition out of a loop, and an operation on two columns has one for each.
+        Pass::analyzed("unswitch-again", unswitch::run),
+        SIMPLIFY,
+        Pass::analyzed("promote", hoist::keep_in_registers),
+        SIMPLIFY,
+    ],
+};
+
+/// Tidies what the vectorizer wrote, and tunes the loops that it left.
+pub(crate) const FINISH: Stage = Stage {
+    name: "finish",
+    passes: &[
+        Pass::stateful("fold", fold_plainly),
+        Pass::stateful("cold-calls", |function, state| Outcome::tidy_if(aside::run(function, &state.context().loops))),
+        Pass::analyzed("carry-stores", |function, context| carry::run(function, context.aliases)),
+        Pass::stateful("predict", branch_for_prediction).only(When::ScalarLoopIsLeft),
+        Pass::analyzed("unroll", |function, context| unroll::run(function, &context.cfg, &context.loops))
+            .only(When::ScalarLoopIsLeft),
+        // The three passes above leave copies and dead code.
+        Pass::stateful("fold-again", fold_plainly).only(When::Untidy),
+        Pass::stateful("rebase-steps", |function, state| {
+            Outcome::tidy_if(unroll::step_from_phis(function, &state.context().loops))
+        })
+        .only(When::PreviousChanged),
+    ],
+};
+
+/// It runs once on any input, and then after each pass that finds work.
+const SIMPLIFY: Pass = Pass::stateful("simplify", simplify_fully).only(When::Untidy);
+
+/// The passes on one side of the vectorizer.
+pub(crate) struct Stage {
+    pub name: &'static str,
+    passes: &'static [Pass],
+}
+
+struct Pass {
+    name: &'static str,
+    when: When,
+    body: Body,
+}
+
+#[derive(Clone, Copy)]
+enum When {
+    Always,
+    /// The pass just before it in the list ran, and changed the function.
+    PreviousChanged,
+    /// The stage has not folded the function yet, or a pass has left it [`Outcome::Untidy`] since.
+    Untidy,
+    ScalarLoopIsLeft,
+}
+
+#[derive(Clone, Copy)]
+enum Body {
+    /// Needs no analyses. Returns whether it left the function untidy.
+    Plain(fn(&mut Function, &Inputs<'_>) -> bool),
+    /// Reads the analyses. Returns whether it left the function untidy.
+    Analyzed(fn(&mut Function, &Context<'_>) -> bool),
+    /// May also renew the analyses, or change the function and leave it tidy.
+    Stateful(fn(&mut Function, &mut State<'_>) -> Outcome),
+}
+
+/// What a pass did to the function.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Unchanged,
+    /// It may have changed it, but left nothing to fold.
+    Tidy,
+    /// It left work for the folder.
+    Untidy,
+}
+
+/// What one pass hands to the next.
+struct State<'a> {
+    inputs: &'a Inputs<'a>,
+    aliases: &'a Aliases<'a>,
+    context: Option<Context<'a>>,
+    is_untidy: bool,
+    previous: Outcome,
+}
+
+impl Stage {
+    /// In the order in which they run; `simplify` comes several times.
+    pub fn pass_names(&self) -> impl Iterator<Item = &'static str> {
+        self.passes.iter().map(|pass| pass.name)
+    }
+
+    /// Calls `observer` after each pass that runs, with its name and whether it may have changed the
+    /// function. An error from there ends the stage.
+    pub fn run<E>(
+        &self,
+        function: &mut Function,
+        inputs: &Inputs<'_>,
+        mut observer: impl FnMut(&'static str, &Function, bool) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let aliases = Aliases::new(inputs.module, inputs.signature);
+        let mut state =
+            State { inputs, aliases: &aliases, context: None, is_untidy: true, previous: Outcome::Unchanged };
+        for pass in self.passes {
+            if !state.calls_for(pass.when, function) {
+                state.previous = Outcome::Unchanged;
+                continue;
+            }
+            let outcome = match pass.body {
+                Body::Plain(run) => Outcome::untidy_if(run(function, inputs)),
+                Body::Analyzed(run) => Outcome::untidy_if(run(function, state.context())),
+                Body::Stateful(run) => run(function, &mut state),
+            };
+            state.is_untidy |= outcome == Outcome::Untidy;
+            state.previous = outcome;
+            observer(pass.name, function, outcome != Outcome::Unchanged)?;
+        }
+        Ok(())
+    }
+}
+
+impl Pass {
+    const fn plain(name: &'static str, run: fn(&mut Function, &Inputs<'_>) -> bool) -> Pass {
+        Pass { name, when: When::Always, body: Body::Plain(run) }
+    }
+
+    const fn analyzed(name: &'static str, run: fn(&mut Function, &Context<'_>) -> bool) -> Pass {
+        Pass { name, when: When::Always, body: Body::Analyzed(run) }
+    }
+
+    const fn stateful(name: &'static str, run: fn(&mut Function, &mut State<'_>) -> Outcome) -> Pass {
+        Pass { name, when: When::Always, body: Body::Stateful(run) }
+    }
+
+    const fn only(self, when: When) -> Pass {
+        Pass { when, ..self }
+    }
+}
+
+impl Outcome {
+    pub fn tidy_if(changed: bool) -> Outcome {
+        if changed { Outcome::Tidy } else { Outcome::Unchanged }
+    }
+
+    fn untidy_if(changed: bool) -> Outcome {
+        if changed { Outcome::Untidy } else { Outcome::Unchanged }
+    }
+}
+
+impl<'a> State<'a> {
+    fn context(&self) -> &Context<'a> {
+        self.context.as_ref().expect("each stage folds before a pass reads the analyses")
+    }
+
+    /// Gives each loop a preheader and one latch, and renews the analyses.
+    fn canonicalize(&mut self, function: &mut Function) -> &Context<'a> {
+        let (cfg, loops) = loops::canonicalize(function);
+        self.context.insert(Context { cfg, loops, aliases: self.aliases })
+    }
+
+    fn calls_for(&self, when: When, function: &Function) -> bool {
+        match when {
+            When::Always => true,
+            When::PreviousChanged => self.previous != Outcome::Unchanged,
+            When::Untidy => self.is_untidy,
+            When::ScalarLoopIsLeft => {
+                let loops = &self.context().loops;
+                loops.all().any(|id| unroll::may_unroll(function, loops, id))
+            }
+        }
+    }
+}
+
+/// Folds with all the rules, and reuses loaded values. Leaves canonical loops, and analyses that are true.
+fn simplify_fully(function: &mut Function, state: &mut State<'_>) -> Outcome {
+    blocks::merge(function);
+    let Context { cfg, loops, aliases } = state.canonicalize(function);
+    let removed_edge = simplify::run(function, cfg, loops, combine::combine, Some(aliases));
+    dead::remove(function);
+    let skipped = blocks::skip_empty(function, cfg, loops);
+    let merged = blocks::merge(function);
+    if merged || skipped || removed_edge {
+        state.canonicalize(function);
+    }
+    state.is_untidy = false;
+    Outcome::Tidy
+}
+
+/// Folds with the rules that keep the vectorizer's forms. Leaves the analyses as they were before blocks were joined.
+fn fold_plainly(function: &mut Function, state: &mut State<'_>) -> Outcome {
+    let Context { cfg, loops, .. } = state.canonicalize(function);
+    simplify::run(function, cfg, loops, fold, None);
+    dead::remove(function);
+    blocks::merge(function);
+    state.is_untidy = false;
+    Outcome::Tidy
+}
+
+/// Leaves canonical loops and analyses that are true, as unrolling needs them.
+fn branch_for_prediction(function: &mut Function, state: &mut State<'_>) -> Outcome {
+    let latency = state.inputs.latency;
+    let context = state.canonicalize(function);
+    if !predict::run(function, &context.loops, latency) {
+        return Outcome::Tidy;
+    }
+    dead::remove(function);
+    state.canonicalize(function);
+    Outcome::Untidy
+}
