@@ -1,0 +1,67 @@
+	.intel_syntax noprefix
+
+	.text
+	.p2align 6
+	.globl count
+	.type count, STT_FUNC
+count:
+	xor eax, eax
+	test rsi, rsi
+	jle .L0_238
+	xor eax, eax
+	xor ecx, ecx
+	cmp rsi, 256
+	jb .L0_163
+	vpbroadcastd zmm0, dword ptr [rip + .L0_pool+0]
+	lea rdx, [rsi - 256]
+	xor ecx, ecx
+	xor eax, eax
+	.p2align 6
+.L0_64:
+	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx]
+	kmovq r8, k0
+	popcnt r8, r8
+	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx + 64]
+	kmovq r9, k0
+	popcnt r9, r9
+	add rax, r8
+	add rax, r9
+	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx + 128]
+	kmovq r8, k0
+	popcnt r8, r8
+	add rax, r8
+	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx + 192]
+	kmovq r8, k0
+	popcnt r8, r8
+	add rax, r8
+	add rcx, 256
+	cmp rcx, rdx
+	jbe .L0_64
+.L0_163:
+	cmp rcx, rsi
+	je .L0_238
+	mov rdx, -1
+	vpbroadcastd zmm0, dword ptr [rip + .L0_pool+0]
+	.p2align 6
+.L0_192:
+	mov r8, rsi
+	sub r8, rcx
+	bzhi r8, rdx, r8
+	kmovq k1, r8
+	vpcmpeqb k0{k1}, zmm0, zmmword ptr [rdi + rcx]
+	kmovq r8, k0
+	popcnt r8, r8
+	add rax, r8
+	add rcx, 64
+	cmp rcx, rsi
+	jb .L0_192
+.L0_238:
+	vzeroupper
+	ret
+	.size count, . - count
+	.section .rodata
+	.p2align 6
+.L0_pool:
+	.byte 10,10,10,10
+
+	.section .note.GNU-stack,"",@progbits

@@ -1,0 +1,75 @@
+	.intel_syntax noprefix
+
+	.text
+	.p2align 6
+	.globl guarded_divide
+	.type guarded_divide, STT_FUNC
+guarded_divide:
+	test rcx, rcx
+	jle .L0_336
+	xor eax, eax
+	cmp rcx, 16
+	jb .L0_182
+	vpxor xmm0, xmm0, xmm0
+	vpbroadcastd zmm1, dword ptr [rip + .L0_pool+0]
+	lea r8, [rcx - 16]
+	xor eax, eax
+	.p2align 6
+.L0_64:
+	vmovdqu32 zmm2, zmmword ptr [rdx + rax*4]
+	vpcmpnled k1, zmm2, zmm0
+	vmovdqu32 zmm3{k1}{z}, zmmword ptr [rsi + rax*4]
+	vpblendmd zmm2{k1}, zmm1, zmm2
+	vcvtdq2pd zmm4, ymm3
+	vextracti64x4 ymm3, zmm3, 1
+	vcvtdq2pd zmm3, ymm3
+	vcvtdq2pd zmm5, ymm2
+	vextracti64x4 ymm2, zmm2, 1
+	vcvtdq2pd zmm2, ymm2
+	vdivpd zmm4, zmm4, zmm5
+	vdivpd zmm2, zmm3, zmm2
+	vcvttpd2dq ymm3, zmm4
+	vcvttpd2dq ymm2, zmm2
+	vinserti64x4 zmm2, zmm3, ymm2, 1
+	vmovdqu32 zmm2{k1}{z}, zmm2
+	vmovdqu32 zmmword ptr [rdi + rax*4], zmm2
+	add rax, 16
+	cmp rax, r8
+	jbe .L0_64
+.L0_182:
+	cmp rax, rcx
+	je .L0_336
+	sub rcx, rax
+	mov r8d, 65535
+	bzhi ecx, r8d, ecx
+	kmovd k1, ecx
+	vmovdqu32 zmm0{k1}{z}, zmmword ptr [rdx + rax*4]
+	vpxor xmm1, xmm1, xmm1
+	vpcmpnled k2, zmm0, zmm1
+	kandw k3, k1, k2
+	vmovdqu32 zmm1{k3}{z}, zmmword ptr [rsi + rax*4]
+	vpbroadcastd zmm2, dword ptr [rip + .L0_pool+0]
+	vpblendmd zmm0{k3}, zmm2, zmm0
+	vcvtdq2pd zmm2, ymm1
+	vextracti64x4 ymm1, zmm1, 1
+	vcvtdq2pd zmm1, ymm1
+	vcvtdq2pd zmm3, ymm0
+	vextracti64x4 ymm0, zmm0, 1
+	vcvtdq2pd zmm0, ymm0
+	vdivpd zmm2, zmm2, zmm3
+	vdivpd zmm0, zmm1, zmm0
+	vcvttpd2dq ymm1, zmm2
+	vcvttpd2dq ymm0, zmm0
+	vinserti64x4 zmm0, zmm1, ymm0, 1
+	vmovdqu32 zmm0{k2}{z}, zmm0
+	vmovdqu32 zmmword ptr [rdi + rax*4]{k1}, zmm0
+.L0_336:
+	vzeroupper
+	ret
+	.size guarded_divide, . - guarded_divide
+	.section .rodata
+	.p2align 6
+.L0_pool:
+	.byte 1,0,0,0
+
+	.section .note.GNU-stack,"",@progbits
