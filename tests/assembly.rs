@@ -1,6 +1,9 @@
 //! Assembly text keeps every name as text: the assembler and the linker find each symbol, whatever it is called.
 #![cfg(all(target_arch = "x86_64", target_os = "linux", feature = "cli"))]
 
+#[path = "support/tools.rs"]
+mod tools;
+
 use std::path::Path;
 use std::process::Command;
 
@@ -46,6 +49,9 @@ fn module() -> String {
 
 #[test]
 fn odd_names_assemble_link_and_run() {
+    if !tools::installed(&["cc"]) {
+        return;
+    }
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let [input, assembly, program] = ["names.ll", "names.s", "names"].map(|name| directory.join(name));
     std::fs::write(&input, module()).unwrap();
@@ -53,9 +59,7 @@ fn odd_names_assemble_link_and_run() {
     assert!(
         compile.arg("compile").arg(&input).args(["--emit", "asm", "-o"]).arg(&assembly).status().unwrap().success()
     );
-    let Ok(linked) = Command::new("cc").arg(&assembly).arg("-o").arg(&program).output() else {
-        return eprintln!("skipped: there is no `cc` to assemble and link with");
-    };
+    let linked = Command::new("cc").arg(&assembly).arg("-o").arg(&program).output().unwrap();
     assert!(linked.status.success() && linked.stderr.is_empty(), "{}", String::from_utf8_lossy(&linked.stderr));
     assert_eq!(Command::new(&program).status().unwrap().code(), Some((NAMES.len() * (NAMES.len() - 1)) as i32));
 }

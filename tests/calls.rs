@@ -1,6 +1,9 @@
 //! Values cross between vplan's code and that of rustc or gcc where the other side looks for them.
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
+#[path = "support/tools.rs"]
+mod tools;
+
 use std::path::Path;
 use std::process::Command;
 
@@ -24,7 +27,7 @@ fn output(name: &str, target: Target, ir: &str, c: &str) -> String {
     std::fs::write(directory.join("ours.o"), compiler(target).compile(&module).unwrap().object().unwrap()).unwrap();
     std::fs::write(directory.join("main.c"), format!("#include <stdio.h>\n{c}")).unwrap();
     let arguments = ["-O1", "-w", "-fopenmp-simd", "main.c", "ours.o", "-o", "program"];
-    let built = Command::new("gcc").args(arguments).current_dir(&directory).output().expect("gcc is installed");
+    let built = Command::new("gcc").args(arguments).current_dir(&directory).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let ran = Command::new(directory.join("program")).output().unwrap();
     assert!(ran.status.success(), "{name} on {target}: {}", ran.status);
@@ -32,6 +35,9 @@ fn output(name: &str, target: Target, ir: &str, c: &str) -> String {
 }
 
 fn check(name: &str, ir: &str, c: &str, expected: &str) {
+    if !tools::installed(&["gcc"]) {
+        return;
+    }
     for target in targets() {
         assert_eq!(output(name, target, ir, c), expected, "on {target}");
     }
@@ -244,6 +250,9 @@ fn vectorized(ir: &str, target: Target) -> String {
 
 #[test]
 fn a_variant_for_sse_takes_a_wide_vector_in_halves() {
+    if !tools::installed(&["gcc"]) {
+        return;
+    }
     let c = r#"
         #pragma omp declare simd notinbranch
         float scalar(double x) { return 3 * x; }

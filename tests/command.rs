@@ -1,6 +1,9 @@
 //! The command, as a user runs it.
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
+#[path = "support/tools.rs"]
+mod tools;
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -138,6 +141,9 @@ impl Folder {
 
 #[test]
 fn objects_and_assembly_link_into_shared_libraries() {
+    if !tools::installed(&["gcc"]) {
+        return;
+    }
     let folder = Folder::new("link");
     folder.write("linked.ll", &format!("{LINKED}{ADD}"));
     folder.write("host.c", HOST);
@@ -173,9 +179,22 @@ fn reports_go_to_standard_error_and_repeating_changes_nothing() {
     let folder = Folder::new("reports");
     let said = folder.feed("vplan compile add.ll --stats --timings --repeat 3", "");
     assert_eq!(said.out, folder.succeed("vplan compile add.ll"));
-    for word in ["copies remaining", "spills", "vectorize", "total"] {
+    for word in ["copies remaining", "spills", "licm", "vectorize", "fold", "total"] {
         assert!(said.err.contains(word), "{}", said.err);
     }
+}
+
+#[test]
+fn the_ir_is_printed_after_the_passes_that_are_named() {
+    let folder = Folder::new("print-after");
+    let line = "vplan compile add.ll --target x86-64-v3 --vf 8 --uf 1";
+    let said = folder.feed(&format!("{line} --print-after finish --print-after prepare --repeat 2"), "");
+    assert_eq!(said.out, folder.succeed(line));
+    let (prepared, finished) = said.err.split_once("; after `finish` in @add\n").unwrap();
+    assert!(prepared.starts_with("; after `prepare` in @add\n") && !prepared.contains("<8 x i32>"), "{prepared}");
+    assert_eq!(finished.trim_end(), folder.succeed(&format!("{line} --emit ir")).trim_end());
+    assert!(folder.feed(&format!("{line} --emit plan --print-after vectorize"), "").err.contains("add <8 x i32>"));
+    folder.fail(&format!("{line} --print-after gvn"), 2, "no pass is named `gvn`; the names are inline, ");
 }
 
 #[test]

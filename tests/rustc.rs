@@ -3,6 +3,8 @@
 
 #[path = "fixtures/loops.rs"]
 mod loops;
+#[path = "support/tools.rs"]
+mod tools;
 
 use std::process::Command;
 use std::sync::LazyLock;
@@ -35,8 +37,12 @@ const FOLDS: Functions<Fold<i64>> = named!(
 );
 const PAIRS: Functions<Fold<(i64, i64)>> = named!(sum_and_parity first_small_and_where);
 
+fn rustc() -> String {
+    std::env::var("RUSTC").unwrap_or("rustc".into())
+}
+
 fn through_rustc(flags: &str) -> Module {
-    let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+    let output = Command::new(rustc())
         .args("--edition 2024 --crate-type lib -O --emit=llvm-ir=- -C panic=abort".split(' '))
         .args(flags.split(' '))
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/loops.rs"))
@@ -110,6 +116,9 @@ fn check_results(jit: &Jit) {
 
 #[test]
 fn results_are_those_of_rust() {
+    if !tools::installed(&[&rustc()]) {
+        return;
+    }
     for options in [Options::new(), Options::new().vf(4).uf(3), Options::new().vf(16).uf(1)] {
         check_results(&jit(&MODULE, options));
     }
@@ -117,11 +126,17 @@ fn results_are_those_of_rust() {
 
 #[test]
 fn input_that_is_already_unrolled_and_vectorized_is_compiled_correctly() {
+    if !tools::installed(&[&rustc()]) {
+        return;
+    }
     check_results(&jit(&through_rustc("-g -C target-cpu=x86-64-v4"), Options::new()));
 }
 
 #[test]
 fn every_loop_vectorizes() {
+    if !tools::installed(&[&rustc()]) {
+        return;
+    }
     let compiler = Compiler::new(Options::new().target("x86-64-v4".parse().unwrap()));
     let vectorized = compiler.vectorize(&MODULE).unwrap();
     let is_scalar = |name: &&str| !vectorized.loops().iter().any(|it| it.function() == *name && it.is_vectorized());
@@ -131,6 +146,9 @@ fn every_loop_vectorizes() {
 
 #[test]
 fn a_failed_bounds_check_panics_at_the_same_index_with_the_same_stores() {
+    if !tools::installed(&[&rustc()]) {
+        return;
+    }
     let vectorized = Compiler::new(Options::new().vf(8).uf(2)).vectorize(&MODULE).unwrap();
     let bytes = |numbers: &[i32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>();
     for short in [0, 5, 16, 41] {

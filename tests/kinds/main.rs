@@ -1,7 +1,8 @@
 //! Each kind of loop vectorizes however it is written, and its near misses do not.
 //!
-//! The loops are Rust source in `loops/`, which rustc turns into scalar IR. [`case`] describes the
-//! comment above each, which says what its plan must hold and what it runs on.
+//! The loops are Rust source in `loops/`. [`case`] describes the comment above each, which says what its
+//! plan must hold and what it runs on. The tests read the scalar IR in `ir/`, so no installed optimizer has
+//! a say. After a change to the source, `tests/kinds/regenerate` has rustc write that IR again.
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 #[path = "../differential/arena.rs"]
@@ -9,25 +10,28 @@ mod arena;
 mod case;
 mod results;
 
-use std::process::Command;
-
 use case::{Case, Expectation};
-use vplan::ir::Module;
 use vplan::{Compiler, LoopReport, Options, Target, text};
 
 macro_rules! kinds {
     ($($kind:ident)*) => {$(
         #[test]
         fn $kind() {
-            check(stringify!($kind), include_str!(concat!("loops/", stringify!($kind), ".rs")));
+            let source = include_str!(concat!("loops/", stringify!($kind), ".rs"));
+            check(source, include_str!(concat!("ir/", stringify!($kind), ".ll")));
         }
     )*};
 }
 
 kinds!(compress selection exits scans histograms bitmaps reordering nests math places records);
 
-fn check(kind: &str, source: &str) {
-    let module = through_rustc(kind);
+fn check(source: &str, ir: &str) {
+    let stamp = format!(
+        "; Written by tests/kinds/regenerate, from source with the Adler-32 checksum {:08x}.",
+        checksum(source)
+    );
+    assert_eq!(ir.lines().next(), Some(&*stamp), "the IR is stale: run tests/kinds/regenerate");
+    let module = text::parse(ir).unwrap();
     let cases = Case::all_in(source);
     assert_eq!(cases.len(), module.function_names().count(), "each loop has a comment");
     let options = Options::new().approximate_math(true).verify(true);
@@ -48,17 +52,16 @@ fn check(kind: &str, source: &str) {
     results::check(&module, &cases, &options);
 }
 
-fn through_rustc(kind: &str) -> Module {
-    let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
-        .args("--edition 2024 --crate-type lib -O --emit=llvm-ir=- -C panic=abort".split(' '))
-        .args("-C no-vectorize-loops -C no-vectorize-slp -C llvm-args=-unroll-runtime=false".split(' '))
-        .args("-C llvm-args=-unroll-full-max-count=1 -C llvm-args=-unroll-allow-partial=false".split(' '))
-        .arg(format!("{}/tests/kinds/loops/{kind}.rs", env!("CARGO_MANIFEST_DIR")))
-        .current_dir(env!("CARGO_TARGET_TMPDIR"))
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    text::parse_bytes(&output.stdout).unwrap()
+/// Adler-32 of the prelude and the source.
+fn checksum(source: &str) -> u32 {
+    const MODULUS: u32 = 65_521;
+    let mut low = 1;
+    let mut high = 0;
+    for byte in include_str!("loops/prelude.rs").bytes().chain(source.bytes()) {
+        low = (low + u32::from(byte)) % MODULUS;
+        high = (high + low) % MODULUS;
+    }
+    high << 16 | low
 }
 
 fn plan_fault(case: &Case<'_>, report: &LoopReport) -> Option<String> {

@@ -6,7 +6,7 @@ use std::process::Command;
 use vplan::interp::Interpreter;
 use vplan::{Compiler, Error, JitError, Options};
 
-use crate::{assert_gives, read};
+use crate::{assert_gives, read, tools};
 
 #[track_caller]
 fn output(command: &mut Command) -> String {
@@ -18,6 +18,9 @@ fn output(command: &mut Command) -> String {
 
 /// Makes an object of the module, directly and through the assembler, and gives each to `check`.
 fn each_object(name: &str, source: &str, check: impl Fn(&Path)) {
+    if !tools::installed(&["as", "gcc", "readelf"]) {
+        return;
+    }
     let module = read(source);
     let compiler = Compiler::new(Options::new().verify(true));
     let compiled = compiler.compile(&module).unwrap();

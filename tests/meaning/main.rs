@@ -3,6 +3,8 @@
 
 mod facts;
 mod linking;
+#[path = "../support/tools.rs"]
+mod tools;
 mod words;
 
 use vplan::ir::Module;

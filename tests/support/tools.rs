@@ -1,0 +1,21 @@
+//! Finds the programs that some tests need.
+
+use std::io::{ErrorKind, Write};
+use std::process::{Command, Stdio};
+
+/// Whether all these programs are installed. If one is not, the caller is to skip its test, and this says
+/// so. Where the variable `CI` is set no test may be skipped, so it panics instead.
+#[track_caller]
+pub fn installed(programs: &[&str]) -> bool {
+    let Some(program) = programs.iter().find(|program| is_missing(program)) else { return true };
+    assert!(std::env::var_os("CI").is_none(), "`{program}` is not installed, and under CI no test may be skipped");
+    let thread = std::thread::current();
+    // The test harness would swallow what `eprintln!` says in a test that passes.
+    writeln!(std::io::stderr(), "skipped {}: `{program}` is not installed", thread.name().unwrap_or("a test")).unwrap();
+    false
+}
+
+fn is_missing(program: &str) -> bool {
+    let answer = Command::new(program).arg("--version").stdin(Stdio::null()).output();
+    answer.is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
