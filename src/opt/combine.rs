@@ -1,6 +1,6 @@
-//! Rules that undo what a front end does to arithmetic: promotion to a wider type, signed operations
-//! on numbers that cannot be negative, and idioms spelled out in pieces. They lead to the forms that
-//! LLVM's optimizer leaves, so that later stages need to know only those.
+//! Instruction combining: rules that undo what a front end does to arithmetic, such as promotion to a wider type,
+//! signed operations on numbers that cannot be negative, and idioms spelled out in pieces. Each needs its operands
+//! combined, and leaves the form that LLVM's optimizer does, so that later stages need to know only that.
 
 use super::{fold, selects};
 use crate::analysis::bounds;
@@ -104,7 +104,10 @@ fn compare(cursor: &mut Cursor<'_>, predicate: IntPredicate, a: Value, b: Value)
 /// Compares a widened counter itself, rather than its truncation.
 fn compare_widened(cursor: &mut Cursor<'_>, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
     let function = &*cursor.function;
-    let [wide] = function.made_by(a, Op::Trunc).filter(|&[wide]| is_counter(function, wide))?;
+    let [wide] = function.made_by(a, Op::Trunc)?;
+    if !is_counter(function, wide) {
+        return None;
+    }
     let extend = match function[a].flags {
         flags if flags.contains(Flags::NSW) => Op::SExt,
         flags if flags.contains(Flags::NUW) && !predicate.is_signed() => Op::ZExt,
@@ -112,7 +115,10 @@ fn compare_widened(cursor: &mut Cursor<'_>, predicate: IntPredicate, a: Value, b
     };
     // Against data, the narrow comparison has more lanes.
     let is_bound = function[b].block != function[a].block && !matches!(function[b].op, Op::Load(_));
-    let bound = is_bound.then(|| cursor.cast(extend, b, cursor.ty(wide)))?;
+    if !is_bound {
+        return None;
+    }
+    let bound = cursor.cast(extend, b, cursor.ty(wide));
     Some(cursor.compare(predicate, wide, bound))
 }
 
@@ -228,7 +234,10 @@ fn divide(cursor: &mut Cursor<'_>, op: Op, flags: Flags, a: Value, b: Value) -> 
         let unsigned = if op == Op::SDiv { Op::UDiv } else { Op::URem };
         return (largest < ty.sign_bit()).then(|| cursor.flagged(unsigned, ty, flags, &[a, b]));
     }
-    let bits = Some((128 - largest.leading_zeros()).next_power_of_two().max(8)).filter(|&bits| bits < ty.bits())?;
+    let bits = (128 - largest.leading_zeros()).next_power_of_two().max(8);
+    if bits >= ty.bits() {
+        return None;
+    }
     let [a, b] = [a, b].map(|operand| cursor.resize(Op::ZExt, operand, bits));
     let result = cursor.binary(op, a, b);
     Some(cursor.cast(Op::ZExt, result, ty))
@@ -264,9 +273,10 @@ fn rotation(cursor: &mut Cursor<'_>, left: Value, right: Value) -> Option<Value>
         }
         _ => false,
     };
-    let (op, count) =
-        if complements(down, up) { (Op::Fshl, up) } else { complements(up, down).then_some((Op::Fshr, down))? };
-    Some(cursor.emit(op, ty, &[high, low, count]))
+    if complements(down, up) {
+        return Some(cursor.emit(Op::Fshl, ty, &[high, low, up]));
+    }
+    complements(up, down).then(|| cursor.emit(Op::Fshr, ty, &[high, low, down]))
 }
 
 /// Whether `shifted` is `product << (width - down)`, with the shift folded into the constant factor.

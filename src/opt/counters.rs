@@ -30,7 +30,8 @@ pub(super) fn run(function: &mut Function, context: &Context<'_>) -> Outcome {
     let mut changed_test = false;
     let mut widened = false;
     for id in loops.all() {
-        let (Some(preheader), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
+        let Some(preheader) = loops.entry(cfg, id) else { continue };
+        let Some(latch) = loops.latch(cfg, id) else { continue };
         for phi in function.phis(loops.header(id)).iter().copied().take(MAX_PHIS).collect::<SmallVec<[_; 8]>>() {
             if let Some(counter) = Counter::new(function, phi, preheader, latch) {
                 changed_test |= counter.end_on_equality(function, context, id);

@@ -19,7 +19,8 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     let mut spent = 0;
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let Some(parent) = loops.parent(id) else { continue };
-        let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
+        let Some(entry) = loops.entry(cfg, id) else { continue };
+        let Some(latch) = loops.latch(cfg, id) else { continue };
         let Some((rounds, exit)) = rounds(function, loops, id, entry, latch) else { continue };
         let values = || loops.blocks(id).iter().flat_map(|&block| &function[block].insts);
         let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())

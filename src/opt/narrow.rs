@@ -14,7 +14,8 @@ const MAX_PHIS: usize = 16;
 pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
     let mut changed = false;
     for id in loops.all() {
-        let (Some(preheader), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
+        let Some(preheader) = loops.entry(cfg, id) else { continue };
+        let Some(latch) = loops.latch(cfg, id) else { continue };
         for phi in function.phis(loops.header(id)).iter().copied().take(MAX_PHIS).collect::<SmallVec<[_; 8]>>() {
             if let Some(narrowing) = Narrowing::of(function, phi, preheader, latch) {
                 narrowing.apply(function, phi, preheader, latch);

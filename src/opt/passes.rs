@@ -29,7 +29,7 @@ pub(crate) const PREPARE: Stage = Stage {
         SIMPLIFY,
         Pass::analyzed("rotate", rotate::run),
         SIMPLIFY,
-        // A rotation moves one test, and the block that then heads the loop may hold another.
+        // A rotation moves one test, and if that was on a running total, the counter's test may now be at the top.
         Pass::analyzed("rotate-again", rotate::run),
         SIMPLIFY,
         Pass::analyzed("unroll-whole", expand::run),

@@ -99,7 +99,8 @@ impl Simplifier<'_> {
         self.function[block].insts.clear();
         for &value in &listed {
             let op = self.function[value].op;
-            match if op == Op::Phi { self.only_input(value) } else { self.fold(value, block) } {
+            let replacement = if op == Op::Phi { self.only_input(value) } else { self.fold(value, block) };
+            match replacement {
                 Some(replacement) => self.replace(value, replacement),
                 None => self.place(value, block),
             }

@@ -183,7 +183,8 @@ impl Slots {
         for &copy in self.copies.iter().chain(self.copies.iter().rev()) {
             let args = function.args(copy);
             let length = function.as_int(function.args(copy)[2]).unwrap_or(0);
-            let (Some(a), Some(b)) = (self.locate(function, args[0]), self.locate(function, args[1])) else { continue };
+            let Some(a) = self.locate(function, args[0]) else { continue };
+            let Some(b) = self.locate(function, args[1]) else { continue };
             for ((from, start), (to, target)) in [(a, b), (b, a)] {
                 if self.slots[from].escapes || self.slots[to].escapes {
                     continue;

@@ -43,7 +43,8 @@ pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
     let mut copier = Copier::default();
     let mut spent = 0;
     for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
-        let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
+        let Some(entry) = loops.entry(cfg, id) else { continue };
+        let Some(latch) = loops.latch(cfg, id) else { continue };
         let Some(size) = body_size(function, loops.blocks(id)) else { continue };
         let factor = factor(function, loops.header(id), latch, size);
         if spent + size * factor <= BUDGET {
