@@ -30,12 +30,12 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::analyzed("rotate", rotate::run),
         SIMPLIFY,
         // A rotation moves one test, and if that was on a running total, the counter's test may now be at the top.
-        Pass::analyzed("rotate-again", rotate::run),
+        Pass::analyzed("rotate-again", rotate::run).only(When::PreviousChanged),
         SIMPLIFY,
         Pass::analyzed("unroll-whole", expand::run),
         SIMPLIFY,
         // The loop around one that has been unrolled is now innermost, as in a 3 × 3 filter.
-        Pass::analyzed("unroll-whole-again", expand::run),
+        Pass::analyzed("unroll-whole-again", expand::run).only(When::PreviousChanged),
         SIMPLIFY,
         Pass::analyzed("licm", hoist::run),
         SIMPLIFY,
@@ -45,7 +45,7 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::analyzed("unswitch", unswitch::run),
         SIMPLIFY,
         // A run takes one condition out of a loop, and an operation on two columns has one for each.
-        Pass::analyzed("unswitch-again", unswitch::run),
+        Pass::analyzed("unswitch-again", unswitch::run).only(When::PreviousChanged),
         SIMPLIFY,
         Pass::analyzed("promote", hoist::keep_in_registers),
         SIMPLIFY,
@@ -89,7 +89,8 @@ struct Pass {
 #[derive(Clone, Copy)]
 enum When {
     Always,
-    /// The pass just before it in the list ran, and changed the function.
+    /// The pass just before it in the list ran, and changed the function. After `simplify`, that means
+    /// that the pass before that one found work.
     PreviousChanged,
     /// The stage has not folded the function yet, or a pass has left it [`Outcome::Untidy`] since.
     Untidy,

@@ -10,8 +10,9 @@ pub fn installed(programs: &[&str]) -> bool {
     let Some(program) = programs.iter().find(|program| is_missing(program)) else { return true };
     assert!(std::env::var_os("CI").is_none(), "`{program}` is not installed, and under CI no test may be skipped");
     let thread = std::thread::current();
+    let note = format!("skipped {}: `{program}` is not installed\n", thread.name().unwrap_or("a test"));
     // The test harness would swallow what `eprintln!` says in a test that passes.
-    writeln!(std::io::stderr(), "skipped {}: `{program}` is not installed", thread.name().unwrap_or("a test")).unwrap();
+    std::io::stderr().write_all(note.as_bytes()).unwrap();
     false
 }
 
