@@ -48,6 +48,7 @@ mod elf;
 mod jit;
 mod opt;
 mod plan;
+mod term;
 mod vectorize;
 mod x86;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, and those besides `ir` that it may use.
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 13] = [
     ("ir", &[]),
     ("text", &[]),
     ("interp", &[]),
@@ -11,8 +11,9 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("analysis", &[]),
     ("opt", &["analysis"]),
     ("plan", &["analysis"]),
-    ("vectorize", &["plan", "analysis", "opt", "target"]),
-    ("x86", &["target", "analysis"]),
+    ("term", &["analysis"]),
+    ("vectorize", &["plan", "analysis", "opt", "target", "term"]),
+    ("x86", &["target", "analysis", "term"]),
     ("elf", &["x86"]),
     ("jit", &["x86", "target"]),
     ("compiler", &["text", "interp", "target", "analysis", "opt", "plan", "vectorize", "x86", "elf", "jit"]),

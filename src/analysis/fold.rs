@@ -15,6 +15,7 @@ pub(crate) fn simplify<G: Graph>(graph: &G, op: Op, ty: Type, operands: &[G::Val
         [a, b] => match (graph.constant(a), graph.constant(b)) {
             (Some(first), Some(second)) => evaluate(op, ty, graph.ty(a), &[first, second]).map(Either::Right),
             (None, Some(bits)) => with_constant(graph, op, ty, a, bits),
+            (Some(0), None) if matches!(op, Op::Shl | Op::LShr | Op::AShr) => Some(Either::Right(0)),
             (Some(bits), None) if op.commutes() => with_constant(graph, op, ty, b, bits),
             (None, None) if a == b => with_itself::<G>(op, a),
             _ => None,

@@ -132,7 +132,7 @@ impl Loops {
                 }
             };
             self.loops[id.index()].len += len;
-            cfg.predecessors(first).iter().for_each(|&from| pending.push(from));
+            pending.extend(cfg.predecessors(first).iter().copied());
         }
     }
 
@@ -160,5 +160,6 @@ impl Loops {
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+    let first = items.next()?;
+    items.next().is_none().then_some(first)
 }

@@ -18,7 +18,6 @@ mod op;
 mod promote;
 mod salt;
 mod spelling;
-pub(crate) mod term;
 mod types;
 mod variants;
 mod verify;

@@ -1,9 +1,11 @@
 //! In a loop of one block, a load of what was stored a few iterations before becomes a value that
 //! phis carry, which takes store forwarding off the critical path. Scalar and vector loops alike.
+//!
+//! Needs rotated loops. Leaves the edges as they were, with the first values loaded in the preheader.
 
 use smallvec::SmallVec;
 
-use super::memory::{Place, accessed_type, may_not_return, writes};
+use super::memory::{Footprint, accessed_type, may_not_return, writes};
 use crate::analysis::{Affine, Aliases, Dependence, Linear, Reading, Scope, dependence, split_offset};
 use crate::ir::{Block, Cursor, Flags, Function, Op, Type, Value};
 
@@ -138,7 +140,7 @@ fn source(
 ) -> Option<(Value, i64)> {
     let load = accesses[position].value;
     let address = accesses[position].address.as_ref()?;
-    let place = Place::of(function, load);
+    let place = Footprint::of(function, load);
     let mut found = None;
     for (at, writer) in accesses.iter().enumerate().filter(|(_, it)| writes(function, it.value)) {
         let relation = writer.address.as_ref().map_or(Dependence::Unknown, |written| {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Context;
 use super::copy::new_variable;
-use super::memory::{Place, accessed_type, may_not_return};
+use super::memory::{Footprint, accessed_type, may_not_return};
 use crate::analysis::LoopId;
 use crate::ir::{Access, Block, Cfg, Cursor, Function, Op, Type, Value};
 
@@ -129,7 +129,7 @@ impl Survey {
         load: Value,
         surely_runs: bool,
     ) -> bool {
-        let place = Place::of(function, load);
+        let place = Footprint::of(function, load);
         let end = u64::try_from(place.offset).map_or(u64::MAX, |offset| offset + place.bytes as u64);
         let is_written = |&by: &Value| place.may_be_written(function, aliases, by, self.use_scopes);
         (surely_runs || end <= aliases.readable_bytes(function, place.base))
@@ -194,7 +194,7 @@ impl Survey {
         let (members, others): (SmallVec<[Value; 4]>, SmallVec<[Value; 4]>) =
             self.accesses.iter().copied().partition(is_member);
         let is_alone = |&member: &Value| {
-            let place = Place::of(function, member);
+            let place = Footprint::of(function, member);
             !others.iter().any(|&other| place.may_be_touched(function, context.aliases, other, self.use_scopes))
         };
         (members.contains(&store) && members.iter().all(is_alone)).then_some(members)

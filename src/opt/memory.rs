@@ -9,20 +9,20 @@ use crate::ir::{Block, Cfg, Function, Op, Type, Value};
 const SEARCH_LIMIT: usize = 256;
 
 /// The bytes that one plain load or store accesses.
-pub(super) struct Place {
+pub(super) struct Footprint {
     pub base: Value,
     pub offset: i64,
     pub bytes: i64,
     location: Location,
 }
 
-impl Place {
-    pub fn of(function: &Function, access: Value) -> Place {
+impl Footprint {
+    pub fn of(function: &Function, access: Value) -> Footprint {
         let address = function.args(access)[0];
         let (base, offset) = split_offset(function, address);
         let location =
             Location { roots: roots(function, address), access: function[access].op.access().unwrap_or_default() };
-        Place { base, offset, bytes: span(accessed_type(function, access)).into(), location }
+        Footprint { base, offset, bytes: span(accessed_type(function, access)).into(), location }
     }
 
     pub fn is_constant(&self, function: &Function, aliases: &Aliases<'_>) -> bool {
@@ -74,14 +74,9 @@ pub(super) fn accessed_type(function: &Function, access: Value) -> Type {
     function.ty(function.args(access).get(1).copied().unwrap_or(access))
 }
 
-/// Where the second field of a pair lies in memory.
-pub(super) fn second_offset(pair: Type) -> u32 {
-    pair.field(0).bytes().next_power_of_two().max(pair.field(1).bytes().next_power_of_two())
-}
-
 /// The distance from the first byte of a value in memory to the byte after its last.
 fn span(ty: Type) -> u32 {
-    if ty.is_pair() { second_offset(ty) + ty.field(1).bytes() } else { ty.bytes() }
+    if ty.is_pair() { ty.second_offset() + ty.field(1).bytes() } else { ty.bytes() }
 }
 
 /// Whether every path to `load` passes `earlier`, an access to the same place, and no write to it
@@ -92,7 +87,7 @@ pub(super) fn still_holds(function: &Function, cfg: &Cfg, aliases: &Aliases<'_>,
     if !cfg.dominates(first, last) {
         return false;
     }
-    let place = Place::of(function, load);
+    let place = Footprint::of(function, load);
     if place.is_constant(function, aliases) {
         return true;
     }

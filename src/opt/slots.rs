@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 
-use super::memory::{accessed_type, second_offset};
+use super::memory::accessed_type;
 use crate::analysis::split_offset;
 use crate::ir::{Access, Block, Cfg, Cursor, Flags, Function, Op, Type, Value};
 
@@ -131,7 +131,7 @@ impl Slots {
                 }
                 slot.needs_cutting = true;
                 slot.add_field(offset, ty.field(0))
-                    && slot.add_field(offset.saturating_add(second_offset(ty)), ty.field(1))
+                    && slot.add_field(offset.saturating_add(ty.second_offset()), ty.field(1))
             }
             Op::MemCpy | Op::MemMove | Op::MemSet => {
                 let args = function.args(user);
@@ -260,7 +260,7 @@ impl Slots {
         let Some((number, offset)) = self.accessed(cursor.function, value) else { return Fate::Stays };
         let slot = &self.slots[number];
         let ty = accessed_type(cursor.function, value);
-        let fields = [(0, offset), (1, offset + if ty.is_pair() { second_offset(ty) } else { 0 })];
+        let fields = [(0, offset), (1, offset + if ty.is_pair() { ty.second_offset() } else { 0 })];
         match cursor.function.args(value).get(1).copied() {
             Some(pair) if ty.is_pair() => {
                 for (field, offset) in fields {

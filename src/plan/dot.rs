@@ -20,7 +20,9 @@ impl Printer<'_> {
         let style = Style { prefix, cost };
         let label = format!("<b>{}</b><br/>{}", escape(title), escape(&self.bounds()));
         let mut out = format!("  subgraph cluster_{prefix} {{\n    label=<{label}>;\n");
-        plan.top_blocks().into_iter().for_each(|block| self.draw(&style, block, 2, &mut out));
+        for block in plan.top_blocks() {
+            self.draw(&style, block, 2, &mut out);
+        }
         self.draw_edges(&style, plan.top_blocks().as_slice(), &mut out);
         let leaves = !plan.recipes_of(plan.segment).is_empty();
         let edges = [
@@ -54,7 +56,9 @@ impl Printer<'_> {
                 let times = if *kind == RegionKind::Loop { "x1" } else { "xVFxUF" };
                 *out += &format!("{indent}subgraph cluster_{node} {{\n");
                 *out += &format!("{indent}  label=<&lt;{times}&gt; {name}>; labeljust=l; style=rounded;\n");
-                children.iter().for_each(|&child| self.draw(style, child, depth + 1, out));
+                for &child in children {
+                    self.draw(style, child, depth + 1, out);
+                }
                 *out += &format!("{indent}}}\n");
             }
         }

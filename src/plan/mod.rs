@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
 pub(crate) use print::Printer;
 pub(crate) use recipe::{
-    Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId,
+    Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId, Regroup, Skip,
 };
 pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
@@ -209,6 +209,12 @@ impl Plan {
             self.forget(id);
         }
         self.unswitched = self.unswitched.filter(|&condition| self.has_value(condition));
+    }
+
+    /// Whether a run of recipes goes lane by lane in a region of its own.
+    pub fn starts_region(&self, run: &[RecipeId]) -> bool {
+        let first = &self[run[0]];
+        run.len() > 1 || matches!(first.kind, Kind::Replicate { .. }) && first.mask().is_some()
     }
 
     pub fn has_recipe(&self, id: RecipeId) -> bool {

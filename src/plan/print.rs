@@ -3,7 +3,9 @@
 use pretty::RcDoc;
 use slotmap::SecondaryMap;
 
-use super::{Addressing, BlockId, Carried, Contents, Emit, Kind, Origin, Plan, RecipeId, RegionKind, VPValue};
+use super::{
+    Addressing, BlockId, Carried, Contents, Emit, Kind, Origin, Plan, RecipeId, RegionKind, Regroup, Skip, VPValue,
+};
 use crate::ir::{Function, Module, Op, Quoted, Value, constant_text};
 
 const WIDTH: usize = 100;
@@ -21,7 +23,9 @@ pub(crate) struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(plan: &'a Plan, module: &'a Module, function: &'a Function) -> Printer<'a> {
         let mut printer = Printer { plan, module, function, numbers: plan.value_map(), blocks: SecondaryMap::new() };
-        plan.top_blocks().into_iter().for_each(|block| printer.number(block, ""));
+        for block in plan.top_blocks() {
+            printer.number(block, "");
+        }
         printer
     }
 
@@ -66,7 +70,9 @@ impl<'a> Printer<'a> {
                 self.numbers.insert(value, self.numbers.len());
             }
         }
-        plan.children(block).iter().for_each(|&child| self.number(child, operation));
+        for &child in plan.children(block) {
+            self.number(child, operation);
+        }
     }
 
     fn block_doc(&self, block: BlockId) -> RcDoc<'static> {
@@ -113,7 +119,13 @@ impl<'a> Printer<'a> {
         let space = if items.is_empty() { "" } else { " " };
         let items = RcDoc::intersperse(items, RcDoc::text(separator).append(RcDoc::line()));
         let packs = if matches!(recipe.kind, Kind::Replicate { packs: true, .. }) { " (S->V)" } else { "" };
-        RcDoc::text(head).append(space).append(items.nest(4).group()).append(packs)
+        let skip = match recipe.skip {
+            Skip::Never => "",
+            Skip::Wide => " (skipped if wide and idle)",
+            Skip::Always => " (skipped if idle)",
+            Skip::Usually => " (usually skipped)",
+        };
+        RcDoc::text(head).append(space).append(items.nest(4).group()).append(packs).append(skip)
     }
 
     /// What comes before a recipe's results, and what after.
@@ -132,6 +144,13 @@ impl<'a> Printer<'a> {
                 ("WIDEN", format!("load{ahead}{}", addressing_text(addressing)))
             }
             Kind::Store(_, addressing) => ("WIDEN", format!("store{}", addressing_text(addressing))),
+            Kind::InterleavedStore(_, group) if group.is_sliced => {
+                ("INTERLEAVE-GROUP", format!("store slices of {}{}", group.factor, at(group.offset)))
+            }
+            Kind::Regroup(Regroup::Pattern, _) => ("REGROUP", "pattern".into()),
+            Kind::Regroup(Regroup::Loaded { .. }, _) => ("REGROUP", "loaded".into()),
+            Kind::Regroup(Regroup::Shared, _) => ("REGROUP", "shared".into()),
+            Kind::Regroup(Regroup::Merge { .. }, _) => ("REGROUP", "merge".into()),
             Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => {
                 let verb = if kind.stores() { "store" } else { "load" };
                 let fields = Vec::from_iter(group.fields());

@@ -100,6 +100,43 @@ pub(crate) struct Group {
     pub members: u8,
     /// Whether each iteration's record lies below the one before.
     pub descends: bool,
+    /// Whether the stored values are slices instead of fields. Slice `n` is vector `n` of a part's records in memory.
+    pub is_sliced: bool,
+}
+
+/// How the slices of a group come from a value for each of its fields.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Regroup {
+    /// The fields do not vary, so the slices are made before the loop.
+    Pattern,
+    /// The fields come from one group of loads. Only those whose bits are set matter.
+    Loaded { wanted: u8 },
+    /// The fields are one value, whose lanes are repeated.
+    Shared,
+    /// The operands are two lists of slices. The fields whose bits are set come from the first.
+    Merge { first: u8 },
+}
+
+/// When to branch around a masked recipe if no lane is enabled.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum Skip {
+    Never,
+    /// Only where there are so many lanes that testing each takes long.
+    Wide,
+    /// It is slow, or its address is far from any memory then.
+    Always,
+    /// Always, and that is the usual case.
+    Usually,
+}
+
+impl Skip {
+    pub fn applies_at(self, vf: u32) -> bool {
+        match self {
+            Skip::Never => false,
+            Skip::Wide => vf >= 16,
+            Skip::Always | Skip::Usually => vf > 1,
+        }
+    }
 }
 
 impl Group {
@@ -183,6 +220,8 @@ pub(crate) enum Kind {
     Store(Access, Addressing),
     InterleavedLoad(Access, Group),
     InterleavedStore(Access, Group),
+    /// Gives the slices for a group of stores.
+    Regroup(Regroup, Group),
     /// `(base, first)`: bit `first + iteration` of a bitmap. `shift` turns a bit's number into its byte's.
     LoadBit {
         shift: Op,
@@ -253,8 +292,7 @@ pub(crate) struct Recipe {
     pub flags: Flags,
     /// Whether it runs lane by lane together with the recipe before it.
     pub joins: bool,
-    /// Whether to branch around it when no lane is enabled: that is usual, or its address is then far from any memory.
-    pub skips: bool,
+    pub skip: Skip,
     /// The input instruction that it stands for, for remarks.
     pub source: Option<Value>,
     /// The mark of [`Plan::remove_dead`].
@@ -271,7 +309,7 @@ impl Recipe {
             kind,
             flags: Flags::NONE,
             joins: false,
-            skips: false,
+            skip: Skip::Never,
             source: None,
             is_reached: false,
             block: BlockId::default(),

@@ -63,6 +63,52 @@ impl Cost {
     }
 }
 
+/// What a loop spends beside its operations.
+pub(crate) struct Overheads {
+    /// The cycles that going round takes even where the front end has time to spare.
+    pub back_edge: f32,
+    /// The cycles that a load waits for a store that holds all of it, and for one that holds only part.
+    pub forwarding: f32,
+    pub failed_forwarding: f32,
+    /// What a branch on data loses, on average.
+    pub unsure_branch: Cost,
+    /// A branch on whether any lane of a mask is set.
+    pub lane_test: Cost,
+    /// Keeping one vector on the stack.
+    pub spill: Cost,
+    /// Keeping the vectors of a part there across calls.
+    pub saving_vectors: Cost,
+    /// Making the mask for one more register of data.
+    pub mask_split: Cost,
+    /// Moving 16 lanes of a mask to a general register, or back.
+    pub mask_to_integer: Cost,
+    /// The shifts and masks around a read of a bitmap, and around a write.
+    pub bit_load: Cost,
+    pub bit_store: Cost,
+    /// A write of less than a byte, which waits for the one before.
+    pub shared_bit_store: Cost,
+    /// Putting the bits of a bitmap's bytes in the other order.
+    pub bit_reversal: Cost,
+}
+
+impl Overheads {
+    pub const NONE: Overheads = Overheads {
+        back_edge: 0.0,
+        forwarding: 0.0,
+        failed_forwarding: 0.0,
+        unsure_branch: Cost::FREE,
+        lane_test: Cost::FREE,
+        spill: Cost::FREE,
+        saving_vectors: Cost::FREE,
+        mask_split: Cost::FREE,
+        mask_to_integer: Cost::FREE,
+        bit_load: Cost::FREE,
+        bit_store: Cost::FREE,
+        shared_bit_store: Cost::FREE,
+        bit_reversal: Cost::FREE,
+    };
+}
+
 /// One piece of work after the other.
 impl Add for Cost {
     type Output = Cost;

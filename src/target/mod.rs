@@ -5,6 +5,7 @@
 mod cost;
 mod model;
 
+pub(crate) use cost::Overheads;
 pub use cost::{Cost, Unit};
 pub(crate) use model::Modelled;
 pub use model::{MachineModel, Operation};
@@ -59,4 +60,6 @@ pub(crate) trait Machine {
 
     /// The cost of making one vector of type `ty` by moving lanes.
     fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost;
+
+    fn overheads(&self) -> &Overheads;
 }

@@ -1,6 +1,6 @@
 //! How an embedder describes its own machine, and how the planner's questions reach that description.
 
-use super::{Cost, Machine, Operand, Permutation, Unit};
+use super::{Cost, Machine, Operand, Overheads, Permutation, Unit};
 use crate::ir::{Op, Span, Type};
 
 /// A machine that [`Compiler::vectorize_for`](crate::Compiler::vectorize_for) plans for. It must be
@@ -95,6 +95,28 @@ impl Operation {
     }
 }
 
+/// Those of the core that [`Operation::typical_cost`] describes.
+const TYPICAL_OVERHEADS: Overheads = {
+    const fn instructions(count: f32) -> Cost {
+        Cost::FREE.on(Unit::Issue, count / 4.0)
+    }
+    Overheads {
+        back_edge: 0.5,
+        forwarding: 2.0,
+        failed_forwarding: 15.0,
+        unsure_branch: instructions(2.0),
+        lane_test: instructions(2.0).on(Unit::Vector, 0.5),
+        spill: instructions(2.0).on(Unit::Load, 0.5).on(Unit::Store, 0.5),
+        saving_vectors: instructions(16.0),
+        mask_split: instructions(1.0).on(Unit::Shuffle, 0.5),
+        mask_to_integer: instructions(1.0).on(Unit::Transfer, 1.0),
+        bit_load: instructions(6.0),
+        bit_store: instructions(8.0),
+        shared_bit_store: instructions(32.0),
+        bit_reversal: instructions(12.0),
+    }
+};
+
 /// A model whose registers make sense.
 pub(crate) struct Modelled<'a>(&'a dyn MachineModel);
 
@@ -132,6 +154,10 @@ impl Machine for Modelled<'_> {
 
     fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost {
         self.0.cost(&Operation { op, result, operand, second })
+    }
+
+    fn overheads(&self) -> &Overheads {
+        &TYPICAL_OVERHEADS
     }
 
     /// A permutation of `n` sources takes `n - 1` shuffles of two.

@@ -15,7 +15,7 @@ use smallvec::{SmallVec, smallvec};
 use super::draft::Draft;
 use crate::analysis::{LoopId, Loops};
 use crate::ir::{Block, Flags, Function, Op, Value};
-use crate::plan::{Carried, Emit, Kind, PlanBlock, Recipe, RecipeId, Shape, VPValue};
+use crate::plan::{Carried, Emit, Kind, PlanBlock, Recipe, RecipeId, Shape, Skip, VPValue};
 use crate::vectorize::evolution::Evolution;
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::report::{Outcome, Refusal};
@@ -315,7 +315,9 @@ impl Lifter<'_, '_> {
     fn lane_by_lane(&mut self, kind: Kind, input: Value, operands: &[VPValue], mask: Mask) -> VPValue {
         let inst = &self.function[input];
         let mut recipe = Recipe::new(kind, operands).flagged(inst.flags).masked(mask);
-        recipe.skips = self.function[inst.block].cold && mask.is_some();
+        if self.function[inst.block].cold && mask.is_some() {
+            recipe.skip = Skip::Usually;
+        }
         self.draft.plan.define(self.draft.block, recipe, inst.ty, Shape::Varying)
     }
 

@@ -85,7 +85,7 @@ pub(crate) fn run(
     };
     for Decision { id, work, report, .. } in context.decide_all() {
         if let (Some((plan, choice)), Some(preheader)) = (&work, loops.entry(&cfg, id)) {
-            execute::execute(function, plan, choice, execute::Anchors { preheader, header: loops.header(id) });
+            execute::execute(function, plan, choice, machine, execute::Anchors { preheader, header: loops.header(id) });
         }
         reports.push(report);
     }
@@ -215,7 +215,7 @@ impl Context<'_> {
     fn describe(&self, draft: &Draft<'_>, choice: Option<&Choice>, report: &mut LoopReport) {
         let stages = choice
             .iter()
-            .flat_map(|choice| &choice.stages)
+            .flat_map(|choice| &choice.stages.list)
             .map(|it| format!("{}x{} {:?}", it.vf, it.uf, it.mode).to_lowercase());
         let outcome = match choice {
             Some(Choice { vf, uf, .. }) => format!("VF={vf} UF={uf} ({})", stages.collect::<Vec<_>>().join(", ")),
@@ -224,7 +224,8 @@ impl Context<'_> {
         let title = format!("{}: {outcome}", self.title(draft.id));
         let plan = &draft.plan;
         let printer = Printer::new(plan, self.module, self.function);
-        let prices = cost::Prices { machine: self.machine, plan, vf: report.vf() };
+        let prices =
+            cost::Prices { machine: self.machine, plan, vf: report.vf(), is_masked: false, odds: cost::Odds::USUAL };
         let in_loop: Vec<_> = plan.loop_recipes().collect();
         let prefix = format!("f{}_loop{}", self.symbol.0, draft.id.index());
         let cycles = |id| in_loop.contains(&id).then(|| prices.cycles(id));

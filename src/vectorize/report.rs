@@ -46,8 +46,10 @@ impl Refusal {
         };
         // Debug info seldom places a phi, so the last of its operands stands in for it.
         let stand_in = |at: Value| {
-            let operands = function.args(at).iter().filter(|_| function[at].op == Op::Phi);
-            function.source_line(*operands.max_by_key(|&&it| function[it].line)?)
+            if function[at].op != Op::Phi {
+                return None;
+            }
+            function.source_line(*function.args(at).iter().max_by_key(|&&it| function[it].line)?)
         };
         Remark {
             reason: self.reason,
@@ -99,10 +101,19 @@ impl Remark {
 impl fmt::Display for Remark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.reason)?;
-        self.instruction.iter().try_for_each(|instruction| write!(out, ", at `{instruction}`"))?;
-        self.line.iter().try_for_each(|line| write!(out, " on line {line}"))?;
-        self.source_line.iter().try_for_each(|line| write!(out, " (source line {line})"))?;
-        self.advice.iter().try_for_each(|advice| write!(out, "; it may help to {advice}"))
+        if let Some(instruction) = &self.instruction {
+            write!(out, ", at `{instruction}`")?;
+        }
+        if let Some(line) = self.line {
+            write!(out, " on line {line}")?;
+        }
+        if let Some(line) = self.source_line {
+            write!(out, " (source line {line})")?;
+        }
+        if let Some(advice) = self.advice {
+            write!(out, "; it may help to {advice}")?;
+        }
+        Ok(())
     }
 }
 

@@ -80,7 +80,9 @@ impl Arguments {
         let mut product = produce()?;
         for _ in 1..self.repeat {
             let again = black_box(produce()?);
-            product.timings.iter_mut().zip(again.timings).for_each(|((_, total), (_, time))| *total += time);
+            for ((_, total), (_, time)) in product.timings.iter_mut().zip(again.timings) {
+                *total += time;
+            }
         }
         files::write(self.output.as_deref(), &product.bytes)?;
         self.report(&product);

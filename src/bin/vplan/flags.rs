@@ -43,7 +43,7 @@ impl Input {
 
     /// The function to call: the one that `--function` names, or else the only one.
     pub fn entry<'m>(&'m self, module: &'m Module) -> Result<(&'m str, &'m Signature), Failure> {
-        let only = || module.function_names().next().filter(|_| module.function_names().count() == 1);
+        let only = || if module.function_names().count() == 1 { module.function_names().next() } else { None };
         let entry = self.function.as_deref().or_else(only).and_then(|name| Some((name, module.signature(name)?)));
         entry.ok_or_else(|| {
             self.failure(format_args!("name the function to call with --function{}", list_functions(module)))

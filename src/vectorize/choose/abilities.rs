@@ -21,6 +21,7 @@ pub(super) struct Abilities<'a> {
     pub findings: &'a Findings,
     pub masks_tail: bool,
     pub overlaps_tail: bool,
+    pub has_early_exit: bool,
     pub is_search: bool,
     /// Whether the parts of a round wait for each other, so that all its iterations are in flight together.
     pub parts_meet: bool,
@@ -46,6 +47,7 @@ impl<'a> Abilities<'a> {
             findings,
             masks_tail: context.machine.has_mask_registers(),
             overlaps_tail: !findings.overlaps.any,
+            has_early_exit: plan.has_early_exit(),
             is_search: true,
             parts_meet: false,
             narrowest_bits: 64,
@@ -106,7 +108,7 @@ impl<'a> Abilities<'a> {
                 | Kind::Fill
                 | Kind::InterleavedLoad(..)
                 | Kind::InterleavedStore(..) => *vector_size += 10,
-                Kind::Phi(_) | Kind::Clone(_) => {}
+                Kind::Phi(_) | Kind::Clone(_) | Kind::Regroup(..) => {}
                 _ => *vector_size += 1,
             }
             let stored = &recipe.operands()[..usize::from(recipe.kind.stores() && recipe.kind.op().is_none())];

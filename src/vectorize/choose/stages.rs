@@ -1,9 +1,9 @@
-//! The copies of a loop: the main one, and those that finish what it leaves.
+//! The stages of a loop: its main copy, and the epilogues that finish what that leaves. This list is both priced and executed.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::abilities::Abilities;
-use crate::ir::{Access, Block, Op, Type};
+use crate::ir::Block;
 use crate::plan::Plan;
 use crate::vectorize::draft::Draft;
 
@@ -29,106 +29,121 @@ pub(in crate::vectorize) struct Stage {
     pub known_end: Option<u64>,
 }
 
+impl Stage {
+    /// The iterations in a round.
+    pub fn width(&self) -> u32 {
+        self.vf * self.uf
+    }
+
+    /// The rounds that it runs if so many iterations are left, and how many are left then.
+    pub fn rounds(&self, left: u64) -> (u64, u64) {
+        let width = u64::from(self.width());
+        if self.mode == Mode::Whole { (left / width, left % width) } else { (left.div_ceil(width), 0) }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::vectorize) struct Stages {
+    pub list: SmallVec<[Stage; 4]>,
+    /// A shorter segment goes to the scalar loop.
+    pub minimum: u32,
+    /// Whether they leave no iteration of the loop.
+    pub runs_all: bool,
+}
+
 /// All that executing a plan needs to know beyond the plan.
-#[derive(Clone, Default, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::vectorize) struct Choice {
     pub vf: u32,
     pub uf: u32,
     /// The number of iterations whose accesses may be reordered.
     pub span: u32,
-    pub stages: SmallVec<[Stage; 4]>,
-    /// A shorter segment goes to the scalar loop.
-    pub minimum: u32,
-    /// Whether the stages leave no iteration of the loop.
-    pub runs_all: bool,
+    pub stages: Stages,
     /// Where the latch leaves to, if the plan may too.
     pub exit: Option<Block>,
     /// Whether the loop does nothing but test one exit.
     pub is_search: bool,
-
+    /// Whether it stores where it loads.
     pub updates_in_place: bool,
-    /// The narrowest element that the machine can compress and expand.
-    pub packable_bits: u32,
-    pub has_mask_registers: bool,
-    pub fuses: bool,
+    /// Whether the generated operations are to be checked against the priced ones.
+    pub is_audited: bool,
 }
 
 impl Abilities<'_> {
     pub(super) fn choice(&self, draft: &Draft<'_>, vf: u32, uf: u32) -> Choice {
         let context = draft.context;
-        let plan = &draft.plan;
-        let mut stages = self.stages(plan, vf, uf);
-        let last = stages[stages.len() - 1];
-        let takes_any = last.mode == Mode::Masked || last.vf * last.uf == 1;
-        let mut runs_all = (takes_any || last.mode == Mode::Overlapping) && !plan.has_early_exit();
-        runs_all &= plan.bounds.trip_count == Some(plan.bounds.end);
-        let mut minimum = if takes_any {
-            u32::from(!(runs_all && self.findings.count_is_positive && draft.guards.checks.is_empty()))
-        } else {
-            last.vf * last.uf
-        };
-        if let Some(count) =
-            plan.as_constant(plan.bounds.end).filter(|&count| count >= minimum.max(1).into() && !plan.has_early_exit())
-        {
-            fit_to_count(&mut stages, count);
-            minimum = 0;
-        }
-        let can_pack =
-            |bits| context.machine.supports(Op::ExpandLoad(Access::default()), context.natural(Type::int(bits)));
         let latch = context.loops.latch(context.cfg, draft.id).into_iter();
         let mut exits = latch.flat_map(|latch| context.function.successors(latch)).copied();
+        let may_exit = draft.plan.bounds.trip_count.is_some();
         Choice {
             vf,
             uf,
             span: self.span(vf, uf),
-            stages,
-            minimum,
-            runs_all,
-            exit: exits.find(|&it| plan.bounds.trip_count.is_some() && !context.loops.contains(draft.id, it)),
+            stages: self.stages(draft, vf, uf),
+            exit: exits.find(|&it| may_exit && !context.loops.contains(draft.id, it)),
             is_search: self.is_search,
-
             updates_in_place: draft.guards.checks.is_empty() && self.findings.overlaps.any,
-            packable_bits: [8, 16, 32, 64].into_iter().find(|&bits| can_pack(bits)).unwrap_or(u32::MAX),
-            has_mask_registers: context.machine.has_mask_registers(),
-            fuses: context.machine.fuses_multiply_add(),
+            is_audited: context.settings.verify,
         }
     }
 
-    fn stages(&self, plan: &Plan, vf: u32, uf: u32) -> SmallVec<[Stage; 4]> {
+    pub(super) fn stages(&self, draft: &Draft<'_>, vf: u32, uf: u32) -> Stages {
+        let plan = &draft.plan;
+        let mut list = self.copies(plan, vf, uf);
+        let last = list[list.len() - 1];
+        let takes_any = last.mode == Mode::Masked || last.width() == 1;
+        let reaches_end = (takes_any || last.mode == Mode::Overlapping) && !self.has_early_exit;
+        let runs_all = reaches_end && plan.bounds.trip_count == Some(plan.bounds.end);
+        let needs_no_test = runs_all && self.findings.count_is_positive && draft.guards.checks.is_empty();
+        let mut minimum = if takes_any { u32::from(!needs_no_test) } else { last.width() };
+        if let Some(count) = plan.as_constant(plan.bounds.end)
+            && count >= minimum.max(1).into()
+            && !self.has_early_exit
+        {
+            fit_to_count(&mut list, count);
+            minimum = 0;
+        }
+        Stages { list, minimum, runs_all }
+    }
+
+    fn copies(&self, plan: &Plan, vf: u32, uf: u32) -> SmallVec<[Stage; 4]> {
         let stage = |vf, uf, mode, repeats| Stage { vf, uf, mode, repeats, known_end: None };
         let mut stages = smallvec![stage(vf, uf, Mode::Whole, true)];
         if self.masks_tail && vf > 1 {
             let narrow = vf.min(self.most_masked_lanes());
             let rounds = vf * uf / narrow;
-            let is_preceded = self.masks_slowly && rounds > 1 && !plan.has_early_exit();
-            stages.extend(is_preceded.then(|| stage(narrow, 1, Mode::Whole, rounds > 2)));
+            let is_preceded = self.masks_slowly && rounds > 1 && !self.has_early_exit;
+            if is_preceded {
+                stages.push(stage(narrow, 1, Mode::Whole, rounds > 2));
+            }
             stages.push(stage(narrow, 1, Mode::Masked, rounds > 1 && !is_preceded));
             return stages;
         }
         let is_small = self.lane_size == 0 || self.overlaps_tail;
-        stages
-            .extend((uf > 1 && vf > 1 && is_small).then(|| stage(vf, 1, Mode::Whole, uf > 2 || plan.has_early_exit())));
+        if uf > 1 && vf > 1 && is_small {
+            stages.push(stage(vf, 1, Mode::Whole, uf > 2 || self.has_early_exit));
+        }
         if self.overlaps_tail && vf > 1 && self.lane_size == 0 {
             stages.push(stage(vf, 1, Mode::Overlapping, false));
         } else if vf >= 16 {
             stages.push(stage(vf / 4, 1, Mode::Whole, true));
         }
         // A segment must be run to its end for the next to begin.
-        stages.extend((plan.restarts() && vf * uf > 1).then(|| stage(1, 1, Mode::Whole, true)));
+        if plan.restarts() && vf * uf > 1 {
+            stages.push(stage(1, 1, Mode::Whole, true));
+        }
         stages
     }
 }
 
 /// Drops the stages that a known count never reaches, and the back edges that it never takes.
 fn fit_to_count(stages: &mut SmallVec<[Stage; 4]>, count: u64) {
-    let mut done = 0;
+    let mut left = count;
     stages.retain(|stage| {
-        let left = count - done;
-        let width = u64::from(stage.vf * stage.uf);
-        let rounds = if stage.mode == Mode::Whole { left / width } else { left.div_ceil(width) };
-        done = done.saturating_add(rounds.saturating_mul(width)).min(count);
+        let rounds;
+        (rounds, left) = stage.rounds(left);
         stage.repeats = rounds > 1;
-        stage.known_end = Some(done);
+        stage.known_end = Some(count - left);
         rounds > 0
     });
 }

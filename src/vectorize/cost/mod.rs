@@ -1,5 +1,7 @@
 //! The cost model: what a plan takes per round at some VF, and what the scalar loop takes.
 
+mod census;
+mod memory;
 mod pressure;
 mod scalar;
 
@@ -9,27 +11,29 @@ pub(super) use scalar::scalar_cycles;
 
 use super::math;
 use crate::ir::{Op, ReduceOp, Type};
-use crate::plan::{
-    Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue,
-};
+use crate::plan::{Accumulator, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Skip, VPValue};
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
 
-/// How often a nested loop is taken to repeat.
-pub(super) const NESTED_ROUNDS: f32 = 16.0;
-/// The share of lanes in which a condition is taken to hold.
-const LIKELIHOOD: f32 = 0.5;
-/// The same for cold code.
-const RARITY: f32 = 1.0 / 64.0;
-/// The cycles that going round costs even where the front end has time to spare.
-const BACK_EDGE: f32 = 0.36;
 /// What a round loses where its work takes just as long as its carried chain.
 const OVERLAP_LOSS: f32 = 0.25;
-/// How often one test for all lanes is taken to find a call or a store to make.
-const ANY_LIKELIHOOD: f32 = 0.7;
-/// The cycles that a part loses by keeping its vectors on the stack across calls.
-const SAVING_VECTORS: f32 = 4.0;
-/// The cycles that a branch on data is taken to lose, on average.
-const UNSURE_BRANCH: f32 = 0.4;
+
+/// What is assumed about the data.
+#[derive(Clone, Copy)]
+pub(super) struct Odds {
+    /// How often a nested loop repeats.
+    pub nested_rounds: f32,
+    /// The share of lanes in which a condition holds, and the same for cold code.
+    lane: f32,
+    cold_lane: f32,
+    /// How often one test for all lanes finds something to do.
+    any_lane: f32,
+}
+
+impl Odds {
+    pub const USUAL: Odds = Odds { nested_rounds: 16.0, lane: 0.5, cold_lane: 1.0 / 64.0, any_lane: 0.7 };
+    /// Everything runs, once.
+    const CERTAIN: Odds = Odds { nested_rounds: 1.0, lane: 1.0, cold_lane: 1.0, any_lane: 1.0 };
+}
 
 /// One round of a loop.
 #[derive(Clone, Copy, Default, Debug)]
@@ -50,46 +54,49 @@ impl Round {
     pub fn cycles(&self, machine: &dyn Machine, uf: u32) -> f32 {
         let parts = uf as f32;
         let spilled = (self.peak_registers + 1 + self.held_registers * uf).saturating_sub(machine.vector_registers());
-        let spills = Cost::FREE.on(Unit::Load, 0.5).on(Unit::Store, 0.5).on(Unit::Issue, 0.4) * spilled as f32;
+        let spills = machine.overheads().spill * spilled as f32;
         let work = (self.part + spills) * parts + self.shared;
         // No core keeps its busiest unit full while the others have work too.
-        let busy = (work.throughput() + 0.25 * self.part.busy(Unit::Issue) * parts + BACK_EDGE).max(1.0);
+        let busy =
+            (work.throughput() + 0.25 * self.part.busy(Unit::Issue) * parts + machine.overheads().back_edge).max(1.0);
         // Nor does it keep to the pace of a carried chain that has only just enough time.
         let latency = self.parallel_latency.max(self.serial_latency * parts);
         busy.max(latency) + OVERLAP_LOSS * busy.min(latency).powi(2) / busy.max(latency)
     }
 }
 
-/// Prices the recipes of a plan at one VF.
+/// Prices the recipes of a plan for one stage.
+#[derive(Clone, Copy)]
 pub(super) struct Prices<'a> {
     pub machine: &'a dyn Machine,
     pub plan: &'a Plan,
     pub vf: u32,
+    /// Whether the whole round runs under a mask.
+    pub is_masked: bool,
+    pub odds: Odds,
 }
 
 impl Prices<'_> {
     pub fn round(&self) -> Round {
         let plan = self.plan;
+        let times = |nesting: u32| if nesting == 0 { 1.0 } else { self.odds.nested_rounds };
         let mut round =
             Round { shared: self.scalar(Op::Add, Type::I64) + self.scalar(Op::Branch, Type::VOID), ..Round::default() };
         // The latency from the carried phis to each value that depends on one.
         let mut depths: SecondaryMap<VPValue, f32> = plan.value_map();
         for (block, nesting) in plan.basic_blocks(plan.body) {
-            let times = if nesting == 0 { 1.0 } else { NESTED_ROUNDS };
             for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {
                 let cost = self.recipe(recipe);
-                *if matches!(recipe.kind, Kind::Clone(_)) { &mut round.shared } else { &mut round.part } +=
-                    cost * times;
+                let work = if matches!(recipe.kind, Kind::Clone(_)) { &mut round.shared } else { &mut round.part };
+                *work += cost * times(nesting);
                 let depth = match recipe.kind {
-                    Kind::Phi(carried) => (!matches!(carried, Carried::Induction | Carried::Recurrence)).then_some(0.0),
-                    _ => recipe
-                        .inputs()
-                        .filter_map(|it| depths.get(it))
-                        .copied()
-                        .reduce(f32::max)
-                        .map(|it| it + cost.latency()),
+                    Kind::Phi(Carried::Induction | Carried::Recurrence) => None,
+                    Kind::Phi(_) => Some(0.0),
+                    _ => recipe.inputs().filter_map(|it| Some(depths.get(it)? + cost.latency())).reduce(f32::max),
                 };
-                depths.extend(recipe.results().iter().filter_map(|&value| Some((value, depth?))));
+                if let Some(depth) = depth {
+                    depths.extend(recipe.results().iter().map(|&value| (value, depth)));
+                }
             }
         }
         for (block, nesting) in plan.basic_blocks(plan.body) {
@@ -99,7 +106,7 @@ impl Prices<'_> {
                     Kind::Phi(Carried::Serial) => (&mut round.serial_latency, latency * self.vf as f32),
                     Kind::Phi(Carried::Chained | Carried::Total) => (&mut round.serial_latency, latency),
                     Kind::Phi(Carried::Recurrence) => continue,
-                    _ => (&mut round.parallel_latency, if nesting == 0 { latency } else { latency * NESTED_ROUNDS }),
+                    _ => (&mut round.parallel_latency, latency * times(nesting)),
                 };
                 *slot = slot.max(latency);
             }
@@ -125,22 +132,8 @@ impl Prices<'_> {
         if self.vf == 1 { Cost::FREE } else { self.machine.permutation_cost(permutation, ty) }
     }
 
-    /// Cutting a mask up for data that takes several registers.
-    fn mask_split(&self, data: Type) -> Cost {
-        let pieces = (8 * data.bytes()).div_ceil(self.machine.vector_bits()) - 1;
-        let spilled = if self.machine.has_mask_registers() { pieces.saturating_sub(3) } else { 0 };
-        Cost::FREE.on(Unit::Issue, 0.2).on(Unit::Vector, 0.25).on(Unit::Shuffle, 0.5) * (pieces + spilled) as f32
-    }
-
-    /// Repeating each lane of a group's mask for the fields of its record.
-    fn mask_spread(&self, recipe: &Recipe, data: Type) -> Cost {
-        recipe.mask().map_or(Cost::FREE, |_| {
-            self.permute(Permutation::Reverse, data) + self.scalar(Op::And, data.as_int()) * 2.0
-        })
-    }
-
     fn mask_to_integer(&self) -> Cost {
-        Cost::FREE.on(Unit::Transfer, 0.5).on(Unit::Issue, 0.2) * self.vf.div_ceil(16) as f32
+        self.machine.overheads().mask_to_integer * self.vf.div_ceil(16) as f32
     }
 
     fn recipe(&self, recipe: &Recipe) -> Cost {
@@ -160,31 +153,12 @@ impl Prices<'_> {
             Kind::CallVariant { variant, .. } => {
                 self.scalar(Op::Call(0), data().element()) * self.vf.div_ceil(variant.lanes.into()) as f32
             }
-            Kind::Load(..) | Kind::Store(..) => self.access(recipe, data()),
-            Kind::InterleavedLoad(access, group) => {
-                let fields = self.permute(Permutation::Deinterleave(group.factor.into()), data());
-                let load = if recipe.mask().is_some() { Op::MaskedLoad(access) } else { Op::Load(access) };
-                (self.scalar(load, data()) + self.mask_spread(recipe, data())) * group.factor.into()
-                    + fields * recipe.results().len() as f32
-            }
-            Kind::InterleavedStore(access, group) => {
-                let store = if group.has_gaps() || recipe.mask().is_some() {
-                    Op::MaskedStore(access)
-                } else {
-                    Op::Store(access)
-                };
-                (self.scalar(store, data())
-                    + self.mask_spread(recipe, data())
-                    + self.permute(Permutation::Interleave(group.factor.into()), data()))
-                    * group.factor.into()
-            }
-            Kind::LoadBit { order, .. } => self.mask_to_integer() + Cost::FREE.on(Unit::Issue, 1.5) + reversal(order),
-            // Parts that share a byte wait for each other's stores.
-            Kind::StoreBit { order, .. } => {
-                self.mask_to_integer()
-                    + Cost::FREE.on(Unit::Issue, if self.vf < 8 { 8.0 } else { 2.0 })
-                    + reversal(order) * 2.0
-            }
+            Kind::Load(access, how) | Kind::Store(access, how) => self.access(recipe, access, how, data()),
+            Kind::InterleavedLoad(access, group) => self.group_load(recipe, access, group, data()),
+            Kind::InterleavedStore(access, group) => self.group_store(recipe, access, group, data()),
+            Kind::Regroup(how, group) => self.regrouping(recipe, how, group, data()),
+            Kind::LoadBit { order, .. } => self.bit_load(recipe, order),
+            Kind::StoreBit { order, .. } => self.bit_store(recipe, order),
             Kind::Accumulate(op, accumulator) => self.accumulation(recipe, op, accumulator),
             Kind::Horner => self.scalar(Op::Mul, data()) + self.scalar(Op::Add, data()),
             Kind::Advance(Advance::InOrder(op)) => {
@@ -218,7 +192,7 @@ impl Prices<'_> {
             Kind::Previous if self.is_scalar(recipe.result()) => return Cost::FREE,
             Kind::Previous => self.permute(Permutation::Splice, data()),
             Kind::Emit(Emit::Clock) => self.scalar(Op::Add, data()),
-            Kind::Emit(Emit::ExitIf | Emit::Repeat) => Cost::FREE.on(Unit::Issue, 0.3).on(Unit::Vector, 0.25),
+            Kind::Emit(Emit::ExitIf | Emit::Repeat) => self.machine.overheads().lane_test,
             Kind::Emit(_) => return Cost::FREE,
         };
         let packed = recipe.inputs().filter(|&input| self.is_scalar(input) && !matches!(recipe.kind, Kind::Phi(_)));
@@ -262,12 +236,12 @@ impl Prices<'_> {
             _ => Operand::Varying,
         };
         match op {
-            _ if lanes == 1 => self.machine.cost(op, result, operand, second),
-            Op::Math(function) => {
+            Op::Math(function) if recipe.kind == Kind::Widen(op) => {
                 let step = self.scalar(Op::FAdd, result);
                 step * (0.5 * math::operation_count(function, result.element()) as f32)
-                    + self.scalar(Op::FDiv, result) * 0.5
+                    + self.scalar(Op::FDiv, result) * f32::from(math::divides(function))
             }
+            _ if lanes == 1 => self.machine.cost(op, result, operand, second),
             // A negation goes into the comparison or the select beside it, and an address into its gather.
             Op::Xor if result.is_bool() && second == Operand::Constant(1) => Cost::FREE,
             Op::Gep(_) if !plan.varies(operands[0]) => Cost::FREE,
@@ -286,47 +260,19 @@ impl Prices<'_> {
             recipe.operands().iter().filter(|&&it| plan.varies(it) && !self.is_scalar(it) && !is_counter(it));
         let own = self.operation(recipe, op, 1);
         let lane = extracted.fold(own, |all, &operand| all + self.transfer(Op::ExtractLane, self.wide(operand)));
+        let overheads = self.machine.overheads();
+        let is_skipped = recipe.skip.applies_at(self.vf);
+        if is_skipped && recipe.skip == Skip::Usually {
+            return self.mask_to_integer() + (lane * (self.odds.cold_lane * self.vf as f32)).with_latency(0.0);
+        }
         let lane = match recipe.mask() {
-            Some(_) if recipe.skips => {
-                return self.mask_to_integer() + (lane * (RARITY * self.vf as f32)).with_latency(0.0);
-            }
-            Some(_) if recipe.joins => lane * LIKELIHOOD,
-            Some(_) => {
-                lane * LIKELIHOOD
-                    + self.scalar(Op::Branch, Type::VOID) * 3.0
-                    + Cost::FREE.on(Unit::Issue, UNSURE_BRANCH)
-            }
+            Some(_) if recipe.joins => lane * self.odds.lane,
+            Some(_) => lane * self.odds.lane + self.scalar(Op::Branch, Type::VOID) * 3.0 + overheads.unsure_branch,
             None => lane,
         };
-        let is_call = matches!(op, Op::Call(_));
-        let is_skipped = recipe.mask().is_some() && (is_call || recipe.kind.stores() && self.vf >= 16);
-        let all = lane * self.vf as f32 + Cost::FREE.on(Unit::Issue, if is_call { SAVING_VECTORS } else { 0.0 });
-        (all * if is_skipped { ANY_LIKELIHOOD } else { 1.0 }).with_latency(own.latency())
-    }
-
-    fn access(&self, recipe: &Recipe, data: Type) -> Cost {
-        let (Kind::Load(access, addressing) | Kind::Store(access, addressing)) = recipe.kind else { return Cost::FREE };
-        let [plain, masked, scattered, packed] = match recipe.kind.stores() {
-            true => [Op::Store, Op::MaskedStore, Op::Scatter, Op::CompressStore],
-            false => [Op::Load, Op::MaskedLoad, Op::Gather, Op::ExpandLoad],
-        };
-        let op = match addressing {
-            _ if self.vf == 1 => plain,
-            Addressing::Scattered => scattered,
-            Addressing::Packed | Addressing::PackedDown => packed,
-            Addressing::Consecutive { .. } if recipe.mask().is_some_and(|mask| self.plan.varies(mask)) => masked,
-            _ => plain,
-        };
-        let cost = self.scalar(op(access), data) + recipe.mask().map_or(Cost::FREE, |_| self.mask_split(data));
-        match addressing {
-            // Each lane's address waits for the one before.
-            _ if op(access) == packed(access) && !self.machine.supports(op(access), data) => cost * 2.0,
-            Addressing::Consecutive { reversed: true, .. } if !self.plan.mirrored => {
-                cost + self.permute(Permutation::Reverse, data)
-            }
-            Addressing::PackedDown => cost + self.permute(Permutation::Reverse, data) * 3.0,
-            _ => cost,
-        }
+        let saving = if matches!(op, Op::Call(_)) { overheads.saving_vectors } else { Cost::FREE };
+        let all = lane * self.vf as f32 + saving;
+        (all * if is_skipped { self.odds.any_lane } else { 1.0 }).with_latency(own.latency())
     }
 
     fn accumulation(&self, recipe: &Recipe, op: ReduceOp, accumulator: Accumulator) -> Cost {
@@ -350,9 +296,4 @@ impl Prices<'_> {
         };
         work + masking.with_latency(0.0)
     }
-}
-
-/// Putting the bits of a bitmap's bytes in the order of the lanes.
-fn reversal(order: BitOrder) -> Cost {
-    if order == BitOrder::HighFirst { Cost::FREE.on(Unit::Issue, 3.0) } else { Cost::FREE }
 }

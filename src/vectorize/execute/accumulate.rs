@@ -23,10 +23,15 @@ impl Generator<'_> {
         let ty = self.cursor.ty(sums);
         let mut a = self.vector(recipe.operands()[1], part);
         let Some(&second) = recipe.operands().get(2) else {
-            let merges = mask.filter(|_| self.choice.has_mask_registers && !ty.is_bool());
-            let addend = if merges.is_some() { a } else { self.or_identity(op, recipe.flags, a, mask) };
-            let next = self.combine(op, recipe.flags, sums, addend);
-            return merges.map_or(next, |mask| self.cursor.select(mask, next, sums));
+            if let Some(mask) = mask
+                && self.machine.has_mask_registers()
+                && !ty.is_bool()
+            {
+                let next = self.combine(op, recipe.flags, sums, a);
+                return self.cursor.select(mask, next, sums);
+            }
+            let addend = self.or_identity(op, recipe.flags, a, mask);
+            return self.combine(op, recipe.flags, sums, addend);
         };
         let b = self.vector(second, part);
         let is_grouped = ty.lanes() < self.vf();
@@ -153,11 +158,9 @@ impl Generator<'_> {
                 self.cursor.binary(op.op(), before, placed)
             }
         };
-        recipe
-            .results()
-            .iter()
-            .zip([before, after])
-            .for_each(|(&value, output)| self.state.set_scalar(value, at, output));
+        for (&value, output) in recipe.results().iter().zip([before, after]) {
+            self.state.set_scalar(value, at, output);
+        }
     }
 
     /// Sums a vector in log steps, so that only one operation lies on the carried path.
@@ -245,7 +248,9 @@ impl Generator<'_> {
 
     fn end_scan(&mut self, recipe: &Recipe, part: u32, [carry, after, next]: [Value; 3]) {
         let outputs = [self.shifted_in(carry, after, 1), after, if self.copy.active.is_some() { after } else { next }];
-        recipe.results().iter().zip(outputs).for_each(|(&value, output)| self.state.set_vector(value, part, output));
+        for (&value, output) in recipe.results().iter().zip(outputs) {
+            self.state.set_vector(value, part, output);
+        }
     }
 
     /// Each lane takes the one `count` before it, or the first. That needs no second source.

@@ -27,9 +27,11 @@ impl Generator<'_> {
         let lanes = self.mask(recipe, part);
         let is_uniform =
             self.vf() == 1 || self.copy.active.is_none() && recipe.mask().is_some_and(|it| !self.plan.varies(it));
-        let guard = recipe.mask().filter(|&mask| !self.plan.varies(mask)).map(|mask| self.uniform(mask)).or(lanes);
-        let bits = self.if_any(guard.filter(|_| is_uniform), |this| {
-            let window = this.window(recipe.operands(), shift, lanes.filter(|_| !is_uniform), part);
+        let uniform = recipe.mask().filter(|&mask| !self.plan.varies(mask)).map(|mask| self.uniform(mask));
+        let guard = if is_uniform { uniform.or(lanes) } else { None };
+        let lanes = if is_uniform { None } else { lanes };
+        let bits = self.if_any(guard, |this| {
+            let window = this.window(recipe.operands(), shift, lanes, part);
             let word = this.read_window(&window, access);
             let word = this.in_order(word, order);
             let bits = this.cursor.binary(Op::LShr, word, window.offset);

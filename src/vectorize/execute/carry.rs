@@ -73,7 +73,11 @@ impl Generator<'_> {
     pub fn bind(&mut self, phi: &Recipe, carried: Carried, parts: &[Value]) {
         match carried {
             Carried::Chained | Carried::Serial => self.state.set_uniform(phi.result(), parts[0]),
-            _ => parts.iter().zip(0..).for_each(|(&value, part)| self.state.set_vector(phi.result(), part, value)),
+            _ => {
+                for (&value, part) in parts.iter().zip(0..) {
+                    self.state.set_vector(phi.result(), part, value);
+                }
+            }
         }
     }
 
@@ -86,7 +90,8 @@ impl Generator<'_> {
             Carried::Serial => smallvec![self.scalar(next, Instance { part: last, lane: self.vf() - 1 })],
             _ => {
                 let numbered = parts.iter().zip(self.state.uf - parts.len() as u32..);
-                let active = self.copy.active.filter(|_| !matches!(carried, Carried::Reduction(..)));
+                // A reduction has masked its own step.
+                let active = if matches!(carried, Carried::Reduction(..)) { None } else { self.copy.active };
                 let around = |(&old, part)| {
                     let new = self.vector(next, part);
                     active.map_or(new, |active| self.cursor.select(active.mask, new, old))
@@ -121,8 +126,9 @@ impl Generator<'_> {
                         let key = extremum.map(|it| (it, position(plan, phi.operands()[2])));
                         let key = key.map(|(extremum, key)| (extremum, [parts[key][part], values[key]]));
                         let wins = self.wins([stamp, values[index]], key);
-                        stamped(plan, phi)
-                            .for_each(|at| values[at] = self.cursor.select(wins, parts[at][part], values[at]));
+                        for at in stamped(plan, phi) {
+                            values[at] = self.cursor.select(wins, parts[at][part], values[at]);
+                        }
                     }
                 }
                 _ => {}

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::group::Vectors;
 use super::state::{Instance, TransformState};
 use crate::ir::{Block, Cursor, Flags, IntPredicate, Label, Op, ReduceOp, Type, Value};
 use crate::plan::{Carried, Kind, Origin, Plan, Recipe, Shape, VPValue};
+use crate::target::Machine;
 use crate::vectorize::choose::Choice;
 
 /// The lanes of a masked copy of the loop that still count: always the first so many.
@@ -37,6 +37,7 @@ pub(super) struct Generator<'a> {
     pub cursor: Cursor<'a>,
     pub plan: &'a Plan,
     pub choice: &'a Choice,
+    pub machine: &'a dyn Machine,
     pub state: TransformState,
     pub copy: Copy,
     /// Where values from before the loop are broadcast.
@@ -45,8 +46,6 @@ pub(super) struct Generator<'a> {
     pub carried_since: Value,
     /// How many branches that may be skipped are open. What is made there is not kept for later.
     pub branches: u32,
-    /// Vectors that repeat some fixed fields, from one of them on.
-    pub patterns: Vec<(Vectors, u32, Value)>,
 }
 
 impl<'a> Generator<'a> {

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::generator::Generator;
-use super::records::Records;
-use crate::ir::{Access, Op, POISON_LANE, Type, Value};
-use crate::plan::{Group, Recipe};
 
-pub(super) type Vectors = SmallVec<[Value; 8]>;
+use crate::ir::{Access, Op, POISON_LANE, Type, Value};
+use crate::plan::{Group, Recipe, Regroup};
+
+type Vectors = SmallVec<[Value; 8]>;
 
 impl Generator<'_> {
     pub fn load_group(&mut self, recipe: &Recipe, access: Access, group: Group, part: u32) {
@@ -42,21 +42,17 @@ impl Generator<'_> {
         let stored = &recipe.operands()[..recipe.operands().len() - 1];
         let fields: Vectors = stored.iter().map(|&value| self.vector(value, part)).collect();
         let ty = self.cursor.ty(fields[0]);
-        let is_whole = vf > 1 && !group.has_gaps();
-        // Machines with mask registers also have permutes that cross a whole register from two sources.
-        let parts_slowly = !self.choice.has_mask_registers && ty.bytes() > 16 && factor == 2;
-        let records =
-            is_whole.then(|| Records::find(self.cursor.function, self.preheader, parts_slowly, &fields)).flatten();
+
         let source = |element: u32| group.fields().position(|field| field == element % factor);
         for start in (0..vf * factor).step_by(vf as usize) {
             let elements = start..start + vf;
             let Some(first) = elements.clone().find_map(source) else { continue };
             let lane = |element: u32| Some(source(element)? as u32 * vf + record(group, vf, element / factor));
             let lanes = elements.clone().map(|element| lane(element).map_or(POISON_LANE, u64::from));
-            let value = match &records {
-                Some(records) => self.whole_records(records, group, start),
-                None if vf == 1 => fields[first],
-                None => self.cursor.shuffle(&fields, lanes),
+            let value = match vf {
+                _ if group.is_sliced => fields[(start / vf) as usize],
+                1 => fields[first],
+                _ => self.cursor.shuffle(&fields, lanes),
             };
             let address = self.group_address(recipe, group, ty, part, start);
             let enabled = self.group_mask(recipe, group, part, start);
@@ -64,6 +60,73 @@ impl Generator<'_> {
             let mask = enabled.map_or(members, |enabled| self.cursor.binary(Op::And, enabled, members));
             self.write(access, address, value, Some(mask));
         }
+    }
+
+    pub fn regroup(&mut self, recipe: &Recipe, how: Regroup, group: Group, part: u32) {
+        let vf = self.vf();
+        let factor = u32::from(group.factor);
+        let operands: SmallVec<[Value; 16]> = recipe.operands().iter().map(|&value| self.vector(value, part)).collect();
+        for (&result, slice) in recipe.results().iter().zip(0..) {
+            // The field and the lane that each element of the slice belongs to.
+            let elements = slice * vf..(slice + 1) * vf;
+            let places = elements.map(|element| (element % factor, record(group, vf, element / factor)));
+            let output = match how {
+                Regroup::Merge { first } => {
+                    let sides = [slice, factor + slice].map(|at| operands[at as usize]);
+                    let sources = places.zip(0..).map(|((field, _), lane)| (u32::from(first >> field & 1 == 0), lane));
+                    self.pick(&sides, sources)
+                }
+                Regroup::Pattern if part > 0 => self.vector(result, 0),
+                Regroup::Pattern => self.pattern(&operands, places.map(|(field, _)| field)),
+                Regroup::Shared => self.pick(&operands[..1], places.map(|(_, lane)| (0, lane))),
+                Regroup::Loaded { wanted } => self.pick_loaded(&operands, wanted, places),
+            };
+            self.state.set_vector(result, part, output);
+        }
+    }
+
+    /// A vector of these lanes of these sources.
+    fn pick(&mut self, sources: &[Value], mut picks: impl Iterator<Item = (u32, u32)>) -> Value {
+        match self.vf() {
+            1 => sources[picks.next().map_or(0, |(source, _)| source as usize)],
+            vf => self.cursor.shuffle(sources, picks.map(|(source, lane)| (source * vf + lane).into())),
+        }
+    }
+
+    /// These broadcasts in turn, before the loop.
+    fn pattern(&mut self, fields: &[Value], turns: impl Iterator<Item = u32>) -> Value {
+        let function = &mut *self.cursor.function;
+        let ty = function.ty(fields[0]);
+        let constants: Option<SmallVec<[u128; 8]>> = fields.iter().map(|&field| function.as_constant(field)).collect();
+        match constants {
+            Some(bits) if ty.is_vector() => {
+                function.vector_constant(ty, turns.map(|field| bits[field as usize] as u64))
+            }
+            _ => self.within(self.preheader, |this| this.pick(fields, turns.zip(0..))),
+        }
+    }
+
+    /// Lanes of fields, straight from the loaded vectors that those are shuffles of.
+    fn pick_loaded(&mut self, fields: &[Value], wanted: u8, places: impl Iterator<Item = (u32, u32)>) -> Value {
+        let function = &*self.cursor.function;
+        let sources: Vectors = function.args(fields[0]).into();
+        let picks_of = |&field: &Value| match function[field].op {
+            Op::Shuffle(picks) if function.args(field) == &sources[..] => Some(function.words(picks)),
+            _ => None,
+        };
+        let Some(fields) = fields.iter().map(picks_of).collect::<Option<SmallVec<[&[u64]; 8]>>>() else {
+            return self.pick(fields, places);
+        };
+        let pick =
+            |(field, lane): (u32, u32)| (wanted >> field & 1 != 0).then(|| fields[field as usize][lane as usize]);
+        let picks: SmallVec<[Option<u64>; 64]> = places.map(pick).collect();
+        drop(fields);
+        // It names only the sources from the first to the last that it needs.
+        let lanes = u64::from(self.vf());
+        let first = picks.iter().flatten().min().map_or(0, |pick| pick / lanes);
+        let last = picks.iter().flatten().max().map_or(0, |pick| pick / lanes);
+        let picks = picks.iter().map(|pick| pick.map_or(POISON_LANE, |pick| pick - first * lanes));
+        self.cursor.shuffle(&sources[first as usize..=last as usize], picks)
     }
 
     /// The address of element `start` of a part's records, counted from the lowest.
@@ -80,7 +143,7 @@ impl Generator<'_> {
     fn group_mask(&mut self, recipe: &Recipe, group: Group, part: u32, start: u32) -> Option<Value> {
         let vf = self.vf();
         let factor = u32::from(group.factor);
-        if let Some(active) = self.copy.active.filter(|_| recipe.mask().is_none() && !group.descends) {
+        if let (Some(active), None, false) = (self.copy.active, recipe.mask(), group.descends) {
             let records = self.cursor.with_constant(Op::UMin, active.count, vf.into());
             let elements = self.cursor.with_constant(Op::Mul, records, factor.into());
             let elements = self.cursor.with_constant(Op::USubSat, elements, group.trailing_gap().into());
@@ -102,6 +165,6 @@ impl Generator<'_> {
 }
 
 /// Which record, counted from the lowest, a lane has; or the other way round.
-pub(super) fn record(group: Group, vf: u32, lane: u32) -> u32 {
+fn record(group: Group, vf: u32, lane: u32) -> u32 {
     if group.descends { vf - 1 - lane } else { lane }
 }

@@ -96,7 +96,9 @@ impl Generator<'_> {
         let vf = self.vf();
         let mirrored = self.plan.mirrored;
         let lanes = (0..vf).map(|lane| u64::from(if mirrored { vf - 1 - lane } else { lane }));
-        if let Some(step) = self.cursor.function.as_constant(step).filter(|_| ty.is_int()) {
+        if let Some(step) = self.cursor.function.as_constant(step)
+            && ty.is_int()
+        {
             return self.cursor.function.vector_constant(ty, lanes.map(|lane| lane.wrapping_mul(step as u64)));
         }
         let lanes = lanes.map(|lane| if ty.is_float() { ty.float_bits(lane as f64) as u64 } else { lane });

@@ -60,7 +60,8 @@ impl Generator<'_> {
             && recipe.kind.stores()
             && recipe.mask().is_some()
             && self.choice.updates_in_place;
-        (mask.filter(|_| (recipe.skips || may_stall) && self.vf() > 1), mask)
+        let is_guarded = recipe.skip.applies_at(self.vf()) || may_stall;
+        (if is_guarded { mask } else { None }, mask)
     }
 
     /// The tail of a descending loop starts at its lowest element: disabled lanes below it, in a
@@ -78,7 +79,8 @@ impl Generator<'_> {
         let (Addressing::Consecutive { reversed: true, .. }, Some(active)) = (addressing, self.copy.active) else {
             return (addressing, address);
         };
-        if recipe.mask().is_some_and(|mask| self.plan.varies(mask)) || ty.bits() < self.choice.packable_bits {
+        let is_packable = self.machine.supports(Op::ExpandLoad(Access::default()), ty);
+        if recipe.mask().is_some_and(|mask| self.plan.varies(mask)) || !is_packable {
             return (addressing, address);
         }
         let vf = self.number(self.vf());
@@ -169,7 +171,9 @@ impl Generator<'_> {
             let index = self.copy.index;
             let index = if stride < 0 { self.cursor.negate(index) } else { index };
             let address = self.cursor.binary(Op::Gep(stride.unsigned_abs()), pointer, index);
-            self.copy.addresses.extend((self.branches == 0).then_some((base, stride, address)));
+            if self.branches == 0 {
+                self.copy.addresses.push((base, stride, address));
+            }
             address
         });
         self.cursor.offset(address, offset)

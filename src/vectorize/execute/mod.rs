@@ -8,7 +8,6 @@ mod group;
 mod induction;
 mod memory;
 mod recipe;
-mod records;
 mod stage;
 mod state;
 #[cfg(test)]
@@ -20,6 +19,7 @@ use smallvec::{SmallVec, smallvec};
 use super::choose::{Choice, Mode};
 use crate::ir::{Block, Cursor, Flags, Function, IntPredicate, Op, Type, Value};
 use crate::plan::{BlockId, Emit, Kind, Plan, Recipe, Shape, VPValue};
+use crate::target::Machine;
 use carry::{Values, carried_phis};
 use generator::{Copy, Generator};
 use stage::{Course, Progress};
@@ -35,12 +35,12 @@ pub(super) struct Anchors {
 /// For each phi of the scalar loop, the values that it resumes with and where they come from.
 type Resumptions = SmallVec<[SmallVec<[(Value, Block); 2]>; 4]>;
 
-pub(super) fn execute(function: &mut Function, plan: &Plan, choice: &Choice, anchors: Anchors) {
+pub(super) fn execute(function: &mut Function, plan: &Plan, choice: &Choice, machine: &dyn Machine, anchors: Anchors) {
     let Anchors { preheader, header } = anchors;
     let zero = function.int(Type::I64, 0);
     function[preheader].insts.pop();
     function[header].hints.enable = Some(false);
-    let mut generator = Generator::new(function, plan, choice, preheader, zero);
+    let mut generator = Generator::new(function, plan, choice, machine, preheader, zero);
     let scalar_preheader = generator.add_block("scalar.ph");
     let mut resumptions: Resumptions = smallvec![smallvec![]; plan.recipes_of(plan.scalar_preheader).len()];
     generator.run_segments(zero, scalar_preheader, &mut resumptions);
@@ -50,13 +50,22 @@ pub(super) fn execute(function: &mut Function, plan: &Plan, choice: &Choice, anc
         let Kind::Emit(Emit::Resume(phi)) = plan[id].kind else { unreachable!("scalar.ph only resumes") };
         let unused = generator.cursor.function.remove_incoming(phi, preheader);
         let value = if incoming.is_empty() { unused } else { Some(generator.merge(&incoming)) };
-        value.into_iter().for_each(|value| generator.cursor.function.add_incoming(phi, value, scalar_preheader));
+        if let Some(value) = value {
+            generator.cursor.function.add_incoming(phi, value, scalar_preheader);
+        }
     }
     generator.cursor.jump(header);
 }
 
 impl<'a> Generator<'a> {
-    fn new(function: &'a mut Function, plan: &'a Plan, choice: &'a Choice, block: Block, zero: Value) -> Generator<'a> {
+    fn new(
+        function: &'a mut Function,
+        plan: &'a Plan,
+        choice: &'a Choice,
+        machine: &'a dyn Machine,
+        block: Block,
+        zero: Value,
+    ) -> Generator<'a> {
         let copy = Copy {
             entry: block,
             header: block,
@@ -69,17 +78,7 @@ impl<'a> Generator<'a> {
         };
         let cursor = Cursor::folding(function, block, crate::opt::fold);
         let state = TransformState::new(plan, choice.vf, choice.uf);
-        Generator {
-            cursor,
-            plan,
-            choice,
-            state,
-            copy,
-            preheader: block,
-            carried_since: zero,
-            branches: 0,
-            patterns: Vec::new(),
-        }
+        Generator { cursor, plan, choice, state, copy, preheader: block, carried_since: zero, branches: 0, machine }
     }
 
     fn run_segments(&mut self, zero: Value, scalar_preheader: Block, resumptions: &mut Resumptions) {
@@ -124,7 +123,9 @@ impl<'a> Generator<'a> {
                 self.leave_if(stops, true, rest, "vector.again");
             }
             let around = start.carried.iter().zip(&reached.carried).chain([(&start.index, &reached.index)]);
-            around.for_each(|(&phi, &value)| self.cursor.function.add_incoming(phi, value, self.cursor.block));
+            for (&phi, &value) in around {
+                self.cursor.function.add_incoming(phi, value, self.cursor.block);
+            }
             self.cursor.jump(segment);
             self.cursor.block = rest;
         }
@@ -181,7 +182,7 @@ impl<'a> Generator<'a> {
         let bail = self.add_block("vector.bail");
         let length = self.cursor.binary(Op::Sub, end, origin);
         let mut failures: Values =
-            smallvec![self.cursor.compare_constant(IntPredicate::Ult, length, self.choice.minimum.into())];
+            smallvec![self.cursor.compare_constant(IntPredicate::Ult, length, self.choice.stages.minimum.into())];
         for recipe in
             plan.recipes_of(plan.segment).iter().map(|&id| &plan[id]).filter(|it| it.kind == Kind::Emit(Emit::BailIf))
         {
@@ -227,9 +228,9 @@ impl<'a> Generator<'a> {
         let mut index = start.index;
         let mut scalars = start.carried.clone();
         self.preheader = self.cursor.block;
-        let mut is_sure =
-            choice.stages[0].vf * choice.stages[0].uf <= choice.minimum || choice.stages[0].mode == Mode::Masked;
-        for group in choice.stages.chunk_by(|a, b| a.vf == b.vf) {
+        let stages = &choice.stages;
+        let mut is_sure = stages.list[0].width() <= stages.minimum || stages.list[0].mode == Mode::Masked;
+        for group in stages.list.chunk_by(|a, b| a.vf == b.vf) {
             self.state.restart(group[0].vf, 1, |value| plan[value].shape <= Shape::Segment);
             self.carried_since = index;
             let carried =
@@ -252,7 +253,7 @@ impl<'a> Generator<'a> {
     fn exit_if_done(&mut self, done: Value) -> bool {
         let (plan, Some(exit)) = (self.plan, self.choice.exit) else { return true };
         let trip_count = self.uniform(plan.bounds.trip_count.expect("a plan that exits has a count"));
-        let is_done = match self.choice.runs_all {
+        let is_done = match self.choice.stages.runs_all {
             true => self.cursor.constant(Type::I1, 1),
             false => self.cursor.compare(IntPredicate::Eq, done, trip_count),
         };

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::generator::Generator;
 use super::state::Instance;
 use crate::ir::{Block, Op, Type, Value};
-use crate::plan::{BlockId, Carried, Emit, Kind, Recipe, VPValue};
+use crate::plan::{BlockId, Carried, Emit, Kind, Recipe, Skip, VPValue};
 use crate::vectorize::math;
 
 type Operands = SmallVec<[Value; 4]>;
@@ -22,6 +22,7 @@ impl Generator<'_> {
             Kind::Store(access, addressing) => return self.store(recipe, access, addressing, part),
             Kind::InterleavedLoad(access, group) => return self.load_group(recipe, access, group, part),
             Kind::InterleavedStore(access, group) => return self.store_group(recipe, access, group, part),
+            Kind::Regroup(how, group) => return self.regroup(recipe, how, group, part),
             Kind::LoadBit { shift, ahead, order } => self.load_bits(recipe, (shift, order), ahead, part),
             Kind::StoreBit { shift, order } => return self.store_bits(recipe, (shift, order), part),
             Kind::Accumulate(op, accumulator) => self.accumulate(recipe, op, accumulator, part),
@@ -34,7 +35,7 @@ impl Generator<'_> {
             Kind::Previous if !self.is_serial(recipe.operands()[0]) => self.splice(recipe, part),
             Kind::Emit(Emit::LastLane) => self.last_lane(part),
             Kind::Emit(Emit::Clock) => self.clock(recipe.result(), part),
-            _ => return (0..self.vf()).for_each(|lane| self.run_lane(recipe, Instance { part, lane })),
+            _ => return self.run_lanes(recipe, part),
         };
         self.state.set_vector(recipe.result(), part, output);
     }
@@ -42,7 +43,9 @@ impl Generator<'_> {
     pub fn clone_once(&mut self, recipe: &Recipe, op: Op) {
         let operands: Operands = recipe.operands().iter().map(|&operand| self.uniform(operand)).collect();
         let output = self.cursor.flagged(op, self.result_type(recipe), recipe.flags, &operands);
-        recipe.results().iter().for_each(|&value| self.state.set_uniform(value, output));
+        if let &[value] = recipe.results() {
+            self.state.set_uniform(value, output);
+        }
     }
 
     fn result_type(&self, recipe: &Recipe) -> Type {
@@ -69,7 +72,9 @@ impl Generator<'_> {
             operands[1] = self.cursor.select(mask, operands[1], one);
         }
         match op {
-            Op::Math(function) => math::expand(&mut self.cursor, function, recipe.flags, &operands, self.choice.fuses),
+            Op::Math(function) => {
+                math::expand(&mut self.cursor, function, recipe.flags, &operands, self.machine.fuses_multiply_add())
+            }
             _ => self.cursor.flagged(op, ty, recipe.flags, &operands),
         }
     }
@@ -114,6 +119,12 @@ impl Generator<'_> {
         }
     }
 
+    fn run_lanes(&mut self, recipe: &Recipe, part: u32) {
+        for lane in 0..self.vf() {
+            self.run_lane(recipe, Instance { part, lane });
+        }
+    }
+
     fn run_lane(&mut self, recipe: &Recipe, at: Instance) {
         let output = match (recipe.kind, recipe.operands()) {
             (Kind::Replicate { op, .. }, operands) => {
@@ -145,14 +156,16 @@ impl Generator<'_> {
     pub fn run_region(&mut self, region: BlockId, part: u32) {
         let plan = self.plan;
         let recipes = || plan.children(region).iter().flat_map(|&block| plan.recipes_of(block)).map(|&id| &plan[id]);
-        let skip = self.skipping_mask(region).map(|(mask, is_rare)| {
+        let head = recipes().next().expect("a region has a recipe");
+        let mut skip = None;
+        if let (Some(mask), true) = (head.mask(), head.skip.applies_at(self.vf())) {
             let mask = self.vector(mask, part);
             let after = self.add_block("pred.end");
             let any = self.any(mask);
             let skipped = self.leave_if(any, false, after, "pred.any");
-            self.cursor.function[self.cursor.block].cold |= is_rare && skipped.is_some();
-            (skipped, after)
-        });
+            self.cursor.function[self.cursor.block].cold |= head.skip >= Skip::Always && skipped.is_some();
+            skip = Some((skipped, after));
+        }
         self.branches += u32::from(skip.is_some());
         for lane in 0..self.vf() {
             self.state.instance = Some(Instance { part, lane });
@@ -172,22 +185,6 @@ impl Generator<'_> {
         }
     }
 
-    /// The mask of a region that is worth one test for all its lanes, and whether it runs rarely. It is
-    /// one branch, around a call, cold code or many stores, and gives only vectors.
-    fn skipping_mask(&self, region: BlockId) -> Option<(VPValue, bool)> {
-        let plan = self.plan;
-        let &[entry, taken, merge] = plan.children(region) else { return None };
-        let is_slow = |recipe: &Recipe| matches!(recipe.kind.op(), Some(Op::Call(_) | Op::Math(_))) || recipe.skips;
-        let is_packed = |phi: &Recipe| {
-            plan.definer(phi.operands()[0])
-                .is_some_and(|id| matches!(plan[id].kind, Kind::Replicate { packs: true, .. }))
-        };
-        let is_rare = plan.recipes_of(taken).iter().any(|&id| is_slow(&plan[id]));
-        let pays = if is_rare { self.vf() > 1 } else { self.vf() >= 16 && plan.recipes_of(merge).is_empty() };
-        let fits = pays && plan.recipes_of(merge).iter().all(|&id| is_packed(&plan[id]));
-        Some((plan[plan.recipes_of(entry)[0]].mask().filter(|_| fits)?, is_rare))
-    }
-
     fn run_region_once(&mut self, region: BlockId) {
         let plan = self.plan;
         let at = self.state.instance.expect("a region runs for one lane");
@@ -195,10 +192,14 @@ impl Generator<'_> {
         let mut branch: Option<(Option<Block>, Block)> = None;
         let mut merge = None;
         for &block in plan.children(region) {
-            if let Some((skipped, after)) = branch.take_if(|_| merge == Some(block)) {
+            if merge == Some(block)
+                && let Some((skipped, after)) = branch.take()
+            {
                 self.branches -= 1;
                 let from = self.continue_in(after);
-                plan.recipes_of(block).iter().for_each(|&phi| self.merge_lane(&plan[phi], at, from, skipped));
+                for &phi in plan.recipes_of(block) {
+                    self.merge_lane(&plan[phi], at, from, skipped);
+                }
                 continue;
             }
             for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {
@@ -211,7 +212,8 @@ impl Generator<'_> {
                 let cold = self.cursor.function[self.cursor.block].cold;
                 merge = plan[block].successors.last().copied();
                 branch = Some((self.leave_if(bit, false, after, "pred.if"), after));
-                [after, self.cursor.block].into_iter().for_each(|block| self.cursor.function[block].cold = cold);
+                self.cursor.function[after].cold = cold;
+                self.cursor.function[self.cursor.block].cold = cold;
                 self.branches += 1;
             }
         }

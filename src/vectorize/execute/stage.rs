@@ -11,6 +11,7 @@ use super::induction::addition;
 use crate::ir::{Block, IntPredicate, Op, Type, Value};
 use crate::plan::{BlockId, Carried, Contents, Emit, Kind, Plan, Recipe, RecipeId, RegionKind, Shape};
 use crate::vectorize::choose::{Mode, Stage};
+use crate::vectorize::cost::{Odds, Prices};
 
 /// The loop region, flattened.
 #[derive(Clone, Copy)]
@@ -67,7 +68,7 @@ struct Nested {
 impl Generator<'_> {
     /// Runs a stage if enough iterations are left for it. `is_sure` says that they are.
     pub fn run_stage(&mut self, stage: Stage, course: &mut Course<'_>, before: Progress, is_sure: bool) -> Progress {
-        let width = u128::from(stage.vf * stage.uf);
+        let width = u128::from(stage.width());
         let after = self.add_block("vector.next");
         let mut skips: SmallVec<[Block; 2]> = SmallVec::new();
         if !is_sure && stage.mode != Mode::Whole {
@@ -93,7 +94,7 @@ impl Generator<'_> {
 
     fn run_copy(&mut self, stage: Stage, course: &mut Course<'_>, before: &Progress) -> Progress {
         let plan = self.plan;
-        let width = stage.vf * stage.uf;
+        let width = stage.width();
         let entry = self.cursor.block;
         let last = self.cursor.with_constant(Op::Sub, course.end, width.into());
         let first = if stage.mode == Mode::Overlapping { last } else { before.index };
@@ -108,7 +109,9 @@ impl Generator<'_> {
         let index = open(first);
         let held: SmallVec<[Parts; 4]> =
             starts.iter().map(|parts| parts.iter().map(|&start| open(start)).collect()).collect();
-        carried_phis(plan).zip(&held).for_each(|((phi, carried), parts)| self.bind(phi, carried, parts));
+        for ((phi, carried), parts) in carried_phis(plan).zip(&held) {
+            self.bind(phi, carried, parts);
+        }
         let is_aligned = !plan.restarts() && stage.mode != Mode::Overlapping;
         self.copy = Copy {
             entry,
@@ -138,13 +141,17 @@ impl Generator<'_> {
                 around.push((phi, self.cursor.binary(addition(self.cursor.ty(phi)), phi, distance)));
             }
             around.push((index, self.cursor.with_constant(Op::Add, index, width.into())));
-            around.into_iter().for_each(|(phi, value)| self.cursor.function.add_incoming(phi, value, latch));
+            for (phi, value) in around {
+                self.cursor.function.add_incoming(phi, value, latch);
+            }
             self.cursor.branch(goes_on, header, done);
         } else {
             self.cursor.jump(done);
         }
         self.cursor.block = done;
-        stopped.into_iter().for_each(|block| self.within(block, |this| this.cursor.jump(done)));
+        if let Some(block) = stopped {
+            self.within(block, |this| this.cursor.jump(done));
+        }
         let mut merge = |new: Value, old: Value| stopped.map_or(new, |block| self.merge(&[(new, latch), (old, block)]));
         let index = merge(reached, index);
         let parts =
@@ -157,7 +164,7 @@ impl Generator<'_> {
     /// The iteration that a round has reached, and whether another follows.
     fn count_round(&mut self, stage: Stage, end: Value, last: Value) -> (Value, Value) {
         let index = self.copy.index;
-        let next = self.cursor.with_constant(Op::Add, index, (stage.vf * stage.uf).into());
+        let next = self.cursor.with_constant(Op::Add, index, (stage.width()).into());
         match self.copy.active {
             None => (next, self.cursor.compare(IntPredicate::Ule, next, last)),
             Some(active) if self.plan.has_early_exit() => {
@@ -185,10 +192,14 @@ impl Generator<'_> {
         let mut nested = None;
         for phase in course.steps.split_inclusive(|step| !matches!(step, Step::Recipe(_) | Step::Replicate(_))) {
             for (part, step) in (0..self.state.uf).flat_map(|part| phase.iter().map(move |&step| (part, step))) {
+                let first_new = self.cursor.function.value_count();
                 match step {
                     Step::Recipe(id) => self.run(&plan[id], part),
                     Step::Replicate(region) => self.run_region(region, part),
-                    _ => {}
+                    _ => continue,
+                }
+                if self.choice.is_audited && part == 0 {
+                    self.audit(step, first_new);
                 }
             }
             match phase[phase.len() - 1] {
@@ -201,6 +212,28 @@ impl Generator<'_> {
         stopped
     }
 
+    /// Stops the compilation unless the values from `first_new` on are what a step was priced as.
+    fn audit(&self, step: Step, first_new: usize) {
+        let plan = self.plan;
+        let function = &*self.cursor.function;
+        let recipes: SmallVec<[&Recipe; 4]> = match step {
+            Step::Recipe(id) => smallvec![&plan[id]],
+            Step::Replicate(region) => {
+                plan.children(region).iter().flat_map(|&block| plan.recipes_of(block)).map(|&id| &plan[id]).collect()
+            }
+            _ => return,
+        };
+        // A math function's slow path for rare arguments has no price.
+        let has_slow_path = matches!(recipes[0].kind, Kind::Widen(Op::Math(_)));
+        let generated = (first_new..function.value_count()).map(|index| &function[Value(index as u32)]);
+        let in_loop = generated.filter(|inst| !(inst.op.is_leaf() || has_slow_path && function[inst.block].cold));
+        let is_masked = self.copy.active.is_some();
+        let prices = Prices { machine: self.machine, plan, vf: self.vf(), is_masked, odds: Odds::USUAL };
+        if let Err(fault) = prices.audit(recipes.iter().copied(), in_loop.map(|inst| inst.op)) {
+            panic!("the price of {:?} at VF {} is wrong: {fault}", recipes[recipes.len() - 1].kind, self.vf());
+        }
+    }
+
     fn test_exit(&mut self, recipe: &Recipe, course: &mut Course<'_>, stopped: &mut Option<Block>) {
         let vf = self.vf();
         let uf = self.state.uf;
@@ -209,7 +242,7 @@ impl Generator<'_> {
             self.cursor.unary(Op::Freeze, condition)
         };
         let parts: Parts = (0..uf).map(leaving).collect();
-        if let Some(active) = self.copy.active.filter(|_| !self.choice.is_search) {
+        if let (Some(active), false) = (self.copy.active, self.choice.is_search) {
             let leaving = self.while_active(parts[0]);
             let any = self.any(leaving);
             let first = self.first_lane(leaving);
@@ -310,7 +343,9 @@ impl Generator<'_> {
         }
         let latch = self.cursor.block;
         leaving.push(latch);
-        around.into_iter().for_each(|(phi, value)| self.cursor.function.add_incoming(phi, value, latch));
+        for (phi, value) in around {
+            self.cursor.function.add_incoming(phi, value, latch);
+        }
         self.cursor.branch(goes_on, nested.header, nested.after);
         self.cursor.block = nested.after;
         self.branches -= 1;

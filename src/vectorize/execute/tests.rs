@@ -294,7 +294,8 @@ fn with_generator(test: impl FnOnce(&mut Generator<'_>, VPValue, VPValue, Value)
     let outside = plan.add_value(Origin::LiveIn(input), Type::I32, Shape::Invariant);
     let varying = plan.define(block, Recipe::new(Kind::replicate(Op::Abs), &[outside]), Type::I32, Shape::Varying);
     let choice = Choice { vf: 4, uf: 2, ..Choice::default() };
-    let mut generator = Generator::new(&mut function, &plan, &choice, Block::ENTRY, zero);
+    let machine = crate::x86::Costs::new(crate::Target::X86_64_V3);
+    let mut generator = Generator::new(&mut function, &plan, &choice, &machine, Block::ENTRY, zero);
     let body = generator.add_block("vector.body");
     generator.continue_in(body);
     test(&mut generator, outside, varying, input);

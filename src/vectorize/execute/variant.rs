@@ -12,7 +12,7 @@ impl Generator<'_> {
         let lanes = u32::from(variant.lanes);
         let ty = self.plan.ty(recipe.result());
         let is_uniform = |at: usize| at < recipe.operands().len() && variant.uniform >> at & 1 == 1;
-        let mask = self.mask(recipe, part).filter(|_| !speculatable);
+        let mask = if speculatable { None } else { self.mask(recipe, part) };
         let mut arguments: SmallVec<[Value; 4]> = SmallVec::new();
         for (at, &operand) in recipe.operands().iter().enumerate() {
             let argument = if is_uniform(at) { self.uniform(operand) } else { self.vector(operand, part) };

@@ -47,6 +47,11 @@ pub(crate) fn operation_count(function: MathFn, element: Type) -> u32 {
     operation_counts(function).map_or(0, |(single, double)| if element.bits() == 32 { single } else { double })
 }
 
+/// Whether one of those operations is a division.
+pub(crate) fn divides(function: MathFn) -> bool {
+    matches!(function, MathFn::Tanh | MathFn::Log | MathFn::Log2 | MathFn::Log10 | MathFn::Pow)
+}
+
 fn operation_counts(function: MathFn) -> Option<(u32, u32)> {
     Some(match function {
         MathFn::Exp | MathFn::Exp10 => (14, 20),

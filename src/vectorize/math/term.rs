@@ -1,8 +1,8 @@
 //! The formulas in which math functions are written: float formats, polynomials and detours for rare inputs.
 
 use super::constants::Table;
-use crate::ir::term::{self, Operand};
 use crate::ir::{Block, Cursor, Flags, Label, Op, ReduceOp, Type};
+use crate::term::{self, Operand};
 
 /// What the formulas may rely on.
 pub(super) struct Assumptions {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Reading, range};
 use crate::ir::{Flags, IntPredicate, Op, Type};
-use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, VPValue};
+use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, Skip, VPValue};
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::{Check, Draft};
 use crate::vectorize::evolution::Evolution;
@@ -273,7 +273,9 @@ fn split_choice(
         };
         let recipe = Recipe::new(kind, &operands).masked(mask).standing_for(original.source);
         let recipe = draft.plan.append(draft.block, recipe);
-        draft.plan[recipe].skips = moves_far && fixed == 0;
+        if moves_far && fixed == 0 {
+            draft.plan[recipe].skip = Skip::Always;
+        }
         let value = original.results().first().map(|&it| draft.plan.add_result(recipe, draft.ty(it), Shape::Varying));
         lower_access(draft, evolution, Site { recipe, is_guarded: true, ..site.clone() }, false, found);
         // In a nested loop, its base has just been computed behind it.

@@ -14,8 +14,10 @@ mod lanes;
 mod masks;
 mod narrow;
 mod partial;
+mod records;
 mod regions;
 mod schedule;
+mod skips;
 mod sweeps;
 mod tables;
 mod turns;
@@ -79,6 +81,10 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     after("schedule", &draft.plan, Order::Scheduled);
     lanes::scalarize(draft, sites);
     after("scalarize", &draft.plan, Order::Scheduled);
+    records::slice(draft);
+    after("slice records", &draft.plan, Order::Scheduled);
+    skips::decide(&mut draft.plan);
+    after("skip idle lanes", &draft.plan, Order::Scheduled);
     Ok(Findings { overlaps, count_is_positive })
 }
 

@@ -1,19 +1,17 @@
 //! Builds the replicate regions of the plan that is to run.
+//!
+//! Needs a plan that has been priced. Leaves no masked replicated recipe: each lies under a branch on its lane.
 
 use smallvec::SmallVec;
 
-use crate::plan::{BlockId, Carried, Contents, Kind, Plan, PlanBlock, Recipe, RecipeId, RegionKind, Shape, VPValue};
+use crate::plan::{BlockId, Contents, Kind, Plan, PlanBlock, Recipe, RecipeId, RegionKind, Shape, Skip, VPValue};
 
 /// Puts each run of recipes that goes lane by lane in a region, and each masked one under a branch.
 pub(crate) fn expand_regions(plan: &mut Plan) {
-    let needs_region = |id: RecipeId| plan[id].joins || is_predicated(plan, id);
+    let needs_region = |id: RecipeId| plan[id].joins || plan.starts_region(&[id]);
     if plan.loop_recipes().any(needs_region) {
         expand(plan, plan.body);
     }
-}
-
-fn is_predicated(plan: &Plan, id: RecipeId) -> bool {
-    matches!(plan[id].kind, Kind::Replicate { .. }) && plan[id].mask().is_some()
 }
 
 fn expand(plan: &mut Plan, region: BlockId) {
@@ -27,7 +25,7 @@ fn expand(plan: &mut Plan, region: BlockId) {
         let runs: Vec<&[RecipeId]> = recipes.chunk_by(|_, &next| plan[next].joins).collect();
         let mut current = Some(child);
         for run in runs {
-            if run.len() > 1 || is_predicated(plan, run[0]) {
+            if plan.starts_region(run) {
                 replicate(plan, region, run);
                 current = None;
             } else {
@@ -45,19 +43,18 @@ fn replicate(plan: &mut Plan, parent: BlockId, run: &[RecipeId]) {
     for group in groups {
         let Some(mask) = plan[group[0]].mask() else {
             let block = plan.add_block(region, PlanBlock::basic("lanes.OP.body"));
-            for &id in group {
-                place(plan, block, id, run);
-            }
+            plan.place_all(block, group);
             continue;
         };
         let [entry, taken, merge] = ["pred.OP.entry", "pred.OP.if", "pred.OP.continue"]
             .map(|name| plan.add_block(region, PlanBlock::basic(name)));
         plan.connect(entry, &[taken, merge]);
-        plan.append(entry, Recipe::new(Kind::BranchOnMask, &[]).masked(Some(mask)));
+        let branch = plan.append(entry, Recipe::new(Kind::BranchOnMask, &[]).masked(Some(mask)));
         for &id in group {
             let operands: SmallVec<[VPValue; 4]> = plan[id].operands().into();
             plan.set_inputs(id, &operands, None);
-            place(plan, taken, id, run);
+            plan[branch].skip = std::mem::replace(&mut plan[id].skip, Skip::Never);
+            plan.place(taken, id);
             if let &[value] = plan[id].results()
                 && plan[value].users.iter().any(|user| !group.contains(user))
             {
@@ -68,18 +65,4 @@ fn replicate(plan: &mut Plan, parent: BlockId, run: &[RecipeId]) {
             }
         }
     }
-}
-
-/// Places a recipe of a run, which packs its results if only vector code uses them.
-fn place(plan: &mut Plan, block: BlockId, id: RecipeId, run: &[RecipeId]) {
-    let wants_vector = |user: &RecipeId| {
-        !run.contains(user)
-            && !plan[*user].joins
-            && !matches!(plan[*user].kind, Kind::Replicate { .. } | Kind::Previous | Kind::Phi(Carried::Serial))
-    };
-    if let (Kind::Replicate { op, .. }, &[value]) = (plan[id].kind, plan[id].results()) {
-        let users = &plan[value].users;
-        plan[id].kind = Kind::Replicate { op, packs: !users.is_empty() && users.iter().all(wants_vector) };
-    }
-    plan.place(block, id);
 }

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{IntPredicate, Op};
-use crate::plan::{Kind, Plan, VPValue};
+use crate::plan::{Kind, Plan, Skip, VPValue};
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::Evolution;
@@ -37,7 +37,7 @@ pub(super) fn split(
             continue;
         };
         let (&[(test, wanted)], false) = (&literals[..], draft.is_nest()) else {
-            draft.plan[id].skips = true;
+            draft.plan[id].skip = Skip::Always;
             continue;
         };
         let outcome = settle(draft, &turn);

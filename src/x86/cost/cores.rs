@@ -1,9 +1,30 @@
 //! What one instruction costs on AMD's Zen 4 and 5, and on Intel's cores since Ice Lake.
 
-use crate::target::{Cost, Unit};
+use crate::target::{Cost, Overheads, Unit};
 use crate::x86::mir::{Inst, Width};
 use crate::x86::table::{CostClass, Opcode, Trait};
 use crate::x86::{Feature, Target, Tuning};
+
+pub(super) const OVERHEADS: Overheads = {
+    const fn issue(cycles: f32) -> Cost {
+        Cost::FREE.on(Unit::Issue, cycles)
+    }
+    Overheads {
+        back_edge: 0.36,
+        forwarding: 2.0,
+        failed_forwarding: 16.0,
+        unsure_branch: issue(0.4),
+        lane_test: issue(0.3).on(Unit::Vector, 0.25),
+        spill: issue(0.4).on(Unit::Load, 0.5).on(Unit::Store, 0.5),
+        saving_vectors: issue(4.0),
+        mask_split: issue(0.2).on(Unit::Vector, 0.25).on(Unit::Shuffle, 0.5),
+        mask_to_integer: issue(0.2).on(Unit::Transfer, 0.5),
+        bit_load: issue(1.5),
+        bit_store: issue(2.0),
+        shared_bit_store: issue(8.0),
+        bit_reversal: issue(3.0),
+    }
+};
 
 /// The micro-operations, the unit that limits them, its cycles at up to 32 bytes, and the latency.
 type Timing = (f32, Unit, f32, f32);

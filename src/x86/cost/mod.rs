@@ -16,7 +16,7 @@ pub(super) use self::cores::may_run_on_zen;
 use self::probe::Query;
 use super::{Feature, Target, legalize};
 use crate::ir::{Access, Op, Type};
-use crate::target::{Cost, Machine, Operand, Permutation, Unit};
+use crate::target::{Cost, Machine, Operand, Overheads, Permutation, Unit};
 
 /// The most prices that a thread remembers; constants make their number unbounded.
 const REMEMBERED: usize = 4096;
@@ -127,6 +127,10 @@ impl Machine for Costs {
         let [result, operand] =
             [result, operand].map(|ty| if ty.lanes() > 1 { ty.widened(ty.lanes() / repeats) } else { ty });
         self.price(Query::Operation(op, result, operand, second)) * repeats as f32
+    }
+
+    fn overheads(&self) -> &Overheads {
+        &cores::OVERHEADS
     }
 
     fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost {

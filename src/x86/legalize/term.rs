@@ -1,8 +1,7 @@
 //! The formulas in which expansions are written. They know the target, and how many bits a value needs.
 
-use crate::ir::term;
+use crate::term;
 use crate::x86::{Feature, Target};
-
 
 pub(super) type Writer<'w> = term::Writer<'w, Target>;
 pub(super) type Term<'w> = term::Term<'w, Target>;

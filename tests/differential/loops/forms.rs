@@ -64,7 +64,7 @@ impl Form {
     }
 }
 
-/// Whether vectors are stored, and none comes from a shuffle that moves lanes. Whole records leave no mark on a plan.
+/// Whether vectors are stored, and none comes from a shuffle that moves lanes.
 fn stores_without_interleaving(text: &str) -> bool {
     let definitions: HashMap<&str, &str> = text.lines().filter_map(|line| line.trim().split_once(" = ")).collect();
     let stored = Vec::from_iter(text.lines().filter_map(stored_vector));

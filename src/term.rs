@@ -8,7 +8,8 @@ use std::ops;
 
 use smallvec::SmallVec;
 
-use super::{
+use crate::analysis::simplify;
+use crate::ir::{
     Access, Block, Cursor, Flags, FloatPredicate, Function, IntPredicate, Op, POISON_LANE, Type, Value, sign_extend,
 };
 
@@ -154,20 +155,9 @@ impl<'w, C> Term<'w, C> {
 
     pub fn binary(self, op: Op, right: impl Operand<'w, C>) -> Term<'w, C> {
         let right = right.beside(self);
-        let ones = self.ty.ones();
-        let bits = self.bits();
-        match (op, self.as_constant(), right.as_constant()) {
-            (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr, _, Some(0)) => self,
-            (Op::And | Op::Mul, _, Some(0)) | (Op::Add | Op::Or | Op::Xor, Some(0), _) => right,
-            (Op::And | Op::Mul | Op::Shl | Op::LShr, Some(0), _) | (Op::Mul, _, Some(1)) => self,
-            (Op::And, _, Some(mask)) if mask == ones => self,
-            (Op::And, Some(a), Some(b)) => self.constant(a & b),
-            (Op::Xor, Some(a), Some(b)) => self.constant(a ^ b),
-            (Op::Sub, Some(a), Some(b)) => self.constant(a.wrapping_sub(b)),
-            (Op::Shl, Some(a), Some(b)) if b < bits.into() => self.constant(a << b),
-            (Op::LShr, Some(a), Some(b)) if b < bits.into() => self.constant(a >> b),
-            (Op::AShr, Some(a), Some(b)) if b < bits.into() => self.constant((sign_extend(a, bits) >> b) as u128),
-            _ => self.writer.emit(op, self.ty, &[self, right]),
+        match self.writer.read(|function| simplify(function, op, self.ty, &[self.value, right.value])) {
+            Some(simpler) => simpler.either(|value| self.writer.term(value), |bits| self.constant(bits)),
+            None => self.writer.emit(op, self.ty, &[self, right]),
         }
     }
 

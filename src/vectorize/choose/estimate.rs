@@ -1,0 +1,118 @@
+//! The cycles that a list of stages takes for a number of iterations.
+
+use smallvec::SmallVec;
+
+use super::abilities::Abilities;
+use super::stages::{Mode, Stage, Stages};
+use crate::plan::{Carried, Kind};
+use crate::vectorize::cost::{Odds, Prices, Round, scalar_cycles};
+use crate::vectorize::draft::Draft;
+
+/// The cycles that entering the vector code takes, and those for each segment's end.
+const ENTRY: f32 = 2.0;
+const SEGMENT: f32 = 4.0;
+/// The cycles that finding the lanes of a last round takes.
+const LAST_ROUND: f32 = 2.0;
+
+/// A number of iterations.
+#[derive(Clone, Copy)]
+pub(super) enum Count {
+    Exactly(u64),
+    /// On average, with each remainder as likely as any other.
+    About(f32),
+}
+
+impl Count {
+    pub fn mean(self) -> f32 {
+        match self {
+            Count::Exactly(count) => count as f32,
+            Count::About(count) => count,
+        }
+    }
+
+    /// The rounds that a stage runs, and what it leaves.
+    fn after(self, stage: &Stage) -> (f32, Count) {
+        let width = stage.width() as f32;
+        let mean_remainder = (width - 1.0) / 2.0;
+        match self {
+            Count::Exactly(left) => {
+                let (rounds, left) = stage.rounds(left);
+                (rounds as f32, Count::Exactly(left))
+            }
+            Count::About(left) if stage.mode == Mode::Whole => {
+                let remainder = left.min(mean_remainder);
+                ((left - remainder) / width, Count::About(remainder))
+            }
+            Count::About(left) => ((left + mean_remainder) / width, Count::About(0.0)),
+        }
+    }
+}
+
+pub(super) struct Estimator<'a> {
+    draft: &'a Draft<'a>,
+    abilities: &'a Abilities<'a>,
+    /// The cycles of one iteration of the scalar loop.
+    pub scalar: f32,
+    /// What has been priced, by VF and by whether it is masked.
+    rounds: SmallVec<[((u32, bool), Round); 4]>,
+}
+
+impl<'a> Estimator<'a> {
+    pub fn new(draft: &'a Draft<'a>, abilities: &'a Abilities<'a>) -> Estimator<'a> {
+        Estimator { draft, abilities, scalar: scalar_cycles(draft.context, draft.id), rounds: SmallVec::new() }
+    }
+
+    /// The cycles for all the iterations, unless they pass `limit`. Those that the stages leave run in the scalar loop.
+    pub fn cycles(&mut self, stages: &Stages, count: Count, limit: f32) -> Option<f32> {
+        let mut total = ENTRY + self.draft.guards.checks.len() as f32;
+        if self.draft.plan.restarts() {
+            total += SEGMENT;
+        }
+        let mut left = count;
+        if count.mean() >= stages.minimum as f32 {
+            for group in stages.list.chunk_by(|a, b| a.vf == b.vf) {
+                total += self.carrying(&group[0]);
+                for stage in group {
+                    let rounds;
+                    (rounds, left) = left.after(stage);
+                    if rounds > 0.0 {
+                        total += rounds * self.round_cycles(stage);
+                    }
+                    if total > limit {
+                        return None;
+                    }
+                }
+            }
+        }
+        Some(total + left.mean() * self.scalar)
+    }
+
+    fn round_cycles(&mut self, stage: &Stage) -> f32 {
+        let cycles = self.round(stage.vf, stage.mode == Mode::Masked).cycles(self.draft.context.machine, stage.uf);
+        if stage.mode == Mode::Whole { cycles } else { cycles + LAST_ROUND }
+    }
+
+    fn round(&mut self, vf: u32, is_masked: bool) -> Round {
+        if let Some(&(_, known)) = self.rounds.iter().find(|(key, _)| *key == (vf, is_masked)) {
+            return known;
+        }
+        let machine = self.draft.context.machine;
+        let mut round = Prices { machine, plan: &self.draft.plan, vf, is_masked, odds: Odds::USUAL }.round();
+        for &distance in &self.abilities.findings.overlaps.forwarded {
+            // Each part inherits a share of the wait for a store so many iterations before it.
+            let overheads = machine.overheads();
+            let wait = if distance.is_multiple_of(vf) { overheads.forwarding } else { overheads.failed_forwarding };
+            round.serial_latency = round.serial_latency.max(wait / (distance / vf).max(1) as f32);
+        }
+        self.rounds.push(((vf, is_masked), round));
+        round
+    }
+
+    /// Spreading the carried scalars over the lanes and parts of a stage, and gathering them afterwards.
+    fn carrying(&self, stage: &Stage) -> f32 {
+        let plan = &self.draft.plan;
+        let phis = plan.phis(plan.header()).iter().map(|&id| plan[id].kind);
+        let carried = phis.filter(|kind| !matches!(kind, Kind::Phi(Carried::Induction | Carried::Chained))).count();
+        (carried as u32 * (2 * stage.vf.ilog2() + stage.uf)) as f32
+    }
+}

@@ -1,0 +1,127 @@
+//! The prices of loads and stores, and of the shuffles that groups of them need.
+
+use super::Prices;
+use crate::ir::{Access, Op, Type};
+use crate::plan::{Addressing, BitOrder, Group, Kind, Recipe, Regroup, VPValue};
+use crate::target::{Cost, Permutation};
+
+impl Prices<'_> {
+    pub(super) fn access(&self, recipe: &Recipe, access: Access, addressing: Addressing, data: Type) -> Cost {
+        let [plain, masked, scattered, packed] = match recipe.kind.stores() {
+            true => [Op::Store, Op::MaskedStore, Op::Scatter, Op::CompressStore],
+            false => [Op::Load, Op::MaskedLoad, Op::Gather, Op::ExpandLoad],
+        };
+        let has_own_mask = recipe.mask().is_some_and(|mask| self.plan.varies(mask));
+        let is_packable = self.machine.supports(Op::ExpandLoad(access), data);
+        let op = match addressing {
+            _ if self.vf == 1 => plain,
+            Addressing::Uniform => plain,
+            Addressing::Scattered => scattered,
+            Addressing::Packed | Addressing::PackedDown => packed,
+            Addressing::Consecutive { reversed: true, .. } if self.is_masked && !has_own_mask && is_packable => packed,
+            _ if has_own_mask || self.is_masked => masked,
+            _ => plain,
+        };
+        let cost = self.scalar(op(access), data) + recipe.mask().map_or(Cost::FREE, |_| self.mask_split(data));
+        match addressing {
+            // Each lane's address waits for the one before.
+            _ if op(access) == packed(access) && !self.machine.supports(op(access), data) => cost * 2.0,
+            Addressing::Consecutive { reversed: true, .. } if !self.plan.mirrored => {
+                cost + self.permute(Permutation::Reverse, data)
+            }
+            Addressing::PackedDown => cost + self.permute(Permutation::Reverse, data) * 3.0,
+            _ => cost,
+        }
+    }
+
+    pub(super) fn group_load(&self, recipe: &Recipe, access: Access, group: Group, data: Type) -> Cost {
+        let is_masked = self.vf > 1 && (recipe.mask().is_some() || self.is_masked);
+        let load = if is_masked { Op::MaskedLoad(access) } else { Op::Load(access) };
+        let is_picked = |&&field: &&VPValue| {
+            let reads_memory_order = |kind| matches!(kind, Kind::Regroup(Regroup::Loaded { .. }, _));
+            !self.plan[field].users.iter().all(|&user| reads_memory_order(self.plan[user].kind))
+        };
+        let fields = recipe.results().iter().filter(is_picked).count();
+        (self.scalar(load, data) + self.mask_spread(recipe, data)) * self.vectors_of(group)
+            + self.permute(Permutation::Deinterleave(group.factor.into()), data) * fields as f32
+    }
+
+    pub(super) fn group_store(&self, recipe: &Recipe, access: Access, group: Group, data: Type) -> Cost {
+        let is_masked = self.vf > 1 && (group.has_gaps() || recipe.mask().is_some() || self.is_masked);
+        let store = if is_masked { Op::MaskedStore(access) } else { Op::Store(access) };
+        let shuffle =
+            if group.is_sliced { Cost::FREE } else { self.permute(Permutation::Interleave(group.factor.into()), data) };
+        (self.scalar(store, data) + self.mask_spread(recipe, data) + shuffle) * self.vectors_of(group)
+    }
+
+    pub(super) fn regrouping(&self, recipe: &Recipe, how: Regroup, group: Group, data: Type) -> Cost {
+        let slice = match how {
+            Regroup::Pattern => Cost::FREE,
+            Regroup::Shared => self.permute(Permutation::Reverse, data),
+            Regroup::Merge { .. } => self.scalar(Op::Select, data),
+            Regroup::Loaded { wanted } => {
+                let load = &self.plan[self.plan.definer(recipe.operands()[0]).expect("a load gives the fields")];
+                let Kind::InterleavedLoad(_, loaded) = load.kind else { unreachable!("a group gives the fields") };
+                let stays = |(field, value): (u32, &VPValue)| {
+                    wanted >> field & 1 == 0 || loaded.fields().zip(load.results()).any(|it| it == (field, value))
+                };
+                let has_same_shape = (loaded.factor, loaded.descends) == (group.factor, group.descends);
+                if has_same_shape && (0..).zip(recipe.operands()).all(stays) {
+                    Cost::FREE
+                } else if has_same_shape && group.factor.is_power_of_two() {
+                    self.permute(Permutation::Reverse, data)
+                } else {
+                    self.permute(Permutation::Deinterleave(2), data)
+                }
+            }
+        };
+        slice * group.factor.into()
+    }
+
+    pub(super) fn bit_load(&self, recipe: &Recipe, order: BitOrder) -> Cost {
+        let is_masked = self.is_masked || recipe.mask().is_some_and(|mask| self.plan.varies(mask));
+        let read = self.window(is_masked && self.vf > 1, Op::Load, Op::MaskedLoad);
+        read + self.mask_to_integer() + self.machine.overheads().bit_load + self.bit_reversal(order)
+    }
+
+    pub(super) fn bit_store(&self, recipe: &Recipe, order: BitOrder) -> Cost {
+        let overheads = self.machine.overheads();
+        let is_masked = self.is_masked || recipe.mask().is_some();
+        let read = self.window(is_masked, Op::Load, Op::MaskedLoad);
+        let write = self.window(is_masked, Op::Store, Op::MaskedStore);
+        let merge = if self.vf < 8 { overheads.shared_bit_store } else { overheads.bit_store };
+        read + write + self.mask_to_integer() + merge + self.bit_reversal(order) * 2.0
+    }
+
+    /// One access to the bytes that hold a part's bits. They may straddle two integers.
+    fn window(&self, is_masked: bool, plain: fn(Access) -> Op, masked: fn(Access) -> Op) -> Cost {
+        match is_masked {
+            true => self.scalar(masked(Access::default()), Type::I8.widened(self.vf.max(8) / 4)),
+            false => self.scalar(plain(Access::default()), Type::I8) * 2.0,
+        }
+    }
+
+    fn bit_reversal(&self, order: BitOrder) -> Cost {
+        if order == BitOrder::HighFirst { self.machine.overheads().bit_reversal } else { Cost::FREE }
+    }
+
+    /// The accesses that a part of a group makes.
+    fn vectors_of(&self, group: Group) -> f32 {
+        if self.vf == 1 { group.members.count_ones() as f32 } else { group.factor.into() }
+    }
+
+    /// Cutting a mask up for data that takes several registers.
+    fn mask_split(&self, data: Type) -> Cost {
+        let pieces = (8 * data.bytes()).div_ceil(self.machine.vector_bits()) - 1;
+        let spilled = if self.machine.has_mask_registers() { pieces.saturating_sub(3) } else { 0 };
+        self.machine.overheads().mask_split * (pieces + spilled) as f32
+    }
+
+    /// Repeating each lane of a group's mask for the fields of its record.
+    fn mask_spread(&self, recipe: &Recipe, data: Type) -> Cost {
+        if recipe.mask().is_none() {
+            return Cost::FREE;
+        }
+        self.permute(Permutation::Reverse, data) + self.scalar(Op::And, data.as_int()) * 2.0
+    }
+}
