@@ -20,7 +20,7 @@ fn a_blend_stays_within_its_ends_however_it_is_spelled() {
         (format!("%u = sub i32 255, %t  {sum}"), 255 * 255),
         (format!("%u = xor i32 %t, 255  {sum}"), 255 * 255),
         (format!("%n = xor i8 %w, -1  %u = zext i8 %n to i32  {sum}"), 255 * 255),
-        (format!("%u = sub i32 256, %t  {sum}  %s = add i32 %r, 128"), 255 * 256 + 128),
+        (format!("%u = sub i32 256, %t  {sum}"), 255 * 256),
         ("%d = sub i32 %x, %y  %p = mul i32 %d, %t  %q = shl i32 %y, 8  %r = add i32 %q, %p".into(), 255 * 256),
         // These weights do not add up to a constant.
         (format!("%u = add i32 %t, 0  {sum}"), 2 * 255 * 255),

@@ -46,6 +46,21 @@ fn each_pass_has_an_input_that_it_changes() {
     assert_eq!(Vec::from_iter(pass_names().into_iter().filter(lacks_input)), [""; 0]);
 }
 
+#[test]
+fn the_walkthrough_quotes_real_output() {
+    let source = include_str!("loops/saxpy.ll");
+    let module = text::parse(source).unwrap();
+    let vectorized = Compiler::new(options(Target::X86_64_V3).describe(true)).vectorize(&module).unwrap();
+    let mut texts = Vec::from_iter(["v3.plan", "v3.ir", "v3.s"].map(|suffix| output(&module, suffix).unwrap()));
+    texts.extend(vectorized.loops()[0].plan_steps().map(|(_, plan)| plan.to_owned()));
+    texts.push(source.into());
+    let blocks = Vec::from_iter(include_str!("../../docs/walkthrough.md").split("```").skip(1).step_by(2));
+    assert!(!blocks.is_empty());
+    for quote in blocks.iter().flat_map(|block| block.split_once('\n').unwrap().1.split("...\n")) {
+        assert!(texts.iter().any(|text| text.contains(quote)), "no output holds\n{quote}");
+    }
+}
+
 fn folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(name)
 }

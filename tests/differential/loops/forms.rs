@@ -54,7 +54,7 @@ impl Form {
             Form::HighFirstLoad => has("load bit"),
             Form::HighFirstStore => has("store bit"),
             Form::WholeRecords | Form::RecordsWithPlainField => {
-                has("store fields") && stores_without_interleaving(&print(vectorized.module()))
+                has("store slices") && stores_without_interleaving(&print(vectorized.module()))
             }
             Form::ParallelLocal | Form::ParallelLocalWithLifetime | Form::ParallelLocalInHelper => {
                 let text = print(vectorized.module());

@@ -7,13 +7,13 @@
 count:
 	xor eax, eax
 	test rsi, rsi
-	jle .L0_238
+	jle .L0_190
 	xor eax, eax
 	xor ecx, ecx
-	cmp rsi, 256
-	jb .L0_163
+	cmp rsi, 128
+	jb .L0_119
 	vpbroadcastd zmm0, dword ptr [rip + .L0_pool+0]
-	lea rdx, [rsi - 256]
+	lea rdx, [rsi - 128]
 	xor ecx, ecx
 	xor eax, eax
 	.p2align 6
@@ -26,24 +26,16 @@ count:
 	popcnt r9, r9
 	add rax, r8
 	add rax, r9
-	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx + 128]
-	kmovq r8, k0
-	popcnt r8, r8
-	add rax, r8
-	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx + 192]
-	kmovq r8, k0
-	popcnt r8, r8
-	add rax, r8
-	add rcx, 256
+	add rcx, 128
 	cmp rcx, rdx
 	jbe .L0_64
-.L0_163:
+.L0_119:
 	cmp rcx, rsi
-	je .L0_238
+	je .L0_190
 	mov rdx, -1
 	vpbroadcastd zmm0, dword ptr [rip + .L0_pool+0]
-	.p2align 6
-.L0_192:
+	.p2align 4
+.L0_144:
 	mov r8, rsi
 	sub r8, rcx
 	bzhi r8, rdx, r8
@@ -54,8 +46,8 @@ count:
 	add rax, r8
 	add rcx, 64
 	cmp rcx, rsi
-	jb .L0_192
-.L0_238:
+	jb .L0_144
+.L0_190:
 	vzeroupper
 	ret
 	.size count, . - count

@@ -6,37 +6,33 @@
 	.type count_down, STT_FUNC
 count_down:
 	test rdx, rdx
-	jle .L0_246
+	jle .L0_230
 	lea rax, [rsi + rdx*4]
 	xor ecx, ecx
-	cmp rdx, 64
-	jb .L0_126
+	cmp rdx, 32
+	jb .L0_110
 	vmovups zmm0, zmmword ptr [rip + .L0_pool+0]
-	lea rsi, [rdx - 64]
+	lea rsi, [rdx - 32]
 	xor ecx, ecx
-	.p2align 4
-.L0_48:
+	.p2align 6
+.L0_64:
 	mov r8, rcx
 	neg r8
 	vpermd zmm1, zmm0, zmmword ptr [rax + r8*4 - 64]
 	vmovdqu32 zmmword ptr [rdi + rcx*4], zmm1
 	vpermd zmm1, zmm0, zmmword ptr [rax + r8*4 - 128]
 	vmovdqu32 zmmword ptr [rdi + rcx*4 + 64], zmm1
-	vpermd zmm1, zmm0, zmmword ptr [rax + r8*4 - 192]
-	vmovdqu32 zmmword ptr [rdi + rcx*4 + 128], zmm1
-	vpermd zmm1, zmm0, zmmword ptr [rax + r8*4 - 256]
-	vmovdqu32 zmmword ptr [rdi + rcx*4 + 192], zmm1
-	add rcx, 64
+	add rcx, 32
 	cmp rcx, rsi
-	jbe .L0_48
-.L0_126:
+	jbe .L0_64
+.L0_110:
 	cmp rcx, rdx
-	je .L0_246
+	je .L0_230
 	mov esi, 16
 	mov r8d, 65535
 	vmovups xmm0, xmmword ptr [rip + .L0_pool+64]
 	vmovups zmm1, zmmword ptr [rip + .L0_pool+0]
-.L0_160:
+.L0_144:
 	mov r9, rdx
 	sub r9, rcx
 	cmp r9, 16
@@ -56,8 +52,8 @@ count_down:
 	vmovdqu32 zmmword ptr [rdi + rcx*4]{k1}, zmm2
 	add rcx, 16
 	cmp rcx, rdx
-	jb .L0_160
-.L0_246:
+	jb .L0_144
+.L0_230:
 	vzeroupper
 	ret
 	.size count_down, . - count_down
