@@ -56,7 +56,7 @@ pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
 pub use plan::{PlanRecipe, PlanValue};
 pub use vectorize::{Candidate, LoopReport, Remark, plans_to_dot};
-pub use x86::{Target, TwoAddress, UnknownTarget};
+pub use x86::{Core, Target, TwoAddress, UnknownCore, UnknownTarget};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

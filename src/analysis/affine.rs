@@ -96,6 +96,11 @@ pub(crate) trait Scope {
         None
     }
 
+    /// The remainder of a form by a divisor, for as long as it does not start over. The scope must check that neither is negative.
+    fn remainder(&mut self, _form: &Affine<Self::Value>, _divisor: Self::Value) -> Option<Affine<Self::Value>> {
+        None
+    }
+
     fn operation_form(&mut self, value: Self::Value, reading: Reading) -> Option<Affine<Self::Value>> {
         let graph = self.graph();
         if let Some(step) = Step::of(graph, value) {
@@ -132,6 +137,10 @@ pub(crate) trait Scope {
                     Some(mask) if mask & (mask + 1) != 0 || mask.count_ones() >= 64 => None,
                     Some(mask) => self.until_wrap(&inner, mask.count_ones(), false),
                 }
+            }
+            Op::URem | Op::SRem if bits >= 8 => {
+                let dividend = self.form(a, if op == Op::URem { Reading::Unsigned } else { Reading::Signed })?;
+                self.remainder(&dividend, b)
             }
             // A shift up and down again extends the low bits.
             Op::AShr if reading != Reading::Unsigned => {

@@ -2,7 +2,7 @@
 
 use super::Error;
 use super::passes::printable_names;
-use crate::x86::{Target, TwoAddress};
+use crate::x86::{Core, Target, TwoAddress};
 
 /// The choices for a [`Compiler`](super::Compiler).
 ///
@@ -14,7 +14,9 @@ use crate::x86::{Target, TwoAddress};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Options {
+    /// It is tuned for `core`, if there is one.
     pub(super) target: Target,
+    core: Option<Core>,
     pub(super) vf: Option<u32>,
     pub(super) uf: Option<u32>,
     pub(super) loop_pairs: Vec<LoopPair>,
@@ -52,6 +54,7 @@ impl Options {
     pub fn new() -> Options {
         Options {
             target: Target::native(),
+            core: None,
             vf: None,
             uf: None,
             loop_pairs: Vec::new(),
@@ -68,7 +71,12 @@ impl Options {
 
     /// Sets the instructions that the code may use.
     pub fn target(self, target: Target) -> Options {
-        Options { target, ..self }
+        Options { target: self.core.map_or(target, |core| target.tuned_for(core)), ..self }
+    }
+
+    /// Makes choices by the timings of this core, whatever the target is. The code runs wherever the target's does.
+    pub fn tune(self, core: Core) -> Options {
+        Options { target: self.target.tuned_for(core), core: Some(core), ..self }
     }
 
     /// Forces the number of lanes: a power of two up to 64, or else compiling is an error. It

@@ -23,6 +23,7 @@ mod memory;
 mod narrow;
 mod numbering;
 mod passes;
+mod peel;
 mod predict;
 mod rotate;
 mod selects;
@@ -31,6 +32,8 @@ mod simplify;
 mod slots;
 mod switch;
 mod thread;
+mod unbranch;
+mod unnest;
 mod unroll;
 mod unswitch;
 
@@ -40,8 +43,10 @@ mod tests;
 pub(crate) use closed::close_loops;
 pub(crate) use fold::fold;
 pub(crate) use passes::{FINISH, PREPARE, Stage};
+pub(crate) use peel::Peeler;
 #[cfg(test)]
 pub(crate) use tests::finish;
+pub(crate) use unbranch::is_filter_arm;
 
 use crate::analysis::{Aliases, Loops};
 use crate::ir::{Cfg, Module, Op, Signature, Type};

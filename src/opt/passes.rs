@@ -2,7 +2,7 @@
 
 use super::{
     Context, Inputs, aside, blocks, carry, combine, counters, dead, expand, flatten, fold, hoist, inline, library,
-    loops, narrow, predict, rotate, share, simplify, slots, switch, thread, unroll, unswitch,
+    loops, narrow, predict, rotate, share, simplify, slots, switch, thread, unbranch, unnest, unroll, unswitch,
 };
 use crate::analysis::Aliases;
 use crate::ir::Function;
@@ -32,6 +32,8 @@ pub(crate) const PREPARE: Stage = Stage {
         // A rotation moves one test, and if that was on a running total, the counter's test may now be at the top.
         Pass::analyzed("rotate-again", rotate::run).only(When::PreviousChanged),
         SIMPLIFY,
+        Pass::analyzed("unnest", unnest::run),
+        SIMPLIFY,
         Pass::analyzed("unroll-whole", expand::run),
         SIMPLIFY,
         // The loop around one that has been unrolled is now innermost, as in a 3 × 3 filter.
@@ -59,10 +61,11 @@ pub(crate) const FINISH: Stage = Stage {
         Pass::stateful("fold", fold_plainly),
         Pass::stateful("cold-calls", |function, state| Outcome::tidy_if(aside::run(function, &state.context().loops))),
         Pass::analyzed("carry-stores", |function, context| carry::run(function, context.aliases)),
+        Pass::stateful("unbranch", remove_filter_branches).only(When::ScalarLoopIsLeft),
         Pass::stateful("predict", branch_for_prediction).only(When::ScalarLoopIsLeft),
         Pass::analyzed("unroll", |function, context| unroll::run(function, &context.cfg, &context.loops))
             .only(When::ScalarLoopIsLeft),
-        // The three passes above leave copies and dead code.
+        // The passes above leave copies and dead code.
         Pass::stateful("fold-again", fold_plainly).only(When::Untidy),
         Pass::stateful("rebase-steps", |function, state| {
             Outcome::tidy_if(unroll::step_from_phis(function, &state.context().loops))
@@ -238,12 +241,21 @@ fn fold_plainly(function: &mut Function, state: &mut State<'_>) -> Outcome {
     Outcome::Tidy
 }
 
-/// Leaves canonical loops and analyses that are true, as unrolling needs them.
-fn branch_for_prediction(function: &mut Function, state: &mut State<'_>) -> Outcome {
-    let latency = state.inputs.latency;
-    let context = state.canonicalize(function);
-    if !predict::run(function, &context.loops, latency) {
+/// Leaves canonical loops and analyses that are true, as the next pass needs them.
+fn remove_filter_branches(function: &mut Function, state: &mut State<'_>) -> Outcome {
+    let Context { cfg, loops, .. } = state.canonicalize(function);
+    if !unbranch::run(function, cfg, loops) {
         return Outcome::Tidy;
+    }
+    blocks::merge(function);
+    state.canonicalize(function);
+    Outcome::Untidy
+}
+
+/// Leaves them so too, for unrolling.
+fn branch_for_prediction(function: &mut Function, state: &mut State<'_>) -> Outcome {
+    if !predict::run(function, &state.context().loops, state.inputs.latency) {
+        return Outcome::Unchanged;
     }
     dead::remove(function);
     state.canonicalize(function);

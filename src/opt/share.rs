@@ -116,7 +116,7 @@ fn last_store(function: &Function, block: Block) -> Option<Value> {
 }
 
 /// Whether two values are computed in the same way from the same values.
-fn is_same(function: &Function, a: Value, b: Value, depth: u32) -> bool {
+pub(super) fn is_same(function: &Function, a: Value, b: Value, depth: u32) -> bool {
     let op = function[a].op;
     let left = function.args(a);
     let right = function.args(b);
@@ -132,7 +132,7 @@ fn is_same(function: &Function, a: Value, b: Value, depth: u32) -> bool {
 }
 
 /// One value for several that are the same, with the instructions that it needs added to `written`.
-fn recompute(function: &mut Function, values: &[Value], written: &mut SmallVec<[Value; 4]>) -> Value {
+pub(super) fn recompute(function: &mut Function, values: &[Value], written: &mut SmallVec<[Value; 4]>) -> Value {
     if values.iter().all(|&value| value == values[0]) {
         return values[0];
     }

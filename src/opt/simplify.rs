@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::memory;
 use super::numbering::Numbering;
 use crate::analysis::{Aliases, Loops};
-use crate::ir::{Access, Block, Cfg, Cursor, Fold, Function, Op, Value, few};
+use crate::ir::{Access, Block, Cfg, Chance, Cursor, Fold, Function, Op, Value, few};
 
 const NO_VALUE: Value = Value(u32::MAX);
 /// How many new values the tables leave room for.
@@ -89,6 +89,10 @@ impl Simplifier<'_> {
             self.replacements.resize(self.function.value_count() + ROOM, NO_VALUE);
         }
         self.replacements[value.index()] = replacement;
+        let chance = self.function[value].chance;
+        if chance != Chance::UNKNOWN {
+            self.function.expect(replacement, chance);
+        }
         self.function[value].block = Block::NONE;
     }
 

@@ -28,6 +28,7 @@ pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
 pub(crate) use print::Printer;
 pub(crate) use recipe::{
     Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId, Regroup, Skip,
+    Unmasked,
 };
 pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
@@ -215,6 +216,14 @@ impl Plan {
     pub fn starts_region(&self, run: &[RecipeId]) -> bool {
         let first = &self[run[0]];
         run.len() > 1 || matches!(first.kind, Kind::Replicate { .. }) && first.mask().is_some()
+    }
+
+    /// Whether any of the loop's work is done for several lanes at once.
+    pub fn has_lanes(&self) -> bool {
+        self.loop_recipes().any(|id| match self[id].kind {
+            Kind::Replicate { .. } | Kind::Clone(_) | Kind::Emit(_) | Kind::BranchOnMask | Kind::Previous => false,
+            kind => !kind.is_phi() && !self[id].joins,
+        })
     }
 
     pub fn has_recipe(&self, id: RecipeId) -> bool {

@@ -125,7 +125,12 @@ impl<'a> Printer<'a> {
             Skip::Always => " (skipped if idle)",
             Skip::Usually => " (usually skipped)",
         };
-        RcDoc::text(head).append(space).append(items.nest(4).group()).append(packs).append(skip)
+        let unmasked = match recipe.unmasked {
+            super::Unmasked::Never => "",
+            super::Unmasked::IfAll => " (whole if full)",
+            super::Unmasked::IfAny => " (whole)",
+        };
+        RcDoc::text(head).append(space).append(items.nest(4).group()).append(packs).append(skip).append(unmasked)
     }
 
     /// What comes before a recipe's results, and what after.
@@ -186,6 +191,8 @@ impl<'a> Printer<'a> {
             Emit::LastLane => "last-lane",
             Emit::BailIf => "bail-if-any",
             Emit::ExitIf => "exit-if",
+            Emit::IfAny => "if-any",
+            Emit::EndIf => "end-if",
             Emit::Clock => "clock",
             Emit::Enter => "enter",
             Emit::Repeat => "repeat-while",
@@ -267,6 +274,9 @@ fn addressing_text(addressing: Addressing) -> String {
         Addressing::Uniform => " uniform".into(),
         Addressing::Consecutive { offset, reversed: false } => at(offset),
         Addressing::Consecutive { offset, reversed: true } => format!(" reversed{}", at(offset)),
+        Addressing::Shared { offset, shift, is_staggered } => {
+            format!(" shared by {}{}{}", 1 << shift, if is_staggered { " staggered" } else { "" }, at(offset))
+        }
         Addressing::Stepped => " stepped".into(),
         Addressing::Packed => " packed".into(),
         Addressing::PackedDown => " packed downwards".into(),

@@ -81,6 +81,8 @@ pub(crate) enum Addressing {
     Uniform,
     /// `(base)`: one after the other, from `offset` in iteration 0.
     Consecutive { offset: i64, reversed: bool },
+    /// `(base)`: as those, but each element serves `1 << shift` iterations. If it `is_staggered`, the first serves only one.
+    Shared { offset: i64, shift: u8, is_staggered: bool },
     /// `(base, stride)`: one after the other, from the iteration times the stride.
     Stepped,
     /// `(base, count)`: the enabled ones after each other, from `count` elements on.
@@ -127,6 +129,16 @@ pub(crate) enum Skip {
     Always,
     /// Always, and that is the usual case.
     Usually,
+}
+
+/// When a masked load, or an arm, is made whole instead.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Unmasked {
+    Never,
+    /// A branch finds that every lane is enabled.
+    IfAll,
+    /// It is a load within one page, and is skipped unless some lane is enabled.
+    IfAny,
 }
 
 impl Skip {
@@ -180,6 +192,9 @@ pub(crate) enum Emit {
     BailIf,
     /// `(condition)`: no lane takes effect from the first one where it holds.
     ExitIf,
+    /// Skips the recipes up to the next [`Emit::EndIf`] unless a lane of the mask is set. Nothing after that uses their values.
+    IfAny,
+    EndIf,
     /// The number of each vector since the phis started, from 1.
     Clock,
     /// Skips the nested loop that follows unless a lane of the mask is set.
@@ -293,6 +308,9 @@ pub(crate) struct Recipe {
     /// Whether it runs lane by lane together with the recipe before it.
     pub joins: bool,
     pub skip: Skip,
+    pub unmasked: Unmasked,
+    /// The share of lanes in which its mask holds, if that is known.
+    pub chance: Option<f32>,
     /// The input instruction that it stands for, for remarks.
     pub source: Option<Value>,
     /// The mark of [`Plan::remove_dead`].
@@ -310,6 +328,8 @@ impl Recipe {
             flags: Flags::NONE,
             joins: false,
             skip: Skip::Never,
+            unmasked: Unmasked::Never,
+            chance: None,
             source: None,
             is_reached: false,
             block: BlockId::default(),

@@ -70,8 +70,8 @@ pub(crate) struct Overheads {
     /// The cycles that a load waits for a store that holds all of it, and for one that holds only part.
     pub forwarding: f32,
     pub failed_forwarding: f32,
-    /// What a branch on data loses, on average.
-    pub unsure_branch: Cost,
+    /// The cycles that a mispredicted branch loses.
+    pub misprediction: f32,
     /// A branch on whether any lane of a mask is set.
     pub lane_test: Cost,
     /// Keeping one vector on the stack.
@@ -96,7 +96,7 @@ impl Overheads {
         back_edge: 0.0,
         forwarding: 0.0,
         failed_forwarding: 0.0,
-        unsure_branch: Cost::FREE,
+        misprediction: 0.0,
         lane_test: Cost::FREE,
         spill: Cost::FREE,
         saving_vectors: Cost::FREE,

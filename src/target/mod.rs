@@ -54,6 +54,11 @@ pub(crate) trait Machine {
     /// vector form. The plan works lane by lane where it has none.
     fn supports(&self, access: Op, data: Type) -> bool;
 
+    /// Whether a masked access that has no vector form is still made without branches. Else the plan branches for each lane.
+    fn emulates_masks(&self) -> bool {
+        false
+    }
+
     /// The cost of one scalar or vector operation. `operand` is the type of the first operand, except
     /// that it is the data's for a memory access or a select.
     fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost;

@@ -104,7 +104,7 @@ const TYPICAL_OVERHEADS: Overheads = {
         back_edge: 0.5,
         forwarding: 2.0,
         failed_forwarding: 15.0,
-        unsure_branch: instructions(2.0),
+        misprediction: 14.0,
         lane_test: instructions(2.0).on(Unit::Vector, 0.5),
         spill: instructions(2.0).on(Unit::Load, 0.5).on(Unit::Store, 0.5),
         saving_vectors: instructions(16.0),

@@ -59,6 +59,22 @@ impl Context<'_> {
         LoopHints { vf, uf: hints.uf.map(|uf| uf.clamp(1, MAX_UF)), ..hints }
     }
 
+    /// The iterations that the front end expects of a loop: in so many words, or by the weights of its exits.
+    pub fn stated_count(&self, id: LoopId) -> Option<f32> {
+        if let Some(count) = self.hints(id).count {
+            return Some(count as f32);
+        }
+        let edges = self.loops.blocks(id).iter().flat_map(|&from| {
+            let exits = self.function.successors(from).iter().filter(|&&to| !self.loops.contains(id, to));
+            exits.map(move |&to| (from, to))
+        });
+        let latch = self.loops.latch(self.cfg, id)?;
+        let always_tested = edges.filter(|&(from, _)| self.cfg.dominates(from, latch));
+        let leaving = always_tested.filter_map(|(from, to)| self.function.edge_share(from, to)).reduce(|a, b| a + b)?;
+        // An exit that is hardly ever taken is for errors, and says nothing about the others.
+        (leaving > 1.0 / 1000.0).then(|| leaving.recip().max(1.0))
+    }
+
     /// Whether the values that leave a loop do so through phis.
     pub fn is_closed(&self, id: LoopId) -> bool {
         self.closed[id.index()]
@@ -84,7 +100,9 @@ impl Context<'_> {
         use Emit::*;
         match (recipe.kind, recipe.kind.op()) {
             (_, Some(Op::Call(site))) => self.function.calls[site as usize].effects.is_observable(),
-            (Kind::Emit(emit), _) => matches!(emit, BailIf | ExitIf | Enter | Repeat | LiveOut(_) | Resume(_)),
+            (Kind::Emit(emit), _) => {
+                matches!(emit, BailIf | ExitIf | Enter | Repeat | IfAny | EndIf | LiveOut(_) | Resume(_))
+            }
             (kind, _) => kind.stores(),
         }
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::context::Context;
 use super::liberties::Liberties;
 use super::math;
-use crate::analysis::{LoopId, simplify};
+use crate::analysis::{Linear, LoopId, simplify};
 use crate::ir::{Access, Flags, IntPredicate, Op, Type, Value};
 use crate::plan::{BlockId, Carried, Emit, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
 
@@ -16,9 +16,33 @@ use crate::plan::{BlockId, Carried, Emit, Kind, Origin, Plan, Recipe, RecipeId, 
 pub(super) struct Check {
     pub failure: VPValue,
     pub purpose: &'static str,
-    /// Whether it guesses at an argument that callers may well choose otherwise.
-    pub is_guess: bool,
+    pub doubt: Doubt,
 }
+
+/// What it takes for a check to fail, from the least likely.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(super) enum Doubt {
+    /// Numbers at the ends of their range.
+    Remote,
+    /// Arrays that share memory.
+    Overlap,
+    /// A ring that is small, or a start that is out of step. From here on a check needs [`Liberties::GUESS`].
+    Size,
+    /// A stride other than the one that was guessed.
+    Stride,
+}
+
+/// A counter on a ring: `place` is where it stands at the segment's origin.
+pub(super) struct Turnaround {
+    pub place: VPValue,
+    /// Where it would stand in the first iteration, if it did not wrap.
+    pub unwrapped: Linear<VPValue>,
+    /// Tells one ring from another.
+    pub mask: VPValue,
+}
+
+/// The most instructions that peeling may add.
+const MAX_PEELED: usize = 256;
 
 /// When and how far the vector code may run. Scheduling turns these into the plan's bounds and its bail-out.
 #[derive(Default)]
@@ -30,6 +54,9 @@ pub(super) struct Guards {
     pub segment_limits: SmallVec<[VPValue; 2]>,
     /// The most iterations in a segment, if that is known and small.
     pub period: Option<u64>,
+    pub rings: Vec<Turnaround>,
+    /// The most iterations whose accesses may be reordered, as a nested loop has it.
+    pub span: Option<(u32, Option<Value>)>,
 }
 
 impl Guards {
@@ -51,6 +78,7 @@ pub(super) struct Draft<'a> {
     pub guards: Guards,
     allowed: Liberties,
     taken: Liberties,
+    peeled: u32,
     leaves: FxHashMap<(Origin, Type), VPValue>,
     scalars: FxHashMap<Scalar, VPValue>,
 }
@@ -66,6 +94,7 @@ impl<'a> Draft<'a> {
             guards: Guards::default(),
             allowed,
             taken: Liberties::NONE,
+            peeled: 0,
             leaves: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             scalars: FxHashMap::with_capacity_and_hasher(14, Default::default()),
         }
@@ -90,6 +119,23 @@ impl<'a> Draft<'a> {
 
     pub fn taken(&self) -> Liberties {
         self.taken
+    }
+
+    /// Has at least so many iterations peeled before the loop is planned again, if that can be done.
+    pub fn peel(&mut self, iterations: u32) -> bool {
+        let context = self.context;
+        // A copy of a scope's declaration would need scopes of its own.
+        let declares = |value: Value| matches!(context.function[value].op, Op::DeclareScope(_));
+        let is_small = context.size(self.id) * iterations as usize <= MAX_PEELED;
+        if !is_small || self.is_nest() || context.instructions(self.id).any(declares) || !self.take(Liberties::PEEL) {
+            return false;
+        }
+        self.peeled = self.peeled.max(iterations);
+        true
+    }
+
+    pub fn peeled(&self) -> u32 {
+        self.peeled
     }
 
     pub fn is_nest(&self) -> bool {
@@ -167,7 +213,8 @@ impl<'a> Draft<'a> {
         if has_vector_form && fits { Kind::Widen(op) } else { Kind::replicate(op) }
     }
 
-    fn fold(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> Option<VPValue> {
+    /// A value that makes an operation needless.
+    pub fn fold(&mut self, op: Op, ty: Type, operands: &[VPValue]) -> Option<VPValue> {
         match simplify(&self.plan, op, ty, operands)? {
             Either::Left(operand) => Some(operand),
             Either::Right(bits) => Some(self.constant(ty, bits.try_into().ok()?)),
@@ -297,15 +344,15 @@ impl<'a> Draft<'a> {
         self.plan.replace_uses(old, value);
     }
 
-    /// Leaves the loop to the scalar code whenever `failure` holds.
+    /// Leaves the loop to the scalar code whenever `failure` holds, which it hardly ever does.
     pub fn bail_if(&mut self, failure: VPValue, purpose: &'static str) {
-        self.add_check(Check { failure, purpose, is_guess: false });
+        self.check(failure, purpose, Doubt::Remote);
     }
 
-    pub fn add_check(&mut self, check: Check) {
-        let is_new = self.guards.checks.iter().all(|other| other.failure != check.failure);
-        if is_new && self.plan.as_constant(check.failure) != Some(0) {
-            self.guards.checks.push(check);
+    pub fn check(&mut self, failure: VPValue, purpose: &'static str, doubt: Doubt) {
+        let is_new = self.guards.checks.iter().all(|other| other.failure != failure);
+        if is_new && self.plan.as_constant(failure) != Some(0) {
+            self.guards.checks.push(Check { failure, purpose, doubt });
         }
     }
 

@@ -6,7 +6,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::draft::Draft;
+use super::draft::{Doubt, Draft, Turnaround};
+use super::liberties::Liberties;
 use super::sums::{Affine, Sum};
 use crate::analysis::{Reading, Scope, split_offset};
 use crate::ir::{Flags, IntPredicate, Op, low_bits, sign_extend};
@@ -15,6 +16,8 @@ use crate::plan::{Carried, Kind, Origin, Plan, Shape, VPValue};
 const MAX_DEPTH: u32 = 24;
 /// An index that wraps sooner than this is not worth a segment.
 const MIN_PERIOD: i64 = 16;
+/// The same for a ring whose size is known only at run time, so that no price can allow for it.
+const MIN_UNKNOWN_PERIOD: i64 = 64;
 
 /// A counter that moves only in some iterations: `value = start + step * count`.
 #[derive(Clone, Copy)]
@@ -26,16 +29,17 @@ pub(super) struct Tally {
     pub count: VPValue,
 }
 
-/// A counter that is cut down to `((counter + bias) & mask) - bias`.
+/// A counter that is cut down to `((counter + bias) & mask) - bias`, or to its remainder by one more than the mask.
 struct Ring {
     step: i64,
     mask: VPValue,
+    divides: bool,
     bias: i64,
     /// Whether a new segment begins where it wraps. Else the scalar loop takes over there.
     restarts: bool,
     period: Option<u64>,
-    /// Holds if the mask is not one of low bits.
-    failure: Option<VPValue>,
+    /// What holds if the ring is not as it was taken to be, and what that is.
+    check: Option<(VPValue, &'static str, Doubt)>,
 }
 
 /// The point at which a ring starts over.
@@ -43,6 +47,9 @@ struct Wrap {
     ring: Ring,
     /// The iterations until then: from the segment's origin if it depends on that, else from the first.
     length: VPValue,
+    /// The counter there, and where it started from.
+    place: VPValue,
+    unwrapped: Sum,
 }
 
 #[derive(Default)]
@@ -89,13 +96,18 @@ impl Evolution {
     pub fn assume(&mut self, draft: &mut Draft<'_>, affine: &Affine) {
         let new = affine.wraps & !self.assumed;
         self.assumed |= new;
-        for (_, Wrap { ring, length }) in self.wraps.iter().enumerate().filter(|(index, _)| new >> index & 1 != 0) {
+        for (_, Wrap { ring, length, place, unwrapped }) in
+            self.wraps.iter().enumerate().filter(|(index, _)| new >> index & 1 != 0)
+        {
             let guards = &mut draft.guards;
             let limits = if draft.plan.is_invariant(*length) { &mut guards.limits } else { &mut guards.segment_limits };
             limits.push(*length);
             guards.period = guards.period.into_iter().chain(ring.period).min();
-            if let Some(failure) = ring.failure {
-                draft.bail_if(failure, "an index mask is a large power of two less one");
+            if ring.restarts && guards.rings.iter().all(|other| other.place != *place) {
+                guards.rings.push(Turnaround { place: *place, unwrapped: unwrapped.clone(), mask: ring.mask });
+            }
+            if let Some((failure, purpose, doubt)) = ring.check {
+                draft.check(failure, purpose, doubt);
             }
         }
     }
@@ -175,23 +187,55 @@ impl Scope for Walk<'_, '_> {
         let mask = self.draft.int(low_bits(bits) as i64);
         let bias = i64::from(signed) << (bits - 1);
         let restarts = bits < 32;
-        self.add_wrap(form, Ring { step, mask, bias, restarts, period: restarts.then_some(period), failure: None })
+        let period = restarts.then_some(period);
+        self.add_wrap(form, Ring { step, mask, divides: false, bias, restarts, period, check: None })
     }
 
     fn masked(&mut self, form: &Affine, mask: VPValue) -> Option<Affine> {
         let draft = &mut *self.draft;
         let step = form.step.as_constant()?;
-        if step.unsigned_abs() != 1 || !draft.plan.is_invariant(mask) {
+        if step.unsigned_abs() != 1 || !draft.plan.is_invariant(mask) || !draft.take(Liberties::GUESS) {
             return None;
         }
         let mask = draft.resize(Op::ZExt, mask, 64);
         let mask = draft.unary(Op::Freeze, mask);
         let above = draft.with_constant(Op::Add, mask, 1);
         let stray = draft.binary(Op::And, mask, above);
-        let needed = draft.with_constant(Op::And, mask, MIN_PERIOD - 1);
+        let needed = draft.with_constant(Op::And, mask, MIN_UNKNOWN_PERIOD - 1);
         let stray = draft.binary(Op::Xor, stray, needed);
-        let failure = draft.compare_constant(IntPredicate::Ne, stray, MIN_PERIOD - 1);
-        self.add_wrap(form, Ring { step, mask, bias: 0, restarts: true, period: None, failure: Some(failure) })
+        let failure = draft.compare_constant(IntPredicate::Ne, stray, MIN_UNKNOWN_PERIOD - 1);
+        let check = Some((failure, "an index mask is a large power of two less one", Doubt::Size));
+        self.add_wrap(form, Ring { step, mask, divides: false, bias: 0, restarts: true, period: None, check })
+    }
+
+    fn remainder(&mut self, form: &Affine, divisor: VPValue) -> Option<Affine> {
+        let draft = &mut *self.draft;
+        let is_counter = form.step.as_constant() == Some(1) && draft.is_known_before(form, Shape::Invariant);
+        if !is_counter || !draft.plan.is_invariant(divisor) {
+            return None;
+        }
+        // Up to here, signed and unsigned numbers are the same, and no counter gets past twice as much.
+        let most = 1 << (draft.ty(divisor).bits() - 2);
+        let period = draft.plan.as_constant(divisor);
+        let (least, doubt) = match period {
+            Some(period) if (MIN_PERIOD as u64..=most as u64).contains(&period) => (MIN_PERIOD, Doubt::Remote),
+            None if most > MIN_UNKNOWN_PERIOD && draft.take(Liberties::GUESS) => (MIN_UNKNOWN_PERIOD / 2, Doubt::Size),
+            _ => return None,
+        };
+        let size = draft.resize(Op::ZExt, divisor, 64);
+        let size = if period.is_some() { size } else { draft.unary(Op::Freeze, size) };
+        let spare = draft.with_constant(Op::Sub, size, least);
+        let mut failure = draft.compare_constant(IntPredicate::Ugt, spare, most - least);
+        if form.start.as_constant().is_none_or(|start| !(0..=1 << 62).contains(&start)) {
+            let start = draft.integer(&form.start);
+            let start = draft.unary(Op::Freeze, start);
+            let is_negative = draft.compare_constant(IntPredicate::Ugt, start, 1 << 62);
+            failure = draft.binary(Op::Or, failure, is_negative);
+        }
+        let size = draft.with_constant(Op::UMax, size, 1);
+        let mask = draft.with_constant(Op::Sub, size, 1);
+        let check = Some((failure, "a ring is large, and its counter is not negative", doubt));
+        self.add_wrap(form, Ring { step: 1, mask, divides: true, bias: 0, restarts: true, period, check })
     }
 }
 
@@ -255,11 +299,16 @@ impl Walk<'_, '_> {
         first.add_term(origin, from_origin);
         let first = draft.integer(&first);
         let first = draft.unary(Op::Freeze, first);
-        let first = draft.binary(Op::And, first, mask);
+        let first = if ring.divides {
+            let size = draft.with_constant(Op::Add, mask, 1);
+            draft.binary(Op::URem, first, size)
+        } else {
+            draft.binary(Op::And, first, mask)
+        };
         let room = if step > 0 { draft.binary(Op::Sub, mask, first) } else { first };
         let steps = draft.with_constant(Op::UDiv, room, step.abs());
         let length = draft.with_constant(Op::Add, steps, 1);
-        self.evolution.wraps.push(Wrap { ring, length });
+        self.evolution.wraps.push(Wrap { ring, length, place: first, unwrapped: counter.start.clone() });
         let mut start = self.uniform_sum(first, Reading::Wrapping);
         start.constant = start.constant.wrapping_sub(bias);
         start.add_term(origin, -from_origin);

@@ -16,7 +16,13 @@ impl Liberties {
     pub const CALL_VARIANTS: Liberties = Liberties(4);
     /// The vector code leaves a rare case to the scalar loop, by an exit that must be tested ahead.
     pub const ADD_EXITS: Liberties = Liberties(8);
-    pub const ALL: Liberties = Liberties(15);
+    /// Neighbouring lanes share a loaded element, so that each vector must start at a multiple of VF.
+    pub const SHARE_LOADS: Liberties = Liberties(16);
+    /// A check guesses at a stride or a size. The loop that runs where it fails is planned without this.
+    pub const GUESS: Liberties = Liberties(32);
+    /// The first iterations are peeled, and the rest is planned without this.
+    pub const PEEL: Liberties = Liberties(64);
+    pub const ALL: Liberties = Liberties(127);
 
     pub fn contains(self, other: Liberties) -> bool {
         self.0 & other.0 == other.0

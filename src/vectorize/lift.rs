@@ -317,6 +317,7 @@ impl Lifter<'_, '_> {
         let mut recipe = Recipe::new(kind, operands).flagged(inst.flags).masked(mask);
         if self.function[inst.block].cold && mask.is_some() {
             recipe.skip = Skip::Usually;
+            recipe.chance = Some(super::cost::COLD);
         }
         self.draft.plan.define(self.draft.block, recipe, inst.ty, Shape::Varying)
     }

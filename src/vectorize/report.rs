@@ -35,6 +35,10 @@ impl Refusal {
         Refusal { advice: Some(advice), ..self }
     }
 
+    pub fn advise_if(self, helps: bool, advice: &'static str) -> Refusal {
+        Refusal { advice: helps.then_some(advice), ..self }
+    }
+
     pub fn blaming(self, blames: Liberties) -> Refusal {
         Refusal { blames, ..self }
     }
@@ -165,14 +169,34 @@ pub struct LoopReport {
     pub(super) pair: (u32, u32),
     pub(super) remark: Option<Remark>,
     pub(super) checks: Vec<&'static str>,
+    pub(super) has_lanes: bool,
+    pub(super) least_iterations: u32,
+    pub(super) peeled: u32,
+    pub(super) fallbacks: Vec<LoopReport>,
     pub(super) description: Description,
 }
 
 impl LoopReport {
+    /// The same for a loop that has no plan after all.
+    pub(super) fn into_scalar(self, reason: &'static str) -> LoopReport {
+        let remark = Some(Remark { reason, advice: None, instruction: None, line: None, source_line: None });
+        let description = Description::default();
+        LoopReport {
+            pair: (1, 1),
+            remark,
+            checks: Vec::new(),
+            has_lanes: false,
+            least_iterations: 0,
+            description,
+            ..self
+        }
+    }
+
     /// The same under another name of the function. Its plan is drawn only once.
     pub(crate) fn for_alias(&self, name: &str) -> LoopReport {
         let description = Description { dot: None, ..self.description.clone() };
-        LoopReport { function: name.into(), description, ..self.clone() }
+        let fallbacks = self.fallbacks.iter().map(|fallback| fallback.for_alias(name)).collect();
+        LoopReport { function: name.into(), description, fallbacks, ..self.clone() }
     }
 
     /// The name of the function that holds the loop.
@@ -201,9 +225,25 @@ impl LoopReport {
         self.pair.1
     }
 
-    /// Whether VF is over 1.
+    /// Whether some of its work is done in vectors. A forced VF can be over 1 though all of it goes lane by lane.
     pub fn is_vectorized(&self) -> bool {
-        self.vf() > 1
+        self.has_lanes
+    }
+
+    /// The first iterations, which always run as scalar code.
+    pub fn peeled_iterations(&self) -> u32 {
+        self.peeled
+    }
+
+    /// The fewest iterations after those for which the vector code runs; 0 if there is none.
+    pub fn least_iterations(&self) -> u32 {
+        self.least_iterations
+    }
+
+    /// The next best plans, for where a check fails or too few iterations are left: those of its inner loops, or its own
+    /// without a guess. What these leave too runs as scalar code.
+    pub fn fallbacks(&self) -> &[LoopReport] {
+        &self.fallbacks
     }
 
     /// Why the loop stayed scalar, or got less than was asked for.
@@ -211,7 +251,7 @@ impl LoopReport {
         self.remark.as_ref()
     }
 
-    /// What each run-time check makes sure of. If one fails, the scalar loop runs.
+    /// What each run-time check makes sure of. If one fails, a [fallback](LoopReport::fallbacks) or the scalar loop runs.
     pub fn checks(&self) -> &[&'static str] {
         &self.checks
     }

@@ -7,6 +7,7 @@
 mod allocate;
 mod assembly;
 mod code;
+mod core;
 mod cost;
 mod encode;
 mod frame;
@@ -30,11 +31,12 @@ mod verify;
 
 use std::fmt;
 
+pub use self::core::{Core, UnknownCore};
 pub(crate) use assembly::assembly;
 pub(crate) use code::{CODE_ALIGNMENT, Code, Counters, Reference, Relocation, RelocationKind};
 pub(crate) use cost::Costs;
 pub(crate) use sections::{Contents, Section, Sections};
-pub(crate) use target::{Feature, Tuning};
+pub(crate) use target::Feature;
 pub use target::{Target, UnknownTarget};
 
 use crate::ir::{Cfg, Function, Module, Signature, Symbol};

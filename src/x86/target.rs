@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use super::Core;
+
 /// A level of the x86-64 architecture, or an extension beyond the levels.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Feature {
@@ -22,26 +24,19 @@ pub(crate) enum Feature {
     Gfni,
 }
 
-/// The family of cores whose costs apply.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum Tuning {
-    Intel,
-    Zen,
-}
-
 /// The instructions that generated code may use, and the cores that it is tuned for.
 ///
 /// Its names are `x86-64-v2`, `x86-64-v3`, `x86-64-v4` and `native`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Target {
     features: u16,
-    tuning: Tuning,
+    core: Option<Core>,
     native: bool,
 }
 
 impl Target {
     /// SSE4.2, with 128-bit vectors.
-    pub const X86_64_V2: Target = Target { features: 0, tuning: Tuning::Intel, native: false }.with(Feature::V2);
+    pub const X86_64_V2: Target = Target { features: 0, core: None, native: false }.with(Feature::V2);
     /// AVX2 and FMA, with 256-bit vectors.
     pub const X86_64_V3: Target = Target::X86_64_V2.with(Feature::V3);
     /// AVX-512, with 512-bit vectors and masks.
@@ -71,13 +66,18 @@ impl Target {
         Target { features: self.features | 1 << feature as u16, ..self }
     }
 
-    #[cfg(any(test, target_arch = "x86_64"))]
-    pub(crate) const fn tuned_for(self, tuning: Tuning) -> Target {
-        Target { tuning, ..self }
+    pub(crate) const fn tuned_for(self, core: Core) -> Target {
+        Target { core: Some(core), ..self }
     }
 
-    pub(crate) fn tuning(self) -> Tuning {
-        self.tuning
+    /// The core that it is tuned for: for `native` this processor's, if that is known. A named level has none, and avoids
+    /// what is slow on any core that has it.
+    pub fn core(self) -> Option<Core> {
+        self.core
+    }
+
+    pub(crate) fn is_for_zen(self) -> bool {
+        self.core.is_some_and(Core::is_zen)
     }
 
     /// The size of the widest vector register.
@@ -110,8 +110,11 @@ fn detect() -> Option<Target> {
         (Feature::Bitalg, v4 && all!("avx512bitalg")),
         (Feature::Gfni, all!("gfni")),
     ];
-    // Only AMD's cores have SSE4a, and asking for it spares a `cpuid`, which is slow under a hypervisor.
-    let base = Target::X86_64_V2.tuned_for(if all!("sse4a") { Tuning::Zen } else { Tuning::Intel });
+    #[allow(unused_unsafe, reason = "newer compilers take `cpuid` to be safe")]
+    // SAFETY: every x86-64 processor has leaf 1 of `cpuid`.
+    let signature = unsafe { std::arch::x86_64::__cpuid(1) }.eax;
+    // Only AMD's cores have SSE4a, and asking for it spares a second `cpuid`, which is slow under a hypervisor.
+    let base = Target { core: Core::with_signature(signature, all!("sse4a")), ..Target::X86_64_V2 };
     v2.then(|| features.into_iter().filter(|it| it.1).fold(base, |target, (feature, _)| target.with(feature)))
 }
 

@@ -23,7 +23,7 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(compress selection exits scans histograms bitmaps reordering nests math places records);
+kinds!(compress selection exits scans histograms bitmaps reordering nests math places records indices skipping);
 
 fn check(source: &str, ir: &str) {
     let stamp = format!(
@@ -65,7 +65,12 @@ fn checksum(source: &str) -> u32 {
 }
 
 fn plan_fault(case: &Case<'_>, report: &LoopReport) -> Option<String> {
-    if report.is_vectorized() == (case.expectation == Expectation::Refused) {
+    let is_as_expected = match case.expectation {
+        Expectation::Vector => report.is_vectorized(),
+        Expectation::Refused => report.vf() == 1,
+        _ => report.vf() > 1,
+    };
+    if !is_as_expected {
         return Some(format!("has VF {}", report.vf()));
     }
     let found: Vec<String> = match case.expectation {

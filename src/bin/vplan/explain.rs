@@ -30,7 +30,8 @@ impl Arguments {
         let loops = vectorized.loops().iter();
         let text = if self.json {
             let loops = Vec::from_iter(loops.map(|report| self.data(report)));
-            format!("{:#}\n", json!({"target": self.machine.target.to_string(), "loops": loops}))
+            let core = self.machine.core().map(|core| core.to_string());
+            format!("{:#}\n", json!({"target": self.machine.target.to_string(), "core": core, "loops": loops}))
         } else if loops.len() == 0 {
             format!(
                 "{} has no loop that is left after clean-up; a cycle with several entrances is not one\n",
@@ -44,7 +45,7 @@ impl Arguments {
 
     fn text(&self, report: &LoopReport) -> String {
         let mut text = headline(report);
-        text.extend(report.checks().iter().map(|check| format!("  checks at run time that {check}\n")));
+        text += &cases(report, "  ");
         if !report.candidates().is_empty() {
             text += "    VF  UF  cycles an iteration\n";
         }
@@ -84,6 +85,9 @@ impl Arguments {
             "uf": report.uf(),
             "remark": remark,
             "checks": report.checks(),
+            "peeled_iterations": report.peeled_iterations(),
+            "least_iterations": report.least_iterations(),
+            "fallbacks": Vec::from_iter(report.fallbacks().iter().map(|fallback| self.data(fallback))),
             "candidates": Vec::from_iter(candidates),
             "steps": Vec::from_iter(steps),
         })
@@ -94,13 +98,40 @@ impl Arguments {
     }
 }
 
+/// Which calls reach the vector code, and what runs in the others.
+fn cases(report: &LoopReport, indent: &str) -> String {
+    let mut lines = Vec::new();
+    match report.peeled_iterations() {
+        0 => {}
+        1 => lines.push("runs its first iteration as scalar code".into()),
+        count => lines.push(format!("runs its first {count} iterations as scalar code")),
+    }
+    if report.least_iterations() > 1 {
+        lines.push(format!("needs at least {} iterations", report.least_iterations()));
+    }
+    lines.extend(report.checks().iter().map(|check| format!("checks at run time that {check}")));
+    let may_fail = report.least_iterations() > 1 || !report.checks().is_empty();
+    if may_fail && report.fallbacks().is_empty() {
+        lines.push("otherwise the scalar loop runs".into());
+    }
+    let mut text: String = lines.iter().map(|line| format!("{indent}{line}\n")).collect();
+    for fallback in report.fallbacks() {
+        text += &format!("{indent}otherwise {}\n{}", outcome(fallback), cases(fallback, &format!("{indent}  ")));
+    }
+    text
+}
+
+fn outcome(report: &LoopReport) -> String {
+    let header = report.header().map(|header| format!(" %{}", header.escape_debug())).unwrap_or_default();
+    match (report.vf(), report.uf()) {
+        (1, 1) => format!("loop{header}: scalar"),
+        (vf @ 2.., uf) if !report.is_vectorized() => format!("loop{header}: not in vectors, at VF {vf}, UF {uf}"),
+        (vf, uf) => format!("loop{header}: VF {vf}, UF {uf}"),
+    }
+}
+
 /// The loop's pair, and its remark if it has one.
 pub fn headline(report: &LoopReport) -> String {
-    let header = report.header().map(|header| format!(" %{}", header.escape_debug())).unwrap_or_default();
-    let outcome = match (report.vf(), report.uf()) {
-        (1, 1) => "scalar".into(),
-        (vf, uf) => format!("VF {vf}, UF {uf}"),
-    };
     let remark = report.remark().map(|remark| format!("  {remark}\n")).unwrap_or_default();
-    format!("@{}, loop{header}: {outcome}\n{remark}", report.function().escape_debug())
+    format!("@{}, {}\n{remark}", report.function().escape_debug(), outcome(report))
 }

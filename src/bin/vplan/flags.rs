@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use vplan::ir::{Module, Signature};
-use vplan::{Options, Target, TwoAddress};
+use vplan::{Core, Options, Target, TwoAddress};
 
 use crate::{Failure, files};
 
@@ -80,6 +80,9 @@ pub struct Machine {
     /// x86-64-v2, x86-64-v3, x86-64-v4 or native
     #[arg(long, default_value = "native", value_name = "T")]
     pub target: Target,
+    /// Choose by the timings of zen2, zen3, zen4, zen5, skylake, ice-lake, golden-cove or gracemont
+    #[arg(long, value_name = "CORE")]
+    tune: Option<Core>,
     /// How hard to try to avoid register copies
     #[arg(long, default_value = "full", value_name = "MODE")]
     two_address: Effort,
@@ -109,7 +112,13 @@ impl Machine {
             Effort::Plain => TwoAddress::Plain,
         };
         let options = Options::new().target(self.target).two_address(two_address).verify(self.verify);
-        options.read_ahead(!self.no_read_ahead).approximate_math(self.approximate_math)
+        let options = options.read_ahead(!self.no_read_ahead).approximate_math(self.approximate_math);
+        self.tune.into_iter().fold(options, Options::tune)
+    }
+
+    /// The core whose timings apply.
+    pub fn core(&self) -> Option<Core> {
+        self.tune.or(self.target.core())
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::Builder;
 use crate::ir::{
-    Access, Block, CallSite, Definition, Effects, Flags, IntPredicate, Label, LoopHints, Op, Signature, Symbol, Type,
-    Value,
+    Access, Block, CallSite, Chance, Definition, Effects, Flags, IntPredicate, Label, LoopHints, Op, Signature, Symbol,
+    Type, Value,
 };
 
 /// A mutable variable of one function. It lives in registers: the builder makes its phis.
@@ -126,6 +126,21 @@ impl Builder<'_> {
         self.function[self.block].cold = true;
     }
 
+    /// Says in what share of its runs a condition holds, from 0 to 1, and gives it back. It changes no result.
+    #[track_caller]
+    pub fn expect(&mut self, condition: Value, share: f64) -> Value {
+        if !(0.0..=1.0).contains(&share) {
+            self.fail(format!("a share must be from 0 to 1, not {share}"));
+        }
+        if let Some(own) = self.own(condition) {
+            match self.function.ty(own) {
+                Type::I1 => self.function.expect(own, Chance::new(share)),
+                other => _ = self.fail(format!("`expect` needs an i1, not {other}")),
+            }
+        }
+        condition
+    }
+
     fn blocks<const N: usize>(&mut self, labels: [&'static str; N]) -> [Block; N] {
         labels.map(|label| self.add_block(Label::Generated(label)))
     }
@@ -198,6 +213,11 @@ impl Builder<'_> {
     /// Asks that the loop be vectorized whatever it costs, or never.
     pub fn set_loop_vectorized(&mut self, vectorized: bool) {
         self.hints().enable = Some(vectorized);
+    }
+
+    /// Says how many iterations the loop usually runs, at least 1. It changes no result.
+    pub fn expect_iterations(&mut self, count: u32) {
+        self.hints().count = Some(count.max(1));
     }
 
     fn hints(&mut self) -> &mut LoopHints {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Cfg, Effects, Extension, Flags, Op, Signature, Type};
+use super::{Cfg, Chance, Effects, Extension, Flags, LoopHints, Op, Signature, Type};
 
 /// A parameter, a constant or the result of an instruction, in one function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -91,6 +91,8 @@ pub(crate) struct Inst {
     pub block: Block,
     /// The line of the text that it was read from, or zero.
     pub line: u32,
+    /// For a condition.
+    pub chance: Chance,
     args: Span,
     targets: Span,
 }
@@ -122,17 +124,6 @@ pub(crate) struct BlockData {
     pub cold: bool,
     /// What the front end says about the loop that this block heads.
     pub hints: LoopHints,
-}
-
-/// The contents of `!llvm.loop`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-pub(crate) struct LoopHints {
-    pub vf: Option<u32>,
-    pub uf: Option<u32>,
-    /// Whether to vectorize whatever it costs, or never.
-    pub enable: Option<bool>,
-    /// No iteration touches memory that another writes.
-    pub independent: bool,
 }
 
 /// What a call needs beyond its operands.
@@ -265,7 +256,7 @@ impl Function {
     pub fn create(&mut self, op: Op, ty: Type, flags: Flags, args: &[Value], targets: &[Block]) -> Value {
         let args = Span::store_few(&mut self.operands, args);
         let targets = Span::store_few(&mut self.targets, targets);
-        self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, args, targets });
+        self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, chance: Chance::UNKNOWN, args, targets });
         Value(self.insts.len() as u32 - 1)
     }
 

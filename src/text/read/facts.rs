@@ -7,7 +7,7 @@ use super::body::Body;
 use super::metadata::{AliasNodes, Node};
 use super::vocabulary::Treatment;
 use super::{Kind, Position, Result};
-use crate::ir::{Block, Cfg, Function, LoopHints, Op, Type, Value};
+use crate::ir::{Block, Cfg, Chance, Function, LoopHints, Op, Type, Value};
 
 /// An edge is rare if it has at most this share of its branch's weight.
 const RARE: u64 = 1000;
@@ -18,6 +18,8 @@ pub(super) struct Facts {
     latches: Vec<Latch>,
     access_groups: FxHashMap<Value, Vec<Node>>,
     rarely_entered: Vec<Block>,
+    /// Branches and selects, each with how often its condition holds.
+    chances: Vec<(Value, Chance)>,
 }
 
 /// A block that ends in `!llvm.loop`.
@@ -82,13 +84,16 @@ impl Body<'_, '_> {
                     self.facts.latches.push(Latch { block: self.block, hints, groups });
                 }
             }
-            "!prof" if op.is_terminator() => {
+            "!prof" if op.is_terminator() || op == Op::Select => {
                 let weights = self.reader.numbers_of(node);
                 let targets = self.function.targets(value);
                 let total = weights.iter().fold(0_u64, |sum, &weight| sum.saturating_add(weight));
                 if weights.len() == targets.len() && total >= RARE {
-                    let rare = targets.iter().zip(weights).filter(|&(_, weight)| weight <= total / RARE);
+                    let rare = targets.iter().zip(&weights).filter(|&(_, &weight)| weight <= total / RARE);
                     self.facts.rarely_entered.extend(rare.map(|(&block, _)| block));
+                }
+                if let (Op::Branch | Op::Select, &[holds, _], 1..) = (op, &weights[..], total) {
+                    self.facts.chances.push((value, Chance::new(holds as f64 / total as f64)));
                 }
             }
             _ => {}
@@ -99,6 +104,9 @@ impl Body<'_, '_> {
 impl Facts {
     /// Needs a verified function.
     pub fn apply(self, function: &mut Function) {
+        for &(user, chance) in &self.chances {
+            function.expect(function.args(user)[0], chance);
+        }
         if self.latches.is_empty() && self.rarely_entered.is_empty() {
             return;
         }

@@ -219,6 +219,7 @@ impl<'s> Reader<'s> {
                 [Operand::Text("llvm.loop.vectorize.width"), Operand::Number(width)] => hints.vf = count(width),
                 [Operand::Text("llvm.loop.interleave.count"), Operand::Number(parts)] => hints.uf = count(parts),
                 [Operand::Text("llvm.loop.vectorize.enable"), Operand::Number(on)] => hints.enable = Some(on != 0),
+                [Operand::Text("llvm.loop.estimated_trip_count"), Operand::Number(it)] => hints.count = count(it),
                 [Operand::Text("llvm.loop.parallel_accesses"), ..] => groups = self.members_of(Some(property)),
                 _ => {}
             }

@@ -332,9 +332,15 @@ impl Body<'_> {
         if self.has_parallel_loop && function.touches_memory(value) {
             attach("llvm.access.group", &self.metadata.access_group());
         }
-        if op == Op::Branch && function[targets[0]].cold != function[targets[1]].cold {
-            let weights = if function[targets[0]].cold { "i32 1, i32 2000" } else { "i32 2000, i32 1" };
-            attach("prof", &self.metadata.tuple(&format!("!\"branch_weights\", {weights}")));
+        let weights = match op {
+            Op::Branch if function[targets[0]].cold != function[targets[1]].cold => {
+                Some(if function[targets[0]].cold { [1, 2000] } else { [2000, 1] })
+            }
+            Op::Branch | Op::Select => function[function.args(value)[0]].chance.weights(),
+            _ => None,
+        };
+        if let Some([holds, fails]) = weights {
+            attach("prof", &self.metadata.tuple(&format!("!\"branch_weights\", i32 {holds}, i32 {fails}")));
         }
         let is_hinted = |&&to: &&Block| function[to].hints != LoopHints::default() && self.cfg.dominates(to, block);
         if op.is_terminator()

@@ -80,6 +80,7 @@ impl Nodes {
             hints.vf.map(|vf| format!("vectorize.width\", i32 {vf}")),
             hints.uf.map(|uf| format!("interleave.count\", i32 {uf}")),
             hints.enable.map(|enable| format!("vectorize.enable\", i1 {enable}")),
+            hints.count.map(|count| format!("estimated_trip_count\", i32 {count}")),
             hints.independent.then(|| format!("parallel_accesses\", {}", self.access_group())),
         ];
         let properties = joined(properties.iter().flatten().map(|it| self.tuple(&format!("!\"llvm.loop.{it}"))));

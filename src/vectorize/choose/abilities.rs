@@ -2,7 +2,7 @@
 
 use super::MAX_VF;
 use crate::ir::{Access, Op, Type};
-use crate::plan::{Addressing, Advance, Carried, Emit, Kind};
+use crate::plan::{Addressing, Advance, Carried, Emit, Kind, Recipe, Unmasked};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::report::Refusal;
 use crate::vectorize::transform::Findings;
@@ -30,6 +30,9 @@ pub(super) struct Abilities<'a> {
     /// Whether a masked round is much dearer than a whole one.
     pub masks_slowly: bool,
     pub scans: bool,
+    /// Whether it branches on whole masks, which are the easier to predict the more lanes they have.
+    pub tests_masks: bool,
+    pub has_masks: bool,
     /// The instructions for each register of bytes, words, doublewords and quadwords, and those for each lane.
     pub vector_sizes: [usize; 4],
     pub lane_size: usize,
@@ -37,6 +40,19 @@ pub(super) struct Abilities<'a> {
     pub divisions: usize,
     /// The most instructions that the main copy may come to.
     pub room: usize,
+}
+
+/// Whether the machine makes a masked access lane by lane.
+fn is_emulated(draft: &Draft<'_>, recipe: &Recipe) -> bool {
+    let (op, data) = match recipe.kind {
+        _ if recipe.mask().is_none() || recipe.unmasked == Unmasked::IfAny => return false,
+        Kind::Load(access, Addressing::Scattered) => (Op::Gather(access), recipe.result()),
+        Kind::Load(access, Addressing::Consecutive { .. }) => (Op::MaskedLoad(access), recipe.result()),
+        Kind::Store(access, Addressing::Scattered) => (Op::Scatter(access), recipe.operands()[0]),
+        Kind::Store(access, Addressing::Consecutive { .. }) => (Op::MaskedStore(access), recipe.operands()[0]),
+        _ => return false,
+    };
+    !draft.context.machine.supports(op, draft.context.natural(draft.ty(data)))
 }
 
 impl<'a> Abilities<'a> {
@@ -54,6 +70,8 @@ impl<'a> Abilities<'a> {
             widest_bits: 8,
             masks_slowly: false,
             scans: false,
+            tests_masks: false,
+            has_masks: false,
             vector_sizes: [0; 4],
             lane_size: 0,
             vector_bits: context.machine.vector_bits(),
@@ -61,6 +79,8 @@ impl<'a> Abilities<'a> {
             room: MAX_GROWTH.saturating_sub(context.growth.get()).max(MODEST_GROWTH * context.size(draft.id)),
         };
         let mut exits = 0;
+        // An arm may be generated twice.
+        let mut copies = 1;
         for recipe in plan.loop_recipes().map(|id| &plan[id]) {
             it.divisions += usize::from(matches!(recipe.kind, Kind::Widen(op) if op.is_division()));
             let has_effect = context.has_effect(recipe);
@@ -75,6 +95,7 @@ impl<'a> Abilities<'a> {
                 Kind::Load(_, Addressing::Packed | Addressing::PackedDown)
                 | Kind::Store(_, Addressing::Packed | Addressing::PackedDown)
                 | Kind::StoreBit { .. } => (true, false),
+                Kind::Load(_, Addressing::Shared { .. }) => (false, false),
                 // Its disabled lanes would lie below the array, where a missing page makes them slow.
                 Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => (!group.descends, true),
                 _ => (true, true),
@@ -87,6 +108,8 @@ impl<'a> Abilities<'a> {
                 Kind::Phi(carried) => carried == Carried::Induction,
                 kind => !has_effect || kind.is_exit(),
             };
+            it.has_masks |= recipe.mask().is_some_and(|mask| plan.varies(mask));
+            it.tests_masks |= recipe.kind == Kind::Emit(Emit::IfAny) || recipe.unmasked != Unmasked::Never;
             it.scans |= matches!(recipe.kind, Kind::Scan(_) | Kind::LinearScan | Kind::RunningBest(_) | Kind::Fill);
             it.masks_slowly |= match recipe.kind {
                 Kind::Store(_, how) => matches!(how, Addressing::Consecutive { reversed: true, .. }),
@@ -102,14 +125,19 @@ impl<'a> Abilities<'a> {
                 Kind::Replicate { .. } => it.lane_size += if recipe.mask().is_some() { 5 } else { 2 },
                 Kind::Advance(Advance::InOrder(_)) => it.lane_size += 2,
                 Kind::Widen(Op::Math(_)) => *vector_size += 80,
+                Kind::Load(..) | Kind::Store(..) if is_emulated(draft, recipe) => {
+                    *vector_size += 3 * data.map_or(1, |ty| context.natural(ty).lanes()) as usize;
+                }
                 Kind::Scan(_)
                 | Kind::LinearScan
                 | Kind::RunningBest(_)
                 | Kind::Fill
                 | Kind::InterleavedLoad(..)
                 | Kind::InterleavedStore(..) => *vector_size += 10,
+                Kind::Emit(Emit::IfAny) if recipe.unmasked == Unmasked::IfAll => copies = 2,
+                Kind::Emit(Emit::EndIf) => copies = 1,
                 Kind::Phi(_) | Kind::Clone(_) | Kind::Regroup(..) => {}
-                _ => *vector_size += 1,
+                _ => *vector_size += copies,
             }
             let stored = &recipe.operands()[..usize::from(recipe.kind.stores() && recipe.kind.op().is_none())];
             for ty in recipe

@@ -3,14 +3,16 @@
 use smallvec::SmallVec;
 
 use super::abilities::Abilities;
-use super::stages::{Mode, Stage, Stages};
-use crate::plan::{Carried, Kind};
+use super::stages::{Mode, OPENING, Stage, Stages};
+use crate::plan::{Carried, Kind, Plan};
 use crate::vectorize::cost::{Odds, Prices, Round, scalar_cycles};
 use crate::vectorize::draft::Draft;
 
 /// The cycles that entering the vector code takes, and those for each segment's end.
 const ENTRY: f32 = 2.0;
-const SEGMENT: f32 = 4.0;
+const SEGMENT: f32 = 6.0;
+/// The same for each counter on a ring.
+const RING: f32 = 3.0;
 /// The cycles that finding the lanes of a last round takes.
 const LAST_ROUND: f32 = 2.0;
 
@@ -39,6 +41,10 @@ impl Count {
                 let (rounds, left) = stage.rounds(left);
                 (rounds as f32, Count::Exactly(left))
             }
+            Count::About(left) if stage.mode == Mode::Opening => {
+                let taken = left.min(OPENING as f32);
+                (taken / width, Count::About(left - taken))
+            }
             Count::About(left) if stage.mode == Mode::Whole => {
                 let remainder = left.min(mean_remainder);
                 ((left - remainder) / width, Count::About(remainder))
@@ -51,32 +57,50 @@ impl Count {
 pub(super) struct Estimator<'a> {
     draft: &'a Draft<'a>,
     abilities: &'a Abilities<'a>,
+    odds: Odds,
     /// The cycles of one iteration of the scalar loop.
     pub scalar: f32,
+    /// How many vectors are spread over the parts of each stage, and reduced to scalars after each VF.
+    reductions: f32,
     /// What has been priced, by VF and by whether it is masked.
     rounds: SmallVec<[((u32, bool), Round); 4]>,
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(draft: &'a Draft<'a>, abilities: &'a Abilities<'a>) -> Estimator<'a> {
-        Estimator { draft, abilities, scalar: scalar_cycles(draft.context, draft.id), rounds: SmallVec::new() }
+    pub fn new(draft: &'a Draft<'a>, abilities: &'a Abilities<'a>, odds: Odds) -> Estimator<'a> {
+        Estimator {
+            reductions: reductions(&draft.plan),
+            draft,
+            abilities,
+            odds,
+            scalar: scalar_cycles(draft.context, draft.id, odds),
+            rounds: SmallVec::new(),
+        }
     }
 
     /// The cycles for all the iterations, unless they pass `limit`. Those that the stages leave run in the scalar loop.
     pub fn cycles(&mut self, stages: &Stages, count: Count, limit: f32) -> Option<f32> {
         let mut total = ENTRY + self.draft.guards.checks.len() as f32;
-        if self.draft.plan.restarts() {
-            total += SEGMENT;
+        let restarts = self.draft.plan.restarts();
+        let segments = if self.draft.plan.unswitched.is_some() { 2.0 } else { 1.0 };
+        // What follows a segment or a row of records often loads from within the width of its last masked store.
+        let may_stall = self.abilities.findings.overlaps.any && (restarts || self.abilities.masks_slowly);
+        let stall = if may_stall { segments * self.draft.context.machine.overheads().failed_forwarding } else { 0.0 };
+        if restarts {
+            total += segments * SEGMENT + RING * self.draft.guards.rings.len() as f32;
         }
         let mut left = count;
         if count.mean() >= stages.minimum as f32 {
             for group in stages.list.chunk_by(|a, b| a.vf == b.vf) {
-                total += self.carrying(&group[0]);
+                total += self.reductions * (2 * group[0].vf.ilog2()) as f32;
                 for stage in group {
                     let rounds;
                     (rounds, left) = left.after(stage);
                     if rounds > 0.0 {
-                        total += rounds * self.round_cycles(stage);
+                        total += rounds * self.round_cycles(stage) + self.reductions * stage.uf as f32;
+                    }
+                    if rounds > 0.0 && stage.mode == Mode::Masked {
+                        total += stall;
                     }
                     if total > limit {
                         return None;
@@ -87,9 +111,9 @@ impl<'a> Estimator<'a> {
         Some(total + left.mean() * self.scalar)
     }
 
-    fn round_cycles(&mut self, stage: &Stage) -> f32 {
+    pub fn round_cycles(&mut self, stage: &Stage) -> f32 {
         let cycles = self.round(stage.vf, stage.mode == Mode::Masked).cycles(self.draft.context.machine, stage.uf);
-        if stage.mode == Mode::Whole { cycles } else { cycles + LAST_ROUND }
+        if matches!(stage.mode, Mode::Whole | Mode::Opening) { cycles } else { cycles + LAST_ROUND }
     }
 
     fn round(&mut self, vf: u32, is_masked: bool) -> Round {
@@ -97,7 +121,8 @@ impl<'a> Estimator<'a> {
             return known;
         }
         let machine = self.draft.context.machine;
-        let mut round = Prices { machine, plan: &self.draft.plan, vf, is_masked, odds: Odds::USUAL }.round();
+        let mut round =
+            Prices { machine, plan: &self.draft.plan, vf, is_masked, full_mask: None, odds: self.odds }.round();
         for &distance in &self.abilities.findings.overlaps.forwarded {
             // Each part inherits a share of the wait for a store so many iterations before it.
             let overheads = machine.overheads();
@@ -107,12 +132,14 @@ impl<'a> Estimator<'a> {
         self.rounds.push(((vf, is_masked), round));
         round
     }
+}
 
-    /// Spreading the carried scalars over the lanes and parts of a stage, and gathering them afterwards.
-    fn carrying(&self, stage: &Stage) -> f32 {
-        let plan = &self.draft.plan;
-        let phis = plan.phis(plan.header()).iter().map(|&id| plan[id].kind);
-        let carried = phis.filter(|kind| !matches!(kind, Kind::Phi(Carried::Induction | Carried::Chained))).count();
-        (carried as u32 * (2 * stage.vf.ilog2() + stage.uf)) as f32
-    }
+fn reductions(plan: &Plan) -> f32 {
+    let count = |kind: Kind| match kind {
+        Kind::Phi(Carried::Induction | Carried::Chained) => 0.0,
+        // It takes one to find the best key, and one to find the first lane that has it.
+        Kind::Phi(Carried::Stamp(Some(_))) => 2.0,
+        _ => 1.0,
+    };
+    plan.phis(plan.header()).iter().map(|&id| count(plan[id].kind)).sum()
 }

@@ -7,10 +7,17 @@ use crate::ir::Block;
 use crate::plan::Plan;
 use crate::vectorize::draft::Draft;
 
+/// The iterations within which an opening runs.
+pub(in crate::vectorize) const OPENING: u32 = 64;
+/// The most iterations that an overlap check keeps between a store and a load of it, beyond what is safe.
+const MAX_STALL_SPAN: u32 = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(in crate::vectorize) enum Mode {
     /// Runs while a whole round is left.
     Whole,
+    /// The same, but only among the loop's first iterations. A search that ends soon is spared the main stage.
+    Opening,
     /// Runs to the end, under a mask.
     Masked,
     /// Runs the last VF iterations, some of them for a second time.
@@ -38,7 +45,12 @@ impl Stage {
     /// The rounds that it runs if so many iterations are left, and how many are left then.
     pub fn rounds(&self, left: u64) -> (u64, u64) {
         let width = u64::from(self.width());
-        if self.mode == Mode::Whole { (left / width, left % width) } else { (left.div_ceil(width), 0) }
+        let rounds = match self.mode {
+            Mode::Whole => left / width,
+            Mode::Opening => left.min(OPENING.into()) / width,
+            Mode::Masked | Mode::Overlapping => left.div_ceil(width),
+        };
+        (rounds, left.saturating_sub(rounds * width))
     }
 }
 
@@ -59,6 +71,8 @@ pub(in crate::vectorize) struct Choice {
     /// The number of iterations whose accesses may be reordered.
     pub span: u32,
     pub stages: Stages,
+    /// A loop with a lower count is left to what runs otherwise, which is faster there.
+    pub break_even: u32,
     /// Where the latch leaves to, if the plan may too.
     pub exit: Option<Block>,
     /// Whether the loop does nothing but test one exit.
@@ -69,16 +83,34 @@ pub(in crate::vectorize) struct Choice {
     pub is_audited: bool,
 }
 
+impl Choice {
+    pub fn least_iterations(&self) -> u32 {
+        self.break_even.max(self.stages.minimum).max(1)
+    }
+}
+
+impl Stages {
+    /// The copy that runs most of a long loop.
+    pub fn main(&self) -> &Stage {
+        &self.list[usize::from(self.list[0].mode == Mode::Opening)]
+    }
+}
+
 impl Abilities<'_> {
-    pub(super) fn choice(&self, draft: &Draft<'_>, vf: u32, uf: u32) -> Choice {
+    /// `scalar` is the cycles of one iteration of the scalar loop.
+    pub(super) fn choice(&self, draft: &Draft<'_>, vf: u32, uf: u32, scalar: f32) -> Choice {
         let context = draft.context;
         let latch = context.loops.latch(context.cfg, draft.id).into_iter();
         let mut exits = latch.flat_map(|latch| context.function.successors(latch)).copied();
         let may_exit = draft.plan.bounds.trip_count.is_some();
+        // A load that straddles two recent stores waits for both, and meanwhile the scalar loop gets so far.
+        let stall = (1.5 * context.machine.overheads().failed_forwarding / scalar) as u32;
+        let may_stall = vf > 1 && !draft.is_nest() && draft.guards.rings.is_empty();
         Choice {
             vf,
             uf,
-            span: self.span(vf, uf),
+            span: self.span(vf, uf).max(if may_stall { stall.min(MAX_STALL_SPAN) } else { 0 }),
+            break_even: 0,
             stages: self.stages(draft, vf, uf),
             exit: exits.find(|&it| may_exit && !context.loops.contains(draft.id, it)),
             is_search: self.is_search,
@@ -109,6 +141,9 @@ impl Abilities<'_> {
     fn copies(&self, plan: &Plan, vf: u32, uf: u32) -> SmallVec<[Stage; 4]> {
         let stage = |vf, uf, mode, repeats| Stage { vf, uf, mode, repeats, known_end: None };
         let mut stages = smallvec![stage(vf, uf, Mode::Whole, true)];
+        if self.is_search && self.has_early_exit && uf > 2 && vf > 1 {
+            stages.insert(0, stage(vf, 1, Mode::Opening, vf < OPENING));
+        }
         if self.masks_tail && vf > 1 {
             let narrow = vf.min(self.most_masked_lanes());
             let rounds = vf * uf / narrow;

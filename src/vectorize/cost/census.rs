@@ -83,7 +83,7 @@ impl Prices<'_> {
         recipes: impl Iterator<Item = &'r Recipe>,
         generated: impl Iterator<Item = Op>,
     ) -> Result<(), String> {
-        let census = Prices { machine: &Census(self.machine), odds: Odds::CERTAIN, ..*self };
+        let census = Prices { machine: &Census(self.machine), odds: Odds::CENSUS, ..*self };
         let priced: Cost = recipes.map(|recipe| census.recipe(recipe)).sum();
         let generated: Cost = generated.map(count).sum();
         for Class { name, unit, may_fold, .. } in CLASSES {
@@ -109,7 +109,8 @@ mod tests {
         let load = Kind::Load(Access::default(), Addressing::Consecutive { offset: 0, reversed: false });
         let value = plan.define(block, Recipe::new(load, &[base]), Type::I32, Shape::Varying);
         let machine = crate::x86::Costs::new(crate::Target::X86_64_V3);
-        let prices = Prices { machine: &machine, plan: &plan, vf: 8, is_masked: false, odds: Odds::USUAL };
+        let prices =
+            Prices { machine: &machine, plan: &plan, vf: 8, is_masked: false, full_mask: None, odds: Odds::USUAL };
         prices.audit([&plan[plan.definer(value).unwrap()]].into_iter(), generated.iter().copied())
     }
 

@@ -2,7 +2,7 @@
 
 use super::Prices;
 use crate::ir::{Access, Op, Type};
-use crate::plan::{Addressing, BitOrder, Group, Kind, Recipe, Regroup, VPValue};
+use crate::plan::{Addressing, BitOrder, Group, Kind, Recipe, Regroup, Unmasked, VPValue};
 use crate::target::{Cost, Permutation};
 
 impl Prices<'_> {
@@ -11,19 +11,23 @@ impl Prices<'_> {
             true => [Op::Store, Op::MaskedStore, Op::Scatter, Op::CompressStore],
             false => [Op::Load, Op::MaskedLoad, Op::Gather, Op::ExpandLoad],
         };
-        let has_own_mask = recipe.mask().is_some_and(|mask| self.plan.varies(mask));
+        if let Addressing::Shared { shift, is_staggered, .. } = addressing {
+            return self.shared_load(access, shift, is_staggered, data);
+        }
+        let has_own_mask = self.mask(recipe).is_some_and(|mask| self.plan.varies(mask));
         let is_packable = self.machine.supports(Op::ExpandLoad(access), data);
         let op = match addressing {
             _ if self.vf == 1 => plain,
             Addressing::Uniform => plain,
+            _ if recipe.unmasked == Unmasked::IfAny => plain,
             Addressing::Scattered => scattered,
             Addressing::Packed | Addressing::PackedDown => packed,
             Addressing::Consecutive { reversed: true, .. } if self.is_masked && !has_own_mask && is_packable => packed,
             _ if has_own_mask || self.is_masked => masked,
             _ => plain,
         };
-        let cost = self.scalar(op(access), data) + recipe.mask().map_or(Cost::FREE, |_| self.mask_split(data));
-        match addressing {
+        let cost = self.scalar(op(access), data) + self.mask(recipe).map_or(Cost::FREE, |_| self.mask_split(data));
+        let cost = match addressing {
             // Each lane's address waits for the one before.
             _ if op(access) == packed(access) && !self.machine.supports(op(access), data) => cost * 2.0,
             Addressing::Consecutive { reversed: true, .. } if !self.plan.mirrored => {
@@ -31,11 +35,35 @@ impl Prices<'_> {
             }
             Addressing::PackedDown => cost + self.permute(Permutation::Reverse, data) * 3.0,
             _ => cost,
+        };
+        if !has_own_mask || self.vf == 1 {
+            return cost;
         }
+        let Prices { odds, vf, .. } = *self;
+        let is_skipped = recipe.skip.applies_at(vf);
+        let test = if is_skipped { self.lane_test(recipe) } else { Cost::FREE };
+        let weighed = match recipe.unmasked {
+            Unmasked::IfAll if !self.is_masked => {
+                let whole = Prices { full_mask: recipe.mask(), ..*self }.access(recipe, access, addressing, data);
+                let whole = whole * odds.all(recipe.chance, vf);
+                cost * odds.mixed(recipe.chance, vf) + whole + self.lane_test(recipe)
+            }
+            _ if is_skipped => cost * odds.any(recipe.chance, vf),
+            _ => cost,
+        };
+        (weighed + test).with_latency(cost.latency())
+    }
+
+    fn shared_load(&self, access: Access, shift: u8, is_staggered: bool, data: Type) -> Cost {
+        let elements = data.element().widened((self.vf >> shift).max(1));
+        let loads = if is_staggered && self.vf > 1 { 2.0 } else { 1.0 };
+        let spread = if elements.is_vector() { Permutation::Reverse } else { Permutation::Broadcast };
+        (self.scalar(Op::Load(access), elements) + self.scalar(Op::LShr, Type::I64) + self.permute(spread, data))
+            * loads
     }
 
     pub(super) fn group_load(&self, recipe: &Recipe, access: Access, group: Group, data: Type) -> Cost {
-        let is_masked = self.vf > 1 && (recipe.mask().is_some() || self.is_masked);
+        let is_masked = self.vf > 1 && (self.mask(recipe).is_some() || self.is_masked);
         let load = if is_masked { Op::MaskedLoad(access) } else { Op::Load(access) };
         let is_picked = |&&field: &&VPValue| {
             let reads_memory_order = |kind| matches!(kind, Kind::Regroup(Regroup::Loaded { .. }, _));
@@ -47,7 +75,7 @@ impl Prices<'_> {
     }
 
     pub(super) fn group_store(&self, recipe: &Recipe, access: Access, group: Group, data: Type) -> Cost {
-        let is_masked = self.vf > 1 && (group.has_gaps() || recipe.mask().is_some() || self.is_masked);
+        let is_masked = self.vf > 1 && (group.has_gaps() || self.mask(recipe).is_some() || self.is_masked);
         let store = if is_masked { Op::MaskedStore(access) } else { Op::Store(access) };
         let shuffle =
             if group.is_sliced { Cost::FREE } else { self.permute(Permutation::Interleave(group.factor.into()), data) };
@@ -79,14 +107,14 @@ impl Prices<'_> {
     }
 
     pub(super) fn bit_load(&self, recipe: &Recipe, order: BitOrder) -> Cost {
-        let is_masked = self.is_masked || recipe.mask().is_some_and(|mask| self.plan.varies(mask));
+        let is_masked = self.is_masked || self.mask(recipe).is_some_and(|mask| self.plan.varies(mask));
         let read = self.window(is_masked && self.vf > 1, Op::Load, Op::MaskedLoad);
         read + self.mask_to_integer() + self.machine.overheads().bit_load + self.bit_reversal(order)
     }
 
     pub(super) fn bit_store(&self, recipe: &Recipe, order: BitOrder) -> Cost {
         let overheads = self.machine.overheads();
-        let is_masked = self.is_masked || recipe.mask().is_some();
+        let is_masked = self.is_masked || self.mask(recipe).is_some();
         let read = self.window(is_masked, Op::Load, Op::MaskedLoad);
         let write = self.window(is_masked, Op::Store, Op::MaskedStore);
         let merge = if self.vf < 8 { overheads.shared_bit_store } else { overheads.bit_store };
@@ -119,7 +147,7 @@ impl Prices<'_> {
 
     /// Repeating each lane of a group's mask for the fields of its record.
     fn mask_spread(&self, recipe: &Recipe, data: Type) -> Cost {
-        if recipe.mask().is_none() {
+        if self.mask(recipe).is_none() {
             return Cost::FREE;
         }
         self.permute(Permutation::Reverse, data) + self.scalar(Op::And, data.as_int()) * 2.0

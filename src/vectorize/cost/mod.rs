@@ -2,38 +2,22 @@
 
 mod census;
 mod memory;
+mod odds;
 mod pressure;
 mod scalar;
 
 use slotmap::SecondaryMap;
 
+pub(super) use odds::{COLD, Odds};
 pub(super) use scalar::scalar_cycles;
 
 use super::math;
 use crate::ir::{Op, ReduceOp, Type};
-use crate::plan::{Accumulator, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Skip, VPValue};
+use crate::plan::{Accumulator, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Skip, Unmasked, VPValue};
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
 
 /// What a round loses where its work takes just as long as its carried chain.
 const OVERLAP_LOSS: f32 = 0.25;
-
-/// What is assumed about the data.
-#[derive(Clone, Copy)]
-pub(super) struct Odds {
-    /// How often a nested loop repeats.
-    pub nested_rounds: f32,
-    /// The share of lanes in which a condition holds, and the same for cold code.
-    lane: f32,
-    cold_lane: f32,
-    /// How often one test for all lanes finds something to do.
-    any_lane: f32,
-}
-
-impl Odds {
-    pub const USUAL: Odds = Odds { nested_rounds: 16.0, lane: 0.5, cold_lane: 1.0 / 64.0, any_lane: 0.7 };
-    /// Everything runs, once.
-    const CERTAIN: Odds = Odds { nested_rounds: 1.0, lane: 1.0, cold_lane: 1.0, any_lane: 1.0 };
-}
 
 /// One round of a loop.
 #[derive(Clone, Copy, Default, Debug)]
@@ -73,6 +57,8 @@ pub(super) struct Prices<'a> {
     pub vf: u32,
     /// Whether the whole round runs under a mask.
     pub is_masked: bool,
+    /// A mask that is known to be set in every lane.
+    pub full_mask: Option<VPValue>,
     pub odds: Odds,
 }
 
@@ -84,11 +70,17 @@ impl Prices<'_> {
             Round { shared: self.scalar(Op::Add, Type::I64) + self.scalar(Op::Branch, Type::VOID), ..Round::default() };
         // The latency from the carried phis to each value that depends on one.
         let mut depths: SecondaryMap<VPValue, f32> = plan.value_map();
+        let mut arm: Option<&Recipe> = None;
         for (block, nesting) in plan.basic_blocks(plan.body) {
             for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {
                 let cost = self.recipe(recipe);
                 let work = if matches!(recipe.kind, Kind::Clone(_)) { &mut round.shared } else { &mut round.part };
-                *work += cost * times(nesting);
+                *work += arm.map_or(cost, |test| self.in_arm(test, recipe, cost)) * times(nesting);
+                match recipe.kind {
+                    Kind::Emit(Emit::IfAny) => arm = Some(recipe),
+                    Kind::Emit(Emit::EndIf) => arm = None,
+                    _ => {}
+                }
                 let depth = match recipe.kind {
                     Kind::Phi(Carried::Induction | Carried::Recurrence) => None,
                     Kind::Phi(_) => Some(0.0),
@@ -136,7 +128,33 @@ impl Prices<'_> {
         self.machine.overheads().mask_to_integer * self.vf.div_ceil(16) as f32
     }
 
-    fn recipe(&self, recipe: &Recipe) -> Cost {
+    /// What a recipe behind a test takes on average, given its price under the mask.
+    fn in_arm(&self, test: &Recipe, recipe: &Recipe, masked: Cost) -> Cost {
+        let Prices { odds, vf, .. } = *self;
+        if test.unmasked != Unmasked::IfAll || self.is_masked {
+            return masked * odds.any(test.chance, vf);
+        }
+        let has_mask = recipe.mask() == test.mask();
+        let whole = if has_mask { Prices { full_mask: test.mask(), ..*self }.recipe(recipe) } else { masked };
+        masked * odds.mixed(test.chance, vf) + whole * odds.all(test.chance, vf)
+    }
+
+    /// A recipe's mask, unless that is full.
+    fn mask(&self, recipe: &Recipe) -> Option<VPValue> {
+        recipe.mask().filter(|&mask| Some(mask) != self.full_mask)
+    }
+
+    /// A branch on whether a recipe's mask holds in any of so many lanes, apart from finding that out.
+    fn surprise(&self, recipe: &Recipe, lanes: u32) -> Cost {
+        Cost::FREE.on(Unit::Issue, self.machine.overheads().misprediction * self.odds.surprise(recipe.chance, lanes))
+    }
+
+    fn lane_test(&self, recipe: &Recipe) -> Cost {
+        self.machine.overheads().lane_test + self.surprise(recipe, self.vf)
+    }
+
+    /// One part of a recipe.
+    pub fn recipe(&self, recipe: &Recipe) -> Cost {
         let data = || self.wide(if recipe.kind.stores() { recipe.operands()[0] } else { recipe.result() });
         let own = match recipe.kind {
             Kind::Phi(Carried::Induction)
@@ -147,6 +165,9 @@ impl Prices<'_> {
             Kind::Phi(_) | Kind::PredicatedPhi | Kind::BranchOnMask => return Cost::FREE,
             Kind::Clone(op) => return self.operation(recipe, op, 1),
             Kind::Replicate { op, .. } => return self.replicated(recipe, op),
+            Kind::Widen(op) if recipe.skip.applies_at(self.vf) => {
+                self.operation(recipe, op, self.vf) * self.odds.any(recipe.chance, self.vf) + self.lane_test(recipe)
+            }
             Kind::Widen(op) => self.operation(recipe, op, self.vf),
             Kind::Blend if recipe.joins => return self.scalar(Op::Select, data().element()) * self.vf as f32,
             Kind::Blend => (1..recipe.operands().len()).step_by(2).map(|_| self.scalar(Op::Select, data())).sum(),
@@ -193,6 +214,8 @@ impl Prices<'_> {
             Kind::Previous => self.permute(Permutation::Splice, data()),
             Kind::Emit(Emit::Clock) => self.scalar(Op::Add, data()),
             Kind::Emit(Emit::ExitIf | Emit::Repeat) => self.machine.overheads().lane_test,
+            Kind::Emit(Emit::IfAny) if recipe.unmasked == Unmasked::IfAll => self.lane_test(recipe) * 2.0,
+            Kind::Emit(Emit::IfAny) => self.lane_test(recipe),
             Kind::Emit(_) => return Cost::FREE,
         };
         let packed = recipe.inputs().filter(|&input| self.is_scalar(input) && !matches!(recipe.kind, Kind::Phi(_)));
@@ -262,17 +285,21 @@ impl Prices<'_> {
         let lane = extracted.fold(own, |all, &operand| all + self.transfer(Op::ExtractLane, self.wide(operand)));
         let overheads = self.machine.overheads();
         let is_skipped = recipe.skip.applies_at(self.vf);
-        if is_skipped && recipe.skip == Skip::Usually {
-            return self.mask_to_integer() + (lane * (self.odds.cold_lane * self.vf as f32)).with_latency(0.0);
-        }
-        let lane = match recipe.mask() {
-            Some(_) if recipe.joins => lane * self.odds.lane,
-            Some(_) => lane * self.odds.lane + self.scalar(Op::Branch, Type::VOID) * 3.0 + overheads.unsure_branch,
-            None => lane,
+        let Some(mask) = recipe.mask() else {
+            let saving = if matches!(op, Op::Call(_)) { overheads.saving_vectors } else { Cost::FREE };
+            return (lane * self.vf as f32 + saving).with_latency(own.latency());
         };
+        let work = lane * (self.odds.any(recipe.chance, 1) * self.vf as f32);
+        if recipe.joins && plan.varies(mask) {
+            return work.with_latency(own.latency());
+        }
         let saving = if matches!(op, Op::Call(_)) { overheads.saving_vectors } else { Cost::FREE };
-        let all = lane * self.vf as f32 + saving;
-        (all * if is_skipped { self.odds.any_lane } else { 1.0 }).with_latency(own.latency())
+        let tests = self.scalar(Op::Branch, Type::VOID) * (3 * self.vf) as f32 + saving;
+        let tests =
+            if is_skipped { self.mask_to_integer() + tests * self.odds.any(recipe.chance, self.vf) } else { tests };
+        let surprises = if plan.varies(mask) { self.surprise(recipe, 1) * self.vf as f32 } else { Cost::FREE };
+        let latency = if recipe.skip == Skip::Usually { 0.0 } else { own.latency() };
+        (work + tests + surprises).with_latency(latency)
     }
 
     fn accumulation(&self, recipe: &Recipe, op: ReduceOp, accumulator: Accumulator) -> Cost {

@@ -46,6 +46,8 @@ pub(super) struct Generator<'a> {
     pub carried_since: Value,
     /// How many branches that may be skipped are open. What is made there is not kept for later.
     pub branches: u32,
+    /// A mask that a branch has found to be set in every lane.
+    pub full_mask: Option<VPValue>,
 }
 
 impl<'a> Generator<'a> {
@@ -149,7 +151,7 @@ impl<'a> Generator<'a> {
 
     /// The lanes in which a recipe takes effect, unless that is all.
     pub fn mask(&mut self, recipe: &Recipe, part: u32) -> Option<Value> {
-        let own = recipe.mask().map(|mask| self.vector(mask, part));
+        let own = recipe.mask().filter(|&mask| Some(mask) != self.full_mask).map(|mask| self.vector(mask, part));
         own.map(|own| self.while_active(own)).or(self.copy.active.map(|active| active.mask))
     }
 

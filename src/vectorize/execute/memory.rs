@@ -3,11 +3,16 @@
 use super::generator::Generator;
 use super::state::Instance;
 use crate::ir::{Access, Op, Type, Value};
-use crate::plan::{Addressing, Recipe, VPValue};
+use crate::plan::{Addressing, Recipe, Unmasked, VPValue};
 
 impl Generator<'_> {
     pub fn load(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) -> Value {
         let ty = self.wide(recipe.result());
+        if let Addressing::Shared { offset, shift, is_staggered } = addressing {
+            let base = self.uniform(recipe.operands()[0]);
+            let base = self.cursor.offset(base, offset);
+            return self.load_shared(access, ty, base, (shift, is_staggered), part);
+        }
         let address = self.address(recipe.operands(), addressing, ty, part);
         let (guard, mask) = self.guard_and_mask(recipe, part);
         self.if_any(guard, |this| match this.form(recipe, addressing, ty, (address, mask)) {
@@ -17,14 +22,16 @@ impl Generator<'_> {
             }
             (form @ (Addressing::Scattered | Addressing::Packed), address) if ty.is_vector() => {
                 let op = if form == Addressing::Packed { Op::ExpandLoad(access) } else { Op::Gather(access) };
-                let mask = this.whole_mask(mask, addressing, ty);
-                let zero = this.cursor.constant(ty, 0);
-                let loaded = this.cursor.emit(op, ty, &[address, mask, zero]);
+                let loaded = this.sparing_mask(recipe, mask, |this, mask| {
+                    let mask = this.whole_mask(mask, addressing, ty);
+                    let zero = this.cursor.constant(ty, 0);
+                    this.cursor.emit(op, ty, &[address, mask, zero])
+                });
                 this.in_memory_order(loaded, addressing)
             }
             _ => {
                 let mask = mask.map(|mask| this.in_memory_order(mask, addressing));
-                let loaded = this.read(access, ty, address, mask);
+                let loaded = this.sparing_mask(recipe, mask, |this, mask| this.read(access, ty, address, mask));
                 this.in_memory_order(loaded, addressing)
             }
         })
@@ -47,6 +54,52 @@ impl Generator<'_> {
                 this.write(access, address, value, mask)
             }
         });
+    }
+
+    /// Makes a load, without its mask where the plan says so.
+    fn sparing_mask(
+        &mut self,
+        recipe: &Recipe,
+        mask: Option<Value>,
+        make: impl Fn(&mut Self, Option<Value>) -> Value,
+    ) -> Value {
+        match (recipe.unmasked, mask) {
+            _ if self.vf() == 1 || self.copy.active.is_some() => make(self, mask),
+            (Unmasked::IfAny, _) => make(self, None),
+            (Unmasked::IfAll, Some(mask)) => self.whole_if_all(mask, make),
+            _ => make(self, mask),
+        }
+    }
+
+    /// Loads the elements that a part's lanes share, and spreads them. The part starts at a multiple of VF.
+    fn load_shared(
+        &mut self,
+        access: Access,
+        ty: Type,
+        base: Value,
+        (shift, is_staggered): (u8, bool),
+        part: u32,
+    ) -> Value {
+        let vf = self.vf();
+        let bytes = ty.element().bytes();
+        let count = vf >> shift;
+        // Where a part has whole elements, those of the later parts lie at constant offsets.
+        let (ahead, skipped) = if count > 0 { (0, part * count) } else { (part * vf + u32::from(is_staggered), 0) };
+        let iteration = self.cursor.with_constant(Op::Add, self.copy.index, ahead.into());
+        let index = self.cursor.with_constant(Op::LShr, iteration, shift.into());
+        let address = self.cursor.binary(Op::Gep(bytes.into()), base, index);
+        let load = |this: &mut Self, first: u32| {
+            let address = this.cursor.offset(address, ((skipped + first) * bytes).into());
+            let loaded = this.read(access, ty.element().widened(count.max(1)), address, None);
+            if count > 1 { loaded } else { this.splat(loaded) }
+        };
+        let own = load(self, 0);
+        if is_staggered && vf > 1 {
+            let next = load(self, 1);
+            let lanes = self.cursor.ty(own).lanes();
+            return self.cursor.shuffle(&[own, next], (0..vf).map(|lane| (lane / 2 + lane % 2 * lanes).into()));
+        }
+        if count > 1 { self.cursor.shuffle(&[own], (0..vf).map(|lane| (lane >> shift).into())) } else { own }
     }
 
     /// What must hold in some lane for an access to be made at all, and the mask that it then needs.
@@ -148,6 +201,7 @@ impl Generator<'_> {
             Addressing::Consecutive { offset, .. } => {
                 self.element(operands[0], -bytes, offset.wrapping_sub((first + vf - 1) * bytes))
             }
+            Addressing::Shared { .. } => unreachable!("a shared load finds its own address"),
             Addressing::Stepped => {
                 let [base, stride] = [0, 1].map(|index| self.uniform(operands[index]));
                 let distance = self.cursor.binary(Op::Mul, self.copy.index, stride);

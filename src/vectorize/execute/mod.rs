@@ -1,6 +1,7 @@
 //! Writes the chosen plan into the function, in front of the scalar loop.
 
 mod accumulate;
+mod arm;
 mod bitmap;
 mod carry;
 mod generator;
@@ -39,7 +40,6 @@ pub(super) fn execute(function: &mut Function, plan: &Plan, choice: &Choice, mac
     let Anchors { preheader, header } = anchors;
     let zero = function.int(Type::I64, 0);
     function[preheader].insts.pop();
-    function[header].hints.enable = Some(false);
     let mut generator = Generator::new(function, plan, choice, machine, preheader, zero);
     let scalar_preheader = generator.add_block("scalar.ph");
     let mut resumptions: Resumptions = smallvec![smallvec![]; plan.recipes_of(plan.scalar_preheader).len()];
@@ -78,13 +78,28 @@ impl<'a> Generator<'a> {
         };
         let cursor = Cursor::folding(function, block, crate::opt::fold);
         let state = TransformState::new(plan, choice.vf, choice.uf);
-        Generator { cursor, plan, choice, state, copy, preheader: block, carried_since: zero, branches: 0, machine }
+        Generator {
+            cursor,
+            plan,
+            choice,
+            state,
+            copy,
+            preheader: block,
+            carried_since: zero,
+            branches: 0,
+            full_mask: None,
+            machine,
+        }
     }
 
     fn run_segments(&mut self, zero: Value, scalar_preheader: Block, resumptions: &mut Resumptions) {
         let plan = self.plan;
         let mut start = Progress { index: zero, carried: smallvec![] };
         self.run_scalars(plan.entry, &start, true);
+        if !plan.restarts() {
+            self.run_scalars(plan.segment, &start, true);
+        }
+        self.check_loop(scalar_preheader, resumptions);
         start.carried = carried_phis(plan).map(|(phi, _)| self.uniform(phi.operands()[0])).collect();
         let segment = plan.restarts().then(|| self.add_block("vector.segment"));
         if let Some(segment) = segment {
@@ -93,15 +108,10 @@ impl<'a> Generator<'a> {
             for value in std::iter::once(&mut start.index).chain(&mut start.carried) {
                 *value = self.cursor.phi(self.cursor.ty(*value), &[(*value, from)]);
             }
+            self.run_scalars(plan.segment, &start, true);
+            self.check_segment(&start, scalar_preheader, resumptions);
         }
-        self.run_scalars(plan.segment, &start, true);
         let end = self.uniform(plan.bounds.end);
-        if let Some(bail) = self.check(start.index, end) {
-            self.within(bail, |this| {
-                this.run_scalars(plan.middle, &start, false);
-                this.resume(scalar_preheader, resumptions);
-            });
-        }
         let reached = match plan.unswitched {
             Some(turn) => self.run_both_ways(turn, &start, end),
             None => self.run_stages(&start, end),
@@ -176,20 +186,54 @@ impl<'a> Generator<'a> {
         slot
     }
 
-    /// Branches away if the segment is too short or a check fails. Returns where to, if it can.
-    fn check(&mut self, origin: Value, end: Value) -> Option<Block> {
+    /// Leaves the whole loop to the scalar code if it is too short, or if a check fails that is the same for all segments.
+    fn check_loop(&mut self, scalar_preheader: Block, resumptions: &mut Resumptions) {
         let plan = self.plan;
-        let bail = self.add_block("vector.bail");
-        let length = self.cursor.binary(Op::Sub, end, origin);
-        let mut failures: Values =
-            smallvec![self.cursor.compare_constant(IntPredicate::Ult, length, self.choice.stages.minimum.into())];
-        for recipe in
-            plan.recipes_of(plan.segment).iter().map(|&id| &plan[id]).filter(|it| it.kind == Kind::Emit(Emit::BailIf))
-        {
-            failures.extend(recipe.operands().iter().map(|&failure| self.uniform(failure)));
+        let Choice { break_even, stages, .. } = self.choice;
+        let least = if plan.restarts() { *break_even } else { stages.minimum.max(*break_even) };
+        let count = self.uniform(plan.bounds.count);
+        let Some(bail) = self.check(count, least, |failure| !plan.restarts() || plan.is_invariant(failure)) else {
+            return;
+        };
+        for (&id, incoming) in plan.recipes_of(plan.scalar_preheader).iter().zip(resumptions) {
+            let Kind::Emit(Emit::Resume(phi)) = plan[id].kind else { unreachable!("scalar.ph only resumes") };
+            let start = self.cursor.function.incoming(phi, self.copy.entry).expect("a phi has a start");
+            incoming.push((start, bail));
         }
-        let edges = failures.into_iter().filter_map(|failure| self.leave_if(failure, true, bail, "vector.checked"));
-        (edges.count() > 0).then_some(bail)
+        self.within(bail, |this| this.cursor.jump(scalar_preheader));
+    }
+
+    /// Leaves the rest of it if this segment is too short, or fails a check of its own.
+    fn check_segment(&mut self, start: &Progress, scalar_preheader: Block, resumptions: &mut Resumptions) {
+        let plan = self.plan;
+        let end = self.uniform(plan.bounds.end);
+        let length = self.cursor.binary(Op::Sub, end, start.index);
+        if let Some(bail) = self.check(length, self.choice.stages.minimum, |failure| !plan.is_invariant(failure)) {
+            self.within(bail, |this| {
+                this.run_scalars(plan.middle, start, false);
+                this.resume(scalar_preheader, resumptions);
+            });
+        }
+    }
+
+    /// Branches away if `length` is below `least`, or if a check that is due fails. Returns where to, if it can.
+    fn check(&mut self, length: Value, least: u32, is_due: impl Fn(VPValue) -> bool) -> Option<Block> {
+        let plan = self.plan;
+        let mut failures = Values::new();
+        if least > 0 {
+            failures.push(self.cursor.compare_constant(IntPredicate::Ult, length, least.into()));
+        }
+        let tests =
+            plan.recipes_of(plan.segment).iter().map(|&id| &plan[id]).filter(|it| it.kind == Kind::Emit(Emit::BailIf));
+        for &failure in tests.flat_map(Recipe::operands).filter(|&&failure| is_due(failure)) {
+            failures.push(self.uniform(failure));
+        }
+        failures.retain(|failure| self.cursor.function.as_constant(*failure) != Some(0));
+        let bail = (!failures.is_empty()).then(|| self.add_block("vector.bail"))?;
+        for failure in failures {
+            self.leave_if(failure, true, bail, "vector.checked");
+        }
+        Some(bail)
     }
 
     /// Branches on a condition of the segment to two copies of the stages, in which it is a constant.
@@ -229,7 +273,11 @@ impl<'a> Generator<'a> {
         let mut scalars = start.carried.clone();
         self.preheader = self.cursor.block;
         let stages = &choice.stages;
-        let mut is_sure = stages.list[0].width() <= stages.minimum || stages.list[0].mode == Mode::Masked;
+        let mut is_sure = match stages.list[0].mode {
+            Mode::Masked => true,
+            Mode::Opening => false,
+            Mode::Whole | Mode::Overlapping => stages.list[0].width() <= stages.minimum,
+        };
         for group in stages.list.chunk_by(|a, b| a.vf == b.vf) {
             self.state.restart(group[0].vf, 1, |value| plan[value].shape <= Shape::Segment);
             self.carried_since = index;

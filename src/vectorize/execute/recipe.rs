@@ -15,6 +15,10 @@ impl Generator<'_> {
         let output = match recipe.kind {
             Kind::Clone(op) if part == 0 => return self.clone_once(recipe, op),
             Kind::Clone(_) => return,
+            Kind::Widen(op) if recipe.skip.applies_at(self.vf()) => {
+                let mask = self.mask(recipe, part);
+                self.if_any(mask, |this| this.widen(recipe, op, part))
+            }
             Kind::Widen(op) => self.widen(recipe, op, part),
             Kind::Blend => self.blend(recipe, |this, value| this.vector(value, part)),
             Kind::CallVariant { variant, speculatable } => self.call_variant(recipe, variant, speculatable, part),

@@ -10,13 +10,15 @@ use super::generator::{Active, Copy, Generator};
 use super::induction::addition;
 use crate::ir::{Block, IntPredicate, Op, Type, Value};
 use crate::plan::{BlockId, Carried, Contents, Emit, Kind, Plan, Recipe, RecipeId, RegionKind, Shape};
-use crate::vectorize::choose::{Mode, Stage};
+use crate::vectorize::choose::{Mode, OPENING, Stage};
 use crate::vectorize::cost::{Odds, Prices};
 
 /// The loop region, flattened.
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(super) enum Step<'p> {
     Recipe(RecipeId),
+    /// A test, and the recipes behind it.
+    Arm(RecipeId, &'p [RecipeId]),
     Replicate(BlockId),
     Exit(RecipeId),
     /// With the header of the nested loop.
@@ -24,18 +26,28 @@ pub(super) enum Step {
     Repeat(RecipeId),
 }
 
-pub(super) fn flatten(plan: &Plan, region: BlockId, steps: &mut Vec<Step>) {
+pub(super) fn flatten<'p>(plan: &'p Plan, region: BlockId, steps: &mut Vec<Step<'p>>) {
     for &block in plan.children(region) {
         match &plan[block].contents {
             Contents::Region(RegionKind::Replicate, _) => steps.push(Step::Replicate(block)),
             Contents::Region(RegionKind::Loop, _) => flatten(plan, block, steps),
             Contents::Recipes(recipes) => {
-                steps.extend(recipes[plan.first_non_phi(block)..].iter().map(|&id| match plan[id].kind {
-                    Kind::Emit(Emit::ExitIf) => Step::Exit(id),
-                    Kind::Emit(Emit::Enter) => Step::Enter(id, plan.children(plan[block].successors[0])[0]),
-                    Kind::Emit(Emit::Repeat) => Step::Repeat(id),
-                    _ => Step::Recipe(id),
-                }))
+                let mut rest = &recipes[plan.first_non_phi(block)..];
+                while let Some(&id) = rest.split_off_first() {
+                    steps.push(match plan[id].kind {
+                        Kind::Emit(Emit::ExitIf) => Step::Exit(id),
+                        Kind::Emit(Emit::Enter) => Step::Enter(id, plan.children(plan[block].successors[0])[0]),
+                        Kind::Emit(Emit::Repeat) => Step::Repeat(id),
+                        Kind::Emit(Emit::IfAny) => {
+                            let length =
+                                rest.iter().take_while(|&&it| plan[it].kind != Kind::Emit(Emit::EndIf)).count();
+                            let arm = &rest[..length];
+                            rest = &rest[length + 1..];
+                            Step::Arm(id, arm)
+                        }
+                        _ => Step::Recipe(id),
+                    });
+                }
             }
         }
     }
@@ -50,7 +62,7 @@ pub(super) struct Progress {
 
 /// What the copies of a loop share.
 pub(super) struct Course<'s> {
-    pub steps: &'s [Step],
+    pub steps: &'s [Step<'s>],
     pub origin: Value,
     pub end: Value,
     /// Where a search goes with the iteration that it has found, and the edges that lead there.
@@ -71,17 +83,25 @@ impl Generator<'_> {
         let width = u128::from(stage.width());
         let after = self.add_block("vector.next");
         let mut skips: SmallVec<[Block; 2]> = SmallVec::new();
-        if !is_sure && stage.mode != Mode::Whole {
+        let end = course.end;
+        if stage.mode == Mode::Opening {
+            // A later segment begins beyond the opening, which then has nothing left.
+            let limit = self.cursor.with_constant(Op::UMax, before.index, OPENING.into());
+            course.end = self.cursor.binary(Op::UMin, end, limit);
+        }
+        let is_whole = matches!(stage.mode, Mode::Whole | Mode::Opening);
+        if !is_sure && !is_whole {
             let goes_on = self.differs(before.index, course.end);
             skips.extend(self.leave_if(goes_on, false, after, "vector.tail.ph"));
         }
         if !is_sure && stage.mode != Mode::Masked {
-            let from = if stage.mode == Mode::Whole { before.index } else { course.origin };
+            let from = if is_whole { before.index } else { course.origin };
             let left = self.cursor.binary(Op::Sub, course.end, from);
             let is_short = self.cursor.compare_constant(IntPredicate::Ult, left, width);
             skips.extend(self.leave_if(is_short, true, after, "vector.ph"));
         }
         let reached = self.run_copy(stage, course, &before);
+        course.end = end;
         let from = self.continue_in(after);
         let mut merge = |new: Value, old: Value| {
             let incoming: SmallVec<[_; 3]> =
@@ -100,7 +120,11 @@ impl Generator<'_> {
         let first = if stage.mode == Mode::Overlapping { last } else { before.index };
         let starts: SmallVec<[Parts; 4]> =
             carried_phis(plan).zip(&before.carried).map(|(it, &value)| self.spread(it.0, it.1, value)).collect();
-        let header = self.add_block(if stage.mode == Mode::Whole { "vector.body" } else { "vector.tail" });
+        let header = self.add_block(match stage.mode {
+            Mode::Opening => "vector.opening",
+            Mode::Whole => "vector.body",
+            Mode::Masked | Mode::Overlapping => "vector.tail",
+        });
         self.cursor.function[header].hints.enable = Some(false);
         self.continue_in(header);
         let mut open = |start: Value| {
@@ -190,16 +214,19 @@ impl Generator<'_> {
         let plan = self.plan;
         let mut stopped = None;
         let mut nested = None;
-        for phase in course.steps.split_inclusive(|step| !matches!(step, Step::Recipe(_) | Step::Replicate(_))) {
+        for phase in
+            course.steps.split_inclusive(|step| matches!(step, Step::Exit(_) | Step::Enter(..) | Step::Repeat(_)))
+        {
             for (part, step) in (0..self.state.uf).flat_map(|part| phase.iter().map(move |&step| (part, step))) {
-                let first_new = self.cursor.function.value_count();
                 match step {
-                    Step::Recipe(id) => self.run(&plan[id], part),
-                    Step::Replicate(region) => self.run_region(region, part),
-                    _ => continue,
-                }
-                if self.choice.is_audited && part == 0 {
-                    self.audit(step, first_new);
+                    Step::Recipe(id) => self.run_audited(id, part),
+                    Step::Arm(test, arm) => self.run_arm(&plan[test], arm, part),
+                    Step::Replicate(region) => {
+                        let first_new = self.cursor.function.value_count();
+                        self.run_region(region, part);
+                        self.audit(step, part, first_new);
+                    }
+                    _ => {}
                 }
             }
             match phase[phase.len() - 1] {
@@ -212,8 +239,17 @@ impl Generator<'_> {
         stopped
     }
 
+    pub fn run_audited(&mut self, id: RecipeId, part: u32) {
+        let first_new = self.cursor.function.value_count();
+        self.run(&self.plan[id], part);
+        self.audit(Step::Recipe(id), part, first_new);
+    }
+
     /// Stops the compilation unless the values from `first_new` on are what a step was priced as.
-    fn audit(&self, step: Step, first_new: usize) {
+    fn audit(&self, step: Step<'_>, part: u32, first_new: usize) {
+        if !self.choice.is_audited || part > 0 {
+            return;
+        }
         let plan = self.plan;
         let function = &*self.cursor.function;
         let recipes: SmallVec<[&Recipe; 4]> = match step {
@@ -228,7 +264,14 @@ impl Generator<'_> {
         let generated = (first_new..function.value_count()).map(|index| &function[Value(index as u32)]);
         let in_loop = generated.filter(|inst| !(inst.op.is_leaf() || has_slow_path && function[inst.block].cold));
         let is_masked = self.copy.active.is_some();
-        let prices = Prices { machine: self.machine, plan, vf: self.vf(), is_masked, odds: Odds::USUAL };
+        let prices = Prices {
+            machine: self.machine,
+            plan,
+            vf: self.vf(),
+            is_masked,
+            full_mask: self.full_mask,
+            odds: Odds::USUAL,
+        };
         if let Err(fault) = prices.audit(recipes.iter().copied(), in_loop.map(|inst| inst.op)) {
             panic!("the price of {:?} at VF {} is wrong: {fault}", recipes[recipes.len() - 1].kind, self.vf());
         }

@@ -74,6 +74,11 @@ impl TransformState {
         assert!(self.vector_slot(value, part).replace(output).is_some(), "a vector is reset before it is set");
     }
 
+    /// Empties a slot whose vector was made on another path.
+    pub fn forget_vector(&mut self, value: VPValue, part: u32) {
+        *self.vector_slot(value, part) = None;
+    }
+
     pub fn set_scalar(&mut self, value: VPValue, at: Instance, output: Value) {
         assert!(self.scalar_slot(value, at).replace(output).is_none(), "a scalar is set twice");
     }

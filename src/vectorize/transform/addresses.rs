@@ -5,11 +5,12 @@
 
 use smallvec::SmallVec;
 
+use super::quotients;
 use crate::analysis::{Reading, range};
 use crate::ir::{Flags, IntPredicate, Op, Type};
 use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, Skip, VPValue};
 use crate::vectorize::condition::{Conjunction, choices};
-use crate::vectorize::draft::{Check, Draft};
+use crate::vectorize::draft::{Doubt, Draft};
 use crate::vectorize::evolution::Evolution;
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::site::{Place, Site, Sites};
@@ -18,7 +19,7 @@ use crate::vectorize::sums::{Affine, Sum};
 /// The most places that one access through a selected pointer is split into.
 const MAX_CHOICES: usize = 6;
 /// How far below an address such a selection is looked for.
-const MAX_CHOICE_DEPTH: usize = 4;
+pub(super) const MAX_CHOICE_DEPTH: usize = 4;
 /// Larger strides and offsets are left to per-lane addresses, so that sums of them cannot overflow.
 const MAX_DISTANCE: u64 = 1 << 20;
 
@@ -71,7 +72,13 @@ fn fixed_place(draft: &mut Draft<'_>, evolution: &mut Evolution, address: VPValu
     start.map_or(Place::Unknown, |start| Place::Strided { start, stride: 0 })
 }
 
-fn set_addressing(draft: &mut Draft<'_>, id: RecipeId, how: Addressing, address: &[VPValue], mask: Option<VPValue>) {
+pub(super) fn set_addressing(
+    draft: &mut Draft<'_>,
+    id: RecipeId,
+    how: Addressing,
+    address: &[VPValue],
+    mask: Option<VPValue>,
+) {
     let recipe = &mut draft.plan[id];
     if let Kind::Load(_, addressing) | Kind::Store(_, addressing) = &mut recipe.kind {
         *addressing = how;
@@ -89,6 +96,7 @@ fn lower_access(draft: &mut Draft<'_>, evolution: &mut Evolution, mut site: Site
         }
         Some(affine) if affine.step.terms.is_empty() => lower_strided(draft, evolution, &site, &affine),
         Some(affine) => version_stride(draft, evolution, &site, &affine, may_hoist, found),
+        None if is_widenable(draft, site.recipe) => quotients::lower(draft, evolution, &site),
         None => None,
     }
     .or_else(|| bounded_place(draft, evolution, address(draft, site.recipe)))
@@ -139,6 +147,7 @@ fn version_stride(
         || !is_plausible
         || !is_widenable(draft, site.recipe)
         || !draft.is_known_before(affine, Shape::Invariant)
+        || !draft.take(Liberties::GUESS)
     {
         return None;
     }
@@ -153,7 +162,7 @@ fn version_stride(
     }
     let other = draft.with_constant(Op::And, stride, !site.bytes);
     let other = draft.compare_constant(IntPredicate::Ne, other, 0);
-    draft.add_check(Check { failure: other, purpose: "a stride is zero or one element", is_guess: true });
+    draft.check(other, "a stride is zero or one element", Doubt::Stride);
     let first = draft.materialize(&affine.start, Type::PTR)?;
     let ty = draft.ty(draft.plan[site.recipe].result());
     let element = draft.load_before(access, ty, first);
@@ -174,7 +183,7 @@ fn assume_consecutive(
     stride: VPValue,
 ) -> Option<Place> {
     let other = draft.compare_constant(IntPredicate::Ne, stride, site.bytes);
-    draft.add_check(Check { failure: other, purpose: "a stride is one element", is_guess: true });
+    draft.check(other, "a stride is one element", Doubt::Stride);
     lower_strided(draft, evolution, site, &Affine { step: Sum::constant(site.bytes), ..affine.clone() })
 }
 
@@ -331,7 +340,7 @@ fn expand_choices(
 
 /// The operands of a minimum, a maximum or a saturating difference with a fixed limit, and how the
 /// first compares where the limit does not bite.
-fn clamp(draft: &Draft<'_>, value: VPValue) -> Option<(IntPredicate, [VPValue; 2])> {
+pub(super) fn clamp(draft: &Draft<'_>, value: VPValue) -> Option<(IntPredicate, [VPValue; 2])> {
     let (op, &[a, b]) = draft.plan.operation(value)? else { return None };
     let predicate = match op {
         Op::SMin => IntPredicate::Sle,

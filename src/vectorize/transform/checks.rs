@@ -12,7 +12,8 @@ use crate::analysis::Terms;
 use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Emit, Kind, Recipe, VPValue};
 use crate::vectorize::condition::Conjunction;
-use crate::vectorize::draft::Draft;
+use crate::vectorize::draft::{Doubt, Draft};
+use crate::vectorize::liberties::Liberties;
 use crate::vectorize::report::{Outcome, Refusal};
 use crate::vectorize::site::{Place, Site, Sites};
 use crate::vectorize::sums::Sum;
@@ -42,6 +43,11 @@ struct Interval {
 pub(super) fn write(draft: &mut Draft<'_>, sites: &Sites<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
     if !pairs.is_empty() {
         separate(draft, sites, pairs)?;
+    }
+    if draft.guards.checks.iter().any(|check| draft.plan.as_constant(check.failure).is_some()) {
+        return Err(
+            Refusal::new("a run-time check could never pass").blaming(Liberties::MOVE_ACCESSES | Liberties::GUESS)
+        );
     }
     if !draft.guards.checks.is_empty() {
         let failures: SmallVec<[VPValue; 8]> = draft.guards.checks.iter().map(|check| check.failure).collect();
@@ -120,7 +126,7 @@ fn write_test(draft: &mut Draft<'_>, test: Test, interval: Interval) {
     let length = draft.integer(&Sum { terms: test.length, constant: interval.high - interval.low });
     let conflict = draft.compare(IntPredicate::Ult, difference, length);
     let failure = test.only_if.into_iter().flatten().fold(conflict, |all, it| draft.binary(Op::And, all, it));
-    draft.bail_if(failure, test.purpose);
+    draft.check(failure, test.purpose, Doubt::Overlap);
 }
 
 /// For accesses that move together, where `first` runs for all lanes before `second`: they conflict

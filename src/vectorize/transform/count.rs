@@ -163,10 +163,12 @@ fn until_past(
     let overshoot = if inclusive { stride } else { draft.binary(Op::Sub, stride, one) };
     let lowest = if signed { ty.sign_bit() as u64 } else { 0 };
     let edge = draft.constant(ty, if rises { !lowest } else { lowest });
-    if draft.plan.as_constant(overshoot) != Some(0) {
-        let room = if rises { draft.binary(Op::Sub, edge, bound) } else { draft.binary(Op::Sub, bound, edge) };
-        let wraps = draft.compare(IntPredicate::Ult, room, overshoot);
-        draft.bail_if(wraps, STEPS_EVENLY);
+    let room = if rises { draft.binary(Op::Sub, edge, bound) } else { draft.binary(Op::Sub, bound, edge) };
+    let may_wrap = draft.compare(IntPredicate::Ult, room, overshoot);
+    // Beside a bound near the edge, it depends on where the counter lands.
+    let is_tight = !inclusive && draft.plan.as_constant(may_wrap) == Some(1);
+    if !is_tight && draft.plan.as_constant(overshoot) != Some(0) {
+        draft.bail_if(may_wrap, STEPS_EVENLY);
     }
     let bound = draft.with_constant(if rises { Op::Add } else { Op::Sub }, bound, inclusive.into());
     let (low, high) = if rises { (start, bound) } else { (bound, start) };
@@ -174,7 +176,16 @@ fn until_past(
     let distance = draft.binary(Op::Sub, high, low);
     let slack = draft.binary(Op::Sub, stride, one);
     let rounded = draft.binary(Op::Add, distance, slack);
-    Some(draft.binary(Op::UDiv, rounded, stride))
+    let count = draft.binary(Op::UDiv, rounded, stride);
+    if is_tight {
+        let covered = draft.binary(Op::Mul, count, stride);
+        let excess = draft.binary(Op::Sub, covered, distance);
+        let lands_beyond = draft.compare(IntPredicate::Ugt, excess, room);
+        let overflows = draft.compare(IntPredicate::Ult, rounded, distance);
+        let wraps = draft.binary(Op::Or, lands_beyond, overflows);
+        draft.bail_if(wraps, STEPS_EVENLY);
+    }
+    Some(count)
 }
 
 /// Sets the plan's bounds from all the limits that the transforms have found.

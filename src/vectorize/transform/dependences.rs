@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{self, Distance, dependence};
-use crate::ir::Value;
-use crate::plan::{RecipeId, Shape, VPValue};
+use crate::ir::{Op, Value};
+use crate::plan::{Addressing, Kind, RecipeId, Shape, VPValue};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::report::{Outcome, Refusal};
@@ -41,6 +41,9 @@ pub(in crate::vectorize) struct Overlaps {
     pub distance: Option<(u32, Option<Value>)>,
     /// The numbers of iterations after which a stored value is loaded again.
     pub forwarded: SmallVec<[u32; 2]>,
+    /// Whether accesses through different parameters must keep their order in each iteration, and whether others must.
+    pub ties_parameters: bool,
+    pub ties_others: bool,
 }
 
 pub(super) fn find(draft: &Draft<'_>, sites: &mut Sites<'_>) -> Outcome<Dependences> {
@@ -103,6 +106,10 @@ fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found:
     let stays_put = |site: &Site| {
         matches!(site.place, Place::Within { .. } | Place::Swept { .. } | Place::Strided { stride: 0, .. })
     };
+    let is_shared = |site: &Site| matches!(draft.plan[site.recipe].kind, Kind::Load(_, Addressing::Shared { .. }));
+    if (is_shared(a) || is_shared(b)) && base(draft, a) == base(draft, b) {
+        return Err(Refusal::new("it writes what its lanes would share").blaming(Liberties::SHARE_LOADS));
+    }
     let meeting = if ranged { distance(a, b) } else { analysis::Dependence::Unknown };
     let outer = match meeting {
         analysis::Dependence::None => return Ok(()),
@@ -129,12 +136,21 @@ fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found:
         }
         None if ranged && !(in_loop && (stays_put(a) || stays_put(b)) && base(draft, a) == base(draft, b)) => {
             found.doubtful.push(pair);
+            note_ring(draft, a, b, &mut found.overlaps);
         }
-        _ if in_loop && !draft.is_nest() => found.known.extend([forward, backward(1)]),
+        _ if in_loop && !draft.is_nest() => {
+            found.known.extend([forward, backward(1)]);
+            let overlaps = &mut found.overlaps;
+            *if are_other_parameters(draft, a, b) {
+                &mut overlaps.ties_parameters
+            } else {
+                &mut overlaps.ties_others
+            } = true;
+        }
         _ => {
             let refusal = Refusal::new("a store may change what another access touches").at(b.source);
             return Err(refusal
-                .advise("mark the pointers `noalias`, or the loop's iterations independent")
+                .advise_if(are_other_parameters(draft, a, b), "mark the pointers `noalias`")
                 .blaming(Liberties::MOVE_ACCESSES));
         }
     }
@@ -142,6 +158,38 @@ fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found:
     sites[pair.0].is_entangled = true;
     sites[pair.1].is_entangled = true;
     Ok(())
+}
+
+/// Whether two sites go through different parameters, so that `noalias` would set them apart.
+fn are_other_parameters(draft: &Draft<'_>, a: &Site, b: &Site) -> bool {
+    let (Some(a), Some(b)) = (&a.location, &b.location) else { return false };
+    let is_parameter = |&root: &Value| matches!(draft.context.function[root].op, Op::Param(_));
+    [a, b].iter().all(|it| !it.roots.is_empty() && it.roots.iter().all(is_parameter))
+        && !a.roots.iter().any(|root| b.roots.contains(root))
+}
+
+/// Two places on one ring keep their distance, but for a wrap. Their check stays; this tells what it will find.
+fn note_ring(draft: &Draft<'_>, a: &Site, b: &Site, overlaps: &mut Overlaps) -> Option<()> {
+    let unwrap = |site: &Site| {
+        let Place::Strided { start, stride } = &site.place else { return None };
+        let ring = draft.guards.rings.iter().find(|ring| start.factor_of(ring.place) != 0)?;
+        let mut unwrapped = start.clone();
+        unwrapped.add_term(ring.place, -start.factor_of(ring.place));
+        unwrapped.add(&ring.unwrapped, start.factor_of(ring.place));
+        Some((unwrapped, *stride, ring.mask))
+    };
+    let (store, load) = if a.writes { (a, b) } else { (b, a) };
+    let (stored, stride, mask) = unwrap(store)?;
+    let (loaded, ..) = unwrap(load).filter(|other| (other.1, other.2) == (stride, mask) && !load.writes)?;
+    let lag = loaded.distance_to(&stored)?.checked_div(stride)?;
+    let lag = draft.plan.as_int(mask).and_then(|mask| lag.checked_rem_euclid(mask.checked_add(1)?)).unwrap_or(lag);
+    if (1..FAR).contains(&lag) {
+        overlaps.forwarded.push(lag as u32);
+        if b.writes {
+            overlaps.distance = overlaps.distance.into_iter().chain([(lag as u32, Some(load.source))]).min();
+        }
+    }
+    Some(())
 }
 
 /// Whether the loop's hint speaks for two accesses. It cannot for stack memory: a front end gives all

@@ -17,6 +17,8 @@ use crate::vectorize::site::{Place, Sites};
 use crate::vectorize::sums::Sum;
 
 const PAGE: i64 = 4096;
+/// With more masked loads that end segments, those get too short.
+const MAX_STREAMS: usize = 8;
 
 type Exits = SmallVec<[RecipeId; 4]>;
 
@@ -61,6 +63,27 @@ pub(super) fn guard(draft: &mut Draft<'_>, sites: &Sites<'_>) -> Outcome<()> {
     });
     draft.plan.erase_all(&merged);
     outcome.map_err(|refusal| refusal.blaming(Liberties::ADD_EXITS))
+}
+
+/// Keeps each consecutive load whose mask the machine lacks within a page too. If any lane is enabled, all can then be read.
+pub(super) fn widen_masked_loads(draft: &mut Draft<'_>, sites: &Sites<'_>) {
+    let context = draft.context;
+    let lacks_mask = |id: &RecipeId| {
+        let recipe = &draft.plan[*id];
+        let Kind::Load(access, Addressing::Consecutive { .. }) = recipe.kind else { return false };
+        let is_masked = recipe.mask().is_some_and(|mask| draft.plan.varies(mask));
+        is_masked
+            && !access.ahead
+            && !context.machine.supports(Op::MaskedLoad(access), context.natural(draft.ty(recipe.result())))
+    };
+    let loads: SmallVec<[RecipeId; 8]> = sites.iter().map(|site| site.recipe).filter(lacks_mask).collect();
+    if loads.len() > MAX_STREAMS || draft.is_nest() || !context.settings.read_ahead || !context.machine.emulates_masks()
+    {
+        return;
+    }
+    for id in loads {
+        read_ahead(draft, sites, id).expect("a consecutive load can read ahead");
+    }
 }
 
 /// Makes a recipe harmless in lanes after an exit. `later` has the conditions of the exits that follow it.

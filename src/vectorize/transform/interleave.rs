@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{Access, Op, Type};
 use crate::plan::{Addressing, Group, Kind, Recipe, RecipeId, Shape, VPValue};
+use crate::target::Operand;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::site::{Place, Site, Sites};
@@ -84,10 +85,20 @@ fn field(draft: &Draft<'_>, sites: &Sites<'_>, index: usize) -> Option<Field> {
 }
 
 /// A group needs masked accesses if it is conditional or stores around gaps, and one stored value for each field.
+/// A store around gaps must also beat one for each element, at a little over a cycle.
 fn is_sound(draft: &Draft<'_>, members: &[Field]) -> bool {
     let Field { ty, stride, writes, access, mask, .. } = members[0];
     let has_gaps = members.len() as i64 * i64::from(ty.bytes()) != stride.abs();
     let can_mask = draft.context.machine.supports(Op::MaskedStore(access), draft.context.natural(ty));
+    let cycles = |op: Op, ty: Type| draft.context.machine.cost(op, Type::VOID, ty, Operand::Varying).throughput();
+    let stores_quickly = || {
+        let vector = draft.context.natural(ty);
+        let members_in_vector = (vector.bytes() as usize * members.len()) as f32 / stride.abs() as f32;
+        cycles(Op::MaskedStore(access), vector) + 1.0 < 1.25 * members_in_vector
+    };
+    if writes && has_gaps && can_mask && !stores_quickly() {
+        return false;
+    }
     let is_distinct = members.windows(2).all(|pair| pair[0].start != pair[1].start);
     (can_mask || mask.is_none() && !(writes && has_gaps)) && (is_distinct || !writes)
 }

@@ -110,12 +110,13 @@ fn is_better_by_lane(draft: &Draft<'_>, id: RecipeId) -> bool {
     let is_masked = recipe.mask().is_some_and(|mask| draft.plan.varies(mask));
     let cost = |op: Op, ty: Type| machine.cost(op, ty, ty, Operand::Varying);
     let beats_lanes = |vector: Op, scalar: Op, transfer: Op| {
-        let branch = if is_masked { 1.0 } else { 0.0 };
+        let branch = if is_masked { 2.0 } else { 0.0 };
         let lane = cost(scalar, ty) + cost(transfer, wide) + cost(Op::ExtractLane, draft.context.natural(Type::I32));
         cost(vector, wide).throughput() < (lane.throughput() + branch) * wide.lanes() as f32
     };
     let has = |op: Op| machine.supports(op, wide);
     match recipe.kind {
+        Kind::Load(..) | Kind::Store(..) if is_masked && machine.emulates_masks() => false,
         Kind::Load(access, Addressing::Consecutive { .. }) => is_masked && !has(Op::MaskedLoad(access)),
         Kind::Store(access, Addressing::Consecutive { .. }) => is_masked && !has(Op::MaskedStore(access)),
         Kind::Load(it, Addressing::Scattered) => {

@@ -1,12 +1,14 @@
 //! The steps from a loop to a plan that can run at any VF and UF.
 
 mod addresses;
+mod arms;
 mod bitmaps;
 mod carried;
 mod checks;
 mod count;
 mod dependences;
 mod divide;
+mod edges;
 mod exits;
 mod inductions;
 mod interleave;
@@ -14,8 +16,10 @@ mod lanes;
 mod masks;
 mod narrow;
 mod partial;
+mod quotients;
 mod records;
 mod regions;
+mod rings;
 mod schedule;
 mod skips;
 mod sweeps;
@@ -49,6 +53,10 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     after("find inductions", &draft.plan, Order::Loose);
     let last_iteration = count::count(draft, evolution, latch_exit)?;
     after("count iterations", &draft.plan, Order::Loose);
+    edges::settle(draft, evolution, last_iteration);
+    after("leave out edges", &draft.plan, Order::Loose);
+    rings::find(draft);
+    after("unwind rings", &draft.plan, Order::Loose);
     carried::classify(draft, evolution, sites, last_iteration);
     after("classify carried values", &draft.plan, Order::Loose);
     bitmaps::lower(draft, evolution, sites);
@@ -68,6 +76,10 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     after("group fields", &draft.plan, Order::Loose);
     exits::guard(draft, sites)?;
     after("guard exits", &draft.plan, Order::Loose);
+    if !adds_after {
+        exits::widen_masked_loads(draft, sites);
+        after("read past masks", &draft.plan, Order::Loose);
+    }
     partial::reduce(draft);
     after("reduce partially", &draft.plan, Order::Loose);
     narrow::narrow(draft);
@@ -85,6 +97,8 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     after("slice records", &draft.plan, Order::Scheduled);
     skips::decide(&mut draft.plan);
     after("skip idle lanes", &draft.plan, Order::Scheduled);
+    arms::guard(draft);
+    after("guard arms", &draft.plan, Order::Scheduled);
     Ok(Findings { overlaps, count_is_positive })
 }
 

@@ -54,6 +54,7 @@ fn replicate(plan: &mut Plan, parent: BlockId, run: &[RecipeId]) {
             let operands: SmallVec<[VPValue; 4]> = plan[id].operands().into();
             plan.set_inputs(id, &operands, None);
             plan[branch].skip = std::mem::replace(&mut plan[id].skip, Skip::Never);
+            plan[branch].chance = plan[id].chance;
             plan.place(taken, id);
             if let &[value] = plan[id].results()
                 && plan[value].users.iter().any(|user| !group.contains(user))

@@ -12,7 +12,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::dependences::{self, Dependence, Dependences, Overlaps};
 use super::{checks, count, lanes};
-use crate::plan::{Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
+use crate::plan::{Addressing, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::report::{Outcome, Refusal};
@@ -48,6 +48,12 @@ pub(super) fn schedule(
     if adds_after && draft.plan.restarts() {
         return Err(Refusal::new("it adds to one place only now and then").blaming(Liberties::MOVE_ACCESSES));
     }
+    let is_shared = |id: RecipeId| matches!(draft.plan[id].kind, Kind::Load(_, Addressing::Shared { .. }));
+    if draft.plan.restarts() && draft.plan.loop_recipes().any(is_shared) {
+        return Err(Refusal::new("its segments would start out of step").blaming(Liberties::SHARE_LOADS));
+    }
+    let overlaps = &mut dependences.overlaps;
+    overlaps.distance = overlaps.distance.into_iter().chain(draft.guards.span).min();
     checks::write(draft, sites, &dependences.doubtful)?;
     let plan = &mut draft.plan;
     if plan.recipes_of(plan.middle).iter().any(|&id| plan[id].kind.stores()) {

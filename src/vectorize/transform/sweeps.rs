@@ -64,7 +64,11 @@ fn swept(draft: &mut Draft<'_>, evolution: &mut Evolution, site: &Site, moving: 
     let larger = draft.binary(Op::UMax, rounds, size);
     let is_long = draft.compare_constant(IntPredicate::Ugt, larger, MAX_FACTOR);
     draft.bail_if(is_long, "the ranges are not too long to compare");
-    if site.writes {
+    if let (true, Some(bytes)) = (site.writes, sweep.as_constant()) {
+        let lanes = bytes.unsigned_abs().checked_div(stride.unsigned_abs()).filter(|&lanes| lanes > 1)?;
+        let own = (lanes.min(u32::MAX.into()) as u32, Some(site.source));
+        draft.guards.span = draft.guards.span.into_iter().chain([own]).min();
+    } else if site.writes {
         let span = draft.emit(Emit::Span, Type::I64, &[]);
         let lanes = draft.with_constant(Op::Mul, span, stride.abs());
         let crosses = draft.compare(IntPredicate::Ult, size, lanes);

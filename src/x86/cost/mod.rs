@@ -7,12 +7,13 @@ mod cores;
 mod probe;
 #[cfg(test)]
 mod tests;
+mod timings;
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use self::cores::may_run_on_zen;
+pub(super) use self::cores::masks_stores_slowly;
 use self::probe::Query;
 use super::{Feature, Target, legalize};
 use crate::ir::{Access, Op, Type};
@@ -88,6 +89,10 @@ impl Machine for Costs {
 
     fn supports(&self, access: Op, data: Type) -> bool {
         legalize::has_vector_form(self.target, access, data)
+    }
+
+    fn emulates_masks(&self) -> bool {
+        true
     }
 
     fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost {

@@ -1,9 +1,9 @@
 use super::*;
 use crate::ir::{DotKind, FloatPredicate, IntPredicate, MathFn, Overflow, ReduceOp};
-use crate::x86::Tuning;
+use crate::x86::Core;
 
 const TARGETS: [Target; 4] =
-    [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4, Target::X86_64_V4.tuned_for(Tuning::Zen)];
+    [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4, Target::X86_64_V4.tuned_for(Core::Zen4)];
 
 fn cycles(target: Target, op: Op, ty: Type, second: Operand) -> f32 {
     Costs::new(target).cost(op, ty, ty, second).throughput()
@@ -42,6 +42,16 @@ fn a_longer_vector_costs_in_proportion() {
     let [short, long] = [8, 32].map(|lanes| Type::vector(Type::I32, lanes));
     let [one, four] = [short, long].map(|ty| Costs::new(Target::X86_64_V3).cost(Op::Mul, ty, ty, Operand::Varying));
     assert_eq!((four.throughput(), four.latency()), (4.0 * one.throughput(), one.latency()));
+}
+
+#[test]
+fn a_level_fears_the_slowest_masked_store() {
+    let ty = Type::vector(Type::F32, 8);
+    let store = |target| Costs::new(target).cost(Op::MaskedStore(Access::default()), Type::VOID, ty, Operand::Varying);
+    let on_core = |core| store(Target::X86_64_V3.tuned_for(core)).throughput();
+    assert_eq!(on_core(Core::Zen3), 12.0);
+    assert!(on_core(Core::Zen5) < 2.0 && on_core(Core::Skylake) < 2.0);
+    assert!(Core::ALL.into_iter().all(|core| on_core(core) <= store(Target::X86_64_V3).throughput()));
 }
 
 #[test]

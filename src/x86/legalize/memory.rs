@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Site, Term, Writer};
 use crate::ir::{Access, Block, Flags, Function, IntPredicate, Op, Type, Value};
-use crate::x86::cost::may_run_on_zen;
+use crate::x86::cost::masks_stores_slowly;
 use crate::x86::{Feature, Target};
 
 /// The most accesses that a `memset`, or either side of a `memcpy`, becomes.
@@ -195,7 +195,8 @@ pub(super) fn masked<'w>(site: &Site<'w>, slot: &mut Slot) -> Option<Term<'w>> {
     if lanes > most {
         return Some(it.packed_in_parts(most));
     }
-    (is_store && !site.has(Feature::V4) && (is_narrow || may_run_on_zen(site.writer.target()))).then(|| it.staged(slot))
+    (is_store && !site.has(Feature::V4) && (is_narrow || masks_stores_slowly(site.writer.target())))
+        .then(|| it.staged(slot))
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use super::{Site, Term, wide};
 use crate::ir::{DotKind, Op, low_bits};
-use crate::x86::{Feature, Tuning};
+use crate::x86::Feature;
 
 const LOW_HALF: u128 = 0xffff_ffff;
 
@@ -45,7 +45,7 @@ pub(super) fn dot<'w>(site: &Site<'w>, kind: DotKind) -> Option<Term<'w>> {
 
 fn vector_product<'w>(a: Term<'w>, b: Term<'w>) -> Option<Term<'w>> {
     let is_narrow = || a.unsigned_bits().max(b.unsigned_bits()) <= 32 || a.signed_bits().max(b.signed_bits()) <= 32;
-    let is_zen = a.writer.target().tuning() == Tuning::Zen;
+    let is_zen = a.writer.target().is_for_zen();
     let is_quick = match a.bits() {
         8 => false,
         16 => true,

@@ -6,10 +6,10 @@ use super::memory::piece_at;
 use super::resize::{extension, truncation};
 use super::{Layout, Pieces, Selector, each, one};
 use crate::ir::{Op, Value};
+use crate::x86::Feature;
 use crate::x86::legalize::WRITES_AHEAD;
 use crate::x86::mir::{Address, Inst, Reg, Width};
 use crate::x86::table::Opcode::{self, *};
-use crate::x86::{Feature, Tuning};
 
 const STORE: [Opcode; 4] = [Movdqu8Store, Movdqu16Store, Movdqu32Store, Movdqu64Store];
 const EXPAND: [Opcode; 4] = [Pexpandb, Pexpandw, Pexpandd, Pexpandq];
@@ -41,7 +41,7 @@ impl Selector<'_> {
         let others = (!self.is_zero(other)).then(|| self.pieces(other));
         let masks = self.clean_mask(mask, ty.bits());
         let is_expanding = matches!(op, Op::ExpandLoad(_));
-        let expands_from_memory = self.moves_narrow_lanes(layout) && self.target.tuning() != Tuning::Zen;
+        let expands_from_memory = self.moves_narrow_lanes(layout) && !self.target.is_for_zen();
         if self.has_masks() && (!is_expanding || expands_from_memory) {
             let opcode = layout.pick(if is_expanding { EXPAND } else { MOVE });
             let load = |index: usize| {

@@ -7,50 +7,84 @@
 compress:
 	xor eax, eax
 	test rdx, rdx
-	jle .L0_282
+	jle .L0_443
 	xor eax, eax
 	xor ecx, ecx
-	cmp rdx, 32
-	jb .L0_174
+	cmp rdx, 64
+	jb .L0_316
 	vpxor xmm0, xmm0, xmm0
 	mov r8, -1
-	lea r9, [rdx - 32]
+	lea r9, [rdx - 64]
 	xor ecx, ecx
-	xor r10d, r10d
-	jmp .L0_67
+	xor eax, eax
 	.p2align 6
 .L0_64:
-	mov r10, rax
-.L0_67:
 	vmovdqu32 zmm1, zmmword ptr [rsi + rcx*4]
 	vpcmpnled k1, zmm1, zmm0
-	kmovw eax, k1
-	popcnt eax, eax
+	kmovw r10d, k1
+	popcnt r11d, r10d
+	add r11, rax
+	test r10w, r10w
+	je .L0_124
 	vpcompressd zmm1{k1}, zmm1
-	bzhi r11, r8, rax
-	kmovq k1, r11
-	vmovdqu32 zmmword ptr [rdi + r10*4]{k1}, zmm1
-	vmovdqu32 zmm1, zmmword ptr [rsi + rcx*4 + 64]
-	vpcmpnled k1, zmm1, zmm0
-	kmovw r11d, k1
-	popcnt r11d, r11d
-	add rax, r10
-	vpcompressd zmm1{k1}, zmm1
-	bzhi r10, r8, r11
+	popcnt r10d, r10d
+	bzhi r10, r8, r10
 	kmovq k1, r10
 	vmovdqu32 zmmword ptr [rdi + rax*4]{k1}, zmm1
+.L0_124:
+	vmovdqu32 zmm1, zmmword ptr [rsi + rcx*4 + 64]
+	vpcmpnled k1, zmm1, zmm0
+	kmovw eax, k1
+	popcnt r10d, eax
+	add r10, r11
+	test ax, ax
+	je .L0_183
+	vpcompressd zmm1{k1}, zmm1
+	popcnt eax, eax
+	bzhi rax, r8, rax
+	kmovq k1, rax
+	vmovdqu32 zmmword ptr [rdi + r11*4]{k1}, zmm1
+.L0_183:
+	vmovdqu32 zmm1, zmmword ptr [rsi + rcx*4 + 128]
+	vpcmpnled k1, zmm1, zmm0
+	kmovw eax, k1
+	popcnt r11d, eax
+	add r11, r10
+	test ax, ax
+	je .L0_242
+	vpcompressd zmm1{k1}, zmm1
+	popcnt eax, eax
+	bzhi rax, r8, rax
+	kmovq k1, rax
+	vmovdqu32 zmmword ptr [rdi + r10*4]{k1}, zmm1
+.L0_242:
+	vmovdqu32 zmm1, zmmword ptr [rsi + rcx*4 + 192]
+	vpcmpnled k1, zmm1, zmm0
+	kmovw r10d, k1
+	popcnt eax, r10d
 	add rax, r11
-	add rcx, 32
+	test r10w, r10w
+	je .L0_303
+	vpcompressd zmm1{k1}, zmm1
+	popcnt r10d, r10d
+	bzhi r10, r8, r10
+	kmovq k1, r10
+	vmovdqu32 zmmword ptr [rdi + r11*4]{k1}, zmm1
+.L0_303:
+	add rcx, 64
 	cmp rcx, r9
 	jbe .L0_64
-.L0_174:
+.L0_316:
 	cmp rcx, rdx
-	je .L0_282
+	je .L0_443
 	mov r8d, 65535
 	vpxor xmm0, xmm0, xmm0
 	mov r9, -1
-	.p2align 4
-.L0_208:
+	jmp .L0_355
+	.p2align 5
+.L0_352:
+	mov rax, r11
+.L0_355:
 	mov r10, rdx
 	sub r10, rcx
 	bzhi r10d, r8d, r10d
@@ -58,16 +92,21 @@ compress:
 	vmovdqu32 zmm1{k1}{z}, zmmword ptr [rsi + rcx*4]
 	vpcmpnled k1{k1}, zmm1, zmm0
 	kmovw r10d, k1
-	popcnt r10d, r10d
+	popcnt r11d, r10d
+	add r11, rax
+	test r10w, r10w
+	je .L0_431
 	vpcompressd zmm1{k1}, zmm1
-	bzhi r11, r9, r10
-	kmovq k1, r11
+	popcnt r10d, r10d
+	bzhi r10, r9, r10
+	kmovq k1, r10
 	vmovdqu32 zmmword ptr [rdi + rax*4]{k1}, zmm1
-	add rax, r10
+.L0_431:
 	add rcx, 16
 	cmp rcx, rdx
-	jb .L0_208
-.L0_282:
+	jb .L0_352
+	mov rax, r11
+.L0_443:
 	vzeroupper
 	ret
 	.size compress, . - compress

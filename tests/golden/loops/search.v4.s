@@ -5,99 +5,144 @@
 	.globl search
 	.type search, STT_FUNC
 search:
+	push rbx
 	mov rax, -1
 	test rdx, rdx
-	jle .L0_373
+	jle .L0_501
 	vpbroadcastd zmm0, esi
 	mov ecx, 4096
+	mov r8d, 64
 	xor eax, eax
-	jmp .L0_34
-.L0_31:
-	mov rax, r9
-.L0_34:
-	lea r8, [rdi + rax*4]
-	and r8d, 4095
-	mov r9, rcx
-	sub r9, r8
-	shr r9, 2
-	mov r8, rdx
-	sub r8, rax
-	cmp r8, r9
-	cmovb r9, r8
-	lea r8, [rax + r9]
-	cmp r9, 1
-	jb .L0_352
-	cmp r9, 32
-	jb .L0_201
-	lea r9, [r8 - 32]
+	jmp .L0_41
+.L0_38:
+	mov rax, r10
+.L0_41:
+	lea r9, [rdi + rax*4]
+	and r9d, 4095
+	mov r10, rcx
+	sub r10, r9
+	shr r10, 2
+	mov r9, rdx
+	sub r9, rax
+	cmp r9, r10
+	cmovb r10, r9
+	lea r9, [rax + r10]
+	cmp r10, 1
+	jb .L0_480
+	cmp rax, 64
+	mov r10, r8
+	cmova r10, rax
+	cmp r9, r10
+	cmovb r10, r9
+	mov r11, r10
+	sub r11, rax
+	cmp r11, 16
+	jb .L0_170
+	add r10, -16
 	.p2align 6
 .L0_128:
 	vpcmpeqd k0, zmm0, zmmword ptr [rdi + rax*4]
-	vpcmpeqd k1, zmm0, zmmword ptr [rdi + rax*4 + 64]
-	korw k2, k0, k1
-	kortestw k2, k2
-	jne .L0_166
-	add rax, 32
-	cmp rax, r9
+	kortestw k0, k0
+	jne .L0_153
+	add rax, 16
+	cmp rax, r10
 	jbe .L0_128
-	jmp .L0_201
-.L0_166:
-	kmovw r9d, k1
-	tzcnt r9, r9
+	jmp .L0_170
+.L0_153:
 	kmovw r10d, k0
-	tzcnt r11, r10
-	add r9, 16
-	test r10w, r10w
-	cmovne r9, r11
-	add r9, rax
-	jmp .L0_322
-.L0_201:
-	cmp rax, r8
-	je .L0_319
-	mov r9d, 65535
-	.p2align 6
-.L0_256:
-	mov r10, r8
+	tzcnt r10, r10
+	add r10, rax
+	jmp .L0_449
+.L0_170:
+	mov r10, r9
 	sub r10, rax
-	bzhi r11d, r9d, r10d
-	kmovd k1, r11d
+	cmp r10, 64
+	jb .L0_333
+	lea r10, [r9 - 64]
+	.p2align 6
+.L0_192:
+	vpcmpeqd k0, zmm0, zmmword ptr [rdi + rax*4]
+	vpcmpeqd k1, zmm0, zmmword ptr [rdi + rax*4 + 64]
+	vpcmpeqd k2, zmm0, zmmword ptr [rdi + rax*4 + 128]
+	vpcmpeqd k3, zmm0, zmmword ptr [rdi + rax*4 + 192]
+	korw k4, k0, k1
+	korw k4, k4, k2
+	korw k4, k4, k3
+	kortestw k4, k4
+	jne .L0_256
+	add rax, 64
+	cmp rax, r10
+	jbe .L0_192
+	jmp .L0_333
+.L0_256:
+	kmovw r10d, k3
+	tzcnt r10, r10
+	kmovw r11d, k2
+	tzcnt rbx, r11
+	add rbx, 32
+	add r10, 48
+	test r11w, r11w
+	cmovne r10, rbx
+	kmovw r11d, k1
+	tzcnt rbx, r11
+	add rbx, 16
+	test r11w, r11w
+	cmovne r10, rbx
+	kmovw r11d, k0
+	tzcnt rbx, r11
+	test r11w, r11w
+	cmovne r10, rbx
+	add r10, rax
+	jmp .L0_449
+.L0_333:
+	cmp rax, r9
+	je .L0_446
+	mov r10d, 65535
+	.p2align 6
+.L0_384:
+	mov r11, r9
+	sub r11, rax
+	bzhi ebx, r10d, r11d
+	kmovd k1, ebx
 	vpcmpeqd k0{k1}, zmm0, zmmword ptr [rdi + rax*4]
 	kortestw k0, k0
-	jne .L0_302
-	lea r11, [rax + r10]
+	jne .L0_429
+	lea rbx, [rax + r11]
 	add rax, 16
-	cmp r10, 16
-	ja .L0_256
-	jmp .L0_316
-.L0_302:
-	kmovw r9d, k0
-	tzcnt r9, r9
-	add r9, rax
-	jmp .L0_322
-.L0_316:
-	mov rax, r11
-.L0_319:
-	mov r9, rax
-.L0_322:
-	cmp r9, rdx
-	je .L0_377
-	cmp r9, r8
-	je .L0_31
-	mov rax, r9
+	cmp r11, 16
+	ja .L0_384
+	jmp .L0_443
+.L0_429:
+	kmovw r10d, k0
+	tzcnt r10, r10
+	add r10, rax
+	jmp .L0_449
+.L0_443:
+	mov rax, rbx
+.L0_446:
+	mov r10, rax
+.L0_449:
+	cmp r10, rdx
+	je .L0_506
+	cmp r10, r9
+	je .L0_38
+	mov rax, r10
 	.p2align 5
-.L0_352:
+.L0_480:
 	cmp dword ptr [rdi + rax*4], esi
-	je .L0_373
+	je .L0_501
 	add rax, 1
 	cmp rax, rdx
-	jne .L0_352
+	jne .L0_480
 	mov rax, -1
-.L0_373:
+.L0_501:
 	vzeroupper
+	pop rbx
 	ret
-.L0_377:
+.L0_506:
 	mov rax, -1
 	vzeroupper
+	pop rbx
 	ret
 	.size search, . - search
 

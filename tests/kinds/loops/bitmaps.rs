@@ -118,7 +118,7 @@ loops! {
         for i in 0..n { out[a[i] >> 3] ^= 1 << (a[i] & 7); }
     }
 
-    // forced: REPLICATE load; bits[n/8]
+    // vector: load shared by 8; bits[n/8]
     fn both_orders_in_one_byte(out: Out<u8>, bits: In<u8>, n: usize) {
         for i in 0..n { out[i] = (bits[i >> 3] >> (i & 7) & 1) + 2 * (bits[i >> 3] >> 7 - (i & 7) & 1); }
     }

@@ -68,7 +68,7 @@ loops! {
         for i in 0..n { out[i] = a[if i == end { 0 } else { i + 1 }] - a[i.saturating_sub(3)]; }
     }
 
-    // vector: load uniform
+    // vector: load at +6
     fn clamped_at_both_edges(out: Out<i16>, a: In<i16>, n: i64) {
         for i in 0..n { out[i] = a[(i - 1).max(0)] + a[i] + a[(i + 2).min(n - 1)]; }
     }

@@ -1,0 +1,220 @@
+//! Decides what is to become of each loop: which of a nest gets the lanes, by which plan, and what runs where that does not.
+
+use smallvec::SmallVec;
+
+use super::choose::{self, Choice, Verdict};
+use super::context::Context;
+use super::draft::{Doubt, Draft};
+use super::liberties::Liberties;
+use super::report::{Description, LoopReport, Outcome, Refusal};
+use super::transform::{self, Findings};
+use super::{cost, probe};
+use crate::analysis::LoopId;
+use crate::ir::Quoted;
+use crate::plan::{Order, Plan, Printer};
+
+/// The most instructions, blocks and carried values in a loop that is planned.
+const MAX_INSTRUCTIONS: usize = 20_000;
+const MAX_BLOCKS: usize = 1024;
+const MAX_CARRIED: usize = 256;
+/// An inner loop that gains less is weighed against the loop around it.
+const AMPLE_GAIN: f32 = 12.0;
+
+/// What is to become of a loop.
+pub(super) struct Decision {
+    pub work: Option<Work>,
+    /// The expected speed-up, where a bet on a stride counts for nothing.
+    gain: f32,
+    /// The same if it runs long.
+    full_gain: f32,
+    pub report: LoopReport,
+    /// For an outer loop, the plans of its inner loops in the iterations that it leaves.
+    pub fallbacks: Vec<Decision>,
+}
+
+pub(super) struct Work {
+    pub id: LoopId,
+    pub plan: Plan,
+    pub choice: Choice,
+    /// The iterations to peel. If there are any, the plan only shows that to be worthwhile, and must not run.
+    pub peeled: u32,
+    /// The gravest among its checks.
+    pub doubt: Doubt,
+    pub allowed: Liberties,
+}
+
+impl Context<'_> {
+    /// Decides on the innermost loops in order, and lets a loop around some take their place if it does better.
+    pub(super) fn decide_all(&self) -> Vec<Decision> {
+        let loops = self.loops;
+        let mut innermost: SmallVec<[LoopId; 4]> = loops.all().filter(|&id| loops.is_innermost(id)).collect();
+        innermost.sort_by_key(|&id| self.cfg.rank(loops.header(id)));
+        let mut decisions = Vec::with_capacity(innermost.len());
+        for siblings in innermost.chunk_by(|&a, &b| loops.parent(a) == loops.parent(b)) {
+            let first = decisions.len();
+            decisions.extend(siblings.iter().map(|&id| self.decide(id, Liberties::ALL, None)));
+            let gain = decisions[first..].iter().map(|decision: &Decision| decision.gain).fold(1.0, f32::max);
+            let holds_only_these = |parent: LoopId| {
+                loops
+                    .blocks(parent)
+                    .iter()
+                    .filter_map(|&block| loops.around(block))
+                    .all(|id| id == parent || siblings.contains(&id))
+            };
+            let is_asked_for = |parent: LoopId| {
+                self.hints(parent).enable == Some(true) || self.hints(parent).vf.is_some_and(|vf| vf > 1)
+            };
+            if let Some(parent) = loops.parent(siblings[0])
+                && (gain < AMPLE_GAIN || is_asked_for(parent))
+                && holds_only_these(parent)
+            {
+                let rival = decisions[first..].iter().map(|decision| decision.full_gain).fold(1.0, f32::max);
+                let mut outer = self.decide(parent, Liberties::ALL, Some(rival));
+                let is_alone = decisions[first..].iter().all(|decision| decision.work.is_none());
+                if outer.work.is_some() && (outer.gain > gain || is_alone || is_asked_for(parent)) {
+                    let is_sure = |inner: &Decision| inner.work.as_ref().is_some_and(|work| work.doubt < Doubt::Stride);
+                    outer.fallbacks = decisions.drain(first..).filter(is_sure).collect();
+                    decisions.push(outer);
+                }
+            }
+        }
+        decisions
+    }
+
+    /// For an outer loop, `rival` is the speed-up that its inner loops can reach by themselves.
+    pub(super) fn decide(&self, id: LoopId, allowed: Liberties, rival: Option<f32>) -> Decision {
+        let header = self.function[self.loops.header(id)].label.clone();
+        let function = self.module.name(self.symbol).into();
+        let description = Description::default();
+        let report = LoopReport {
+            function,
+            number: id.index(),
+            header,
+            pair: (1, 1),
+            remark: None,
+            checks: Vec::new(),
+            has_lanes: false,
+            least_iterations: 0,
+            peeled: 0,
+            fallbacks: Vec::new(),
+            description,
+        };
+        let mut decision = Decision { work: None, gain: 1.0, full_gain: 1.0, report, fallbacks: Vec::new() };
+        let (mut draft, findings) = match self.plan(id, allowed, &mut decision.report.description.steps) {
+            Ok(planned) => planned,
+            Err(refusal) => {
+                decision.report.remark = Some(refusal.remark(self.function));
+                return decision;
+            }
+        };
+        let Verdict { choice, remark, speedup, full_speedup, candidates } = choose::choose(&draft, &findings, rival);
+        let doubt = draft.guards.checks.iter().map(|check| check.doubt).max().unwrap_or(Doubt::Remote);
+        let report = &mut decision.report;
+        report.remark = remark.map(|it| it.remark(self.function));
+        report.description.candidates = candidates;
+        if let Some(choice) = &choice {
+            report.pair = (choice.vf, choice.uf);
+            report.checks = draft.guards.checks.iter().map(|check| check.purpose).collect();
+            report.has_lanes = choice.vf > 1 && draft.plan.has_lanes();
+            report.least_iterations = choice.least_iterations();
+            if doubt < Doubt::Stride {
+                decision.gain = speedup;
+                decision.full_gain = full_speedup;
+            }
+            probe::ask(&mut draft);
+            report.peeled = draft.peeled();
+            transform::expand_regions(&mut draft.plan);
+            self.verify("expand regions", &draft.plan, Order::Scheduled);
+        }
+        if self.settings.describe {
+            self.describe(&draft, choice.as_ref(), report);
+        }
+        let peeled = draft.peeled();
+        decision.work = choice.map(|choice| Work { id, plan: draft.plan, choice, peeled, doubt, allowed });
+        decision
+    }
+
+    /// Builds a plan, and starts over without any liberty that it fails by. `steps` gets its text after each transform.
+    fn plan(
+        &self,
+        id: LoopId,
+        mut allowed: Liberties,
+        steps: &mut Vec<(&'static str, String)>,
+    ) -> Outcome<(Draft<'_>, Findings)> {
+        self.admit(id)?;
+        loop {
+            let mut draft = Draft::new(self, id, allowed);
+            steps.clear();
+            let built = transform::build(&mut draft, |name, plan, order| {
+                self.verify(name, plan, order);
+                if self.settings.describe {
+                    steps.push((name, Printer::new(plan, self.module, self.function).text(&self.title(id))));
+                }
+            });
+            match built {
+                Ok(findings) => return Ok((draft, findings)),
+                Err(refusal) if refusal.blames.among(draft.taken()) == Liberties::NONE => return Err(refusal),
+                Err(refusal) => allowed = allowed.without(refusal.blames.among(draft.taken())),
+            }
+        }
+    }
+
+    fn verify(&self, transform: &str, plan: &Plan, order: Order) {
+        if self.settings.verify
+            && let Err(fault) = plan.verify(order)
+        {
+            panic!("the plan is broken after `{transform}`: {fault}");
+        }
+    }
+
+    fn admit(&self, id: LoopId) -> Outcome<()> {
+        if self.hints(id).enable == Some(false) {
+            return Err(Refusal::new("its metadata turns vectorizing off"));
+        }
+        if self.function.attributes.avoids_vectors {
+            return Err(Refusal::new("its function is to leave the vector registers alone"));
+        }
+        if self.size(id) > MAX_INSTRUCTIONS || self.loops.blocks(id).len() > MAX_BLOCKS {
+            return Err(Refusal::new("it has more than 20,000 instructions or 1,024 blocks"));
+        }
+        if self.function.phis(self.loops.header(id)).len() > MAX_CARRIED {
+            return Err(Refusal::new("it carries more than 256 values"));
+        }
+        Ok(())
+    }
+
+    fn describe(&self, draft: &Draft<'_>, choice: Option<&Choice>, report: &mut LoopReport) {
+        let stages = choice
+            .iter()
+            .flat_map(|choice| &choice.stages.list)
+            .map(|it| format!("{}x{} {:?}", it.vf, it.uf, it.mode).to_lowercase());
+        let outcome = match choice {
+            Some(Choice { vf, uf, .. }) => format!("VF={vf} UF={uf} ({})", stages.collect::<Vec<_>>().join(", ")),
+            None => "not used".into(),
+        };
+        let title = format!("{}: {outcome}", self.title(draft.id));
+        let plan = &draft.plan;
+        let printer = Printer::new(plan, self.module, self.function);
+        let prices = cost::Prices {
+            machine: self.machine,
+            plan,
+            vf: report.vf(),
+            is_masked: false,
+            full_mask: None,
+            odds: cost::Odds::USUAL,
+        };
+        let in_loop: Vec<_> = plan.loop_recipes().collect();
+        let prefix = format!("f{}_loop{}", self.symbol.0, draft.id.index());
+        let cycles = |id| in_loop.contains(&id).then(|| prices.cycles(id));
+        report.description.dot = Some(printer.dot(&prefix, &title, &cycles));
+        report.description.recipes = printer.snapshot(&cycles);
+        report.description.text = Some(printer.text(&title));
+    }
+
+    fn title(&self, id: LoopId) -> String {
+        let header = self.loops.header(id);
+        let label =
+            self.function[header].label.text().map_or_else(|| header.0.to_string(), |label| Quoted(label).to_string());
+        format!("for %{label} in @{}", Quoted(self.module.name(self.symbol)))
+    }
+}
