@@ -137,7 +137,7 @@ fn every_loop_vectorizes() {
     if !tools::installed(&[&rustc()]) {
         return;
     }
-    let compiler = Compiler::new(Options::new().target("x86-64-v4".parse().unwrap()).tune(vplan::Core::IceLake));
+    let compiler = Compiler::new(Options::new().target("x86-64-v4".parse().unwrap()));
     let vectorized = compiler.vectorize(&MODULE).unwrap();
     let is_scalar = |name: &&str| !vectorized.loops().iter().any(|it| it.function() == *name && it.is_vectorized());
     assert_eq!(MODULE.function_names().count(), BINARY.len() + UNARY.len() + FOLDS.len() + PAIRS.len());

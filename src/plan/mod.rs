@@ -222,6 +222,7 @@ impl Plan {
     pub fn has_lanes(&self) -> bool {
         self.loop_recipes().any(|id| match self[id].kind {
             Kind::Replicate { .. } | Kind::Clone(_) | Kind::Emit(_) | Kind::BranchOnMask | Kind::Previous => false,
+            Kind::Load(_, Addressing::Uniform) => false,
             kind => !kind.is_phi() && !self[id].joins,
         })
     }

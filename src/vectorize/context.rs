@@ -30,6 +30,8 @@ pub(super) struct Context<'a> {
     pub loops: &'a Loops,
     /// For each loop, whether it is in LCSSA form.
     pub closed: &'a [bool],
+    /// Whether the function has a cycle with several entrances, as a state machine does. Any loop may lie within that.
+    pub is_irreducible: bool,
     pub aliases: &'a Aliases<'a>,
     pub machine: &'a dyn Machine,
     pub settings: &'a Settings,
@@ -57,6 +59,13 @@ impl Context<'_> {
         let hints = self.function[self.loops.header(id)].hints;
         let vf = hints.vf.filter(|vf| vf.is_power_of_two()).map(|vf| vf.min(MAX_VF));
         LoopHints { vf, uf: hints.uf.map(|uf| uf.clamp(1, MAX_UF)), ..hints }
+    }
+
+    /// Whether a loop is to be vectorized or unrolled whatever that costs.
+    pub fn is_forced(&self, id: LoopId) -> bool {
+        let hints = self.hints(id);
+        let uf = hints.uf.or(self.settings.uf);
+        hints.vf.or(self.settings.vf).is_some() || uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true)
     }
 
     /// The iterations that the front end expects of a loop: in so many words, or by the weights of its exits.

@@ -8,7 +8,7 @@ use super::draft::{Doubt, Draft};
 use super::liberties::Liberties;
 use super::report::{Description, LoopReport, Outcome, Refusal};
 use super::transform::{self, Findings};
-use super::{cost, probe};
+use super::{cost, short};
 use crate::analysis::LoopId;
 use crate::ir::Quoted;
 use crate::plan::{Order, Plan, Printer};
@@ -107,8 +107,23 @@ impl Context<'_> {
                 return decision;
             }
         };
-        let Verdict { choice, remark, speedup, full_speedup, candidates } = choose::choose(&draft, &findings, rival);
+        let Verdict { mut choice, mut remark, speedup, full_speedup, candidates } =
+            choose::choose(&draft, &findings, rival);
+        // Only a search that would otherwise be vectorized gets this remark, so that its advice holds.
+        if choice.is_some()
+            && !self.is_forced(id)
+            && allowed.contains(Liberties::PEEL)
+            && let Err(refusal) = short::start_search(&mut draft)
+        {
+            choice = None;
+            remark = Some(refusal);
+        }
         let doubt = draft.guards.checks.iter().map(|check| check.doubt).max().unwrap_or(Doubt::Remote);
+        if let Some(choice) = &mut choice
+            && !self.is_forced(id)
+        {
+            short::stand_aside(&draft, choice);
+        }
         let report = &mut decision.report;
         report.remark = remark.map(|it| it.remark(self.function));
         report.description.candidates = candidates;
@@ -121,7 +136,6 @@ impl Context<'_> {
                 decision.gain = speedup;
                 decision.full_gain = full_speedup;
             }
-            probe::ask(&mut draft);
             report.peeled = draft.peeled();
             transform::expand_regions(&mut draft.plan);
             self.verify("expand regions", &draft.plan, Order::Scheduled);

@@ -54,7 +54,20 @@ pub(crate) fn run(
         }
         let closed = &close_loops(function, cfg, loops);
         let aliases = &Aliases::new(module, signature);
-        let context = Context { module, symbol, function, cfg, loops, closed, aliases, machine, settings, growth };
+        let is_irreducible = cfg.order().iter().filter(|&&block| cfg.heads_cycle(block)).count() > loops.all().len();
+        let context = Context {
+            module,
+            symbol,
+            function,
+            cfg,
+            loops,
+            closed,
+            is_irreducible,
+            aliases,
+            machine,
+            settings,
+            growth,
+        };
         let work = match retries {
             None => first_round(&context, &mut log),
             Some(retries) => later_round(&context, retries, &mut log),
@@ -118,6 +131,7 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
     let mut peeler: Option<Peeler> = None;
     for (Work { id, plan, choice, peeled, doubt, allowed }, entry) in agenda {
         let header = loops.header(id);
+        let was_peeled = !allowed.contains(Liberties::PEEL);
         let allowed = allowed.without(Liberties::PEEL);
         if peeled > 0 {
             peeler.get_or_insert_default().peel(function, cfg, loops, id, peeled);
@@ -125,6 +139,11 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
             continue;
         }
         let preheader = loops.entry(cfg, id).expect("a planned loop has a preheader");
+        if choice.is_rare && plan.has_early_exit() && was_peeled {
+            for &block in loops.blocks(id).iter().chain([&preheader]) {
+                function[block].cold = true;
+            }
+        }
         execute(function, &plan, &choice, machine, Anchors { preheader, header });
         // A scalar loop that only finishes what the vector code leaves must not grow. One that may run in its place is tuned.
         if doubt == Doubt::Remote && choice.break_even < LONG_REST {

@@ -58,7 +58,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let hints = context.hints(draft.id);
     let forced_vf = hints.vf.or(context.settings.vf);
     let forced_uf = hints.uf.or(context.settings.uf);
-    let is_forced = forced_vf.is_some() || forced_uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true);
+    let is_forced = context.is_forced(draft.id);
     let abilities = Abilities::of(draft, findings);
     let mut estimator = Estimator::new(draft, &abilities, Odds::USUAL);
     let scalar = estimator.scalar;

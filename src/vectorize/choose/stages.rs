@@ -73,6 +73,8 @@ pub(in crate::vectorize) struct Choice {
     pub stages: Stages,
     /// A loop with a lower count is left to what runs otherwise, which is faster there.
     pub break_even: u32,
+    /// Whether the vector code is expected to run seldom.
+    pub is_rare: bool,
     /// Where the latch leaves to, if the plan may too.
     pub exit: Option<Block>,
     /// Whether the loop does nothing but test one exit.
@@ -111,6 +113,7 @@ impl Abilities<'_> {
             uf,
             span: self.span(vf, uf).max(if may_stall { stall.min(MAX_STALL_SPAN) } else { 0 }),
             break_even: 0,
+            is_rare: false,
             stages: self.stages(draft, vf, uf),
             exit: exits.find(|&it| may_exit && !context.loops.contains(draft.id, it)),
             is_search: self.is_search,

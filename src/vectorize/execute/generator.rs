@@ -65,7 +65,9 @@ impl<'a> Generator<'a> {
     }
 
     pub fn add_block(&mut self, label: &'static str) -> Block {
-        self.cursor.function.add_block(Label::Generated(label))
+        let block = self.cursor.function.add_block(Label::Generated(label));
+        self.cursor.function[block].cold = self.choice.is_rare;
+        block
     }
 
     /// Writes into another block, before its terminator.

@@ -42,6 +42,7 @@ pub(super) fn execute(function: &mut Function, plan: &Plan, choice: &Choice, mac
     function[preheader].insts.pop();
     let mut generator = Generator::new(function, plan, choice, machine, preheader, zero);
     let scalar_preheader = generator.add_block("scalar.ph");
+    generator.cursor.function[scalar_preheader].cold &= generator.cursor.function[header].cold;
     let mut resumptions: Resumptions = smallvec![smallvec![]; plan.recipes_of(plan.scalar_preheader).len()];
     generator.run_segments(zero, scalar_preheader, &mut resumptions);
 
@@ -200,6 +201,7 @@ impl<'a> Generator<'a> {
             let start = self.cursor.function.incoming(phi, self.copy.entry).expect("a phi has a start");
             incoming.push((start, bail));
         }
+        self.cursor.function[bail].cold = self.cursor.function[scalar_preheader].cold;
         self.within(bail, |this| this.cursor.jump(scalar_preheader));
     }
 

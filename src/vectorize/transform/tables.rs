@@ -33,10 +33,15 @@ pub(super) fn lower(
         if let (Kind::Load(_, Addressing::Scattered), &[address]) = (draft.plan[id].kind, draft.plan[id].operands())
             && let Some((Op::Gep(scale), &[base, index])) = draft.plan.operation(address)
             && draft.plan.is_invariant(base)
-            && let Some(entries) = constants(draft, id, (base, scale, index))
-                .or_else(|| pattern(draft, evolution, sites, at, last_iteration?, (base, scale, index)))
         {
-            tables.push((id, index, entries));
+            // The narrower the lanes that are compared, the more of them at once.
+            let narrow = draft.plan.made_by(index, Op::ZExt).map_or(index, |[narrow]| narrow);
+            if let Some(entries) = constants(draft, id, (base, scale, narrow), index) {
+                tables.push((id, narrow, entries));
+            } else if let Some(last) = last_iteration {
+                tables
+                    .extend(pattern(draft, evolution, sites, at, last, (base, scale, index)).map(|it| (id, index, it)));
+            }
         }
     }
     if !tables.is_empty() {
@@ -51,7 +56,13 @@ pub(super) fn lower(
     }
 }
 
-fn constants(draft: &mut Draft<'_>, id: RecipeId, (base, scale, index): (VPValue, u64, VPValue)) -> Option<Entries> {
+/// The entries have keys of the type of `key`, which equals the index.
+fn constants(
+    draft: &mut Draft<'_>,
+    id: RecipeId,
+    (base, scale, key): (VPValue, u64, VPValue),
+    index: VPValue,
+) -> Option<Entries> {
     let Origin::LiveIn(table) = draft.plan[base].origin else { return None };
     let Op::Address(symbol) = draft.context.function[table].op else { return None };
     let (Data { size, .. }, bytes) = draft.context.module.item(symbol).constant_table()?;
@@ -63,7 +74,7 @@ fn constants(draft: &mut Draft<'_>, id: RecipeId, (base, scale, index): (VPValue
     let entry = |at: u64| {
         let byte = |offset: u64| bytes.get((at * scale + offset) as usize).copied().unwrap_or(0);
         let bits = (0..ty.bytes().into()).rev().fold(0, |bits, offset| bits << 8 | u64::from(byte(offset)));
-        (draft.constant(draft.ty(index), at), draft.constant(ty, bits))
+        (draft.constant(draft.ty(key), at), draft.constant(ty, bits))
     };
     (is_plain && last < MAX_ENTRIES).then(|| (0..=last).map(entry).collect())
 }
