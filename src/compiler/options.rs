@@ -103,7 +103,7 @@ impl Options {
         Options { two_address, ..self }
     }
 
-    /// Sets whether a loop with an early exit may load past that exit, within a page that the
+    /// Sets whether a loop may load past an early exit or a mask, within a page that the
     /// scalar loop touches. It is on at first; turn it off under a memory checker.
     pub fn read_ahead(self, read_ahead: bool) -> Options {
         Options { read_ahead, ..self }

@@ -227,6 +227,11 @@ impl Plan {
         })
     }
 
+    /// The type of what a recipe gives, or of what a widened store stores.
+    pub fn data_type(&self, recipe: &Recipe) -> Type {
+        self.ty(recipe.results().first().copied().unwrap_or_else(|| recipe.operands()[0]))
+    }
+
     pub fn has_recipe(&self, id: RecipeId) -> bool {
         self.recipes.contains_key(id)
     }

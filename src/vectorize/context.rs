@@ -33,6 +33,8 @@ pub(super) struct Context<'a> {
     /// Whether the function has a cycle with several entrances, as a state machine does. Any loop may lie within that.
     pub is_irreducible: bool,
     pub aliases: &'a Aliases<'a>,
+    /// Whether planning only tries what it would make of the loop if all parameters were `noalias`.
+    pub assumes_noalias: bool,
     pub machine: &'a dyn Machine,
     pub settings: &'a Settings,
     /// The instructions that the loops chosen so far come to.

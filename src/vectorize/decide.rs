@@ -6,7 +6,7 @@ use super::choose::{self, Choice, Verdict};
 use super::context::Context;
 use super::draft::{Doubt, Draft};
 use super::liberties::Liberties;
-use super::report::{Description, LoopReport, Outcome, Refusal};
+use super::report::{Description, LoopReport, NOALIAS, Outcome, Refusal};
 use super::transform::{self, Findings};
 use super::{cost, short};
 use crate::analysis::LoopId;
@@ -83,6 +83,21 @@ impl Context<'_> {
 
     /// For an outer loop, `rival` is the speed-up that its inner loops can reach by themselves.
     pub(super) fn decide(&self, id: LoopId, allowed: Liberties, rival: Option<f32>) -> Decision {
+        let mut decision = self.weigh(id, allowed, rival);
+        // No report tells of an outer loop that stays scalar.
+        if let Some(remark) = &mut decision.report.remark
+            && remark.advice == Some(NOALIAS)
+            && rival.is_none()
+        {
+            let trial = Context { assumes_noalias: true, growth: &self.growth.clone(), ..*self };
+            if !trial.weigh(id, allowed, None).report.has_lanes {
+                remark.advice = None;
+            }
+        }
+        decision
+    }
+
+    fn weigh(&self, id: LoopId, allowed: Liberties, rival: Option<f32>) -> Decision {
         let header = self.function[self.loops.header(id)].label.clone();
         let function = self.module.name(self.symbol).into();
         let description = Description::default();

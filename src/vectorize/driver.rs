@@ -64,6 +64,7 @@ pub(crate) fn run(
             closed,
             is_irreducible,
             aliases,
+            assumes_noalias: false,
             machine,
             settings,
             growth,
@@ -115,7 +116,7 @@ fn later_round(context: &Context<'_>, retries: Vec<Retry>, log: &mut Log) -> Age
         let mut decision = context.decide(id, allowed, None);
         decision.report.number = log[entry].0.number;
         if !is_fallback {
-            decision.report.peeled = log[entry].0.peeled;
+            decision.report.peeled = if decision.work.is_some() { log[entry].0.peeled } else { 0 };
             agenda.extend(decision.work.map(|work| (work, entry)));
             log[entry].0 = decision.report;
         } else if decision.work.is_some() {

@@ -8,6 +8,9 @@ use crate::plan::PlanRecipe;
 
 pub(super) type Outcome<T> = Result<T, Refusal>;
 
+/// This advice is tried out before it is given.
+pub(super) const NOALIAS: &str = "mark the pointers that do not overlap `noalias`";
+
 /// Why a loop stays scalar, or gets less than was asked for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Refusal {
@@ -69,7 +72,7 @@ impl Refusal {
 #[derive(Clone, Debug)]
 pub struct Remark {
     reason: &'static str,
-    advice: Option<&'static str>,
+    pub(super) advice: Option<&'static str>,
     instruction: Option<String>,
     line: Option<u32>,
     source_line: Option<u32>,

@@ -99,7 +99,13 @@ impl<'a> Sites<'a> {
                 && is_variable(location)
                 && aliases.call_may_touch(function, call.source, location)
         };
+        let is_parameter = |&root: &Value| matches!(function[root].op, Op::Param(_));
+        let are_parameters =
+            |location: &Location| !location.roots.is_empty() && location.roots.iter().all(is_parameter);
         match (&a.location, &b.location) {
+            (Some(a), Some(b)) if self.context.assumes_noalias && are_parameters(a) && are_parameters(b) => {
+                a.roots.iter().any(|root| b.roots.contains(root))
+            }
             (Some(a), Some(b)) => {
                 aliases.may_alias(function, a, b, self.scopes_hold) && is_variable(a) && is_variable(b)
             }

@@ -132,7 +132,15 @@ fn plan(report: &LoopReport) -> String {
     for check in report.checks() {
         text += &format!("; checks that {check}\n");
     }
-    text + report.plan_text().unwrap_or_default()
+    if report.peeled_iterations() > 0 {
+        text += &format!("; peels {}\n", report.peeled_iterations());
+    }
+    if report.least_iterations() > 1 {
+        text += &format!("; needs {} iterations\n", report.least_iterations());
+    }
+    text += report.plan_text().unwrap_or_default();
+    text.extend(report.fallbacks().iter().map(|fallback| format!("; otherwise\n{}", plan(fallback))));
+    text
 }
 
 fn table_of_pairs(inputs: &[Input]) -> String {

@@ -86,7 +86,7 @@ pub struct Machine {
     /// How hard to try to avoid register copies
     #[arg(long, default_value = "full", value_name = "MODE")]
     two_address: Effort,
-    /// Never load past an early exit
+    /// Never load past an early exit or a mask
     #[arg(long)]
     no_read_ahead: bool,
     /// Approximate exp, log and their kin even without the afn flag

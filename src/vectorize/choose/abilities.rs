@@ -44,15 +44,15 @@ pub(super) struct Abilities<'a> {
 
 /// Whether the machine makes a masked access lane by lane.
 fn is_emulated(draft: &Draft<'_>, recipe: &Recipe) -> bool {
-    let (op, data) = match recipe.kind {
+    let op = match recipe.kind {
         _ if recipe.mask().is_none() || recipe.unmasked == Unmasked::IfAny => return false,
-        Kind::Load(access, Addressing::Scattered) => (Op::Gather(access), recipe.result()),
-        Kind::Load(access, Addressing::Consecutive { .. }) => (Op::MaskedLoad(access), recipe.result()),
-        Kind::Store(access, Addressing::Scattered) => (Op::Scatter(access), recipe.operands()[0]),
-        Kind::Store(access, Addressing::Consecutive { .. }) => (Op::MaskedStore(access), recipe.operands()[0]),
+        Kind::Load(access, Addressing::Scattered) => Op::Gather(access),
+        Kind::Load(access, Addressing::Consecutive { .. }) => Op::MaskedLoad(access),
+        Kind::Store(access, Addressing::Scattered) => Op::Scatter(access),
+        Kind::Store(access, Addressing::Consecutive { .. }) => Op::MaskedStore(access),
         _ => return false,
     };
-    !draft.context.machine.supports(op, draft.context.natural(draft.ty(data)))
+    !draft.context.machine.supports(op, draft.context.natural(draft.plan.data_type(recipe)))
 }
 
 impl<'a> Abilities<'a> {

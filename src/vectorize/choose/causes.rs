@@ -1,9 +1,8 @@
-//! Says why a loop that has a plan is no faster by it, with advice only where following it would remove every cause.
+//! Says why a loop that has a plan is no faster by it.
 
 use crate::ir::{Flags, Op};
 use crate::plan::{Advance, Carried, Kind, Plan, Recipe};
-use crate::vectorize::report::Refusal;
-use crate::vectorize::transform::Overlaps;
+use crate::vectorize::report::{NOALIAS, Refusal};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
@@ -14,7 +13,7 @@ enum Cause {
 }
 
 /// Points at a cycle that runs lane by lane.
-pub(super) fn serial_cause(plan: &Plan, overlaps: &Overlaps) -> Option<Refusal> {
+pub(super) fn serial_cause(plan: &Plan) -> Option<Refusal> {
     let causes = || plan.loop_recipes().filter_map(|id| Some((cause(plan, &plan[id])?, plan[id].source)));
     let (cause, source) = causes().min_by_key(|(cause, _)| *cause)?;
     let is_alone = causes().all(|(other, _)| other == cause);
@@ -23,10 +22,7 @@ pub(super) fn serial_cause(plan: &Plan, overlaps: &Overlaps) -> Option<Refusal> 
     let is_regular = !plan.loop_recipes().any(|id| by_lane(plan[id].kind) && !plan[id].joins);
     let refusal = match cause {
         Cause::Recurrence => Refusal::new("each iteration needs a value of the one before"),
-        Cause::Stores => Refusal::new("its stores go lane by lane, and the scalar loop is as fast").advise_if(
-            is_alone && overlaps.ties_parameters && !overlaps.ties_others,
-            "mark pointers that do not overlap `noalias`",
-        ),
+        Cause::Stores => Refusal::new("its stores go lane by lane, and the scalar loop is as fast").advise(NOALIAS),
         Cause::FloatOrder => Refusal::new("a float sum or product must keep its order")
             .advise_if(is_alone && is_regular, "allow `reassoc` on it"),
     };

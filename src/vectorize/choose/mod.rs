@@ -104,7 +104,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let Some(Pick { vf, uf, cycles, .. }) = best.filter(pays) else {
         let cause = match forced_vf {
             Some(1) => Refusal::new("a VF of 1 was asked for"),
-            _ => serial_cause(&draft.plan, &findings.overlaps).unwrap_or(Refusal::new("the scalar loop is as fast")),
+            _ => serial_cause(&draft.plan).unwrap_or(Refusal::new("the scalar loop is as fast")),
         };
         return scalar_verdict(cause, candidates);
     };
@@ -112,7 +112,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let full_speedup = scalar / cycles;
     if !is_forced {
         if let Some(cause) = losses::on_other_data(draft, &abilities, &choice.stages, full_speedup) {
-            return scalar_verdict(serial_cause(&draft.plan, &findings.overlaps).unwrap_or(cause), candidates);
+            return scalar_verdict(serial_cause(&draft.plan).unwrap_or(cause), candidates);
         }
         choice.break_even = losses::break_even(draft, &mut estimator, &choice, rival);
     }

@@ -155,7 +155,7 @@ impl Prices<'_> {
 
     /// One part of a recipe.
     pub fn recipe(&self, recipe: &Recipe) -> Cost {
-        let data = || self.wide(if recipe.kind.stores() { recipe.operands()[0] } else { recipe.result() });
+        let data = || self.plan.data_type(recipe).widened(self.vf);
         let own = match recipe.kind {
             Kind::Phi(Carried::Induction)
                 if data().element().fits_a_lane() && self.has_vector_user(recipe.result()) =>

@@ -105,8 +105,7 @@ fn lower_access(draft: &mut Draft<'_>, evolution: &mut Evolution, mut site: Site
 }
 
 fn is_widenable(draft: &Draft<'_>, id: RecipeId) -> bool {
-    let recipe = &draft.plan[id];
-    let ty = draft.ty(if recipe.kind.stores() { recipe.operands()[0] } else { recipe.result() });
+    let ty = draft.plan.data_type(&draft.plan[id]);
     ty.fits_a_lane() && !ty.is_bool()
 }
 

@@ -12,9 +12,9 @@ use crate::vectorize::condition::Conjunction;
 use crate::vectorize::cost::{Odds, Prices};
 use crate::vectorize::draft::Draft;
 
-/// An arm is worth a test if a vector of it takes so many cycles, or if it has so many accesses.
+/// An arm is worth a test if a vector of it takes so many cycles, or if it loads and stores so many registers.
 const DEAR_CYCLES: f32 = 3.0;
-const MANY_ACCESSES: usize = 4;
+const MANY_REGISTERS: u32 = 4;
 /// Where the front end has said how often a mask holds, a shortcut must be taken at least so often.
 const OFTEN: f32 = 0.5;
 
@@ -78,9 +78,8 @@ fn chance(draft: &Draft<'_>, mask: Option<VPValue>) -> Option<f32> {
 }
 
 /// Prices for one register of what a recipe gives or stores.
-fn prices<'a>(draft: &'a Draft<'_>, access: &Recipe) -> Prices<'a> {
-    let data = if access.kind.stores() { access.operands()[0] } else { access.result() };
-    let vf = draft.context.natural(draft.ty(data)).lanes();
+fn prices<'a>(draft: &'a Draft<'_>, recipe: &Recipe) -> Prices<'a> {
+    let vf = draft.context.natural(draft.plan.data_type(recipe)).lanes();
     Prices {
         machine: draft.context.machine,
         plan: &draft.plan,
@@ -110,7 +109,7 @@ fn add_shortcuts(draft: &mut Draft<'_>, id: RecipeId) {
     let is_consecutive = matches!(addressing, Addressing::Consecutive { .. });
     let stores = recipe.kind.stores();
     let has_page = access.ahead && is_consecutive && !stores;
-    let data = draft.ty(if stores { recipe.operands()[0] } else { recipe.result() });
+    let data = draft.plan.data_type(recipe);
     let lacks_mask = !draft.context.machine.supports(Op::MaskedLoad(access), draft.context.natural(data));
     let goes_whole = has_page && lacks_mask;
     let recipe = &mut draft.plan[id];
@@ -152,8 +151,12 @@ fn is_worth_a_test(draft: &Draft<'_>, arm: &[RecipeId]) -> bool {
         _ if has_test => true,
         Some(share) => (1.0 - share).powi(prices.vf as i32) >= OFTEN,
         None => {
-            let accesses = recipes().filter(|recipe| recipe.kind.loads() || recipe.kind.stores()).count();
-            accesses >= MANY_ACCESSES || recipes().map(|it| prices.recipe(it)).sum::<Cost>().throughput() >= DEAR_CYCLES
+            let sizes = || {
+                recipes().filter(|it| it.kind.loads() || it.kind.stores()).map(|it| draft.plan.data_type(it).bytes())
+            };
+            let registers = sizes().sum::<u32>() / sizes().min().unwrap_or(1);
+            registers >= MANY_REGISTERS
+                || recipes().map(|it| prices.recipe(it)).sum::<Cost>().throughput() >= DEAR_CYCLES
         }
     }
 }

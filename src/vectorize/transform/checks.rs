@@ -14,7 +14,7 @@ use crate::plan::{Emit, Kind, Recipe, VPValue};
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::{Doubt, Draft};
 use crate::vectorize::liberties::Liberties;
-use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::report::{NOALIAS, Outcome, Refusal};
 use crate::vectorize::site::{Place, Site, Sites};
 use crate::vectorize::sums::Sum;
 
@@ -102,9 +102,7 @@ fn separate(draft: &mut Draft<'_>, sites: &Sites<'_>, pairs: &[(usize, usize)]) 
             may_be_poison: own.may_be_poison || merged.may_be_poison,
         };
         if tests.len() > MAX_CHECKS {
-            return Err(
-                Refusal::new("it would need more than 256 overlap checks").advise("mark the pointers `noalias`")
-            );
+            return Err(Refusal::new("it would need more than 256 overlap checks").advise(NOALIAS));
         }
     }
     for (test, interval) in tests {

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{self, Distance, dependence};
-use crate::ir::{Op, Value};
+use crate::ir::Value;
 use crate::plan::{Addressing, Kind, RecipeId, Shape, VPValue};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
-use crate::vectorize::report::{Outcome, Refusal};
+use crate::vectorize::report::{NOALIAS, Outcome, Refusal};
 use crate::vectorize::site::{Place, Site, Sites};
 
 /// The most accesses in a loop that writes memory.
@@ -41,9 +41,6 @@ pub(in crate::vectorize) struct Overlaps {
     pub distance: Option<(u32, Option<Value>)>,
     /// The numbers of iterations after which a stored value is loaded again.
     pub forwarded: SmallVec<[u32; 2]>,
-    /// Whether accesses through different parameters must keep their order in each iteration, and whether others must.
-    pub ties_parameters: bool,
-    pub ties_others: bool,
 }
 
 pub(super) fn find(draft: &Draft<'_>, sites: &mut Sites<'_>) -> Outcome<Dependences> {
@@ -138,34 +135,16 @@ fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found:
             found.doubtful.push(pair);
             note_ring(draft, a, b, &mut found.overlaps);
         }
-        _ if in_loop && !draft.is_nest() => {
-            found.known.extend([forward, backward(1)]);
-            let overlaps = &mut found.overlaps;
-            *if are_other_parameters(draft, a, b) {
-                &mut overlaps.ties_parameters
-            } else {
-                &mut overlaps.ties_others
-            } = true;
-        }
+        _ if in_loop && !draft.is_nest() => found.known.extend([forward, backward(1)]),
         _ => {
             let refusal = Refusal::new("a store may change what another access touches").at(b.source);
-            return Err(refusal
-                .advise_if(are_other_parameters(draft, a, b), "mark the pointers `noalias`")
-                .blaming(Liberties::MOVE_ACCESSES));
+            return Err(refusal.advise(NOALIAS).blaming(Liberties::MOVE_ACCESSES));
         }
     }
     found.overlaps.any = true;
     sites[pair.0].is_entangled = true;
     sites[pair.1].is_entangled = true;
     Ok(())
-}
-
-/// Whether two sites go through different parameters, so that `noalias` would set them apart.
-fn are_other_parameters(draft: &Draft<'_>, a: &Site, b: &Site) -> bool {
-    let (Some(a), Some(b)) = (&a.location, &b.location) else { return false };
-    let is_parameter = |&root: &Value| matches!(draft.context.function[root].op, Op::Param(_));
-    [a, b].iter().all(|it| !it.roots.is_empty() && it.roots.iter().all(is_parameter))
-        && !a.roots.iter().any(|root| b.roots.contains(root))
 }
 
 /// Two places on one ring keep their distance, but for a wrap. Their check stays; this tells what it will find.

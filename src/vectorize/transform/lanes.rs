@@ -75,7 +75,7 @@ fn replicate(draft: &mut Draft<'_>, id: RecipeId) -> bool {
         let address = match addressing {
             Addressing::Scattered | Addressing::Uniform => address[0],
             Addressing::Consecutive { offset, reversed } if draft.plan[address[0]].shape <= Shape::Segment => {
-                let bytes = i64::from(data_type(draft, id).bytes());
+                let bytes = i64::from(draft.plan.data_type(&draft.plan[id]).bytes());
                 let offset = draft.int(offset);
                 let step = draft.int(if reversed { -bytes } else { bytes });
                 let start = draft.binary(Op::Gep(1), address[0], offset);
@@ -90,11 +90,6 @@ fn replicate(draft: &mut Draft<'_>, id: RecipeId) -> bool {
     true
 }
 
-fn data_type(draft: &Draft<'_>, id: RecipeId) -> Type {
-    let recipe = &draft.plan[id];
-    draft.ty(recipe.results().first().copied().unwrap_or_else(|| recipe.operands()[0]))
-}
-
 fn is_better_by_lane(draft: &Draft<'_>, id: RecipeId) -> bool {
     let machine = draft.context.machine;
     let recipe = &draft.plan[id];
@@ -102,7 +97,7 @@ fn is_better_by_lane(draft: &Draft<'_>, id: RecipeId) -> bool {
     else {
         return false;
     };
-    let ty = data_type(draft, id);
+    let ty = draft.plan.data_type(&draft.plan[id]);
     if !ty.fits_a_lane() || ty.is_bool() {
         return true;
     }

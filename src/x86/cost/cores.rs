@@ -87,7 +87,7 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
     let size = if inst.width == Width::B64 && !is_per_lane { typical(target, timings::FULL_WIDTH) } else { 1.0 };
     let slowness = match inst.op {
         Opcode::Pmullq if !is_zen => 1.5,
-        _ if unit == Unit::Divide => divider_factor(inst, is_zen),
+        _ if unit == Unit::Divide => divider_factor(target, inst),
         _ => 1.0,
     };
     let is_scalar = row.element == 0 && unit != Unit::Transfer;
@@ -104,10 +104,11 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
 }
 
 /// Wider numbers take longer, and Intel's divider takes 16 bytes at a time.
-fn divider_factor(inst: &Inst, is_zen: bool) -> f32 {
+fn divider_factor(target: Target, inst: &Inst) -> f32 {
     let row = inst.row();
     let is_double = row.element == 8 || row.element == 0 && inst.width == Width::B8;
-    let is_short = !is_zen && row.element != 0 && (inst.width <= Width::B16 || row.is(Trait::Scalar));
+    let is_half = inst.width <= Width::B16 && target.core().is_some();
+    let is_short = !target.is_for_zen() && row.element != 0 && (is_half || row.is(Trait::Scalar));
     (if is_double { 1.7 } else { 1.0 }) * if is_short { 0.55 } else { 1.0 }
 }
 

@@ -1,4 +1,4 @@
-//! The timings of each core, as data. `docs/backend.md` says where they come from, and `tools/cores/run` checks a column.
+//! The timings of each core, as data. `docs/selection.md` says where they come from, and `tools/cores/run` checks a column.
 //!
 //! The figures are for vectors of 32 bytes. For a gather, a scatter and a store under a vector mask they are for each
 //! of 8 lanes, and for a division or a root they are for singles. A core without AVX-512 has its neighbour's figures for that.
