@@ -15,8 +15,10 @@ impl Generator<'_> {
         let vf = self.vf();
         let factor = u32::from(group.factor);
         // Nothing may be read past the highest record's last member, so the last vector overlaps the one before.
-        let is_highest = part == if group.descends { 0 } else { self.state.uf - 1 };
-        let is_masked = self.copy.active.is_some() || recipe.mask().is_some();
+        // Under a mask that is full in this part, the next part may be disabled.
+        let is_full = recipe.mask().is_some() && recipe.mask() == self.full_mask;
+        let is_highest = is_full || part == if group.descends { 0 } else { self.state.uf - 1 };
+        let is_masked = self.copy.active.is_some() || recipe.mask().is_some() && !is_full;
         let elements = vf * factor - if is_highest && !is_masked { group.trailing_gap() } else { 0 };
         let starts: SmallVec<[u32; 8]> = match vf {
             1 => group.fields().collect(),
