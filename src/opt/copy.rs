@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::{Access, Block, Cfg, Cursor, Flags, Function, Op, Type, Value};
+use crate::ir::{Access, Block, Cfg, Cursor, Flags, Function, Marks, Op, Type, Value};
 
 /// Until [`Copier::finish`], uses may lack a definition that dominates them.
 #[derive(Default)]
@@ -125,14 +125,16 @@ impl Copier {
         }
     }
 
-    /// Passes each copied value through a variable, and promotes those.
+    /// Passes each copied value that leaves its block through a variable, and promotes those.
     pub fn finish(self, function: &mut Function) {
         let mut slots: Vec<Option<Value>> = vec![None; function.value_count()];
         let mut variables = Vec::new();
         let store = |function: &mut Function, slot, value, block| {
             Cursor::new(function, block).emit(Op::Store(Access::default()), Type::VOID, &[slot, value]);
         };
-        for Definition { value, version, block } in self.definitions {
+        let travels = used_in_other_blocks(function);
+        for Definition { value, version, block } in self.definitions.into_iter().filter(|it| travels[it.value.index()])
+        {
             let slot = *slots[value.index()].get_or_insert_with(|| {
                 let slot = new_variable(function);
                 variables.push((slot, function.ty(value)));
@@ -148,6 +150,19 @@ impl Copier {
         }
         function.promote(&cfg, &variables);
     }
+}
+
+/// For each value, whether it is used outside its block. A phi uses a value at the end of the block that it comes from.
+fn used_in_other_blocks(function: &Function) -> Marks {
+    let mut travels = Marks::from_elem(false, function.value_count());
+    for user in function.instructions() {
+        let is_phi = function[user].op == Op::Phi;
+        for (index, &value) in function.args(user).iter().enumerate() {
+            let at = if is_phi { function.targets(user)[index] } else { function[user].block };
+            travels[value.index()] |= at != function[value].block;
+        }
+    }
+    travels
 }
 
 /// A slot for [`Function::promote`], which lies in no block.

@@ -23,8 +23,8 @@ mod memory;
 mod narrow;
 mod numbering;
 mod passes;
-mod peel;
 mod predict;
+mod repeat;
 mod rotate;
 mod selects;
 mod share;
@@ -43,10 +43,11 @@ mod tests;
 pub(crate) use closed::close_loops;
 pub(crate) use fold::fold;
 pub(crate) use passes::{FINISH, PREPARE, Stage};
-pub(crate) use peel::Peeler;
+pub(crate) use repeat::Repeater;
 #[cfg(test)]
 pub(crate) use tests::finish;
 pub(crate) use unbranch::is_filter_arm;
+pub(crate) use unroll::body_size;
 
 use crate::analysis::{Aliases, Loops};
 use crate::ir::{Cfg, Module, Op, Signature, Type};

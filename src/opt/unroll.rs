@@ -60,7 +60,7 @@ pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
 }
 
 /// The number of instructions, if they are few and so quick that a taken branch matters.
-fn body_size(function: &Function, blocks: &[Block]) -> Option<usize> {
+pub(crate) fn body_size(function: &Function, blocks: &[Block]) -> Option<usize> {
     let values = blocks.iter().flat_map(|&block| &function[block].insts);
     let is_quick = |&value: &Value| match function[value].op {
         Op::Call(_) | Op::Math(_) | Op::FRem | Op::MemSet | Op::MemCpy | Op::MemMove | Op::DeclareScope(_) => false,

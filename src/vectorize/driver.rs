@@ -15,11 +15,15 @@ use super::liberties::Liberties;
 use super::report::LoopReport;
 use crate::analysis::{Aliases, Loops};
 use crate::ir::{Block, Cfg, Function, Module, Signature, Symbol};
-use crate::opt::{Peeler, close_loops};
+use crate::opt::{Repeater, body_size, close_loops};
 use crate::target::Machine;
 
 /// A scalar loop that runs for counts below this is not worth unrolling.
-const LONG_REST: u32 = 8;
+const LONG_REST: u32 = 12;
+
+/// Nor is one of more instructions.
+const SMALL_LOOP: usize = 12;
+const REST_COPIES: usize = 4;
 
 /// A loop that comes round again.
 struct Retry {
@@ -46,21 +50,18 @@ pub(crate) fn run(
     let growth = &Cell::new(0);
     let mut log = Log::new();
     let mut retries: Option<Vec<Retry>> = None;
-    while retries.as_ref().is_none_or(|retries| !retries.is_empty()) {
-        let cfg = &Cfg::new(function);
-        let loops = &Loops::new(cfg);
-        if loops.all().len() == 0 {
-            break;
-        }
-        let closed = &close_loops(function, cfg, loops);
+    let mut cfg = Cfg::new(function);
+    let mut loops = Loops::new(&cfg);
+    while loops.all().len() > 0 {
+        let closed = &close_loops(function, &cfg, &loops);
         let aliases = &Aliases::new(module, signature);
         let is_irreducible = cfg.order().iter().filter(|&&block| cfg.heads_cycle(block)).count() > loops.all().len();
         let context = Context {
             module,
             symbol,
             function,
-            cfg,
-            loops,
+            cfg: &cfg,
+            loops: &loops,
             closed,
             is_irreducible,
             aliases,
@@ -69,11 +70,15 @@ pub(crate) fn run(
             settings,
             growth,
         };
-        let work = match retries {
+        let work = match retries.take() {
             None => first_round(&context, &mut log),
             Some(retries) => later_round(&context, retries, &mut log),
         };
-        retries = Some(carry_out(function, cfg, loops, machine, work));
+        if retries.insert(carry_out(function, &cfg, &loops, machine, work)).is_empty() {
+            break;
+        }
+        cfg = Cfg::new(function);
+        loops = Loops::new(&cfg);
     }
     let first = reports.len();
     while let Some((report, leader)) = log.pop() {
@@ -129,13 +134,13 @@ fn later_round(context: &Context<'_>, retries: Vec<Retry>, log: &mut Log) -> Age
 /// Executes the plans, and peels the loops that need it first. Neither touches the blocks of another loop.
 fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Machine, agenda: Agenda) -> Vec<Retry> {
     let mut retries = Vec::new();
-    let mut peeler: Option<Peeler> = None;
+    let mut repeater = Repeater::default();
     for (Work { id, plan, choice, peeled, doubt, allowed }, entry) in agenda {
         let header = loops.header(id);
         let was_peeled = !allowed.contains(Liberties::PEEL);
         let allowed = allowed.without(Liberties::PEEL);
         if peeled > 0 {
-            peeler.get_or_insert_default().peel(function, cfg, loops, id, peeled);
+            repeater.peel(function, cfg, loops, id, peeled);
             retries.push(Retry { header, allowed, entry, is_fallback: false });
             continue;
         }
@@ -146,15 +151,18 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
             }
         }
         execute(function, &plan, &choice, machine, Anchors { preheader, header });
-        // A scalar loop that only finishes what the vector code leaves must not grow. One that may run in its place is tuned.
-        if doubt == Doubt::Remote && choice.break_even < LONG_REST {
-            function[header].hints.enable = Some(false);
-        } else if doubt >= Doubt::Size && loops.is_innermost(id) {
+        if doubt >= Doubt::Size && loops.is_innermost(id) {
             retries.push(Retry { header, allowed: allowed.without(Liberties::GUESS), entry, is_fallback: true });
+        } else if !choice.is_rare {
+            // Unless the scalar loop is what usually runs, no later pass works on it.
+            function[header].hints.enable = Some(false);
+            let may_run_long = doubt == Doubt::Overlap || choice.break_even >= LONG_REST;
+            let is_small = || body_size(function, loops.blocks(id)).is_some_and(|size| size <= SMALL_LOOP);
+            if may_run_long && loops.is_innermost(id) && is_small() {
+                repeater.unroll(function, cfg, loops, id, REST_COPIES);
+            }
         }
     }
-    if let Some(peeler) = peeler {
-        peeler.finish(function);
-    }
+    repeater.finish(function);
     retries
 }

@@ -121,8 +121,9 @@ impl<'a> Estimator<'a> {
             return known;
         }
         let machine = self.draft.context.machine;
-        let mut round =
-            Prices { machine, plan: &self.draft.plan, vf, is_masked, full_mask: None, odds: self.odds }.round();
+        let prices = Prices { machine, plan: &self.draft.plan, vf, is_masked, full_mask: None, odds: self.odds };
+        let whole = self.rounds.iter().find(|(key, _)| key.0 == vf).map(|(_, round)| round);
+        let mut round = prices.round(whole);
         for &distance in &self.abilities.findings.overlaps.forwarded {
             // Each part inherits a share of the wait for a store so many iterations before it.
             let overheads = machine.overheads();

@@ -63,7 +63,8 @@ pub(super) struct Prices<'a> {
 }
 
 impl Prices<'_> {
-    pub fn round(&self) -> Round {
+    /// A round at the same VF, if one is known, spares working out the registers again.
+    pub fn round(&self, alike: Option<&Round>) -> Round {
         let plan = self.plan;
         let times = |nesting: u32| if nesting == 0 { 1.0 } else { self.odds.nested_rounds };
         let mut round =
@@ -103,7 +104,8 @@ impl Prices<'_> {
                 *slot = slot.max(latency);
             }
         }
-        (round.peak_registers, round.held_registers) = self.pressure();
+        (round.peak_registers, round.held_registers) =
+            alike.map_or_else(|| self.pressure(), |alike| (alike.peak_registers, alike.held_registers));
         round
     }
 

@@ -15,7 +15,7 @@ pub(super) const OVERHEADS: Overheads = {
     }
     Overheads {
         back_edge: 0.36,
-        forwarding: 2.0,
+        forwarding: 7.0,
         failed_forwarding: 16.0,
         misprediction: 17.0,
         lane_test: issue(0.3).on(Unit::Vector, 0.25),

@@ -1,25 +1,41 @@
-//! Loop peeling: runs the first iterations of a loop as straight code in front of it. The vectorizer asks for this.
+//! The copies of scalar iterations that the vectorizer asks for: the first ones peeled in front of a loop, or a few in
+//! each round of a loop that may run in the place of vector code.
 //!
-//! Needs a canonical loop and its analyses, which later peelings of other loops may share.
-//! Leaves the function folded and its loops canonical, after [`Peeler::finish`]. The loop keeps its header.
+//! Needs canonical loops and their analyses, which several loops may share.
+//! Leaves each loop its header. After [`Repeater::finish`], a function with a peeled loop is folded and canonical.
 
 use smallvec::SmallVec;
 
 use super::copy::Copier;
+use super::unroll::{Body, repeat_body};
 use super::{dead, fold, loops, simplify};
 use crate::analysis::{LoopId, Loops};
 use crate::ir::{Cfg, Function, LoopHints, Value};
 
 #[derive(Default)]
-pub(crate) struct Peeler(Copier);
+pub(crate) struct Repeater {
+    copier: Option<Copier>,
+    has_peeled: bool,
+}
 
-impl Peeler {
+fn body(cfg: &Cfg, loops: &Loops, id: LoopId) -> Body {
+    let entry = loops.entry(cfg, id).expect("a canonical loop has a preheader");
+    Body { id, entry, latch: loops.latch(cfg, id).expect("a canonical loop has one latch") }
+}
+
+impl Repeater {
+    /// Each copy keeps its exit tests, which takes far less time to compile than the pass `unroll` does.
+    pub fn unroll(&mut self, function: &mut Function, cfg: &Cfg, loops: &Loops, id: LoopId, factor: usize) {
+        repeat_body(function, self.copier.get_or_insert_default(), loops, body(cfg, loops, id), factor, None);
+    }
+
     pub fn peel(&mut self, function: &mut Function, cfg: &Cfg, loops: &Loops, id: LoopId, iterations: u32) {
         let header = loops.header(id);
-        let entry = loops.entry(cfg, id).expect("a canonical loop has a preheader");
-        let latch = loops.latch(cfg, id).expect("a canonical loop has one latch");
+        let Body { entry, latch, .. } = body(cfg, loops, id);
+        let copier = self.copier.get_or_insert_default();
+        self.has_peeled = true;
         let latch_at = loops.position(id, latch).expect("a latch lies in its loop");
-        let copy = |_| self.0.copy_loop(function, entry, loops.blocks(id), |block| loops.position(id, block));
+        let copy = |_| copier.copy_loop(function, entry, loops.blocks(id), |block| loops.position(id, block));
         let copies: SmallVec<[_; 8]> = (0..iterations).map(copy).collect();
         // Each header takes the original values from the latch before it; the copier finds their versions.
         let carried: SmallVec<[Value; 8]> =
@@ -40,7 +56,12 @@ impl Peeler {
     }
 
     pub fn finish(self, function: &mut Function) {
-        self.0.finish(function);
+        if let Some(copier) = self.copier {
+            copier.finish(function);
+        }
+        if !self.has_peeled {
+            return;
+        }
         let (cfg, loops) = loops::canonicalize(function);
         if simplify::run(function, &cfg, &loops, fold, None) {
             loops::canonicalize(function);
