@@ -150,7 +150,6 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
                 function[block].cold = true;
             }
         }
-        execute(function, &plan, &choice, machine, Anchors { preheader, header });
         if doubt >= Doubt::Size && loops.is_innermost(id) {
             retries.push(Retry { header, allowed: allowed.without(Liberties::GUESS), entry, is_fallback: true });
         } else if !choice.is_rare {
@@ -162,6 +161,7 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
                 repeater.unroll(function, cfg, loops, id, REST_COPIES);
             }
         }
+        execute(function, &plan, &choice, machine, Anchors { preheader, header });
     }
     repeater.finish(function);
     retries
