@@ -132,7 +132,11 @@ impl Copier {
         let store = |function: &mut Function, slot, value, block| {
             Cursor::new(function, block).emit(Op::Store(Access::default()), Type::VOID, &[slot, value]);
         };
-        let travels = used_in_other_blocks(function);
+        let mut travels = used_in_other_blocks(function);
+        // The version of a phi is its operand, which may be a copied value too.
+        for Definition { version, block, .. } in &self.definitions {
+            travels[version.index()] |= function[*version].block != *block;
+        }
         for Definition { value, version, block } in self.definitions.into_iter().filter(|it| travels[it.value.index()])
         {
             let slot = *slots[value.index()].get_or_insert_with(|| {
