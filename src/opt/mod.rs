@@ -46,7 +46,7 @@ pub(crate) use passes::{FINISH, PREPARE, Stage};
 pub(crate) use repeat::Repeater;
 #[cfg(test)]
 pub(crate) use tests::finish;
-pub(crate) use unbranch::is_filter_arm;
+pub(crate) use unbranch::{is_filter_arm, run_in as unbranch};
 pub(crate) use unroll::body_size;
 
 use crate::analysis::{Aliases, Loops};

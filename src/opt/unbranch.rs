@@ -21,8 +21,14 @@ const MAX_DEPTH: u32 = 5;
 const HALF: u32 = 8;
 
 pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
+    let ids: SmallVec<[_; 4]> = loops.all().filter(|&id| may_unroll(function, loops, id)).collect();
+    run_in(function, cfg, loops, &ids)
+}
+
+/// The same for just these loops.
+pub(crate) fn run_in(function: &mut Function, cfg: &Cfg, loops: &Loops, ids: &[LoopId]) -> bool {
     let mut slot = None;
-    for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
+    for &id in ids {
         for &arm in loops.blocks(id) {
             if is_filter_arm(function, cfg, loops, id, arm) {
                 let slot = *slot.get_or_insert_with(|| new_slot(function));

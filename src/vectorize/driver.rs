@@ -7,15 +7,16 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
+use super::choose::Choice;
 use super::context::{Context, Settings};
 use super::decide::{Decision, Work};
 use super::draft::Doubt;
 use super::execute::{Anchors, execute};
 use super::liberties::Liberties;
 use super::report::LoopReport;
-use crate::analysis::{Aliases, Loops};
+use crate::analysis::{Aliases, LoopId, Loops};
 use crate::ir::{Block, Cfg, Function, Module, Signature, Symbol};
-use crate::opt::{Repeater, body_size, close_loops};
+use crate::opt::{Repeater, body_size, close_loops, unbranch};
 use crate::target::Machine;
 
 /// A scalar loop that runs for counts below this is not worth unrolling.
@@ -155,14 +156,31 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
         } else if !choice.is_rare {
             // Unless the scalar loop is what usually runs, no later pass works on it.
             function[header].hints.enable = Some(false);
-            let may_run_long = doubt == Doubt::Overlap || choice.break_even >= LONG_REST;
-            let is_small = || body_size(function, loops.blocks(id)).is_some_and(|size| size <= SMALL_LOOP);
-            if may_run_long && loops.is_innermost(id) && is_small() {
-                repeater.unroll(function, cfg, loops, id, REST_COPIES);
+            if loops.is_innermost(id) {
+                tune_rest(function, (cfg, loops), id, &choice, doubt, &mut repeater);
             }
         }
         execute(function, &plan, &choice, machine, Anchors { preheader, header });
     }
     repeater.finish(function);
     retries
+}
+
+/// Gives the scalar loop behind a plan the little tuning that is worth its compile time.
+fn tune_rest(
+    function: &mut Function,
+    (cfg, loops): (&Cfg, &Loops),
+    id: LoopId,
+    choice: &Choice,
+    doubt: Doubt,
+    repeater: &mut Repeater,
+) {
+    let may_run_long = doubt == Doubt::Overlap || choice.break_even >= LONG_REST;
+    let may_run = may_run_long || !choice.stages.runs_all || choice.least_iterations() > 1;
+    if may_run && unbranch(function, cfg, loops, &[id]) {
+        return;
+    }
+    if may_run_long && body_size(function, loops.blocks(id)).is_some_and(|size| size <= SMALL_LOOP) {
+        repeater.unroll(function, cfg, loops, id, REST_COPIES);
+    }
 }
