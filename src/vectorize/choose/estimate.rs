@@ -138,8 +138,8 @@ impl<'a> Estimator<'a> {
 fn reductions(plan: &Plan) -> f32 {
     let count = |kind: Kind| match kind {
         Kind::Phi(Carried::Induction | Carried::Chained) => 0.0,
-        // It takes one to find the best key, and one to find the first lane that has it.
-        Kind::Phi(Carried::Stamp(Some(_))) => 2.0,
+        // It takes one to find the best key, and more to find the first lane that has it and to read that.
+        Kind::Phi(Carried::Stamp(Some(_))) => 3.0,
         _ => 1.0,
     };
     plan.phis(plan.header()).iter().map(|&id| count(plan[id].kind)).sum()

@@ -13,6 +13,8 @@ use super::cost::Odds;
 use super::draft::Draft;
 use super::report::{Candidate, Refusal};
 use super::transform::Findings;
+use crate::ir::Op;
+use crate::plan::Kind;
 use abilities::Abilities;
 use causes::serial_cause;
 use estimate::{Count, Estimator};
@@ -28,6 +30,10 @@ const PREDICTABLE_LANES: u32 = 16;
 const SIZE_PENALTY: f32 = 0.25;
 /// What a vector loop must gain over the scalar one.
 const LEAST_GAIN: f32 = 1.35;
+
+/// The same where it picks fields out of records only to store them one by one. Scalar code folds such accesses into
+/// its arithmetic, which its price does not show.
+const LEAST_GAIN_ON_FIELDS: f32 = 2.0;
 
 /// A choice, and how it came about.
 pub(super) struct Verdict {
@@ -65,8 +71,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let count = expected_count(draft, &abilities);
     let describes = context.settings.describe;
     let mut candidates = Vec::from_iter(describes.then(|| Candidate::new(1, 1, scalar)));
-    // With masks the usual odds are only one of the cases that count.
-    let least_gain = if abilities.has_masks { 1.0 } else { LEAST_GAIN };
+    let least_gain = least_gain(draft, &abilities);
     let mut remark = None;
     let mut best: Option<Pick> = None;
     for vf in widths(draft, &abilities, forced_vf, forced_uf.is_some(), &mut remark) {
@@ -131,6 +136,20 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
         speedup = short.map_or(1.0, |short| scalar / (cycles * short / few).sqrt());
     }
     Verdict { choice: Some(choice), remark, speedup, full_speedup, candidates }
+}
+
+fn least_gain(draft: &Draft<'_>, abilities: &Abilities<'_>) -> f32 {
+    let has = |wanted: fn(Kind) -> bool| draft.plan.loop_recipes().any(|id| wanted(draft.plan[id].kind));
+    let picks_fields = || has(|kind| matches!(kind, Kind::InterleavedLoad(_, group) if group.has_gaps()));
+    let stores_lanes = || has(|kind| matches!(kind, Kind::Replicate { op: Op::Store(_), .. }));
+    if abilities.has_masks {
+        // The usual odds are then only one of the cases that count.
+        1.0
+    } else if abilities.lane_size > 0 && picks_fields() && stores_lanes() {
+        LEAST_GAIN_ON_FIELDS
+    } else {
+        LEAST_GAIN
+    }
 }
 
 /// The UFs to try.

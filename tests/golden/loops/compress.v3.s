@@ -13,12 +13,12 @@ compress:
 	push r15
 	xor eax, eax
 	test rdx, rdx
-	jle .L0_1402
+	jle .L0_1446
 	cmp rdx, 4
 	jae .L0_36
 	xor ecx, ecx
 	xor eax, eax
-	jmp .L0_1376
+	jmp .L0_1371
 .L0_36:
 	xor eax, eax
 	xor ecx, ecx
@@ -323,19 +323,23 @@ compress:
 	mov rax, rbp
 .L0_1366:
 	cmp rcx, rdx
-	je .L0_1402
-	.p2align 5
-.L0_1376:
-	mov r8d, dword ptr [rsi + rcx*4]
-	test r8d, r8d
-	jle .L0_1393
-	mov dword ptr [rdi + rax*4], r8d
-	add rax, 1
-.L0_1393:
+	je .L0_1446
+.L0_1371:
+	lea r8, [rsp - 88]
+	.p2align 6
+.L0_1408:
+	mov r9d, dword ptr [rsi + rcx*4]
+	lea r10, [rdi + rax*4]
+	test r9d, r9d
+	cmovle r10, r8
+	mov dword ptr [r10], r9d
+	lea r10, [rax + 1]
+	test r9d, r9d
+	cmovg rax, r10
 	add rcx, 1
 	cmp rcx, rdx
-	jne .L0_1376
-.L0_1402:
+	jne .L0_1408
+.L0_1446:
 	vzeroupper
 	pop r15
 	pop r14
