@@ -26,6 +26,8 @@ pub(crate) enum Operand {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Permutation {
     Reverse,
+    /// Each lane and its neighbour change places. It stands for any movement within 16 bytes.
+    Swap,
     /// A window into two vectors laid end to end.
     Splice,
     /// One lane in every lane.

@@ -97,7 +97,8 @@ impl Prices<'_> {
                 if has_same_shape && (0..).zip(recipe.operands()).all(stays) {
                     Cost::FREE
                 } else if has_same_shape && group.factor.is_power_of_two() {
-                    self.permute(Permutation::Reverse, data)
+                    let is_near = u32::from(group.factor) * data.element().bytes() <= 16;
+                    self.permute(if is_near { Permutation::Swap } else { Permutation::Reverse }, data)
                 } else {
                     self.permute(Permutation::Deinterleave(2), data)
                 }

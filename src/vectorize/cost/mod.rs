@@ -13,7 +13,9 @@ pub(super) use scalar::scalar_cycles;
 
 use super::math;
 use crate::ir::{Op, ReduceOp, Type};
-use crate::plan::{Accumulator, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Skip, Unmasked, VPValue};
+use crate::plan::{
+    Accumulator, Addressing, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Skip, Unmasked, VPValue,
+};
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
 
 /// What a round loses where its work takes just as long as its carried chain.
@@ -270,11 +272,24 @@ impl Prices<'_> {
             // A negation goes into the comparison or the select beside it, and an address into its gather.
             Op::Xor if result.is_bool() && second == Operand::Constant(1) => Cost::FREE,
             Op::Gep(_) if !plan.varies(operands[0]) => Cost::FREE,
+            // Each register of the result loads its own part, so that nothing crosses a register.
+            Op::ZExt | Op::SExt if self.is_extended_as_loaded(operands[0]) => self.permute(Permutation::Swap, result),
             Op::Select if result.is_bool() && operands.iter().any(|&it| plan.as_constant(it).is_some()) => {
                 self.scalar(Op::And, result)
             }
             _ => self.machine.cost(op, result, operand, second),
         }
+    }
+
+    /// Whether a value is loaded whole and in order, only to be extended.
+    fn is_extended_as_loaded(&self, value: VPValue) -> bool {
+        let plan = self.plan;
+        let is_plain = |load: &Recipe| {
+            matches!(load.kind, Kind::Load(_, Addressing::Consecutive { reversed: false, .. })) && load.mask().is_none()
+        };
+        !self.is_masked
+            && plan.definer(value).is_some_and(|id| is_plain(&plan[id]))
+            && plan[value].users.iter().all(|&user| matches!(plan[user].kind, Kind::Widen(Op::ZExt | Op::SExt)))
     }
 
     fn replicated(&self, recipe: &Recipe, op: Op) -> Cost {

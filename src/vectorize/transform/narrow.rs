@@ -23,6 +23,7 @@ pub(super) fn narrow(draft: &mut Draft<'_>) {
                 let narrow = Narrower::new(draft).within(1, |narrower| narrower.narrow(source, bits))?;
                 (draft.plan.made_by(narrow, Op::Trunc) != Some([source])).then_some(narrow)
             }
+            Op::ZExt | Op::SExt => share_extension(draft, id, op),
             Op::ICmp(predicate) => compare(draft, id, predicate),
             Op::Gep(_) => index(draft, id, op),
             Op::Select if matches!(draft.ty(value), Type::I8 | Type::I16 | Type::I32) => {
@@ -32,6 +33,21 @@ pub(super) fn narrow(draft: &mut Draft<'_>) {
             _ => None,
         }
     });
+}
+
+/// Logic with a constant is done in the wide type if its operand is extended in any case, which saves an extension.
+fn share_extension(draft: &mut Draft<'_>, id: RecipeId, extend: Op) -> Option<VPValue> {
+    let plan = &draft.plan;
+    let logic = plan[id].operands()[0];
+    let ty = plan.ty(plan[id].result());
+    let (op @ (Op::And | Op::Or | Op::Xor), &[operand, constant]) = plan.operation(logic)? else { return None };
+    let is_twin = |&user: &RecipeId| plan[user].kind == Kind::Widen(extend) && plan.ty(plan[user].result()) == ty;
+    let is_lone = plan[logic].users.len() == 1 && !plan.ty(logic).is_bool();
+    if !is_lone || plan.as_constant(constant).is_none() || !plan[operand].users.iter().any(is_twin) {
+        return None;
+    }
+    let operands = [operand, constant].map(|it| draft.resize(extend, it, ty.bits()));
+    Some(draft.op(op, ty, &operands))
 }
 
 fn compare(draft: &mut Draft<'_>, id: RecipeId, predicate: IntPredicate) -> Option<VPValue> {

@@ -41,7 +41,7 @@ fn unit(class: CostClass, is_zen: bool) -> Unit {
         FloatMultiply | Fma | FloatCompare | Convert => Unit::Multiply,
         Divide | FloatDivide | SquareRoot => Unit::Divide,
         VectorAlu | FloatAdd | Blend | MaskAlu => Unit::Vector,
-        Shuffle | Permute | CompareToMask | Compress | Conflict => Unit::Shuffle,
+        Shuffle | Crossing | Permute | CompareToMask | Compress | Conflict => Unit::Shuffle,
         Transfer => Unit::Transfer,
         MaskedMove | Scatter => Unit::Store,
         Gather => Unit::Load,
@@ -66,6 +66,12 @@ pub(crate) fn masks_stores_slowly(target: Target) -> bool {
     worst(target, timings::cycles(CostClass::MaskedMove)) > 0.5
 }
 
+/// Whether an instruction is slower with an operand in memory than after a load. A permute of 32-bit lanes is on Zen 3,
+/// where it takes 2 cycles for 1.35.
+pub(crate) fn folds_loads_slowly(target: Target, op: Opcode) -> bool {
+    matches!(op, Opcode::Permd | Opcode::Permps) && target.core() == Some(Core::Zen3)
+}
+
 pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
     let row = inst.row();
     if matches!(inst.op, Opcode::Copy | Opcode::Undefined | Opcode::Ud2) {
@@ -73,7 +79,7 @@ pub(super) fn instruction_cost(target: Target, inst: &Inst) -> Cost {
     }
     let class = match row.cost {
         CostClass::MaskedMove if !inst.is_store() => CostClass::VectorAlu,
-        CostClass::Transfer | CostClass::Permute if inst.memory.is_some() => CostClass::Shuffle,
+        CostClass::Transfer | CostClass::Crossing if inst.memory.is_some() => CostClass::Shuffle,
         class => class,
     };
     let is_per_lane = matches!(class, CostClass::MaskedMove | CostClass::Gather | CostClass::Scatter);

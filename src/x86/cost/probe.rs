@@ -100,7 +100,7 @@ impl Probe<'_> {
     /// All the vectors of a group, since they may share work.
     fn permutations(&mut self, permutation: Permutation, ty: Type) -> SmallVec<[Value; 8]> {
         let (sources, results) = match permutation {
-            Permutation::Reverse | Permutation::Broadcast => (1, 1),
+            Permutation::Reverse | Permutation::Swap | Permutation::Broadcast => (1, 1),
             Permutation::Splice => (2, 1),
             Permutation::Deinterleave(count) | Permutation::Interleave(count) => (count, count),
         };
@@ -108,6 +108,7 @@ impl Probe<'_> {
         let lanes = ty.lanes();
         let pick = move |member: u32, lane: u32| match permutation {
             Permutation::Reverse => lanes - 1 - lane,
+            Permutation::Swap => (lane ^ 1).min(lanes - 1),
             Permutation::Broadcast => lanes - 1,
             Permutation::Splice => lanes - 1 + lane,
             Permutation::Deinterleave(count) => lane * count + member,

@@ -1,6 +1,7 @@
 //! Folds loads into the instructions that use them, and a load, an operation and a store into one.
 
 use super::{FlagUse, Peephole};
+use crate::x86::cost::folds_loads_slowly;
 use crate::x86::mir::{Address, Anchor, Inst, InstId, slot};
 use crate::x86::table::Opcode;
 
@@ -41,7 +42,7 @@ impl Peephole<'_> {
 
     fn folded(&self, user: &Inst, place: usize) -> Option<Inst> {
         let load = self.absorbable(user.regs[place])?;
-        if load.memory?.volatile {
+        if load.memory?.volatile || folds_loads_slowly(self.function.target, user.op) {
             return None;
         }
         user.with_load_folded(place, load, false, self.function.target)

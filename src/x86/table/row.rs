@@ -154,7 +154,9 @@ pub(crate) enum CostClass {
     Convert,
     /// Within 128-bit lanes.
     Shuffle,
-    /// Across them.
+    /// Of whole 128-bit lanes, or out of the lowest.
+    Crossing,
+    /// Of any element to any place.
     Permute,
     Blend,
     /// Between register files.
