@@ -3,7 +3,7 @@
 use super::notation::after;
 use super::{V2, V3, V4};
 use crate::x86::verify::{Stage, verify};
-use crate::x86::{Target, peephole};
+use crate::x86::{Core, Target, peephole};
 
 #[track_caller]
 fn check(target: Target, text: &str, expected: &str) {
@@ -76,6 +76,13 @@ fn a_constant_joins_the_sum_before_it_unless_flags_are_read() {
 fn a_load_folds_into_an_operation_that_has_just_been_masked() {
     let text = "%2 = Movups.64 {%4}{z}, [%0]; %3 = Addps.64 %1, %2; %5 = Movups.64 {%4}{z}, %3; keep %5";
     check(V4, text, "%5 = Addps.64 {%4}{z}, %1, [%0]");
+}
+
+#[test]
+fn a_permute_keeps_its_load_on_the_core_where_that_is_quicker() {
+    let text = "%2 = Movups.32 [%0]; %3 = Permd.32 %1, %2; keep %3";
+    unchanged(V3.tuned_for(Core::Zen3), text);
+    check(V3.tuned_for(Core::Zen5), text, "%3 = Permd.32 %1, [%0]");
 }
 
 #[test]

@@ -6,8 +6,8 @@
 	.type narrow_arithmetic, STT_FUNC
 narrow_arithmetic:
 	test r8, r8
-	jle .L0_309
-	cmp r8, 16
+	jle .L0_404
+	cmp r8, 32
 	jae .L0_98
 	xor eax, eax
 	.p2align 5
@@ -26,61 +26,76 @@ narrow_arithmetic:
 	add rax, 1
 	cmp rax, r8
 	jne .L0_32
-	jmp .L0_309
+	jmp .L0_404
 .L0_98:
-	vpcmpeqd xmm0, xmm0, xmm0
-	vpbroadcastd ymm1, dword ptr [rip + .L0_pool+32]
-	vmovups ymm2, ymmword ptr [rip + .L0_pool+0]
-	lea rax, [r8 - 16]
+	vpbroadcastd ymm0, dword ptr [rip + .L0_pool+0]
+	vpbroadcastd ymm1, dword ptr [rip + .L0_pool+4]
+	lea rax, [r8 - 32]
 	xor r9d, r9d
 	.p2align 6
 .L0_128:
-	vpmovzxbw ymm3, xmmword ptr [rsi + r9]
-	vmovdqu xmm4, xmmword ptr [rcx + r9]
-	vpmovzxbw ymm5, xmm4  # ymm5 = xmm4[0],zero,xmm4[1],zero,xmm4[2],zero,xmm4[3],zero,xmm4[4],zero,xmm4[5],zero,xmm4[6],zero,xmm4[7],zero,xmm4[8],zero,xmm4[9],zero,xmm4[10],zero,xmm4[11],zero,xmm4[12],zero,xmm4[13],zero,xmm4[14],zero,xmm4[15],zero
+	vpmovzxbw ymm2, xmmword ptr [rsi + r9]
+	vpmovzxbw ymm3, xmmword ptr [rsi + r9 + 16]
+	vpmovzxbw ymm4, xmmword ptr [rcx + r9]
+	vpmovzxbw ymm5, xmmword ptr [rcx + r9 + 16]
+	vpmullw ymm2, ymm4, ymm2
 	vpmullw ymm3, ymm5, ymm3
-	vpmovzxbw ymm5, xmmword ptr [rdx + r9]
-	vpxor xmm4, xmm4, xmm0
-	vpmovzxbw ymm4, xmm4  # ymm4 = xmm4[0],zero,xmm4[1],zero,xmm4[2],zero,xmm4[3],zero,xmm4[4],zero,xmm4[5],zero,xmm4[6],zero,xmm4[7],zero,xmm4[8],zero,xmm4[9],zero,xmm4[10],zero,xmm4[11],zero,xmm4[12],zero,xmm4[13],zero,xmm4[14],zero,xmm4[15],zero
-	vpmullw ymm4, ymm4, ymm5
-	vpaddw ymm3, ymm4, ymm3
+	vpmovzxbw ymm6, xmmword ptr [rdx + r9]
+	vpmovzxbw ymm7, xmmword ptr [rdx + r9 + 16]
+	vpxor ymm4, ymm4, ymm0
+	vpxor ymm5, ymm5, ymm0
+	vpmullw ymm4, ymm4, ymm6
+	vpmullw ymm5, ymm5, ymm7
+	vpaddw ymm2, ymm4, ymm2
+	vpaddw ymm3, ymm5, ymm3
+	vpmulhuw ymm2, ymm2, ymm1
 	vpmulhuw ymm3, ymm3, ymm1
+	vpsrlw ymm2, ymm2, 7
 	vpsrlw ymm3, ymm3, 7
-	vpshufb ymm3, ymm3, ymm2
-	vpermq ymm3, ymm3, 8  # ymm3 = ymm3[0,2,0,0]
-	vmovdqu xmmword ptr [rdi + r9], xmm3
-	add r9, 16
+	vpand ymm2, ymm2, ymm0
+	vpand ymm3, ymm3, ymm0
+	vpackuswb ymm2, ymm2, ymm3
+	vpermq ymm2, ymm2, 216  # ymm2 = ymm2[0,2,1,3]
+	vmovdqu ymmword ptr [rdi + r9], ymm2
+	add r9, 32
 	cmp r9, rax
 	jbe .L0_128
 	cmp r9, r8
-	je .L0_309
-	cmp r8, 16
-	jb .L0_309
-	vpmovzxbw ymm0, xmmword ptr [rsi + r8 - 16]
-	vmovdqu xmm1, xmmword ptr [rcx + r8 - 16]
-	vpmovzxbw ymm2, xmm1  # ymm2 = xmm1[0],zero,xmm1[1],zero,xmm1[2],zero,xmm1[3],zero,xmm1[4],zero,xmm1[5],zero,xmm1[6],zero,xmm1[7],zero,xmm1[8],zero,xmm1[9],zero,xmm1[10],zero,xmm1[11],zero,xmm1[12],zero,xmm1[13],zero,xmm1[14],zero,xmm1[15],zero
+	je .L0_404
+	cmp r8, 32
+	jb .L0_404
+	vpmovzxbw ymm0, xmmword ptr [rsi + r8 - 32]
+	vpmovzxbw ymm1, xmmword ptr [rsi + r8 - 16]
+	vpmovzxbw ymm2, xmmword ptr [rcx + r8 - 32]
+	vpmovzxbw ymm3, xmmword ptr [rcx + r8 - 16]
 	vpmullw ymm0, ymm2, ymm0
-	vpmovzxbw ymm2, xmmword ptr [rdx + r8 - 16]
-	vpcmpeqd xmm3, xmm3, xmm3
-	vpxor xmm1, xmm1, xmm3
-	vpmovzxbw ymm1, xmm1  # ymm1 = xmm1[0],zero,xmm1[1],zero,xmm1[2],zero,xmm1[3],zero,xmm1[4],zero,xmm1[5],zero,xmm1[6],zero,xmm1[7],zero,xmm1[8],zero,xmm1[9],zero,xmm1[10],zero,xmm1[11],zero,xmm1[12],zero,xmm1[13],zero,xmm1[14],zero,xmm1[15],zero
-	vpmullw ymm1, ymm1, ymm2
-	vpaddw ymm0, ymm1, ymm0
-	vpbroadcastd ymm1, dword ptr [rip + .L0_pool+32]
-	vpmulhuw ymm0, ymm0, ymm1
+	vpmullw ymm1, ymm3, ymm1
+	vpmovzxbw ymm4, xmmword ptr [rdx + r8 - 32]
+	vpmovzxbw ymm5, xmmword ptr [rdx + r8 - 16]
+	vpbroadcastd ymm6, dword ptr [rip + .L0_pool+0]
+	vpxor ymm2, ymm2, ymm6
+	vpxor ymm3, ymm3, ymm6
+	vpmullw ymm2, ymm2, ymm4
+	vpmullw ymm3, ymm3, ymm5
+	vpaddw ymm0, ymm2, ymm0
+	vpaddw ymm1, ymm3, ymm1
+	vpbroadcastd ymm2, dword ptr [rip + .L0_pool+4]
+	vpmulhuw ymm0, ymm0, ymm2
+	vpmulhuw ymm1, ymm1, ymm2
 	vpsrlw ymm0, ymm0, 7
-	vpshufb ymm0, ymm0, ymmword ptr [rip + .L0_pool+0]
-	vpermq ymm0, ymm0, 8  # ymm0 = ymm0[0,2,0,0]
-	vmovdqu xmmword ptr [rdi + r8 - 16], xmm0
-.L0_309:
+	vpsrlw ymm1, ymm1, 7
+	vpand ymm0, ymm0, ymm6
+	vpand ymm1, ymm1, ymm6
+	vpackuswb ymm0, ymm0, ymm1
+	vpermq ymm0, ymm0, 216  # ymm0 = ymm0[0,2,1,3]
+	vmovdqu ymmword ptr [rdi + r8 - 32], ymm0
+.L0_404:
 	vzeroupper
 	ret
 	.size narrow_arithmetic, . - narrow_arithmetic
 	.section .rodata
 	.p2align 6
 .L0_pool:
-	.byte 0,2,4,6,8,10,12,14,128,128,128,128,128,128,128,128
-	.byte 0,2,4,6,8,10,12,14,128,128,128,128,128,128,128,128
-	.byte 129,128,129,128
+	.byte 255,0,255,0,129,128,129,128
 
 	.section .note.GNU-stack,"",@progbits
