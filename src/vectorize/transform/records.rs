@@ -71,7 +71,10 @@ fn find(draft: &Draft<'_>, store: RecipeId, group: Group) -> Option<Vec<Node>> {
     }
     let vector = draft.context.natural(draft.ty(fields[0]));
     let cycles = |permutation| draft.context.machine.permutation_cost(permutation, vector).throughput();
-    let parts_slowly = group.factor == 2 && cycles(Permutation::Deinterleave(2)) > 1.5 * cycles(Permutation::Swap);
+    // A machine with mask registers takes a field out of two vectors in one instruction.
+    let parts_slowly = group.factor == 2
+        && !draft.context.machine.has_mask_registers()
+        && cycles(Permutation::Deinterleave(2)) > 1.5 * cycles(Permutation::Swap);
     let mut search = Search { plan: &draft.plan, parts_slowly, nodes: Vec::new(), budget: MAX_NODES };
     search.add(fields, u8::MAX).or_else(|| search.add_mixed(fields))?;
     let count = |is_counted: fn(&Source) -> bool| search.nodes.iter().filter(|node| is_counted(&node.source)).count();
