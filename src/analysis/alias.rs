@@ -75,6 +75,11 @@ impl<'m> Aliases<'m> {
             && (!effects.arguments_only || function.args(call)[1..].iter().any(may_point_there))
     }
 
+    /// Whether only pointers that are based on this one reach its object.
+    pub fn is_private(&self, function: &Function, root: Value) -> bool {
+        self.object(function, root) == Object::Private
+    }
+
     /// Whether a callee may reach the location.
     fn is_visible(&self, function: &Function, location: &Location) -> bool {
         location.roots.is_empty() || location.roots.iter().any(|&root| !self.is_hidden(function, root))

@@ -9,6 +9,8 @@ use crate::ir::{Block, Cfg};
 pub(crate) struct LoopId(u32);
 
 impl LoopId {
+    /// Stands for no loop. Nothing may be asked about it.
+    pub const NONE: LoopId = LoopId(u32::MAX);
     pub fn index(self) -> usize {
         self.0 as usize
     }

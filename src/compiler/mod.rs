@@ -21,7 +21,7 @@ use crate::elf;
 use crate::ir::{Definition, Item, Linkage, Module, Symbol};
 use crate::jit::{Bindings, Jit};
 use crate::target::{Machine, MachineModel, Modelled};
-use crate::vectorize::LoopReport;
+use crate::vectorize::{BlockReport, LoopReport};
 use crate::x86::{self, Code, Counters, Reference};
 use error::contain;
 use passes::{Log, Session};
@@ -139,7 +139,12 @@ pub struct Vectorized {
 impl Vectorized {
     /// What became of each loop, in order.
     pub fn loops(&self) -> &[LoopReport] {
-        &self.log.loops
+        &self.log.reports.loops
+    }
+
+    /// The straight-line code in which like operations were packed.
+    pub fn packed_blocks(&self) -> &[BlockReport] {
+        &self.log.reports.blocks
     }
 
     /// The vector IR.
@@ -170,7 +175,12 @@ pub struct Compiled<'a> {
 impl Compiled<'_> {
     /// What became of each loop, in order.
     pub fn loops(&self) -> &[LoopReport] {
-        &self.log.loops
+        &self.log.reports.loops
+    }
+
+    /// The straight-line code in which like operations were packed.
+    pub fn packed_blocks(&self) -> &[BlockReport] {
+        &self.log.reports.blocks
     }
 
     /// Loads the code into this process, and links it to the compiler's bindings.

@@ -11,7 +11,7 @@ use crate::jit::Bindings;
 use crate::opt::{self, Stage};
 use crate::target::{Machine, Operand};
 use crate::text;
-use crate::vectorize::{self, LoopReport};
+use crate::vectorize::{self, Reports};
 use crate::x86::{self, Code};
 
 /// Total data stays within reach of a 32-bit displacement, with room left for code.
@@ -56,7 +56,7 @@ pub(super) struct Session<'a> {
 /// What a compilation reports besides its code.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Log {
-    pub loops: Vec<LoopReport>,
+    pub reports: Reports,
     pub timings: Vec<(&'static str, Duration)>,
     pub machine_ir: Option<String>,
     pub printed_ir: String,
@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
         self.force_pairs(symbol, &mut function);
         let &Options { vf, uf, read_ahead, approximate_math, verify, describe, .. } = self.options;
         let settings = vectorize::Settings { vf, uf, read_ahead, approximate_math, verify, describe };
-        vectorize::run(self.module, (symbol, signature), &mut function, self.machine, &settings, &mut self.log.loops);
+        vectorize::run(self.module, (symbol, signature), &mut function, self.machine, &settings, &mut self.log.reports);
         self.after_pass(VECTORIZE, subject, &function, true)?;
 
         self.clean_up(&opt::FINISH, subject, &mut function)?;
@@ -166,12 +166,12 @@ impl<'a> Session<'a> {
 
     /// Repeats the reports on a function for each of its other names: a front end may merge equal functions.
     fn report_aliases(&mut self) {
-        let own = self.log.loops.len();
+        let own = self.log.reports.loops.len();
         for (alias, item) in self.module.items.iter().filter(|(_, item)| item.data().is_none()) {
             let Some((target, _)) = item.aliasee else { continue };
-            let reports = self.log.loops[..own].iter().filter(|it| it.function() == self.module.name(target));
-            let repeated: Vec<LoopReport> = reports.map(|report| report.for_alias(alias)).collect();
-            self.log.loops.extend(repeated);
+            let reports = self.log.reports.loops[..own].iter().filter(|it| it.function() == self.module.name(target));
+            let repeated: Vec<_> = reports.map(|report| report.for_alias(alias)).collect();
+            self.log.reports.loops.extend(repeated);
         }
     }
 

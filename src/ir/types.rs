@@ -211,6 +211,11 @@ impl Type {
         self.with_count(if lanes == 1 { 0 } else { lanes as u16 })
     }
 
+    /// This scalar or vector so many times over.
+    pub(crate) fn times(self, copies: u32) -> Type {
+        self.widened(self.lanes() * copies)
+    }
+
     /// The bytes that a load or store of a scalar or vector touches.
     pub(crate) fn bytes(self) -> u32 {
         (self.bits() * self.lanes()).div_ceil(8)

@@ -1,34 +1,46 @@
-//! Full unrolling of an inner loop of a few rounds, such as one over the channels of a pixel. It could not fill a
-//! vector, and without it the loop around sees its accesses as fields of a record.
+//! Full unrolling of an inner loop of a few rounds, such as one over the channels of a pixel or over a small array of
+//! state. Without it, the loop around sees its accesses as the fields of a record, and can keep the state in registers.
 //!
 //! Needs a tidy function with rotated loops, and its analyses.
 //! Leaves a chain of copies whose tests the folder decides, and the analyses stale.
 
 use super::copy::Copier;
 use super::{Context, unroll};
-use crate::analysis::{LoopId, Loops, evaluate};
-use crate::ir::{Block, Cursor, Function, LoopHints, Op};
+use crate::analysis::{LoopId, Loops, evaluate, roots};
+use crate::ir::{Block, Cursor, Function, LoopHints, Op, Value};
 
-const MAX_ROUNDS: usize = 8;
+/// A loop of fewer rounds could not fill a vector.
+const FEW_ROUNDS: usize = 8;
+/// The most rounds of a loop that would have to combine its lanes, and of one over state.
+const MAX_SUMMED_ROUNDS: usize = 16;
+const MAX_ROUNDS: usize = 64;
 const MAX_UNROLLED_INSTRUCTIONS: usize = 256;
+const MAX_INSTRUCTIONS_ON_STATE: usize = 1024;
+/// The most elements of state, over all the loops that walk it.
+const MAX_STATE: usize = 96;
 /// The most instructions that one run adds to a function.
-const BUDGET: usize = 1024;
+const BUDGET: usize = 2048;
+/// How far back an address is followed.
+const MAX_DEPTH: u32 = 6;
 
-pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
+    let Context { cfg, loops, .. } = context;
     let mut copier = Copier::default();
     let mut spent = 0;
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let Some(parent) = loops.parent(id) else { continue };
         let Some(entry) = loops.entry(cfg, id) else { continue };
         let Some(latch) = loops.latch(cfg, id) else { continue };
-        let Some((rounds, exit)) = rounds(function, loops, id, entry, latch) else { continue };
+        let Some(Counted { rounds, exit, .. }) = count(function, context, id) else { continue };
         let values = || loops.blocks(id).iter().flat_map(|&block| &function[block].insts);
         let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())
             && !function[latch].cold
             && !values().any(|&value| matches!(function[value].op, Op::DeclareScope(_)));
-        let is_plain = is_plain && (rounds < MAX_ROUNDS || is_better_across(function, loops, id));
+        let is_short = rounds < FEW_ROUNDS || rounds <= MAX_SUMMED_ROUNDS && is_better_across(function, loops, id);
         let size = rounds * values().count();
-        if !is_plain || size > MAX_UNROLLED_INSTRUCTIONS || spent + size > BUDGET {
+        let pays = is_short && size <= MAX_UNROLLED_INSTRUCTIONS
+            || size <= MAX_INSTRUCTIONS_ON_STATE && walks_state(function, context, id);
+        if !is_plain || !pays || spent + size > BUDGET {
             continue;
         }
         spent += size;
@@ -43,6 +55,36 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     spent > 0
 }
 
+/// Whether a loop stores to a small array that nothing else can reach, at the same places in each iteration of a
+/// long loop around it.
+fn walks_state(function: &Function, context: &Context<'_>, id: LoopId) -> bool {
+    let loops = &context.loops;
+    let mut counters = Vec::new();
+    let mut elements = 1;
+    let mut host = id;
+    while let Some(Counted { rounds, counter, .. }) =
+        count(function, context, host).filter(|it| elements * it.rounds <= MAX_STATE)
+    {
+        let Some(parent) = loops.parent(host).filter(|_| counters.len() < 2) else { break };
+        counters.push(counter);
+        elements *= rounds;
+        host = parent;
+    }
+    let is_state = |&store: &Value| {
+        let (Op::Store(_), &[address, _]) = (function[store].op, function.args(store)) else { return false };
+        let is_given = |value: Value| counters.contains(&value) || !loops.contains(host, function[value].block);
+        let roots = roots(function, address);
+        matches!(roots[..], [root] if context.aliases.is_private(function, root))
+            && follows_from(function, address, &is_given, MAX_DEPTH)
+    };
+    loops.blocks(id).iter().flat_map(|&block| &function[block].insts).any(is_state)
+}
+
+fn follows_from(function: &Function, value: Value, is_given: &dyn Fn(Value) -> bool, depth: u32) -> bool {
+    let operands_follow = || function.args(value).iter().all(|&arg| follows_from(function, arg, is_given, depth - 1));
+    is_given(value) || depth > 0 && function[value].op.is_pure() && operands_follow()
+}
+
 /// Whether a loop that could fill a vector would then have to combine its lanes, and not by taking the
 /// mask of a whole register. Accesses under a condition are worse as fields, since each has its own mask.
 fn is_better_across(function: &Function, loops: &Loops, id: LoopId) -> bool {
@@ -53,8 +95,16 @@ fn is_better_across(function: &Function, loops: &Loops, id: LoopId) -> bool {
     function.phis(loops.header(id)).len() > 1 && blocks.len() == 1 && !packs_bits
 }
 
-/// The round in which the latch leaves, if that is an early one and its test has only constants; and where it leaves to.
-fn rounds(function: &Function, loops: &Loops, id: LoopId, entry: Block, latch: Block) -> Option<(usize, Block)> {
+/// A loop whose latch leaves in an early round, by a test that has only constants.
+struct Counted {
+    rounds: usize,
+    counter: Value,
+    exit: Block,
+}
+
+fn count(function: &Function, Context { cfg, loops, .. }: &Context<'_>, id: LoopId) -> Option<Counted> {
+    let entry = loops.entry(cfg, id)?;
+    let latch = loops.latch(cfg, id)?;
     let branch = function.terminator(latch)?;
     let header = loops.header(id);
     let [test] = function.made_by(branch, Op::Branch)?;
@@ -79,5 +129,6 @@ fn rounds(function: &Function, loops: &Loops, id: LoopId, entry: Block, latch: B
     }
     let counts = std::iter::successors(Some(start), |&count| evaluate(Op::Add, ty, ty, &[count, step]));
     let mut counts = counts.skip(usize::from(tested == next)).take(MAX_ROUNDS);
-    Some((counts.position(|count| predicate.holds(ty, count, bound) != stays_if)? + 1, exit))
+    let rounds = counts.position(|count| predicate.holds(ty, count, bound) != stays_if)? + 1;
+    Some(Counted { rounds, counter: phi, exit })
 }

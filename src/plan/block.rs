@@ -49,6 +49,11 @@ impl Plan {
         [self.entry, self.segment, self.body, self.middle, self.exit, self.scalar_preheader]
     }
 
+    /// Those that mean something to a reader.
+    pub fn shown_blocks(&self) -> Vec<BlockId> {
+        if self.is_straight { vec![self.entry, self.header()] } else { self.top_blocks().into() }
+    }
+
     pub fn add_block(&mut self, region: BlockId, block: PlanBlock) -> BlockId {
         let id = self.blocks.insert(block);
         self.adopt(region, id);

@@ -20,10 +20,10 @@ impl Printer<'_> {
         let style = Style { prefix, cost };
         let label = format!("<b>{}</b><br/>{}", escape(title), escape(&self.bounds()));
         let mut out = format!("  subgraph cluster_{prefix} {{\n    label=<{label}>;\n");
-        for block in plan.top_blocks() {
+        for block in plan.shown_blocks() {
             self.draw(&style, block, 2, &mut out);
         }
-        self.draw_edges(&style, plan.top_blocks().as_slice(), &mut out);
+        self.draw_edges(&style, &plan.shown_blocks(), &mut out);
         let leaves = !plan.recipes_of(plan.segment).is_empty();
         let edges = [
             (plan.bounds.trip_count.is_some(), plan.middle, plan.exit, "label=\"all done\""),
@@ -31,7 +31,7 @@ impl Printer<'_> {
             (plan.restarts(), plan.middle, plan.segment, "label=\"next segment\", constraint=false"),
             (leaves, plan.segment, plan.scalar_preheader, "label=\"bail\", style=dashed"),
         ];
-        for (_, from, to, attributes) in edges.into_iter().filter(|edge| edge.0) {
+        for (_, from, to, attributes) in edges.into_iter().filter(|edge| edge.0 && !plan.is_straight) {
             out += &format!("    {} -> {} [{attributes}];\n", self.node(&style, from), self.node(&style, to));
         }
         out + "  }\n"

@@ -13,6 +13,7 @@
 mod block;
 mod dot;
 mod graph;
+mod pack;
 mod print;
 mod recipe;
 mod snapshot;
@@ -27,8 +28,7 @@ use smallvec::SmallVec;
 pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
 pub(crate) use print::Printer;
 pub(crate) use recipe::{
-    Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId, Regroup, Skip,
-    Unmasked,
+    Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId, Skip, Unmasked,
 };
 pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
@@ -54,6 +54,12 @@ pub(crate) struct Plan {
     values: SlotMap<VPValue, ValueData>,
     recipes: SlotMap<RecipeId, Recipe>,
     blocks: SlotMap<BlockId, PlanBlock>,
+    /// The picks of all shuffles.
+    picks: Vec<u64>,
+    /// Whether any value may be a [pack].
+    pub has_packs: bool,
+    /// Whether it is for straight-line code. Its loop region then has one block, which runs once after the entry.
+    pub is_straight: bool,
     /// Runs once.
     pub entry: BlockId,
     /// Finds the segment's end, and makes the run-time checks.
@@ -84,6 +90,9 @@ impl Plan {
             recipes: SlotMap::with_capacity_and_key(size),
             bounds: Bounds { origin: unset, end: unset, count: unset, trip_count: None },
             blocks,
+            picks: Vec::new(),
+            has_packs: false,
+            is_straight: false,
             entry,
             segment,
             body,
@@ -220,14 +229,15 @@ impl Plan {
 
     /// Whether any of the loop's work is done for several lanes at once.
     pub fn has_lanes(&self) -> bool {
-        self.loop_recipes().any(|id| match self[id].kind {
-            Kind::Replicate { .. } | Kind::Clone(_) | Kind::Emit(_) | Kind::BranchOnMask | Kind::Previous => false,
-            Kind::Load(_, Addressing::Uniform) => false,
-            kind => !kind.is_phi() && !self[id].joins,
-        })
+        self.has_packs
+            || self.loop_recipes().any(|id| match self[id].kind {
+                Kind::Replicate { .. } | Kind::Clone(_) | Kind::Emit(_) | Kind::BranchOnMask | Kind::Previous => false,
+                Kind::Load(_, Addressing::Uniform) => false,
+                kind => !kind.is_phi() && !self[id].joins,
+            })
     }
 
-    /// The type of what a recipe gives, or of what a widened store stores.
+    /// The type of what a recipe gives, or of what a widened store stores, in one iteration.
     pub fn data_type(&self, recipe: &Recipe) -> Type {
         self.ty(recipe.results().first().copied().unwrap_or_else(|| recipe.operands()[0]))
     }

@@ -3,10 +3,8 @@
 use pretty::RcDoc;
 use slotmap::SecondaryMap;
 
-use super::{
-    Addressing, BlockId, Carried, Contents, Emit, Kind, Origin, Plan, RecipeId, RegionKind, Regroup, Skip, VPValue,
-};
-use crate::ir::{Function, Module, Op, Quoted, Value, constant_text};
+use super::{Addressing, BlockId, Carried, Contents, Emit, Kind, Origin, Plan, RecipeId, RegionKind, Skip, VPValue};
+use crate::ir::{Function, Module, Op, POISON_LANE, Quoted, Value, constant_text};
 
 const WIDTH: usize = 100;
 
@@ -23,20 +21,23 @@ pub(crate) struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(plan: &'a Plan, module: &'a Module, function: &'a Function) -> Printer<'a> {
         let mut printer = Printer { plan, module, function, numbers: plan.value_map(), blocks: SecondaryMap::new() };
-        for block in plan.top_blocks() {
+        for block in plan.shown_blocks() {
             printer.number(block, "");
         }
         printer
     }
 
     pub fn text(&self, title: &str) -> String {
-        let blocks = self.plan.top_blocks().map(|block| self.block_doc(block));
+        let blocks = self.plan.shown_blocks().into_iter().map(|block| self.block_doc(block));
         let body = RcDoc::hardline().append(self.bounds()).append(RcDoc::concat(blocks));
         let doc = RcDoc::text(format!("plan {title} {{")).append(body.nest(2)).append(RcDoc::hardline()).append("}");
         doc.pretty(WIDTH).to_string().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
     }
 
     pub(super) fn bounds(&self) -> String {
+        if self.plan.is_straight {
+            return "runs once".into();
+        }
         let bounds = self.plan.bounds;
         let mut text = format!("iterations {} to {}", self.value(bounds.origin), self.value(bounds.end));
         if self.plan.restarts() {
@@ -107,6 +108,16 @@ impl<'a> Printer<'a> {
         if !operation.is_empty() {
             head += &format!(" {operation}{}", recipe.flags);
         }
+        if let Some(pack) = recipe
+            .results()
+            .iter()
+            .chain(recipe.operands())
+            .map(|&it| self.plan.ty(it))
+            .next()
+            .filter(|ty| ty.is_vector())
+        {
+            head += &format!(" {pack}");
+        }
         let mut items: Vec<String> = recipe.operands().iter().map(|&value| self.value(value)).collect();
         let mut separator = ",";
         if recipe.kind == Kind::Blend {
@@ -137,9 +148,9 @@ impl<'a> Printer<'a> {
     pub(super) fn words(&self, kind: Kind) -> (&'static str, String) {
         match kind {
             Kind::Phi(carried) => ("WIDEN-PHI", carried_text(carried)),
-            Kind::Widen(op) => ("WIDEN", op_text(op)),
-            Kind::Clone(op) => ("CLONE", op_text(op)),
-            Kind::Replicate { op, .. } => ("REPLICATE", op_text(op)),
+            Kind::Widen(op) => ("WIDEN", self.op_text(op)),
+            Kind::Clone(op) => ("CLONE", self.op_text(op)),
+            Kind::Replicate { op, .. } => ("REPLICATE", self.op_text(op)),
             Kind::CallVariant { variant, .. } => {
                 ("WIDEN-CALL", format!("@{}", Quoted(self.module.name(variant.symbol))))
             }
@@ -149,13 +160,6 @@ impl<'a> Printer<'a> {
                 ("WIDEN", format!("load{ahead}{}", addressing_text(addressing)))
             }
             Kind::Store(_, addressing) => ("WIDEN", format!("store{}", addressing_text(addressing))),
-            Kind::InterleavedStore(_, group) if group.is_sliced => {
-                ("INTERLEAVE-GROUP", format!("store slices of {}{}", group.factor, at(group.offset)))
-            }
-            Kind::Regroup(Regroup::Pattern, _) => ("REGROUP", "pattern".into()),
-            Kind::Regroup(Regroup::Loaded { .. }, _) => ("REGROUP", "loaded".into()),
-            Kind::Regroup(Regroup::Shared, _) => ("REGROUP", "shared".into()),
-            Kind::Regroup(Regroup::Merge { .. }, _) => ("REGROUP", "merge".into()),
             Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => {
                 let verb = if kind.stores() { "store" } else { "load" };
                 let fields = Vec::from_iter(group.fields());
@@ -181,6 +185,21 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn op_text(&self, op: Op) -> String {
+        match op {
+            Op::ICmp(predicate) => format!("icmp {}", predicate.keyword()),
+            Op::FCmp(predicate) => format!("fcmp {}", predicate.keyword()),
+            Op::Overflows(kind) => format!("{}.overflows", kind.keyword()),
+            Op::Gep(scale) => format!("getelementptr x{scale}"),
+            Op::Reduce(op) => format!("reduce {}", op.keyword()),
+            Op::Shuffle(picks) => {
+                let text = |&pick: &u64| if pick == POISON_LANE { "_".into() } else { pick.to_string() };
+                format!("shuffle [{}]", Vec::from_iter(self.plan.picks(picks).iter().map(text)).join(" "))
+            }
+            _ => op.name().into(),
+        }
+    }
+
     fn emit_text(&self, emit: Emit) -> String {
         let word = match emit {
             Emit::Origin => "origin",
@@ -198,6 +217,7 @@ impl<'a> Printer<'a> {
             Emit::Repeat => "repeat-while",
             Emit::Done => "iterations-done",
             Emit::Final => "final",
+            Emit::LiveIn => "live-in",
             Emit::LiveOut(phi) => return format!("live-out {} =", self.input(phi)),
             Emit::Resume(phi) => return format!("resume {} =", self.input(phi)),
         };
@@ -234,16 +254,6 @@ impl<'a> Printer<'a> {
             }
             (None, _) => format!("ir<%v{}>", value.0),
         }
-    }
-}
-
-fn op_text(op: Op) -> String {
-    match op {
-        Op::ICmp(predicate) => format!("icmp {}", predicate.keyword()),
-        Op::FCmp(predicate) => format!("fcmp {}", predicate.keyword()),
-        Op::Overflows(kind) => format!("{}.overflows", kind.keyword()),
-        Op::Gep(scale) => format!("getelementptr x{scale}"),
-        _ => op.name().into(),
     }
 }
 

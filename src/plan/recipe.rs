@@ -102,21 +102,6 @@ pub(crate) struct Group {
     pub members: u8,
     /// Whether each iteration's record lies below the one before.
     pub descends: bool,
-    /// Whether the stored values are slices instead of fields. Slice `n` is vector `n` of a part's records in memory.
-    pub is_sliced: bool,
-}
-
-/// How the slices of a group come from a value for each of its fields.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub(crate) enum Regroup {
-    /// The fields do not vary, so the slices are made before the loop.
-    Pattern,
-    /// The fields come from one group of loads. Only those whose bits are set matter.
-    Loaded { wanted: u8 },
-    /// The fields are one value, whose lanes are repeated.
-    Shared,
-    /// The operands are two lists of slices. The fields whose bits are set come from the first.
-    Merge { first: u8 },
 }
 
 /// When to branch around a masked recipe if no lane is enabled.
@@ -206,7 +191,9 @@ pub(crate) enum Emit {
     Done,
     /// `(phi)`: its scalar value after those.
     Final,
-    /// `(value)`: for this phi of the exit block.
+    /// `(value)`: one from before some straight-line code, which makes no vector of it for free.
+    LiveIn,
+    /// `(value)`: for this phi of the exit block, or for this instruction of straight-line code.
     LiveOut(Value),
     /// `(value)`: for this phi of the scalar loop.
     Resume(Value),
@@ -235,8 +222,6 @@ pub(crate) enum Kind {
     Store(Access, Addressing),
     InterleavedLoad(Access, Group),
     InterleavedStore(Access, Group),
-    /// Gives the slices for a group of stores.
-    Regroup(Regroup, Group),
     /// `(base, first)`: bit `first + iteration` of a bitmap. `shift` turns a bit's number into its byte's.
     LoadBit {
         shift: Op,

@@ -71,7 +71,13 @@ impl PlanValue {
 
     /// The type of one lane.
     pub fn ty(&self) -> Type {
-        self.ty
+        self.ty.element()
+    }
+
+    /// The number of like scalars of one iteration that it stands for. With more than 1 it is a *pack*, which takes so
+    /// many lanes for each iteration.
+    pub fn members(&self) -> u32 {
+        self.ty.lanes()
     }
 
     /// Whether it differs from lane to lane.
@@ -89,7 +95,7 @@ impl Printer<'_> {
     /// The recipes in the order of the text.
     pub fn snapshot(&self, cycles: &dyn Fn(RecipeId) -> Option<f32>) -> Vec<PlanRecipe> {
         let plan = self.plan;
-        let blocks = plan.top_blocks().into_iter().flat_map(|block| plan.basic_blocks(block));
+        let blocks = plan.shown_blocks().into_iter().flat_map(|block| plan.basic_blocks(block));
         let order = Vec::from_iter(blocks.flat_map(|(block, _)| plan.recipes_of(block)).copied());
         let positions: SecondaryMap<RecipeId, usize> = order.iter().copied().zip(0..).collect();
         let value = |&value: &VPValue| PlanValue {

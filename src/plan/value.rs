@@ -37,7 +37,7 @@ pub(crate) enum Shape {
 
 pub(crate) struct ValueData {
     pub origin: Origin,
-    /// The type in one lane.
+    /// The type in one iteration. That of a pack is a vector.
     pub ty: Type,
     pub shape: Shape,
     /// One entry for each use.

@@ -10,7 +10,7 @@ pub use cost::{Cost, Unit};
 pub(crate) use model::Modelled;
 pub use model::{MachineModel, Operation};
 
-use crate::ir::{Op, Type};
+use crate::ir::{Op, POISON_LANE, Type};
 
 /// What is known about an operation's second operand, such as a shift count or a divisor.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -67,6 +67,13 @@ pub(crate) trait Machine {
 
     /// The cost of making one vector of type `ty` by moving lanes.
     fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost;
+
+    /// The cost of picking these lanes from vectors of type `source` laid end to end.
+    fn shuffle_cost(&self, source: Type, picks: &[u64]) -> Cost {
+        let sources =
+            picks.iter().filter(|&&pick| pick != POISON_LANE).max().map_or(0, |last| *last as u32 / source.lanes());
+        self.permutation_cost(Permutation::Deinterleave(sources + 1), source.widened(picks.len() as u32))
+    }
 
     fn overheads(&self) -> &Overheads;
 }

@@ -70,6 +70,12 @@ impl Context<'_> {
         hints.vf.or(self.settings.vf).is_some() || uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true)
     }
 
+    /// Whether a loop is to have no vector code at all: it is held to a VF of 1, and not asked to be unrolled.
+    pub fn is_kept_scalar(&self, id: LoopId) -> bool {
+        let hints = self.hints(id);
+        hints.vf.or(self.settings.vf) == Some(1) && hints.uf.or(self.settings.uf).is_none_or(|uf| uf == 1)
+    }
+
     /// The iterations that the front end expects of a loop: in so many words, or by the weights of its exits.
     pub fn stated_count(&self, id: LoopId) -> Option<f32> {
         if let Some(count) = self.hints(id).count {

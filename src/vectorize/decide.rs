@@ -7,10 +7,10 @@ use super::context::Context;
 use super::draft::{Doubt, Draft};
 use super::liberties::Liberties;
 use super::report::{Description, LoopReport, NOALIAS, Outcome, Refusal};
-use super::transform::{self, Findings};
+use super::transform;
 use super::{cost, short};
 use crate::analysis::LoopId;
-use crate::ir::Quoted;
+use crate::ir::{Block, Quoted};
 use crate::plan::{Order, Plan, Printer};
 
 /// The most instructions, blocks and carried values in a loop that is planned.
@@ -41,6 +41,23 @@ pub(super) struct Work {
     /// The gravest among its checks.
     pub doubt: Doubt,
     pub allowed: Liberties,
+}
+
+/// What one strategy makes of a loop.
+struct Contender<'a> {
+    outcome: Outcome<(Draft<'a>, Verdict)>,
+    /// The plan's text after each transform.
+    steps: Vec<(&'static str, String)>,
+    has_seeds: bool,
+}
+
+impl Contender<'_> {
+    /// The lower, the better. A bet on a stride counts for nothing beside a plan that needs none.
+    fn score(&self) -> f32 {
+        let Ok((draft, verdict)) = &self.outcome else { return f32::INFINITY };
+        let bets = draft.guards.checks.iter().any(|check| check.doubt == Doubt::Stride);
+        if bets { verdict.score.max(f32::MAX) } else { verdict.score }
+    }
 }
 
 impl Context<'_> {
@@ -106,6 +123,7 @@ impl Context<'_> {
             number: id.index(),
             header,
             pair: (1, 1),
+            pack_size: 1,
             remark: None,
             checks: Vec::new(),
             has_lanes: false,
@@ -115,15 +133,16 @@ impl Context<'_> {
             description,
         };
         let mut decision = Decision { work: None, gain: 1.0, full_gain: 1.0, report, fallbacks: Vec::new() };
-        let (mut draft, findings) = match self.plan(id, allowed, &mut decision.report.description.steps) {
+        let Contender { steps, outcome, .. } = self.best_strategy(id, allowed, rival);
+        decision.report.description.steps = steps;
+        let (mut draft, Verdict { mut choice, mut remark, speedup, full_speedup, candidates, .. }) = match outcome {
             Ok(planned) => planned,
             Err(refusal) => {
                 decision.report.remark = Some(refusal.remark(self.function));
                 return decision;
             }
         };
-        let Verdict { mut choice, mut remark, speedup, full_speedup, candidates } =
-            choose::choose(&draft, &findings, rival);
+        self.growth.update(|before| before + choice.as_ref().map_or(0, |choice| choice.growth));
         // Only a search that would otherwise be vectorized gets this remark, so that its advice holds.
         if choice.is_some()
             && !self.is_forced(id)
@@ -145,7 +164,8 @@ impl Context<'_> {
         if let Some(choice) = &choice {
             report.pair = (choice.vf, choice.uf);
             report.checks = draft.guards.checks.iter().map(|check| check.purpose).collect();
-            report.has_lanes = choice.vf > 1 && draft.plan.has_lanes();
+            report.pack_size = draft.plan.pack_size();
+            report.has_lanes = choice.vf * report.pack_size > 1 && draft.plan.has_lanes();
             report.least_iterations = choice.least_iterations();
             if doubt < Doubt::Stride {
                 decision.gain = speedup;
@@ -163,32 +183,53 @@ impl Context<'_> {
         decision
     }
 
-    /// Builds a plan, and starts over without any liberty that it fails by. `steps` gets its text after each transform.
-    fn plan(
-        &self,
-        id: LoopId,
-        mut allowed: Liberties,
-        steps: &mut Vec<(&'static str, String)>,
-    ) -> Outcome<(Draft<'_>, Findings)> {
-        self.admit(id)?;
-        loop {
-            let mut draft = Draft::new(self, id, allowed);
-            steps.clear();
-            let built = transform::build(&mut draft, |name, plan, order| {
-                self.verify(name, plan, order);
-                if self.settings.describe {
-                    steps.push((name, Printer::new(plan, self.module, self.function).text(&self.title(id))));
-                }
-            });
-            match built {
-                Ok(findings) => return Ok((draft, findings)),
-                Err(refusal) if refusal.blames.among(draft.taken()) == Liberties::NONE => return Err(refusal),
-                Err(refusal) => allowed = allowed.without(refusal.blames.among(draft.taken())),
-            }
+    /// Plans a loop without packs, and with them if it has any seeds. The plan with packs wins only if it is the faster.
+    fn best_strategy(&self, id: LoopId, allowed: Liberties, rival: Option<f32>) -> Contender<'_> {
+        let mut plain = self.plan(id, allowed.without(Liberties::PACK), rival);
+        if !plain.has_seeds || self.is_kept_scalar(id) {
+            return plain;
         }
+        // A guess at a stride would take the rows of a block for one.
+        let mut packed = self.plan(id, allowed.without(Liberties::GUESS | Liberties::PEEL), rival);
+        if let (Ok((_, plain)), Ok((_, packed))) = (&mut plain.outcome, &mut packed.outcome) {
+            plain.candidates.extend(packed.candidates.iter().skip(1));
+            packed.candidates.clone_from(&plain.candidates);
+        }
+        if packed.score() < plain.score() { packed } else { plain }
     }
 
-    fn verify(&self, transform: &str, plan: &Plan, order: Order) {
+    /// Builds a plan and prices it. It starts over without any liberty that it fails by.
+    fn plan(&self, id: LoopId, mut allowed: Liberties, rival: Option<f32>) -> Contender<'_> {
+        let mut steps = Vec::new();
+        let mut has_seeds = false;
+        let outcome = self.admit(id).and_then(|()| {
+            loop {
+                let mut draft = Draft::new(self, id, allowed);
+                steps.clear();
+                let built = transform::build(&mut draft, |name, plan, order| {
+                    self.verify(name, plan, order);
+                    if self.settings.describe {
+                        steps.push((
+                            name,
+                            Printer::new(plan, self.module, self.function).text(&self.title(self.loops.header(id))),
+                        ));
+                    }
+                });
+                has_seeds |= draft.has_seeds;
+                match built {
+                    Ok(findings) => {
+                        let verdict = choose::choose(&draft, &findings, rival);
+                        return Ok((draft, verdict));
+                    }
+                    Err(refusal) if refusal.blames.among(draft.taken()) == Liberties::NONE => return Err(refusal),
+                    Err(refusal) => allowed = allowed.without(refusal.blames.among(draft.taken())),
+                }
+            }
+        });
+        Contender { outcome, steps, has_seeds }
+    }
+
+    pub(super) fn verify(&self, transform: &str, plan: &Plan, order: Order) {
         if self.settings.verify
             && let Err(fault) = plan.verify(order)
         {
@@ -221,29 +262,30 @@ impl Context<'_> {
             Some(Choice { vf, uf, .. }) => format!("VF={vf} UF={uf} ({})", stages.collect::<Vec<_>>().join(", ")),
             None => "not used".into(),
         };
-        let title = format!("{}: {outcome}", self.title(draft.id));
-        let plan = &draft.plan;
-        let printer = Printer::new(plan, self.module, self.function);
-        let prices = cost::Prices {
-            machine: self.machine,
-            plan,
-            vf: report.vf(),
-            is_masked: false,
-            full_mask: None,
-            odds: cost::Odds::USUAL,
-        };
-        let in_loop: Vec<_> = plan.loop_recipes().collect();
-        let prefix = format!("f{}_loop{}", self.symbol.0, draft.id.index());
-        let cycles = |id| in_loop.contains(&id).then(|| prices.cycles(id));
-        report.description.dot = Some(printer.dot(&prefix, &title, &cycles));
-        report.description.recipes = printer.snapshot(&cycles);
-        report.description.text = Some(printer.text(&title));
+        let packs = Some(draft.plan.pack_size()).filter(|&size| size > 1).map(|size| format!(", packs of {size}"));
+        let title = format!("{}: {outcome}{}", self.title(self.loops.header(draft.id)), packs.unwrap_or_default());
+        let plan = self.describe_plan(&draft.plan, report.vf(), &format!("loop{}", draft.id.index()), &title);
+        let Description { candidates, steps, .. } = std::mem::take(&mut report.description);
+        report.description = Description { candidates, steps, ..plan };
     }
 
-    fn title(&self, id: LoopId) -> String {
-        let header = self.loops.header(id);
+    /// A plan as text, as data and as a drawing. `name` tells it from the function's others.
+    pub(super) fn describe_plan(&self, plan: &Plan, vf: u32, name: &str, title: &str) -> Description {
+        let printer = Printer::new(plan, self.module, self.function);
+        let prices = cost::Prices::usual(self.machine, plan, vf);
+        let in_loop: Vec<_> = plan.loop_recipes().collect();
+        let cycles = |id| in_loop.contains(&id).then(|| prices.cycles(id));
+        Description {
+            dot: Some(printer.dot(&format!("f{}_{name}", self.symbol.0), title, &cycles)),
+            recipes: printer.snapshot(&cycles),
+            text: Some(printer.text(title)),
+            ..Description::default()
+        }
+    }
+
+    pub(super) fn title(&self, block: Block) -> String {
         let label =
-            self.function[header].label.text().map_or_else(|| header.0.to_string(), |label| Quoted(label).to_string());
+            self.function[block].label.text().map_or_else(|| block.0.to_string(), |label| Quoted(label).to_string());
         format!("for %{label} in @{}", Quoted(self.module.name(self.symbol)))
     }
 }

@@ -76,6 +76,8 @@ pub(super) struct Draft<'a> {
     /// Where recipes that vary go.
     pub block: BlockId,
     pub guards: Guards,
+    /// Whether the loop is worth planning again with packs.
+    pub has_seeds: bool,
     allowed: Liberties,
     taken: Liberties,
     peeled: u32,
@@ -85,14 +87,20 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(context: &'a Context<'a>, id: LoopId, allowed: Liberties) -> Draft<'a> {
-        let plan = Plan::new(2 * context.size(id) + 16);
+        Draft { id, allowed, ..Draft::outside_loops(context, context.size(id)) }
+    }
+
+    /// A draft for so many instructions of straight-line code.
+    pub fn outside_loops(context: &'a Context<'a>, size: usize) -> Draft<'a> {
+        let plan = Plan::new(2 * size + 16);
         Draft {
             block: plan.entry,
             context,
-            id,
+            id: LoopId::NONE,
             plan,
             guards: Guards::default(),
-            allowed,
+            has_seeds: false,
+            allowed: Liberties::NONE,
             taken: Liberties::NONE,
             peeled: 0,
             leaves: FxHashMap::with_capacity_and_hasher(28, Default::default()),

@@ -4,6 +4,7 @@
 //! rests on a guess. Each time it has a liberty less, so there are at most three rounds.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -11,9 +12,10 @@ use super::choose::Choice;
 use super::context::{Context, Settings};
 use super::decide::{Decision, Work};
 use super::draft::Doubt;
-use super::execute::{Anchors, execute};
+use super::execute::{Anchors, execute, replace};
 use super::liberties::Liberties;
-use super::report::LoopReport;
+use super::report::{LoopReport, Reports};
+use super::straight::{self, Stretch};
 use crate::analysis::{Aliases, LoopId, Loops};
 use crate::ir::{Block, Cfg, Function, Module, Signature, Symbol};
 use crate::opt::{Repeater, body_size, close_loops, unbranch};
@@ -39,22 +41,29 @@ struct Retry {
 /// Reports, each with the earlier one whose plan it is a fallback for.
 type Log = Vec<(LoopReport, Option<usize>)>;
 
-/// Adds a report for each loop to `reports`.
+/// Adds a report for each loop to `reports`, and one for each stretch of other code that it packs.
 pub(crate) fn run(
     module: &Module,
     (symbol, signature): (Symbol, &Signature),
     function: &mut Function,
     machine: &dyn Machine,
     settings: &Settings,
-    reports: &mut Vec<LoopReport>,
+    reports: &mut Reports,
 ) {
+    // The blocks of the input that have no vector code in front of them, and may have some.
+    let mut is_open: Vec<bool> = function.blocks().map(|block| !function[block].cold).collect();
     let growth = &Cell::new(0);
     let mut log = Log::new();
     let mut retries: Option<Vec<Retry>> = None;
     let mut cfg = Cfg::new(function);
     let mut loops = Loops::new(&cfg);
-    while loops.all().len() > 0 {
-        let closed = &close_loops(function, &cfg, &loops);
+    let mut is_done = loops.all().len() == 0;
+    loop {
+        let stretches = if is_done { open_stretches(function, &is_open, settings) } else { Vec::new() };
+        if is_done && stretches.is_empty() {
+            break;
+        }
+        let closed = &if is_done { SmallVec::new() } else { close_loops(function, &cfg, &loops) };
         let aliases = &Aliases::new(module, signature);
         let is_irreducible = cfg.order().iter().filter(|&&block| cfg.heads_cycle(block)).count() > loops.all().len();
         let context = Context {
@@ -71,16 +80,29 @@ pub(crate) fn run(
             settings,
             growth,
         };
+        if is_done {
+            for stretch in pack_stretches(&context, stretches, reports).iter().rev() {
+                replace(function, stretch, machine);
+            }
+            break;
+        }
         let work = match retries.take() {
             None => first_round(&context, &mut log),
             Some(retries) => later_round(&context, retries, &mut log),
         };
-        if retries.insert(carry_out(function, &cfg, &loops, machine, work)).is_empty() {
-            break;
+        let planned = work.iter().filter(|(work, _)| work.peeled == 0).map(|(work, _)| work.id);
+        let barred = loops.all().filter(|&id| context.hints(id).enable == Some(false) || context.is_kept_scalar(id));
+        for block in planned.chain(barred).flat_map(|id| loops.blocks(id)) {
+            is_open.get_mut(block.index()).into_iter().for_each(|is_open| *is_open = false);
         }
-        cfg = Cfg::new(function);
-        loops = Loops::new(&cfg);
+        is_done = retries.insert(carry_out(function, &cfg, &loops, machine, work)).is_empty();
+        if !is_done {
+            cfg = Cfg::new(function);
+            loops = Loops::new(&cfg);
+            is_done = loops.all().len() == 0;
+        }
     }
+    let reports = &mut reports.loops;
     let first = reports.len();
     while let Some((report, leader)) = log.pop() {
         match leader {
@@ -89,6 +111,22 @@ pub(crate) fn run(
         }
     }
     reports[first..].reverse();
+}
+
+fn open_stretches(function: &Function, is_open: &[bool], settings: &Settings) -> Vec<(Block, Range<usize>)> {
+    let is_scalar =
+        settings.vf == Some(1) && settings.uf.is_none_or(|uf| uf == 1) || function.attributes.avoids_vectors;
+    let blocks = function.blocks().zip(is_open).filter(|&(_, &is_open)| is_open && !is_scalar);
+    blocks.flat_map(|(block, _)| straight::candidates(function, block).into_iter().map(move |it| (block, it))).collect()
+}
+
+/// This needs nothing of the context that executing plans has made stale.
+fn pack_stretches(context: &Context<'_>, stretches: Vec<(Block, Range<usize>)>, reports: &mut Reports) -> Vec<Stretch> {
+    let uses = straight::count_uses(context.function);
+    let packed = stretches.into_iter().filter_map(|(block, range)| context.pack_stretch(block, range, &uses));
+    let (stretches, told): (_, Vec<_>) = packed.unzip();
+    reports.blocks.extend(told);
+    stretches
 }
 
 /// What is to be done, each with its loop's entry in the log.

@@ -22,7 +22,9 @@ impl Liberties {
     pub const GUESS: Liberties = Liberties(32);
     /// The first iterations are peeled, and the rest is planned without this.
     pub const PEEL: Liberties = Liberties(64);
-    pub const ALL: Liberties = Liberties(127);
+    /// Like scalars of one iteration become packs. A loop that has any is planned with this and without.
+    pub const PACK: Liberties = Liberties(128);
+    pub const ALL: Liberties = Liberties(255);
 
     pub fn contains(self, other: Liberties) -> bool {
         self.0 & other.0 == other.0

@@ -21,9 +21,11 @@ mod math;
 mod report;
 mod short;
 mod site;
+mod straight;
 mod sums;
 mod transform;
 
 pub(crate) use context::Settings;
 pub(crate) use driver::run;
-pub use report::{Candidate, LoopReport, Remark, plans_to_dot};
+pub(crate) use report::Reports;
+pub use report::{BlockReport, Candidate, LoopReport, Remark, all_plans_to_dot, plans_to_dot};

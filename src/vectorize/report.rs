@@ -129,12 +129,18 @@ impl fmt::Display for Remark {
 pub struct Candidate {
     vf: u32,
     uf: u32,
+    pack_size: u32,
     cycles: f32,
 }
 
 impl Candidate {
-    pub(super) fn new(vf: u32, uf: u32, cycles: f32) -> Candidate {
-        Candidate { vf, uf, cycles }
+    pub(super) fn new(vf: u32, uf: u32, pack_size: u32, cycles: f32) -> Candidate {
+        Candidate { vf, uf, pack_size, cycles }
+    }
+
+    /// As [`LoopReport::pack_size`]. A pair may have been weighed with packs and without.
+    pub fn pack_size(&self) -> u32 {
+        self.pack_size
     }
 
     /// The number of lanes in a vector.
@@ -170,6 +176,7 @@ pub struct LoopReport {
     pub(super) number: usize,
     pub(super) header: Label,
     pub(super) pair: (u32, u32),
+    pub(super) pack_size: u32,
     pub(super) remark: Option<Remark>,
     pub(super) checks: Vec<&'static str>,
     pub(super) has_lanes: bool,
@@ -186,6 +193,7 @@ impl LoopReport {
         let description = Description::default();
         LoopReport {
             pair: (1, 1),
+            pack_size: 1,
             remark,
             checks: Vec::new(),
             has_lanes: false,
@@ -218,7 +226,7 @@ impl LoopReport {
         self.header.text()
     }
 
-    /// The number of lanes in a vector of the main loop; 1 if it is scalar.
+    /// The number of iterations in a vector of the main loop; 1 if it is scalar. Without packs, each has one lane.
     pub fn vf(&self) -> u32 {
         self.pair.0
     }
@@ -226,6 +234,12 @@ impl LoopReport {
     /// The number of vectors in a round of the main loop.
     pub fn uf(&self) -> u32 {
         self.pair.1
+    }
+
+    /// The most like scalars of one iteration that share a vector, as a *pack*; 1 if none do. With packs, even a VF
+    /// of 1 gives vector code.
+    pub fn pack_size(&self) -> u32 {
+        self.pack_size
     }
 
     /// Whether some of its work is done in vectors. A forced VF can be over 1 though all of it goes lane by lane.
@@ -281,10 +295,59 @@ impl LoopReport {
     }
 }
 
+/// Straight-line code in which like operations were packed into vectors. It may lie in a loop that stayed scalar.
+#[derive(Clone, Debug)]
+pub struct BlockReport {
+    pub(super) function: Box<str>,
+    pub(super) label: Label,
+    pub(super) pack_size: u32,
+    pub(super) description: Description,
+}
+
+impl BlockReport {
+    /// The name of the function that holds it.
+    pub fn function(&self) -> &str {
+        &self.function
+    }
+
+    /// The name of its block, if that has one. A block may have several reports, if calls divide it.
+    pub fn block(&self) -> Option<&str> {
+        self.label.text()
+    }
+
+    /// The most scalars that share a vector.
+    pub fn pack_size(&self) -> u32 {
+        self.pack_size
+    }
+
+    /// Its plan. This and the recipes need [`Options::describe`](crate::Options::describe).
+    pub fn plan_text(&self) -> Option<&str> {
+        self.description.text.as_deref()
+    }
+
+    /// That plan's recipes, in order.
+    pub fn recipes(&self) -> &[PlanRecipe] {
+        &self.description.recipes
+    }
+}
+
+/// All that the vectorizer tells of some functions.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reports {
+    pub loops: Vec<LoopReport>,
+    pub blocks: Vec<BlockReport>,
+}
+
 /// A Graphviz graph of the plans of some loops, which must have been [described](crate::Options::describe).
 pub fn plans_to_dot(loops: &[LoopReport]) -> String {
+    all_plans_to_dot(loops, &[])
+}
+
+/// The same with the plans of straight-line code too.
+pub fn all_plans_to_dot(loops: &[LoopReport], blocks: &[BlockReport]) -> String {
     let style =
         "  graph [fontname=Courier];\n  node [shape=box, fontname=Courier, margin=0.05];\n  edge [fontname=Courier];\n";
-    let plans: String = loops.iter().filter_map(|report| report.description.dot.as_deref()).collect();
+    let descriptions = loops.iter().map(|it| &it.description).chain(blocks.iter().map(|it| &it.description));
+    let plans: String = descriptions.filter_map(|description| description.dot.as_deref()).collect();
     format!("digraph plans {{\n{style}{plans}}}\n")
 }

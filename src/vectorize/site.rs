@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::context::Context;
-use crate::analysis::{Affine, Linear, Location, LoopId};
-use crate::ir::{Op, Value};
+use crate::analysis::{Affine, Linear, Location, LoopId, roots};
+use crate::ir::{Function, Op, Type, Value};
 use crate::plan::{Addressing, BitOrder, Kind, Plan, RecipeId, VPValue};
 
 /// The bytes that an access touches from iteration to iteration.
@@ -74,6 +74,28 @@ pub(super) struct Site {
     pub is_entangled: bool,
 }
 
+impl Site {
+    /// That of an access to a type, or of a call, about which nothing is known yet.
+    pub fn new(function: &Function, recipe: RecipeId, source: Value, ty: Type) -> Site {
+        Site {
+            recipe,
+            source,
+            writes: function.has_effect(source),
+            bytes: ty.bytes().into(),
+            location: location(function, source),
+            place: Place::Unknown,
+            is_guarded: false,
+            only_if: None,
+            is_entangled: false,
+        }
+    }
+}
+
+pub(super) fn location(function: &Function, input: Value) -> Option<Location> {
+    let access = function[input].op.access()?;
+    Some(Location { roots: roots(function, function.args(input)[0]), access })
+}
+
 /// The sites of a loop, in the order of the input.
 pub(super) struct Sites<'a> {
     context: &'a Context<'a>,
@@ -87,7 +109,12 @@ pub(super) struct Sites<'a> {
 impl<'a> Sites<'a> {
     pub fn new(context: &'a Context<'a>, id: LoopId) -> Sites<'a> {
         let scopes_hold = !context.instructions(id).any(|it| matches!(context.function[it].op, Op::DeclareScope(_)));
-        Sites { context, list: Vec::with_capacity(8), scopes_hold, has_unsettled_loads: false }
+        Sites { scopes_hold, ..Sites::of_stretch(context) }
+    }
+
+    /// Those of code in which no scope begins anew.
+    pub fn of_stretch(context: &'a Context<'a>) -> Sites<'a> {
+        Sites { context, list: Vec::with_capacity(8), scopes_hold: true, has_unsettled_loads: false }
     }
 
     /// Whether two sites may touch the same thing, wherever their addresses point within their objects.

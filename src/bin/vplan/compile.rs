@@ -110,8 +110,12 @@ impl Arguments {
             product.timings = vectorized.timings().into();
             product.printed_ir = vectorized.printed_ir().into();
             product.bytes = match emit {
-                Emit::Plan => vectorized.loops().iter().map(plan_or_remark).collect(),
-                Emit::Dot => vplan::plans_to_dot(vectorized.loops()),
+                Emit::Plan => {
+                    let blocks =
+                        vectorized.packed_blocks().iter().filter_map(|block| block.plan_text().map(String::from));
+                    vectorized.loops().iter().map(plan_or_remark).chain(blocks).collect()
+                }
+                Emit::Dot => vplan::all_plans_to_dot(vectorized.loops(), vectorized.packed_blocks()),
                 _ => vplan::text::print(vectorized.module()),
             }
             .into();
@@ -145,7 +149,7 @@ impl Arguments {
 }
 
 fn plan_or_remark(report: &vplan::LoopReport) -> String {
-    let outcome = if report.vf() * report.uf() == 1 { "stays scalar" } else { "is lowered" };
+    let outcome = if report.vf() * report.uf() * report.pack_size() == 1 { "stays scalar" } else { "is lowered" };
     let place = format!("the loop at {:?} in {:?}", report.header().unwrap_or_default(), report.function());
     let remark = report.remark().map(|remark| format!("; {place} {outcome}: {remark}\n"));
     remark.unwrap_or_default() + report.plan_text().unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use serde_json::{Value, json};
-use vplan::{Compiler, LoopReport};
+use vplan::{BlockReport, Compiler, LoopReport};
 
 use crate::flags::{Input, Machine, Pair};
 use crate::{Failure, files};
@@ -28,17 +28,23 @@ impl Arguments {
         let compiler = Compiler::new(self.pair.force(self.machine.options())?.describe(true));
         let vectorized = compiler.vectorize(&self.input.read()?).map_err(|error| self.input.failure(error))?;
         let loops = vectorized.loops().iter();
+        let blocks = vectorized.packed_blocks().iter();
         let text = if self.json {
             let loops = Vec::from_iter(loops.map(|report| self.data(report)));
             let core = self.machine.core().map(|core| core.to_string());
-            format!("{:#}\n", json!({"target": self.machine.target.to_string(), "core": core, "loops": loops}))
-        } else if loops.len() == 0 {
+            let block =
+                |it: &BlockReport| json!({"function": it.function(), "block": it.block(), "pack_size": it.pack_size()});
+            let blocks = Vec::from_iter(blocks.map(block));
+            let target = self.machine.target.to_string();
+            format!("{:#}\n", json!({"target": target, "core": core, "loops": loops, "packed_blocks": blocks}))
+        } else if loops.len() + blocks.len() == 0 {
             format!(
                 "{} has no loop that is left after clean-up; a cycle with several entrances is not one\n",
                 self.input.name()
             )
         } else {
-            Vec::from_iter(loops.map(|report| self.text(report))).join("\n")
+            Vec::from_iter(loops.map(|report| self.text(report)).chain(blocks.map(|report| self.block_text(report))))
+                .join("\n")
         };
         files::write(None, text.as_bytes())
     }
@@ -53,13 +59,20 @@ impl Arguments {
             let vf = candidate.vf();
             let uf = candidate.uf();
             let cycles = candidate.cycles();
-            format!(
-                "  {vf:4}{uf:4}{cycles:9.3}{}\n",
-                if (vf, uf) == (report.vf(), report.uf()) { "  chosen" } else { "" }
-            )
+            let size = candidate.pack_size();
+            let packs = if size > 1 { format!("  packs of {size}") } else { String::new() };
+            let is_chosen = (vf, uf, size) == (report.vf(), report.uf(), report.pack_size());
+            format!("  {vf:4}{uf:4}{cycles:9.3}{packs}{}\n", if is_chosen { "  chosen" } else { "" })
         }));
         text.extend(self.plans(report).into_iter().map(|(transform, plan)| format!("\nafter `{transform}`:\n{plan}")));
         text
+    }
+
+    fn block_text(&self, report: &BlockReport) -> String {
+        let function = report.function().escape_debug();
+        let block = report.block().map(|block| format!(" %{}", block.escape_debug())).unwrap_or_default();
+        let plan = report.plan_text().filter(|_| self.steps).unwrap_or_default();
+        format!("@{function}, block{block}: packs of {}\n{plan}", report.pack_size())
     }
 
     fn data(&self, report: &LoopReport) -> Value {
@@ -72,8 +85,10 @@ impl Arguments {
                 "advice": remark.advice(),
             })
         });
-        let candidates =
-            report.candidates().iter().map(|it| json!({"vf": it.vf(), "uf": it.uf(), "cycles": it.cycles()}));
+        let candidates = report
+            .candidates()
+            .iter()
+            .map(|it| json!({"vf": it.vf(), "uf": it.uf(), "pack_size": it.pack_size(), "cycles": it.cycles()}));
         let steps =
             self.plans(report).into_iter().map(|(transform, plan)| json!({"transform": transform, "plan": plan}));
         json!({
@@ -83,6 +98,7 @@ impl Arguments {
             "vectorized": report.is_vectorized(),
             "vf": report.vf(),
             "uf": report.uf(),
+            "pack_size": report.pack_size(),
             "remark": remark,
             "checks": report.checks(),
             "peeled_iterations": report.peeled_iterations(),
@@ -124,6 +140,9 @@ fn cases(report: &LoopReport, indent: &str) -> String {
 fn outcome(report: &LoopReport) -> String {
     let header = report.header().map(|header| format!(" %{}", header.escape_debug())).unwrap_or_default();
     match (report.vf(), report.uf()) {
+        (vf, uf) if report.pack_size() > 1 => {
+            format!("loop{header}: VF {vf}, UF {uf}, packs of {}", report.pack_size())
+        }
         (1, 1) => format!("loop{header}: scalar"),
         (vf @ 2.., uf) if !report.is_vectorized() => format!("loop{header}: not in vectors, at VF {vf}, UF {uf}"),
         (vf, uf) => format!("loop{header}: VF {vf}, UF {uf}"),

@@ -50,11 +50,11 @@ impl Span {
         u64::from(self.start) << 32 | u64::from(self.len)
     }
 
-    fn range(self) -> Range<usize> {
+    pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..(self.start + self.len) as usize
     }
 
-    fn store<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Span {
+    pub(crate) fn store<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Span {
         let start = pool.len() as u32;
         pool.extend(items);
         Span { start, len: pool.len() as u32 - start }

@@ -16,6 +16,9 @@ const DIVISION_SIZE: usize = 16;
 /// The most registers for one value where each needs a mask register of its own.
 const MAX_MASKED_REGISTERS: u32 = 4;
 
+/// The most lanes that the packs of a part may take.
+const MAX_PACKED_LANES: u32 = 256;
+
 /// What the recipes allow.
 pub(super) struct Abilities<'a> {
     pub findings: &'a Findings,
@@ -25,6 +28,9 @@ pub(super) struct Abilities<'a> {
     pub is_search: bool,
     /// Whether the parts of a round wait for each other, so that all its iterations are in flight together.
     pub parts_meet: bool,
+    /// The members of its largest pack.
+    pub pack_size: u32,
+    /// The bits that one iteration has of a value. Of a pack, only the greatest power of two among their factors counts.
     pub narrowest_bits: u32,
     pub widest_bits: u32,
     /// Whether a masked round is much dearer than a whole one.
@@ -36,6 +42,8 @@ pub(super) struct Abilities<'a> {
     /// The instructions for each register of bytes, words, doublewords and quadwords, and those for each lane.
     pub vector_sizes: [usize; 4],
     pub lane_size: usize,
+    /// The bits that the operations on packs give in one iteration.
+    pub pack_bits: u32,
     pub vector_bits: u32,
     pub divisions: usize,
     /// The most instructions that the main copy may come to.
@@ -61,12 +69,13 @@ impl<'a> Abilities<'a> {
         let plan = &draft.plan;
         let mut it = Abilities {
             findings,
-            masks_tail: context.machine.has_mask_registers(),
+            masks_tail: context.machine.has_mask_registers() && !plan.has_packs,
+            pack_size: plan.pack_size(),
             overlaps_tail: !findings.overlaps.any,
             has_early_exit: plan.has_early_exit(),
             is_search: true,
             parts_meet: false,
-            narrowest_bits: 64,
+            narrowest_bits: if plan.has_packs { context.machine.vector_bits() } else { 64 },
             widest_bits: 8,
             masks_slowly: false,
             scans: false,
@@ -74,6 +83,7 @@ impl<'a> Abilities<'a> {
             has_masks: false,
             vector_sizes: [0; 4],
             lane_size: 0,
+            pack_bits: 0,
             vector_bits: context.machine.vector_bits(),
             divisions: 0,
             room: MAX_GROWTH.saturating_sub(context.growth.get()).max(MODEST_GROWTH * context.size(draft.id)),
@@ -122,6 +132,7 @@ impl<'a> Abilities<'a> {
             };
             let vector_size = &mut it.vector_sizes[data.map_or(0, |ty| ty.bytes().clamp(1, 8).ilog2()) as usize];
             match recipe.kind {
+                Kind::Phi(_) | Kind::Clone(_) => {}
                 Kind::Replicate { .. } => it.lane_size += if recipe.mask().is_some() { 5 } else { 2 },
                 Kind::Advance(Advance::InOrder(_)) => it.lane_size += 2,
                 Kind::Widen(Op::Math(_)) => *vector_size += 80,
@@ -136,7 +147,7 @@ impl<'a> Abilities<'a> {
                 | Kind::InterleavedStore(..) => *vector_size += 10,
                 Kind::Emit(Emit::IfAny) if recipe.unmasked == Unmasked::IfAll => copies = 2,
                 Kind::Emit(Emit::EndIf) => copies = 1,
-                Kind::Phi(_) | Kind::Clone(_) | Kind::Regroup(..) => {}
+                _ if data.is_some_and(Type::is_vector) => it.pack_bits += data.map_or(0, |ty| 8 * ty.bytes()),
                 _ => *vector_size += copies,
             }
             let stored = &recipe.operands()[..usize::from(recipe.kind.stores() && recipe.kind.op().is_none())];
@@ -147,8 +158,9 @@ impl<'a> Abilities<'a> {
                 .map(|&value| plan.ty(value))
                 .filter(|ty| ty.bits() > 1 && !ty.is_ptr())
             {
-                it.narrowest_bits = it.narrowest_bits.min(ty.bits().max(8));
-                it.widest_bits = it.widest_bits.max(ty.bits());
+                let bits = ty.bits() << ty.lanes().trailing_zeros();
+                it.narrowest_bits = it.narrowest_bits.min(bits.max(8));
+                it.widest_bits = it.widest_bits.max(bits);
             }
             if matches!(recipe.kind, Kind::LoadBit { .. } | Kind::StoreBit { .. }) {
                 it.narrowest_bits = 8;
@@ -162,7 +174,8 @@ impl<'a> Abilities<'a> {
 
     pub fn size(&self, vf: u32, uf: u32) -> usize {
         let vectors = (3..).zip(self.vector_sizes).map(|(log, size)| size * self.registers(1 << log, vf) as usize);
-        (vectors.sum::<usize>() + self.lane_size * vf as usize) * uf as usize
+        (vectors.sum::<usize>() + self.registers(self.pack_bits, vf) as usize + self.lane_size * vf as usize)
+            * uf as usize
     }
 
     /// The size with its divisions spelled out.
@@ -188,6 +201,9 @@ impl<'a> Abilities<'a> {
         match self.findings.overlaps.distance {
             Some((distance, source)) if self.span(vf, uf) > distance => {
                 Some(Refusal::new("a dependence between nearby iterations limits the width").near(source))
+            }
+            _ if vf * self.pack_size > MAX_PACKED_LANES => {
+                Some(Refusal::new("its packs would take more than 256 lanes"))
             }
             _ => (self.growth(vf, uf) > self.room)
                 .then(|| Refusal::new("the function's loops would grow past 100,000 instructions")),

@@ -44,6 +44,8 @@ pub(super) struct Verdict {
     pub speedup: f32,
     /// The same if a loop within another runs long.
     pub full_speedup: f32,
+    /// What plans of one loop are compared by: the cycles of an iteration, with a penalty for size.
+    pub score: f32,
     pub candidates: Vec<Candidate>,
 }
 
@@ -70,7 +72,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let scalar = estimator.scalar;
     let count = expected_count(draft, &abilities);
     let describes = context.settings.describe;
-    let mut candidates = Vec::from_iter(describes.then(|| Candidate::new(1, 1, scalar)));
+    let mut candidates = Vec::from_iter(describes.then(|| Candidate::new(1, 1, 1, scalar)));
     let least_gain = least_gain(draft, &abilities);
     let mut remark = None;
     let mut best: Option<Pick> = None;
@@ -94,7 +96,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
                 best = Some(Pick { vf, uf, cycles, score: cycles * penalty });
             }
             if describes {
-                candidates.push(Candidate::new(vf, uf, cycles));
+                candidates.push(Candidate::new(vf, uf, abilities.pack_size, cycles));
             }
         }
     }
@@ -103,10 +105,11 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
         remark: remark.or(Some(cause)),
         speedup: 1.0,
         full_speedup: 1.0,
+        score: f32::INFINITY,
         candidates,
     };
-    let pays = |best: &Pick| best.vf * best.uf > 1 && (is_forced || draft.plan.has_lanes());
-    let Some(Pick { vf, uf, cycles, .. }) = best.filter(pays) else {
+    let pays = |best: &Pick| draft.plan.has_packs || best.vf * best.uf > 1 && (is_forced || draft.plan.has_lanes());
+    let Some(Pick { vf, uf, cycles, score }) = best.filter(pays) else {
         let cause = match forced_vf {
             Some(1) => Refusal::new("a VF of 1 was asked for"),
             _ => serial_cause(&draft.plan).unwrap_or(Refusal::new("the scalar loop is as fast")),
@@ -124,7 +127,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     if vf > 1 && !draft.plan.has_lanes() {
         remark = remark.or(Some(Refusal::new("all its work goes lane by lane")));
     }
-    context.growth.update(|before| before + abilities.growth(vf, uf));
+    choice.growth = abilities.growth(vf, uf);
     let mut speedup = full_speedup;
     if count.mean() >= USUAL_SEARCH
         && context.loops.parent(draft.id).is_some()
@@ -135,7 +138,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
         let short = estimator.cycles(&choice.stages, Count::About(few.max(vf as f32)), f32::INFINITY);
         speedup = short.map_or(1.0, |short| scalar / (cycles * short / few).sqrt());
     }
-    Verdict { choice: Some(choice), remark, speedup, full_speedup, candidates }
+    Verdict { choice: Some(choice), remark, speedup, full_speedup, score, candidates }
 }
 
 fn least_gain(draft: &Draft<'_>, abilities: &Abilities<'_>) -> f32 {
@@ -157,7 +160,7 @@ fn unroll_factors(abilities: &Abilities<'_>, vf: u32, forced: Option<u32>) -> Sm
     let fits = |&uf: &u32| abilities.limit(vf, uf).is_none();
     match forced {
         Some(uf) => smallvec![(1..=uf).rev().find(fits).unwrap_or(1)],
-        None => [1, 2, 4, 8].into_iter().filter(|uf| *uf == 1 || vf > 1 && fits(uf)).collect(),
+        None => [1, 2, 4, 8].into_iter().filter(|uf| *uf == 1 || vf * abilities.pack_size > 1 && fits(uf)).collect(),
     }
 }
 
@@ -172,7 +175,7 @@ fn widths(
     let bits = draft.context.machine.vector_bits();
     let has_masks = draft.context.machine.has_mask_registers();
     let widest = if has_masks { abilities.most_masked_lanes() } else { MAX_VF };
-    let filled = bits / abilities.narrowest_bits;
+    let filled = (bits / abilities.narrowest_bits).max(1);
     let wanted =
         forced.unwrap_or(if abilities.tests_masks { filled.max(PREDICTABLE_LANES) } else { filled }.min(widest));
     let mut all = (0..=wanted.ilog2()).rev().map(|log| 1 << log);
@@ -188,9 +191,10 @@ fn widths(
     // A scan crosses from one half of a register to the other at a price.
     let filling = bits / abilities.widest_bits / if abilities.scans { 2 } else { 1 };
     let filling = if abilities.tests_masks { (2 * filling).min(PREDICTABLE_LANES).max(filling) } else { filling };
-    let least = if is_plain { filling.min(most).max(2) } else { 2 };
+    let fewest = if draft.plan.has_packs { 1 } else { 2 };
+    let least = if is_plain { filling.min(most).max(fewest) } else { fewest };
     let widths = (least.ilog2()..=most.ilog2()).map(|log| 1 << log);
-    with_scalar.then_some(1).into_iter().chain(widths).collect()
+    (with_scalar && least > 1).then_some(1).into_iter().chain(widths).collect()
 }
 
 fn expected_count(draft: &Draft<'_>, abilities: &Abilities<'_>) -> Count {

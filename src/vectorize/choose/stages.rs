@@ -73,6 +73,8 @@ pub(in crate::vectorize) struct Choice {
     pub stages: Stages,
     /// A loop with a lower count is left to what runs otherwise, which is faster there.
     pub break_even: u32,
+    /// The instructions that the main copy comes to.
+    pub growth: usize,
     /// Whether the vector code is expected to run seldom.
     pub is_rare: bool,
     /// Where the latch leaves to, if the plan may too.
@@ -113,6 +115,7 @@ impl Abilities<'_> {
             uf,
             span: self.span(vf, uf).max(if may_stall { stall.min(MAX_STALL_SPAN) } else { 0 }),
             break_even: 0,
+            growth: 0,
             is_rare: false,
             stages: self.stages(draft, vf, uf),
             exit: exits.find(|&it| may_exit && !context.loops.contains(draft.id, it)),
@@ -166,8 +169,9 @@ impl Abilities<'_> {
         } else if vf >= 16 {
             stages.push(stage(vf / 4, 1, Mode::Whole, true));
         }
-        // A segment must be run to its end for the next to begin.
-        if plan.restarts() && vf * uf > 1 {
+        // A segment must be run to its end for the next to begin. And packs pay even in a single iteration.
+        let leaves_some = vf * uf > 1 && stages.last().is_some_and(|last| last.mode != Mode::Overlapping);
+        if plan.restarts() && vf * uf > 1 || plan.has_packs && leaves_some {
             stages.push(stage(1, 1, Mode::Whole, true));
         }
         stages

@@ -2,7 +2,7 @@
 
 use super::Prices;
 use crate::ir::{Access, Op, Type};
-use crate::plan::{Addressing, BitOrder, Group, Kind, Recipe, Regroup, Unmasked, VPValue};
+use crate::plan::{Addressing, BitOrder, Group, Recipe, Unmasked};
 use crate::target::{Cost, Permutation};
 
 impl Prices<'_> {
@@ -65,46 +65,15 @@ impl Prices<'_> {
     pub(super) fn group_load(&self, recipe: &Recipe, access: Access, group: Group, data: Type) -> Cost {
         let is_masked = self.vf > 1 && (self.mask(recipe).is_some() || self.is_masked);
         let load = if is_masked { Op::MaskedLoad(access) } else { Op::Load(access) };
-        let is_picked = |&&field: &&VPValue| {
-            let reads_memory_order = |kind| matches!(kind, Kind::Regroup(Regroup::Loaded { .. }, _));
-            !self.plan[field].users.iter().all(|&user| reads_memory_order(self.plan[user].kind))
-        };
-        let fields = recipe.results().iter().filter(is_picked).count();
         (self.scalar(load, data) + self.mask_spread(recipe, data)) * self.vectors_of(group)
-            + self.permute(Permutation::Deinterleave(group.factor.into()), data) * fields as f32
+            + self.permute(Permutation::Deinterleave(group.factor.into()), data) * recipe.results().len() as f32
     }
 
     pub(super) fn group_store(&self, recipe: &Recipe, access: Access, group: Group, data: Type) -> Cost {
         let is_masked = self.vf > 1 && (group.has_gaps() || self.mask(recipe).is_some() || self.is_masked);
         let store = if is_masked { Op::MaskedStore(access) } else { Op::Store(access) };
-        let shuffle =
-            if group.is_sliced { Cost::FREE } else { self.permute(Permutation::Interleave(group.factor.into()), data) };
+        let shuffle = self.permute(Permutation::Interleave(group.factor.into()), data);
         (self.scalar(store, data) + self.mask_spread(recipe, data) + shuffle) * self.vectors_of(group)
-    }
-
-    pub(super) fn regrouping(&self, recipe: &Recipe, how: Regroup, group: Group, data: Type) -> Cost {
-        let slice = match how {
-            Regroup::Pattern => Cost::FREE,
-            Regroup::Shared => self.permute(Permutation::Reverse, data),
-            Regroup::Merge { .. } => self.scalar(Op::Select, data),
-            Regroup::Loaded { wanted } => {
-                let load = &self.plan[self.plan.definer(recipe.operands()[0]).expect("a load gives the fields")];
-                let Kind::InterleavedLoad(_, loaded) = load.kind else { unreachable!("a group gives the fields") };
-                let stays = |(field, value): (u32, &VPValue)| {
-                    wanted >> field & 1 == 0 || loaded.fields().zip(load.results()).any(|it| it == (field, value))
-                };
-                let has_same_shape = (loaded.factor, loaded.descends) == (group.factor, group.descends);
-                if has_same_shape && (0..).zip(recipe.operands()).all(stays) {
-                    Cost::FREE
-                } else if has_same_shape && group.factor.is_power_of_two() {
-                    let is_near = u32::from(group.factor) * data.element().bytes() <= 16;
-                    self.permute(if is_near { Permutation::Swap } else { Permutation::Reverse }, data)
-                } else {
-                    self.permute(Permutation::Deinterleave(2), data)
-                }
-            }
-        };
-        slice * group.factor.into()
     }
 
     pub(super) fn bit_load(&self, recipe: &Recipe, order: BitOrder) -> Cost {

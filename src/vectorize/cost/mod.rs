@@ -3,6 +3,7 @@
 mod census;
 mod memory;
 mod odds;
+mod pack;
 mod pressure;
 mod scalar;
 
@@ -64,7 +65,11 @@ pub(super) struct Prices<'a> {
     pub odds: Odds,
 }
 
-impl Prices<'_> {
+impl<'a> Prices<'a> {
+    /// For a whole round, on usual data.
+    pub fn usual(machine: &'a dyn Machine, plan: &'a Plan, vf: u32) -> Prices<'a> {
+        Prices { machine, plan, vf, is_masked: false, full_mask: None, odds: Odds::USUAL }
+    }
     /// A round at the same VF, if one is known, spares working out the registers again.
     pub fn round(&self, alike: Option<&Round>) -> Round {
         let plan = self.plan;
@@ -117,10 +122,10 @@ impl Prices<'_> {
     }
 
     fn wide(&self, value: VPValue) -> Type {
-        self.plan.ty(value).widened(self.vf)
+        self.plan.ty(value).times(self.vf)
     }
 
-    fn scalar(&self, op: Op, ty: Type) -> Cost {
+    pub fn scalar(&self, op: Op, ty: Type) -> Cost {
         self.machine.cost(op, ty, ty, Operand::Varying)
     }
 
@@ -159,7 +164,7 @@ impl Prices<'_> {
 
     /// One part of a recipe.
     pub fn recipe(&self, recipe: &Recipe) -> Cost {
-        let data = || self.plan.data_type(recipe).widened(self.vf);
+        let data = || self.plan.data_type(recipe).times(self.vf);
         let own = match recipe.kind {
             Kind::Phi(Carried::Induction)
                 if data().element().fits_a_lane() && self.has_vector_user(recipe.result()) =>
@@ -173,7 +178,9 @@ impl Prices<'_> {
                 self.operation(recipe, op, self.vf) * self.odds.any(recipe.chance, self.vf) + self.lane_test(recipe)
             }
             Kind::Widen(op) => self.operation(recipe, op, self.vf),
-            Kind::Blend if recipe.joins => return self.scalar(Op::Select, data().element()) * self.vf as f32,
+            Kind::Blend if recipe.joins => {
+                return self.scalar(Op::Select, self.plan.data_type(recipe)) * self.vf as f32;
+            }
             Kind::Blend => (1..recipe.operands().len()).step_by(2).map(|_| self.scalar(Op::Select, data())).sum(),
             Kind::CallVariant { variant, .. } => {
                 self.scalar(Op::Call(0), data().element()) * self.vf.div_ceil(variant.lanes.into()) as f32
@@ -181,7 +188,6 @@ impl Prices<'_> {
             Kind::Load(access, how) | Kind::Store(access, how) => self.access(recipe, access, how, data()),
             Kind::InterleavedLoad(access, group) => self.group_load(recipe, access, group, data()),
             Kind::InterleavedStore(access, group) => self.group_store(recipe, access, group, data()),
-            Kind::Regroup(how, group) => self.regrouping(recipe, how, group, data()),
             Kind::LoadBit { order, .. } => self.bit_load(recipe, order),
             Kind::StoreBit { order, .. } => self.bit_store(recipe, order),
             Kind::Accumulate(op, accumulator) => self.accumulation(recipe, op, accumulator),
@@ -224,7 +230,7 @@ impl Prices<'_> {
         };
         let packed = recipe.inputs().filter(|&input| self.is_scalar(input) && !matches!(recipe.kind, Kind::Phi(_)));
         packed.fold(own, |all, input| {
-            all + (self.transfer(Op::InsertLane, self.wide(input)) * self.vf as f32).with_latency(0.0)
+            all + (self.iteration_transfer(Op::InsertLane, input) * self.vf as f32).with_latency(0.0)
         })
     }
 
@@ -248,16 +254,18 @@ impl Prices<'_> {
         self.plan[value].users.iter().any(|&user| !matches!(self.plan[user].kind, Kind::Replicate { .. }))
     }
 
+    /// An operation for so many iterations at once.
     fn operation(&self, recipe: &Recipe, op: Op, lanes: u32) -> Cost {
         let plan = self.plan;
         let operands = recipe.operands();
-        let result = recipe.results().first().map_or(Type::VOID, |&value| plan.ty(value).widened(lanes));
+        let result = recipe.results().first().map_or(Type::VOID, |&value| plan.ty(value).times(lanes));
         let operand = match op {
             Op::Select | Op::Load(_) => result,
             Op::Store(_) => plan.ty(operands[1]),
-            _ => plan.ty(operands[0]).widened(lanes),
+            _ => plan.ty(operands[0]).times(lanes),
         };
-        let second = match operands.get(1).map(|&it| (plan.as_constant(it), plan[it].shape)) {
+        let second = operands.get(1).map(|&it| plan.unsplatted(it)).filter(|&it| plan.members(it) == 1);
+        let second = match second.map(|it| (plan.as_constant(it), plan[it].shape)) {
             Some((Some(bits), _)) => Operand::Constant(bits),
             Some((_, shape)) if shape <= Shape::Segment => Operand::Invariant,
             _ => Operand::Varying,
@@ -268,12 +276,15 @@ impl Prices<'_> {
                 step * (0.5 * math::operation_count(function, result.element()) as f32)
                     + self.scalar(Op::FDiv, result) * f32::from(math::divides(function))
             }
-            _ if lanes == 1 => self.machine.cost(op, result, operand, second),
+            Op::Shuffle(picks) => self.shuffle(recipe, picks, lanes),
+            _ if !result.is_vector() => self.machine.cost(op, result, operand, second),
             // A negation goes into the comparison or the select beside it, and an address into its gather.
             Op::Xor if result.is_bool() && second == Operand::Constant(1) => Cost::FREE,
             Op::Gep(_) if !plan.varies(operands[0]) => Cost::FREE,
             // Each register of the result loads its own part, so that nothing crosses a register.
-            Op::ZExt | Op::SExt if self.is_extended_as_loaded(operands[0]) => self.permute(Permutation::Swap, result),
+            Op::ZExt | Op::SExt if self.is_extended_as_loaded(operands[0]) => {
+                self.machine.permutation_cost(Permutation::Swap, result)
+            }
             Op::Select if result.is_bool() && operands.iter().any(|&it| plan.as_constant(it).is_some()) => {
                 self.scalar(Op::And, result)
             }
@@ -298,8 +309,11 @@ impl Prices<'_> {
             |value: VPValue| plan.definer(value).is_some_and(|id| plan[id].kind == Kind::Phi(Carried::Induction));
         let extracted =
             recipe.operands().iter().filter(|&&it| plan.varies(it) && !self.is_scalar(it) && !is_counter(it));
-        let own = self.operation(recipe, op, 1);
-        let lane = extracted.fold(own, |all, &operand| all + self.transfer(Op::ExtractLane, self.wide(operand)));
+        // A run of members comes straight from the vector.
+        let is_run = matches!(op, Op::Shuffle(picks) if self.vf > 1 && plan.as_run(recipe.operands(), picks).is_some());
+        let own =
+            if is_run && !self.is_scalar(recipe.operands()[0]) { Cost::FREE } else { self.operation(recipe, op, 1) };
+        let lane = extracted.fold(own, |all, &operand| all + self.iteration_transfer(Op::ExtractLane, operand));
         let overheads = self.machine.overheads();
         let is_skipped = recipe.skip.applies_at(self.vf);
         let Some(mask) = recipe.mask() else {
@@ -320,8 +334,8 @@ impl Prices<'_> {
     }
 
     fn accumulation(&self, recipe: &Recipe, op: ReduceOp, accumulator: Accumulator) -> Cost {
-        let sums = accumulator.sums(self.plan.ty(recipe.result()), self.vf);
         let input = self.wide(recipe.operands()[1]);
+        let sums = accumulator.sums(self.plan.ty(recipe.result()), input.lanes());
         let add = self.scalar(op.op(), sums);
         let is_masked =
             recipe.mask().is_some() && !(self.machine.has_mask_registers() && accumulator == Accumulator::Lanes);
@@ -332,7 +346,7 @@ impl Prices<'_> {
                 self.scalar(Op::FMulAdd, sums)
             }
             Accumulator::Lanes => add,
-            _ if sums.lanes() == self.vf => (self.scalar(Op::Mul, sums) + add * 3.0).with_latency(add.latency()),
+            _ if sums.lanes() == input.lanes() => (self.scalar(Op::Mul, sums) + add * 3.0).with_latency(add.latency()),
             Accumulator::Dot(kind) => self.scalar(Op::Dot(kind), sums),
             Accumulator::Distances => {
                 (self.machine.cost(Op::SumAbsDiff, sums, input, Operand::Varying) + add).with_latency(add.latency())

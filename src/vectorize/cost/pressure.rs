@@ -11,8 +11,11 @@ impl Prices<'_> {
         let plan = self.plan;
         let registers = |value: VPValue| match plan.ty(value) {
             ty if ty.is_bool() => u32::from(!self.machine.has_mask_registers()),
-            _ if self.is_scalar(value) => 0,
-            ty => (ty.bits() * self.vf).div_ceil(self.machine.vector_bits()),
+            ty if self.is_scalar(value) => {
+                u32::from(ty.is_vector()) * (8 * ty.bytes()).div_ceil(self.machine.vector_bits())
+            }
+            ty if self.vf == 1 && plan.has_packs && !ty.is_vector() => 0,
+            ty => (ty.bits() * ty.lanes() * self.vf).div_ceil(self.machine.vector_bits()),
         };
         let mut seen: SecondaryMap<VPValue, usize> = plan.value_map();
         let mut live = 0u32;
@@ -23,7 +26,8 @@ impl Prices<'_> {
             if let Kind::Phi(carried) = recipe.kind {
                 held += match carried {
                     Carried::Reduction(_, sums) => {
-                        sums.sums(plan.ty(recipe.result()), self.vf).bytes().div_ceil(self.machine.vector_bits() / 8)
+                        let sums = sums.sums(plan.ty(recipe.result()), self.vf * plan.members_taken(recipe));
+                        sums.bytes().div_ceil(self.machine.vector_bits() / 8)
                     }
                     Carried::Stamp(_) => registers(recipe.operands()[1]),
                     Carried::Nested | Carried::Selected | Carried::Polynomial => registers(recipe.result()),

@@ -6,12 +6,12 @@ use crate::ir::{DotKind, Flags, FloatPredicate, Op, ReduceOp, Type, Value};
 use crate::plan::{Accumulator, Advance, Extremum, Recipe, VPValue};
 
 impl Accumulator {
-    /// The type of the partial results for a scalar of type `ty`. Below two groups of lanes there is one for each lane.
-    pub(in crate::vectorize) fn sums(self, ty: Type, vf: u32) -> Type {
+    /// The type of the partial results for `ty`, from so many lanes. Below two groups of lanes there is one for each lane.
+    pub(in crate::vectorize) fn sums(self, ty: Type, lanes: u32) -> Type {
         match self {
-            Accumulator::Dot(kind) if vf >= 2 * kind.group() => Type::I32.widened(vf / kind.group()),
-            Accumulator::Distances if vf >= 16 => Type::I64.widened(vf / 8),
-            _ => ty.widened(vf),
+            Accumulator::Dot(kind) if lanes >= 2 * kind.group() => Type::I32.widened(lanes / kind.group()),
+            Accumulator::Distances if lanes >= 16 => Type::I64.widened(lanes / 8),
+            _ => ty.widened(lanes),
         }
     }
 }
@@ -34,7 +34,7 @@ impl Generator<'_> {
             return self.combine(op, recipe.flags, sums, addend);
         };
         let b = self.vector(second, part);
-        let is_grouped = ty.lanes() < self.vf();
+        let is_grouped = ty.lanes() < self.cursor.ty(b).lanes();
         let addend = if let Accumulator::Dot(kind) = accumulator {
             // Both factors, since one may be poison in a disabled lane.
             let [a, b] = [a, b].map(|factor| self.or_identity(op, Flags::NONE, factor, mask));

@@ -41,14 +41,22 @@ impl Generator<'_> {
         let (rest, lane) = match carried {
             Carried::Chained | Carried::Serial => return scalar,
             Carried::Stamp(_) => return self.cursor.constant(self.wide(phi.operands()[1]), 0),
+            Carried::Reduction(op, _) if !op.is_idempotent() && ty.is_vector() => {
+                let mut packs: Parts = smallvec![self.identity(op, phi.flags, ty); self.vf() as usize];
+                packs[0] = scalar;
+                return self.concatenated(&packs);
+            }
             Carried::Reduction(op, sums) if !op.is_idempotent() => {
-                (self.identity(op, phi.flags, sums.sums(ty, self.vf())), 0)
+                (self.identity(op, phi.flags, sums.sums(ty, self.vf() * self.plan.members_taken(phi))), 0)
+            }
+            Carried::Reduction(..) if self.plan.members_taken(phi) > ty.lanes() => {
+                return self.cursor.splat(scalar, ty.times(self.vf() * self.plan.members_taken(phi)));
             }
             Carried::Polynomial => (self.cursor.constant(ty.widened(self.vf()), 0), self.vf() - 1),
             _ => return self.splat(scalar),
         };
         let scalar = self.cursor.resize(Op::ZExt, scalar, self.cursor.ty(rest).bits());
-        if self.vf() == 1 {
+        if !self.cursor.ty(rest).is_vector() {
             return scalar;
         }
         let is_identity = self.cursor.function.as_constant(scalar) == self.cursor.function.as_constant(rest);
@@ -178,6 +186,7 @@ impl Generator<'_> {
             let value = values[index];
             let ty = self.cursor.ty(scalars[index]);
             scalars[index] = match carried {
+                Carried::Reduction(op, _) if ty.is_vector() => self.fold_iterations(op, phi.flags, value),
                 Carried::Reduction(op, _) => {
                     let total = self.reduce(op, phi.flags, value);
                     self.cursor.resize(Op::ZExt, total, ty.bits())
@@ -193,7 +202,7 @@ impl Generator<'_> {
                         .unwrap_or_else(|| self.number(0));
                     let last = self.cursor.with_constant(Op::Sub, count, 1);
                     let lane = self.cursor.with_constant(Op::And, last, (vf - 1).into());
-                    self.lane_at(value, lane)
+                    self.of_iteration(value, lane)
                 }
                 Carried::Stamp(extremum) => {
                     let key = extremum.map(|extremum| (extremum, values[position(plan, phi.operands()[2])]));

@@ -57,7 +57,7 @@ impl<'a> Generator<'a> {
 
     /// The vector type of a plan value.
     pub fn wide(&self, value: VPValue) -> Type {
-        self.plan.ty(value).widened(self.vf())
+        self.plan.ty(value).times(self.vf())
     }
 
     pub fn number(&mut self, number: impl Into<i64>) -> Value {
@@ -89,11 +89,16 @@ impl<'a> Generator<'a> {
         }
     }
 
-    pub fn splat(&mut self, scalar: Value) -> Value {
-        if self.vf() == 1 { scalar } else { self.cursor.splat(scalar, Type::I1.widened(self.vf())) }
+    /// A scalar or a pack for each iteration of a part.
+    pub fn splat(&mut self, value: Value) -> Value {
+        match self.vf() {
+            1 => value,
+            _ if self.cursor.ty(value).is_vector() => self.repeated(value),
+            vf => self.cursor.splat(value, Type::I1.widened(vf)),
+        }
     }
 
-    /// One part of a value, broadcast or packed once if it has no vector yet.
+    /// One part of a value, broadcast or assembled once if it has no vector yet.
     pub fn vector(&mut self, value: VPValue, part: u32) -> Value {
         let shape = self.plan[value].shape;
         let part = if shape == Shape::Varying { part } else { 0 };
@@ -102,7 +107,7 @@ impl<'a> Generator<'a> {
         }
         let (vector, dominates) = match shape {
             Shape::Varying if self.is_induction(value) => (self.induction_vector(value, part), true),
-            Shape::Varying => (self.pack(value, part), self.branches == 0),
+            Shape::Varying => (self.assemble(value, part), self.branches == 0),
             _ => {
                 let scalar = self.uniform(value);
                 let is_early = shape <= Shape::Segment;
@@ -116,18 +121,19 @@ impl<'a> Generator<'a> {
         vector
     }
 
-    fn pack(&mut self, value: VPValue, part: u32) -> Value {
+    fn assemble(&mut self, value: VPValue, part: u32) -> Value {
         let lane = |this: &Self, lane| {
             this.state.scalar(value, Instance { part, lane }).expect("a value is made before it is used")
         };
-        if self.vf() == 1 {
-            return lane(self, 0);
+        if self.vf() == 1 || self.plan.members(value) > 1 {
+            let packs: SmallVec<[Value; 8]> = (0..self.vf()).map(|index| lane(self, index)).collect();
+            return self.concatenated(&packs);
         }
         let empty = self.cursor.function.poison(self.wide(value));
         (0..self.vf()).fold(empty, |vector, index| self.cursor.insert_lane(vector, lane(self, index), index))
     }
 
-    /// One lane of a value, extracted if it exists only in a vector.
+    /// One iteration's scalar or pack of a value, extracted if it exists only in a vector.
     pub fn scalar(&mut self, value: VPValue, at: Instance) -> Value {
         if !self.plan.varies(value) {
             return self.uniform(value);
@@ -139,7 +145,8 @@ impl<'a> Generator<'a> {
             self.induction_scalar(value, at)
         } else {
             let vector = self.state.vector(value, at.part).expect("a value is made before it is used");
-            if self.vf() == 1 { vector } else { self.cursor.extract_lane(vector, at.lane) }
+            let members = self.plan.members(value);
+            if self.vf() == 1 { vector } else { self.run_of(vector, at.lane * members, members) }
         };
         if self.branches == 0 {
             self.state.set_scalar(value, at, scalar);

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::generator::Generator;
 
 use crate::ir::{Access, Op, POISON_LANE, Type, Value};
-use crate::plan::{Group, Recipe, Regroup};
+use crate::plan::{Group, Recipe};
 
 type Vectors = SmallVec<[Value; 8]>;
 
@@ -52,7 +52,6 @@ impl Generator<'_> {
             let lane = |element: u32| Some(source(element)? as u32 * vf + record(group, vf, element / factor));
             let lanes = elements.clone().map(|element| lane(element).map_or(POISON_LANE, u64::from));
             let value = match vf {
-                _ if group.is_sliced => fields[(start / vf) as usize],
                 1 => fields[first],
                 _ => self.cursor.shuffle(&fields, lanes),
             };
@@ -62,73 +61,6 @@ impl Generator<'_> {
             let mask = enabled.map_or(members, |enabled| self.cursor.binary(Op::And, enabled, members));
             self.write(access, address, value, Some(mask));
         }
-    }
-
-    pub fn regroup(&mut self, recipe: &Recipe, how: Regroup, group: Group, part: u32) {
-        let vf = self.vf();
-        let factor = u32::from(group.factor);
-        let operands: SmallVec<[Value; 16]> = recipe.operands().iter().map(|&value| self.vector(value, part)).collect();
-        for (&result, slice) in recipe.results().iter().zip(0..) {
-            // The field and the lane that each element of the slice belongs to.
-            let elements = slice * vf..(slice + 1) * vf;
-            let places = elements.map(|element| (element % factor, record(group, vf, element / factor)));
-            let output = match how {
-                Regroup::Merge { first } => {
-                    let sides = [slice, factor + slice].map(|at| operands[at as usize]);
-                    let sources = places.zip(0..).map(|((field, _), lane)| (u32::from(first >> field & 1 == 0), lane));
-                    self.pick(&sides, sources)
-                }
-                Regroup::Pattern if part > 0 => self.vector(result, 0),
-                Regroup::Pattern => self.pattern(&operands, places.map(|(field, _)| field)),
-                Regroup::Shared => self.pick(&operands[..1], places.map(|(_, lane)| (0, lane))),
-                Regroup::Loaded { wanted } => self.pick_loaded(&operands, wanted, places),
-            };
-            self.state.set_vector(result, part, output);
-        }
-    }
-
-    /// A vector of these lanes of these sources.
-    fn pick(&mut self, sources: &[Value], mut picks: impl Iterator<Item = (u32, u32)>) -> Value {
-        match self.vf() {
-            1 => sources[picks.next().map_or(0, |(source, _)| source as usize)],
-            vf => self.cursor.shuffle(sources, picks.map(|(source, lane)| (source * vf + lane).into())),
-        }
-    }
-
-    /// These broadcasts in turn, before the loop.
-    fn pattern(&mut self, fields: &[Value], turns: impl Iterator<Item = u32>) -> Value {
-        let function = &mut *self.cursor.function;
-        let ty = function.ty(fields[0]);
-        let constants: Option<SmallVec<[u128; 8]>> = fields.iter().map(|&field| function.as_constant(field)).collect();
-        match constants {
-            Some(bits) if ty.is_vector() => {
-                function.vector_constant(ty, turns.map(|field| bits[field as usize] as u64))
-            }
-            _ => self.within(self.preheader, |this| this.pick(fields, turns.zip(0..))),
-        }
-    }
-
-    /// Lanes of fields, straight from the loaded vectors that those are shuffles of.
-    fn pick_loaded(&mut self, fields: &[Value], wanted: u8, places: impl Iterator<Item = (u32, u32)>) -> Value {
-        let function = &*self.cursor.function;
-        let sources: Vectors = function.args(fields[0]).into();
-        let picks_of = |&field: &Value| match function[field].op {
-            Op::Shuffle(picks) if function.args(field) == &sources[..] => Some(function.words(picks)),
-            _ => None,
-        };
-        let Some(fields) = fields.iter().map(picks_of).collect::<Option<SmallVec<[&[u64]; 8]>>>() else {
-            return self.pick(fields, places);
-        };
-        let pick =
-            |(field, lane): (u32, u32)| (wanted >> field & 1 != 0).then(|| fields[field as usize][lane as usize]);
-        let picks: SmallVec<[Option<u64>; 64]> = places.map(pick).collect();
-        drop(fields);
-        // It names only the sources from the first to the last that it needs.
-        let lanes = u64::from(self.vf());
-        let first = picks.iter().flatten().min().map_or(0, |pick| pick / lanes);
-        let last = picks.iter().flatten().max().map_or(0, |pick| pick / lanes);
-        let picks = picks.iter().map(|pick| pick.map_or(POISON_LANE, |pick| pick - first * lanes));
-        self.cursor.shuffle(&sources[first as usize..=last as usize], picks)
     }
 
     /// The address of element `start` of a part's records, counted from the lowest.

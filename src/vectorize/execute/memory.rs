@@ -184,12 +184,17 @@ impl Generator<'_> {
     }
 
     pub fn reversed(&mut self, vector: Value) -> Value {
-        if self.vf() == 1 { vector } else { self.cursor.shuffle(&[vector], (0..self.vf().into()).rev()) }
+        if self.vf() == 1 {
+            return vector;
+        }
+        let members = self.cursor.ty(vector).lanes() / self.vf();
+        let lanes = (0..self.vf()).rev().flat_map(|iteration| iteration * members..(iteration + 1) * members);
+        self.cursor.shuffle(&[vector], lanes.map(u64::from))
     }
 
     /// The lowest address of a part's lanes, or the addresses of all if they are scattered.
     fn address(&mut self, operands: &[VPValue], addressing: Addressing, data: Type, part: u32) -> Value {
-        let bytes = i64::from(data.element().bytes());
+        let bytes = i64::from(data.element().bytes() * data.lanes() / self.vf());
         let vf = i64::from(self.vf());
         let first = i64::from(part) * vf;
         match addressing {

@@ -8,9 +8,11 @@ mod generator;
 mod group;
 mod induction;
 mod memory;
+mod pack;
 mod recipe;
 mod stage;
 mod state;
+mod straight;
 #[cfg(test)]
 mod tests;
 mod variant;
@@ -25,6 +27,7 @@ use carry::{Values, carried_phis};
 use generator::{Copy, Generator};
 use stage::{Course, Progress};
 use state::TransformState;
+pub(super) use straight::replace;
 
 /// The blocks of the input loop that the vector code is tied to.
 #[derive(Clone, Copy)]

@@ -26,7 +26,6 @@ impl Generator<'_> {
             Kind::Store(access, addressing) => return self.store(recipe, access, addressing, part),
             Kind::InterleavedLoad(access, group) => return self.load_group(recipe, access, group, part),
             Kind::InterleavedStore(access, group) => return self.store_group(recipe, access, group, part),
-            Kind::Regroup(how, group) => return self.regroup(recipe, how, group, part),
             Kind::LoadBit { shift, ahead, order } => self.load_bits(recipe, (shift, order), ahead, part),
             Kind::StoreBit { shift, order } => return self.store_bits(recipe, (shift, order), part),
             Kind::Accumulate(op, accumulator) => self.accumulate(recipe, op, accumulator, part),
@@ -46,14 +45,23 @@ impl Generator<'_> {
 
     pub fn clone_once(&mut self, recipe: &Recipe, op: Op) {
         let operands: Operands = recipe.operands().iter().map(|&operand| self.uniform(operand)).collect();
-        let output = self.cursor.flagged(op, self.result_type(recipe), recipe.flags, &operands);
+        let output = self.run_once(recipe, op, &operands);
         if let &[value] = recipe.results() {
             self.state.set_uniform(value, output);
         }
     }
 
-    fn result_type(&self, recipe: &Recipe) -> Type {
-        recipe.results().first().map_or(Type::VOID, |&value| self.plan.ty(value))
+    /// An operation for one iteration.
+    fn run_once(&mut self, recipe: &Recipe, op: Op, operands: &[Value]) -> Value {
+        let ty = recipe.results().first().map_or(Type::VOID, |&value| self.plan.ty(value));
+        match op {
+            Op::Shuffle(picks) => self.shuffle(recipe, picks, operands, 1),
+            Op::Reduce(op) => self.reduce(op, recipe.flags, operands[0]),
+            Op::Math(function) if ty.is_vector() => {
+                math::expand(&mut self.cursor, function, recipe.flags, operands, self.machine.fuses_multiply_add())
+            }
+            _ => self.cursor.flagged(op, ty, recipe.flags, operands),
+        }
     }
 
     fn is_serial(&self, phi: VPValue) -> bool {
@@ -79,6 +87,7 @@ impl Generator<'_> {
             Op::Math(function) => {
                 math::expand(&mut self.cursor, function, recipe.flags, &operands, self.machine.fuses_multiply_add())
             }
+            Op::Shuffle(picks) => self.shuffle(recipe, picks, &operands, self.vf()),
             _ => self.cursor.flagged(op, ty, recipe.flags, &operands),
         }
     }
@@ -113,14 +122,14 @@ impl Generator<'_> {
         self.shifted_in(before, own, 1)
     }
 
-    /// The last `count` lanes of `before`, then the first of `vector`.
+    /// The last `count` iterations of `before`, then the first of `vector`.
     pub fn shifted_in(&mut self, before: Value, vector: Value, count: u32) -> Value {
-        let vf = self.vf();
-        if vf == 1 {
-            before
-        } else {
-            self.cursor.shuffle(&[before, vector], (0..vf).map(|lane| (vf - count + lane).into()))
+        if self.vf() == 1 {
+            return before;
         }
+        let lanes = self.cursor.ty(vector).lanes();
+        let first = lanes - count * lanes / self.vf();
+        self.cursor.shuffle(&[before, vector], (first..first + lanes).map(u64::from))
     }
 
     fn run_lanes(&mut self, recipe: &Recipe, part: u32) {
@@ -131,10 +140,10 @@ impl Generator<'_> {
 
     fn run_lane(&mut self, recipe: &Recipe, at: Instance) {
         let output = match (recipe.kind, recipe.operands()) {
-            (Kind::Replicate { op, .. }, operands) => {
+            (Kind::Replicate { op, .. }, operands) => self.run_from_vector(recipe, op, at).unwrap_or_else(|| {
                 let operands: Operands = operands.iter().map(|&operand| self.scalar(operand, at)).collect();
-                self.cursor.flagged(op, self.result_type(recipe), recipe.flags, &operands)
-            }
+                self.run_once(recipe, op, &operands)
+            }),
             (Kind::Blend, _) => self.blend(recipe, |this, value| this.scalar(value, at)),
             (Kind::Previous, &[phi, next]) => match (at.part * self.vf() + at.lane).checked_sub(1) {
                 Some(before) => self.scalar(next, Instance { part: before / self.vf(), lane: before % self.vf() }),

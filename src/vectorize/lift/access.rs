@@ -3,13 +3,12 @@
 
 use super::fields::{Field, field_at};
 use super::{Lifter, Mask};
-use crate::analysis::Reading;
-use crate::analysis::{Location, roots};
+use crate::analysis::{Location, Reading};
 use crate::ir::{Access, Effects, Op, Type, Value, Variant};
 use crate::plan::{Addressing, Kind, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::report::{Outcome, Refusal};
-use crate::vectorize::site::{Place, Site};
+use crate::vectorize::site::{Place, Site, location};
 
 impl Lifter<'_, '_> {
     pub(super) fn lift_load(&mut self, input: Value, access: Access, address: VPValue, mask: Mask) -> VPValue {
@@ -165,8 +164,7 @@ impl Lifter<'_, '_> {
     }
 
     fn location(&self, input: Value) -> Option<Location> {
-        let access = self.function[input].op.access()?;
-        Some(Location { roots: roots(self.function, self.function.args(input)[0]), access })
+        location(self.function, input)
     }
 
     /// Notes that the site just added stays at one address.
@@ -178,17 +176,7 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn add_site(&mut self, recipe: RecipeId, source: Value, ty: Type, mask: Mask) {
-        let location = self.location(source);
-        self.sites.push(Site {
-            recipe,
-            source,
-            writes: self.function.has_effect(source),
-            bytes: ty.bytes().into(),
-            location,
-            place: Place::Unknown,
-            is_guarded: mask.is_some() || self.has_passed_exit || self.nested_mask.is_some(),
-            only_if: None,
-            is_entangled: false,
-        });
+        let is_guarded = mask.is_some() || self.has_passed_exit || self.nested_mask.is_some();
+        self.sites.push(Site { is_guarded, ..Site::new(self.function, recipe, source, ty) });
     }
 }

@@ -59,9 +59,9 @@ pub(super) fn write(draft: &mut Draft<'_>, sites: &Sites<'_>, pairs: &[(usize, u
 fn separate(draft: &mut Draft<'_>, sites: &Sites<'_>, pairs: &[(usize, usize)]) -> Outcome<()> {
     let mut runs = draft.plan.recipe_map();
     let mut run = 0;
-    for id in draft.plan.loop_recipes() {
+    for (position, id) in draft.plan.loop_recipes().enumerate() {
         run += u32::from(!draft.plan[id].joins);
-        runs.insert(id, run);
+        runs.insert(id, (run, position));
     }
     let span = draft.emit(Emit::Span, Type::I64, &[]);
 
@@ -71,10 +71,11 @@ fn separate(draft: &mut Draft<'_>, sites: &Sites<'_>, pairs: &[(usize, usize)]) 
         let a = &sites[a];
         let b = &sites[b];
         let in_loop = is_in_loop(draft, a) && is_in_loop(draft, b);
-        if in_loop && runs[a.recipe] == runs[b.recipe] {
+        let is_swapped = in_loop && runs[a.recipe] > runs[b.recipe];
+        // Only packing changes the order within a run.
+        if in_loop && runs[a.recipe].0 == runs[b.recipe].0 && !is_swapped {
             continue;
         }
-        let is_swapped = in_loop && runs[a.recipe] > runs[b.recipe];
         let near =
             in_loop.then(|| if is_swapped { closeness(draft, b, a, 0, span) } else { closeness(draft, a, b, 1, span) });
         let (purpose, (difference, length)) = match near.flatten() {

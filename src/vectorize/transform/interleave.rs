@@ -113,7 +113,6 @@ fn join(draft: &mut Draft<'_>, sites: &mut Sites<'_>, members: &[Field]) -> Opti
         factor: (first.stride.abs() / bytes) as u8,
         members: bits,
         descends: first.stride < 0,
-        is_sliced: false,
     };
     let access = Access { align_log2: first.access.align_log2.min(bytes.ilog2() as u8), ..Access::default() };
     let stores = members.iter().filter(|member| member.writes).map(|member| &draft.plan[sites[member.site].recipe]);

@@ -52,7 +52,7 @@ pub(super) fn serialize(draft: &mut Draft<'_>, id: RecipeId) -> Outcome<()> {
             let cause = match kind {
                 Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) => Liberties::GROUP_ACCESSES,
                 Kind::CallVariant { .. } => Liberties::CALL_VARIANTS,
-                _ => Liberties::ALL,
+                _ => Liberties::ALL.without(Liberties::PACK),
             };
             return Err(Refusal::new("its iterations depend on each other").near(draft.plan[id].source).blaming(cause));
         }
@@ -98,6 +98,9 @@ fn is_better_by_lane(draft: &Draft<'_>, id: RecipeId) -> bool {
         return false;
     };
     let ty = draft.plan.data_type(&draft.plan[id]);
+    if ty.is_vector() {
+        return false;
+    }
     if !ty.fits_a_lane() || ty.is_bool() {
         return true;
     }
@@ -190,6 +193,7 @@ fn find_feeder(
     private.filter_map(|&value| plan.definer(value)).filter(|&id| free.contains_key(id)).find(|&id| {
         match plan[id].kind {
             Kind::Widen(Op::Gep(_)) => true,
+            Kind::Widen(_) if plan.members(plan[id].result()) > 1 => false,
             Kind::Widen(Op::SExt | Op::ZExt) => !plan.ty(plan[id].operands()[0]).is_bool(),
             Kind::Load(access, Addressing::Consecutive { .. }) => !access.ahead && is_unrelated(draft, sites, id),
             _ => false,

@@ -15,9 +15,9 @@ mod interleave;
 mod lanes;
 mod masks;
 mod narrow;
+mod pack;
 mod partial;
 mod quotients;
-mod records;
 mod regions;
 mod rings;
 mod schedule;
@@ -27,12 +27,14 @@ mod tables;
 mod turns;
 
 pub(super) use dependences::Overlaps;
+pub(super) use pack::MAX_ACCESSES as MAX_PACKED_ACCESSES;
 pub(super) use regions::expand_regions;
 
 use super::draft::Draft;
 use super::evolution::Evolution;
+use super::liberties::Liberties;
 use super::lift::{Lifted, lift};
-use super::report::Outcome;
+use super::report::{Outcome, Refusal};
 use super::site::Sites;
 use crate::plan::{Order, Plan};
 
@@ -72,16 +74,22 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     after("relax masks", &draft.plan, Order::Loose);
     turns::split(draft, evolution, sites, last_iteration);
     after("split at turns", &draft.plan, Order::Loose);
-    interleave::group(draft, sites);
-    after("group fields", &draft.plan, Order::Loose);
+    let packs = draft.take(Liberties::PACK);
+    if !packs {
+        draft.has_seeds = pack::has_seeds(draft, sites);
+        interleave::group(draft, sites);
+        after("group fields", &draft.plan, Order::Loose);
+    }
     exits::guard(draft, sites)?;
     after("guard exits", &draft.plan, Order::Loose);
     if !adds_after {
         exits::widen_masked_loads(draft, sites);
         after("read past masks", &draft.plan, Order::Loose);
     }
-    partial::reduce(draft);
-    after("reduce partially", &draft.plan, Order::Loose);
+    if !packs {
+        partial::reduce(draft);
+        after("reduce partially", &draft.plan, Order::Loose);
+    }
     narrow::narrow(draft);
     after("narrow lanes", &draft.plan, Order::Loose);
     inductions::widen(draft, evolution);
@@ -89,17 +97,37 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     divide::divide(draft);
     after("divide by invariants", &draft.plan, Order::Loose);
     remove_dead(draft, evolution, sites);
+    if packs {
+        if draft.plan.has_early_exit() || !pack::pack(draft, evolution, sites, last_iteration) {
+            return Err(Refusal::new("no pack of its scalars pays"));
+        }
+        remove_dead(draft, evolution, sites);
+        after("pack", &draft.plan, Order::Loose);
+        interleave::group(draft, sites);
+        after("group fields", &draft.plan, Order::Loose);
+        partial::reduce(draft);
+        after("reduce partially", &draft.plan, Order::Loose);
+        remove_dead(draft, evolution, sites);
+    }
     let overlaps = schedule::schedule(draft, sites, last_iteration, adds_after)?;
     after("schedule", &draft.plan, Order::Scheduled);
     lanes::scalarize(draft, sites);
     after("scalarize", &draft.plan, Order::Scheduled);
-    records::slice(draft);
-    after("slice records", &draft.plan, Order::Scheduled);
     skips::decide(&mut draft.plan);
     after("skip idle lanes", &draft.plan, Order::Scheduled);
     arms::guard(draft);
     after("guard arms", &draft.plan, Order::Scheduled);
     Ok(Findings { overlaps, count_is_positive })
+}
+
+/// Runs the transforms that mean something for straight-line code. Returns whether they made any pack.
+pub(super) fn pack_once<'a>(draft: &mut Draft<'a>, sites: &mut Sites<'a>) -> bool {
+    let evolution = &mut Evolution::new();
+    narrow::narrow(draft);
+    remove_dead(draft, evolution, sites);
+    let has_packs = pack::pack(draft, evolution, sites, None);
+    draft.plan.remove_dead(|recipe| draft.context.has_effect(recipe));
+    has_packs
 }
 
 /// Removes the recipes that nothing needs, and what was known about them.

@@ -337,6 +337,9 @@ pub(super) fn distance_between(draft: &Draft<'_>, value: VPValue, bits: u32) -> 
         return plan.made_by(difference, Op::Sub).filter(|operands| operands.iter().all(|&it| is_small(it)));
     }
     let fits = |operands: &[VPValue; 2]| operands.iter().all(|&it| plan.ty(it).bits() == bits || is_small(it));
+    if let Some(operands) = plan.made_by(value, Op::AbsDiff) {
+        return fits(&operands).then_some(operands);
+    }
     if let Some([high, low]) = plan.made_by(value, Op::Sub) {
         let [a, b] = plan.made_by(high, Op::UMax)?;
         let least = plan.made_by(low, Op::UMin)?;

@@ -16,19 +16,23 @@ pub(super) fn reduce(draft: &mut Draft<'_>) {
         else {
             return None;
         };
-        let bits = draft.ty(phi).bits();
-        let (accumulator, [a, b]) = match bits {
-            _ if !draft.plan.varies(addend) => None,
-            16 | 64 => distances(draft, addend),
-            32 => distances(draft, addend).or_else(|| products(draft, addend)),
-            _ => None,
-        }?;
+        let (accumulator, [a, b]) = narrow_form(draft, ReduceOp::Add, addend)?;
         let header = draft.recipe_id(phi);
         draft.plan[header].kind = Kind::Phi(Carried::Reduction(ReduceOp::Add, accumulator));
         draft.plan[id].kind = Kind::Accumulate(ReduceOp::Add, accumulator);
         draft.plan.set_inputs(id, &[phi, a, b], draft.plan[id].mask());
         None
     });
+}
+
+/// How a reduction can take in a scalar from two narrow ones, and those.
+pub(super) fn narrow_form(draft: &mut Draft<'_>, op: ReduceOp, addend: VPValue) -> Option<(Accumulator, [VPValue; 2])> {
+    match draft.ty(addend) {
+        _ if op != ReduceOp::Add || !draft.plan.varies(addend) => None,
+        Type::I16 | Type::I64 => distances(draft, addend),
+        Type::I32 => distances(draft, addend).or_else(|| products(draft, addend)),
+        _ => None,
+    }
 }
 
 /// A byte is its own distance from zero.

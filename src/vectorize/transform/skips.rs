@@ -35,7 +35,7 @@ fn packs(plan: &Plan, id: RecipeId, run: &[RecipeId]) -> bool {
             && !matches!(plan[*user].kind, Kind::Replicate { .. } | Kind::Previous | Kind::Phi(Carried::Serial))
     };
     let &[value] = plan[id].results() else { return false };
-    !plan[value].users.is_empty() && plan[value].users.iter().all(wants_vector)
+    plan.members(value) == 1 && !plan[value].users.is_empty() && plan[value].users.iter().all(wants_vector)
 }
 
 /// A run can be skipped if it is one branch that gives only vectors. That pays around a call, cold code or many stores.

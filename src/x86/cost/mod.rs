@@ -46,7 +46,7 @@ impl Costs {
             if prices.len() == REMEMBERED {
                 prices.clear();
             }
-            *prices.entry((self.target, query)).or_insert_with(|| probe::price(self.target, query))
+            *prices.entry((self.target, query)).or_insert_with_key(|(_, query)| probe::price(self.target, query))
         })
     }
 
@@ -132,6 +132,10 @@ impl Machine for Costs {
         let [result, operand] =
             [result, operand].map(|ty| if ty.lanes() > 1 { ty.widened(ty.lanes() / repeats) } else { ty });
         self.price(Query::Operation(op, result, operand, second)) * repeats as f32
+    }
+
+    fn shuffle_cost(&self, source: Type, picks: &[u64]) -> Cost {
+        self.price(Query::Shuffle(source, picks.into()))
     }
 
     fn overheads(&self) -> &Overheads {

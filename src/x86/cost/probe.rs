@@ -3,23 +3,25 @@
 use smallvec::SmallVec;
 
 use super::cores;
-use crate::ir::{Block, Cfg, Cursor, Function, Label, Module, Op, Signature, Type, Value};
+use crate::ir::{Block, Cfg, Cursor, Flags, Function, Label, Module, Op, POISON_LANE, Signature, Type, Value};
 use crate::target::{Cost, Operand, Permutation};
 use crate::x86::mir::{self, BlockId, slot};
 use crate::x86::{Target, legalize, select};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(super) enum Query {
     /// The result's type, the first operand's or the data's, and what is known of the second operand.
     Operation(Op, Type, Type, Operand),
     Permutation(Permutation, Type),
+    /// The type of the sources, and the lanes that are picked from them.
+    Shuffle(Type, Box<[u64]>),
 }
 
 const POINTER: Value = Value(0);
 const INVARIANT: Value = Value(1);
 
-pub(super) fn price(target: Target, query: Query) -> Cost {
-    let invariant = match query {
+pub(super) fn price(target: Target, query: &Query) -> Cost {
+    let invariant = match *query {
         Query::Operation(_, _, operand, Operand::Invariant) => operand.element(),
         _ => Type::I64,
     };
@@ -28,11 +30,12 @@ pub(super) fn price(target: Target, query: Query) -> Cost {
     let [entry, body] = [(); 2].map(|()| function.add_block(Label::Unnamed));
     Cursor::new(&mut function, entry).jump(body);
     let mut probe = Probe { cursor: Cursor::new(&mut function, body) };
-    let results = match query {
+    let results = match *query {
         Query::Operation(op, result, operand, second) => {
             SmallVec::from_elem(probe.operation(op, result, operand, second), 1)
         }
         Query::Permutation(permutation, ty) => probe.permutations(permutation, ty),
+        Query::Shuffle(source, ref picks) => SmallVec::from_elem(probe.shuffle(source, picks), 1),
     };
     probe.close(body, &results);
     let cfg = Cfg::new(&function);
@@ -89,12 +92,20 @@ impl Probe<'_> {
             _ => SmallVec::from_slice(&[first, self.second(operand, second)]),
         };
         let is_store = matches!(op, Store(_) | MaskedStore(_) | Scatter(_) | CompressStore(_));
-        self.cursor.emit(op, if is_store { Type::VOID } else { result }, &args)
+        // Only a total that may be formed in any order is asked about.
+        let flags = if matches!(op, Reduce(_)) { Flags::REASSOC } else { Flags::NONE };
+        self.cursor.flagged(op, if is_store { Type::VOID } else { result }, flags, &args)
     }
 
     fn addresses(&mut self, data: Type) -> Value {
         let indices = self.varying(data.with_bits(32));
         self.cursor.emit(Op::Gep(data.element().bytes().into()), data.with_element(Type::PTR), &[POINTER, indices])
+    }
+
+    fn shuffle(&mut self, source: Type, picks: &[u64]) -> Value {
+        let last = picks.iter().filter(|&&pick| pick != POISON_LANE).max().map_or(0, |&pick| pick as u32);
+        let sources: SmallVec<[Value; 8]> = (0..=last / source.lanes()).map(|_| self.varying(source)).collect();
+        self.cursor.shuffle(&sources, picks.iter().copied())
     }
 
     /// All the vectors of a group, since they may share work.

@@ -7,6 +7,7 @@ use crate::plan::{Accumulator, Advance, Carried, Kind, Recipe, Shape, VPValue};
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::{Evolution, Tally};
+use crate::vectorize::liberties::Liberties;
 
 /// An addend as a value in some lanes, and the identity in the others.
 #[derive(Clone, Copy)]
@@ -23,6 +24,10 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, evolution: &mut Evolution, cycle
     let flags = if ty.is_float() { chain.flags & Flags::FAST } else { Flags::NONE };
     let in_order = op.rounds() && !flags.contains(Flags::REASSOC);
     if in_order && (is_observed || chain.depth > 1) || is_observed && draft.is_nest() {
+        return None;
+    }
+    let packs = draft.take(Liberties::PACK);
+    if packs && (in_order || is_observed) {
         return None;
     }
     let whole = chain.addend(draft, cycle)?;
@@ -54,7 +59,7 @@ pub(super) fn accumulate(draft: &mut Draft<'_>, evolution: &mut Evolution, cycle
         last = Some(phi);
     }
     if let (ReduceOp::Add, Some(step), Some(mask)) = (op, draft.plan.as_int(addend.value), addend.mask)
-        && (is_observed || ty.bits() > compared_bits(draft, mask))
+        && (is_observed || !packs && ty.bits() > compared_bits(draft, mask))
     {
         let (count, phi) = count_lanes(draft, mask);
         let tally = before.map(|value| Tally { value, start: cycle.start, step, flags: chain.flags, count });

@@ -19,6 +19,7 @@ use crate::plan::{Carried, Emit, Kind, Plan, RecipeId, VPValue};
 use crate::vectorize::condition::choices;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::Evolution;
+use crate::vectorize::liberties::Liberties;
 use crate::vectorize::site::Sites;
 use crate::vectorize::transform::remove_dead;
 
@@ -57,7 +58,10 @@ pub(super) fn classify(
                 continue;
             }
             let Some(cycle) = &Cycle::new(&draft.plan, id) else { continue };
-            let explained = if is_key_round {
+            // Only a plain reduction is no worse for being in a pack.
+            let explained = if draft.take(Liberties::PACK) {
+                is_key_round.then(|| accumulate::accumulate(draft, evolution, cycle)).flatten()
+            } else if is_key_round {
                 select::by_key(draft, evolution, sites, cycle)
             } else {
                 accumulate::accumulate(draft, evolution, cycle)
