@@ -26,6 +26,10 @@ pub(crate) fn fold(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, args
             Some([source]) => Some(cursor.emit(op, ty, &[source])),
             None => None,
         },
+        (Op::Store(_), &[address, data]) if cursor.ty(data).is_vector() && !cursor.ty(data).is_bool() => {
+            let [word] = cursor.function.made_by(data, Op::Bitcast).filter(|&[it]| cursor.ty(it).is_scalar())?;
+            Some(cursor.emit(op, ty, &[address, word]))
+        }
         (Op::Freeze, &[value]) => matches!(cursor.function[value].op, Op::Freeze | Op::Literal(_)).then_some(value),
         (Op::ExtractLane, &[vector, lane]) => extract(cursor, ty, vector, lane),
         (Op::ExtractValue(field), &[pair]) => match (cursor.function[pair].op, cursor.function.args(pair)) {

@@ -191,7 +191,7 @@ pub(crate) enum Emit {
     Done,
     /// `(phi)`: its scalar value after those.
     Final,
-    /// `(value)`: one from before some straight-line code, which makes no vector of it for free.
+    /// `(values...)`: one from before some straight-line code, or the pack of several that were lanes of a vector there.
     LiveIn,
     /// `(value)`: for this phi of the exit block, or for this instruction of straight-line code.
     LiveOut(Value),

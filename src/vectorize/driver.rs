@@ -81,7 +81,7 @@ pub(crate) fn run(
             growth,
         };
         if is_done {
-            for stretch in pack_stretches(&context, stretches, reports).iter().rev() {
+            for stretch in &pack_stretches(&context, stretches, reports) {
                 replace(function, stretch, machine);
             }
             break;

@@ -19,6 +19,7 @@ mod liberties;
 mod lift;
 mod math;
 mod report;
+mod reunite;
 mod short;
 mod site;
 mod straight;

@@ -28,7 +28,8 @@ const LEAST_SAVING: f32 = 0.5;
 /// A stretch, and the plan that is to take its place.
 pub(super) struct Stretch {
     pub block: Block,
-    pub range: Range<usize>,
+    pub first: Value,
+    pub length: usize,
     pub plan: Plan,
 }
 
@@ -95,7 +96,7 @@ impl Context<'_> {
             return None;
         }
         let report = self.report_stretch(block, range.start, &plan);
-        Some((Stretch { block, range, plan }, report))
+        Some((Stretch { block, first: instructions[0], length: range.len(), plan }, report))
     }
 
     fn price(&self, plan: &Plan) -> Cost {

@@ -28,6 +28,8 @@ const USUAL_SEARCH: f32 = 384.0;
 const PREDICTABLE_LANES: u32 = 16;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
 const SIZE_PENALTY: f32 = 0.25;
+/// So many parts count as one towards that if they are the whole loop.
+const FLAT_PARTS: u32 = 4;
 /// What a vector loop must gain over the scalar one.
 const LEAST_GAIN: f32 = 1.35;
 
@@ -79,7 +81,9 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     for vf in widths(draft, &abilities, forced_vf, forced_uf.is_some(), &mut remark) {
         remark = remark.or(forced_uf.and_then(|uf| abilities.limit(vf, uf)));
         for uf in unroll_factors(&abilities, vf, forced_uf) {
-            let penalty = 1.0 + SIZE_PENALTY * abilities.size(vf, uf) as f32 / 100.0;
+            // A loop that is left with one round has constants for counters, and no longer keeps the one around it from hoisting.
+            let is_flat = matches!(count, Count::Exactly(count) if count == u64::from(vf * uf)) && uf <= FLAT_PARTS;
+            let penalty = 1.0 + SIZE_PENALTY * abilities.size(vf, if is_flat { 1 } else { uf }) as f32 / 100.0;
             let most = if is_forced { f32::INFINITY } else { scalar / least_gain };
             let most = best.map_or(most, |best| most.min(best.score / penalty));
             let limit = if describes { f32::INFINITY } else { most * count.mean() };

@@ -6,6 +6,7 @@ use super::generator::Generator;
 use super::state::Instance;
 use crate::ir::{Flags, Op, POISON_LANE, ReduceOp, Span, Type, Value};
 use crate::plan::Recipe;
+use crate::vectorize::reunite::load_together;
 
 impl Generator<'_> {
     /// Runs a shuffle on operands that each hold so many iterations.
@@ -24,6 +25,14 @@ impl Generator<'_> {
         let sources: SmallVec<[Option<(usize, u32)>; 16]> = self.plan.sources(recipe.operands(), picks).collect();
         if let [Some((index, member))] = sources[..] {
             return self.cursor.extract_lane(operands[index], member);
+        }
+        let is_in_order = sources.iter().copied().eq((0..operands.len()).map(|index| Some((index, 0))));
+        if is_in_order
+            && operands.iter().all(|&it| !self.cursor.ty(it).is_vector())
+            && !self.plan.varies(recipe.result())
+            && let Some(pack) = load_together(self.cursor.function, operands)
+        {
+            return pack;
         }
         let function = &*self.cursor.function;
         let packs: SmallVec<[Value; 4]> = operands.iter().copied().filter(|&it| function.ty(it).is_vector()).collect();

@@ -75,11 +75,10 @@ impl Accesses {
             let (Kind::Load(access, addressing) | Kind::Store(access, addressing)) = recipe.kind else { return None };
             let ty = plan.data_type(recipe);
             let (address, stride) = match (&site.place, addressing) {
-                (Place::Strided { start, stride }, Addressing::Scattered | Addressing::Consecutive { .. })
-                    if draft.shape_of(start) <= Shape::Segment =>
-                {
-                    (start.clone(), Some(*stride))
-                }
+                (
+                    Place::Strided { start, stride },
+                    Addressing::Scattered | Addressing::Consecutive { .. } | Addressing::Stepped,
+                ) if draft.shape_of(start) <= Shape::Segment => (start.clone(), Some(*stride)),
                 (_, Addressing::Scattered) => {
                     (offsets.form(*recipe.operands().last()?, Reading::Wrapping)?.start, None)
                 }

@@ -5,7 +5,8 @@ use smallvec::{SmallVec, smallvec};
 use super::alike::{Operands, Spelling};
 use super::{Members, Packer, Source};
 use crate::ir::{Flags, Op, Type};
-use crate::plan::{Kind, Recipe, Shape, VPValue};
+use crate::plan::{Emit, Kind, Origin, Recipe, Shape, VPValue};
+use crate::vectorize::reunite::are_lanes;
 
 /// The longest chain of operations that is packed from one seed.
 const MAX_DEPTH: u32 = 200;
@@ -42,6 +43,10 @@ impl Packer<'_, '_> {
             let pack = self.gather(&spread(&fixed, size).iter().map(|it| Some(((*it)?, 0))).collect());
             fill(&mut sources, &fixed, (0..).map(|at| (pack, fixed[at].0 as u32)));
         }
+        if let Some(pack) = self.reunited(members) {
+            self.packs.insert(members.clone(), pack);
+            return pack;
+        }
         self.depth += 1;
         for _ in 0..MAX_PARTS {
             let is_done = left.iter().all(|(_, member)| self.homes.contains_key(member));
@@ -59,6 +64,28 @@ impl Packer<'_, '_> {
         let pack = self.gather(&sources);
         self.packs.insert(members.clone(), pack);
         pack
+    }
+
+    /// The pack of some values from before straight-line code, if they were one there.
+    fn reunited(&mut self, members: &Members) -> Option<VPValue> {
+        let plan = &self.draft.plan;
+        let outer = |member: &Option<VPValue>| {
+            let recipe = &plan[plan.definer((*member)?)?];
+            let (Kind::Emit(Emit::LiveIn), &[outer]) = (recipe.kind, recipe.operands()) else { return None };
+            let Origin::LiveIn(input) = plan[outer].origin else { return None };
+            Some((outer, input))
+        };
+        let (outer, inputs): (Operands, SmallVec<[_; 8]>) = members.iter().map(outer).collect::<Option<_>>()?;
+        if !are_lanes(self.draft.context.function, &inputs) {
+            return None;
+        }
+        let ty = plan.ty(outer[0]).widened(members.len() as u32);
+        Some(self.draft.plan.define(
+            self.draft.block,
+            Recipe::new(Kind::Emit(Emit::LiveIn), &outer),
+            ty,
+            Shape::Varying,
+        ))
     }
 
     fn source(&self, scalar: VPValue) -> Source {
