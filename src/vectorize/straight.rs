@@ -13,6 +13,7 @@ use super::draft::Draft;
 use super::report::BlockReport;
 use super::site::{Site, Sites};
 use super::transform::{self, MAX_PACKED_ACCESSES};
+use crate::analysis::split_offset;
 use crate::ir::{Block, Function, Op, ReduceOp, Type, Value};
 use crate::plan::{Addressing, Emit, Kind, Order, Plan, PlanBlock, Recipe, Shape, VPValue};
 use crate::target::{Cost, Unit};
@@ -63,13 +64,21 @@ fn is_plain(function: &Function, value: Value) -> bool {
     is_plain && is_scalar(&value) && function.args(value).iter().all(is_scalar)
 }
 
-/// The number of uses of each value.
+/// The number of uses of each value. An address from another block uses its base too, since it is lifted as an offset.
 pub(super) fn count_uses(function: &Function) -> Vec<u32> {
     let mut uses = vec![0; function.value_count()];
     for &arg in function.instructions().flat_map(|value| function.args(value)) {
         uses[arg.index()] += 1;
     }
+    for (base, _) in function.instructions().filter_map(|value| outer_address(function, value)) {
+        uses[base.index()] += 1;
+    }
     uses
+}
+
+fn outer_address(function: &Function, access: Value) -> Option<(Value, i64)> {
+    let address = function[access].op.access().map(|_| function.args(access)[0])?;
+    (function[address].block != function[access].block).then(|| split_offset(function, address))
 }
 
 impl Context<'_> {
@@ -137,6 +146,11 @@ fn lift(draft: &mut Draft<'_>, sites: &mut Sites<'_>, instructions: &[Value], us
             *value
         };
         let mut operands: SmallVec<[VPValue; 3]> = function.args(input).iter().map(operand).collect();
+        if let Some((base, offset)) = outer_address(function, input) {
+            let (base, _) = *values.entry(base).or_insert_with(|| (lift_input(draft, base), 0));
+            let offset = draft.int(offset);
+            operands[0] = draft.binary(Op::Gep(1), base, offset);
+        }
         let kind = match inst.op {
             Op::Load(access) => Kind::Load(access, Addressing::Scattered),
             Op::Store(access) => {

@@ -334,3 +334,59 @@ def wide_sum(w: Writer) -> Lines:
 @kind(1)
 def call(w: Writer) -> Lines:
     return guarded(w, w.pick(f"record({value(w, w.type(INTEGERS))});", f"bump(&{place(w, 'u32', True)});"), 0.8)
+
+
+def record(w: Writer, c_type: str, count: int, is_written: bool = False) -> str:
+    """A pointer to one iteration's record. Records may lie in turn, overlap, have gaps or a pitch, or be chosen."""
+    index = f"({w.loop.indices[0]} & 31)" if w.chance(0.15) else w.loop.indices[0]
+    start = w.pick(*[f"{count} * {index}"] * 5, f"{w.pick(1, 2, count + 1)} * {index}", "0",
+                   f"{w.scalar('i32', (0, 9))} * {index}", f"{count} * ({w.element('u8')} & 7)")
+    return f"({w.array(c_type, is_written)} + {start} + {w.pick(0, 0, 0, 1, count)})"
+
+
+def channel(w: Writer, count: int) -> str:
+    """Which field goes with the one that `@` stands for."""
+    return w.pick(*["@"] * 6, f"(@ ^ 1) % {count}", f"{count - 1} - @", f"(@ + 1) % {count}", "0")
+
+
+def alike(w: Writer, c_type: str, count: int) -> str:
+    """An expression for the field that `@` stands for."""
+    expression = f"{record(w, c_type, count)}[{channel(w, count)}]"
+    for _ in range(w.pick(0, 1, 1, 2)):
+        other = w.pick(f"{record(w, c_type, count)}[{channel(w, count)}]", invariant(w, c_type), "(@ + 1)", "@",
+                       w.element(c_type))
+        op = operator(w, c_type)
+        expression = w.pick(*[f"({c_type})({expression} {op} {other})"] * 3,
+                            f"({c_type})(@ & 1 ? {expression} + {other} : {expression} - {other})",
+                            f"({c_type})(@ == 1 ? {expression} : {other} {op} {expression})",
+                            f"({c_type})({expression} > {other} ? {other} : {expression})")
+    return expression
+
+
+def each_field(w: Writer, count: int, line: str) -> Lines:
+    """As a short loop, or unrolled by hand."""
+    if w.chance(0.5):
+        counter = w.fresh("c")
+        return [f"for (int {counter} = 0; {counter} < {count}; {counter}++) {line.replace('@', counter)}"]
+    fields = list(range(count))
+    if w.chance(0.2):
+        w.random.shuffle(fields)
+    return [line.replace("@", str(field)) for field in fields[:count - w.chance(0.15)]]
+
+
+@kind(7)
+def packed(w: Writer) -> Lines:
+    """Like operations side by side: on the fields of records, on an array of state, or as the terms of a sum."""
+    c_type, count = w.type(), w.pick(2, 3, 4, 4, 4, 5, 6, 8, 8)
+    term, form = alike(w, c_type, count), w.pick("record", "record", "state", "state", "sum")
+    if form == "record":
+        lines = each_field(w, count, f"{record(w, c_type, count, True)}[@] {w.pick('', operator(w, c_type))}= {term};")
+        return [f"if ({condition(w)}) {{", *lines, "}"] if w.chance(0.15) else lines
+    if form == "sum":
+        return each_field(w, count, f"{w.variable(c_type, invariant(w, c_type))} += {term};")
+    state = w.array(c_type, True) if w.chance(0.4) else w.fresh("state")
+    if state.startswith("state"):
+        w.loop.setup.append(f"{c_type} {state}[{count}] = {{{invariant(w, c_type)}}};")
+        w.loop.finish += each_field(w, count, f"{w.array(c_type, True)}[@] = {state}[@];")
+    shown = f"{record(w, c_type, count, True)}[@] = " * w.chance(0.4)
+    return each_field(w, count, f"{shown}{state}[{channel(w, count)}] {operator(w, c_type)}= {term};")

@@ -86,18 +86,12 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
         exits::widen_masked_loads(draft, sites);
         after("read past masks", &draft.plan, Order::Loose);
     }
-    if !packs {
-        partial::reduce(draft);
-        after("reduce partially", &draft.plan, Order::Loose);
-    }
-    narrow::narrow(draft);
-    after("narrow lanes", &draft.plan, Order::Loose);
-    inductions::widen(draft, evolution);
-    after("widen inductions", &draft.plan, Order::Loose);
-    divide::divide(draft);
-    after("divide by invariants", &draft.plan, Order::Loose);
-    remove_dead(draft, evolution, sites);
     if packs {
+        // Packing comes between the transforms that read scalars, and those that would hide how alike they are.
+        narrow::narrow(draft);
+        divide::divide(draft);
+        remove_dead(draft, evolution, sites);
+        after("narrow lanes", &draft.plan, Order::Loose);
         if draft.plan.has_early_exit() || !pack::pack(draft, evolution, sites, last_iteration) {
             return Err(Refusal::new("no pack of its scalars pays"));
         }
@@ -105,10 +99,18 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
         after("pack", &draft.plan, Order::Loose);
         interleave::group(draft, sites);
         after("group fields", &draft.plan, Order::Loose);
-        partial::reduce(draft);
-        after("reduce partially", &draft.plan, Order::Loose);
-        remove_dead(draft, evolution, sites);
     }
+    partial::reduce(draft);
+    after("reduce partially", &draft.plan, Order::Loose);
+    if !packs {
+        narrow::narrow(draft);
+        after("narrow lanes", &draft.plan, Order::Loose);
+    }
+    inductions::widen(draft, evolution);
+    after("widen inductions", &draft.plan, Order::Loose);
+    divide::divide(draft);
+    after("divide by invariants", &draft.plan, Order::Loose);
+    remove_dead(draft, evolution, sites);
     let overlaps = schedule::schedule(draft, sites, last_iteration, adds_after)?;
     after("schedule", &draft.plan, Order::Scheduled);
     lanes::scalarize(draft, sites);

@@ -2,10 +2,8 @@
 //!
 //! A loop that runs lane by lane agrees with the interpreter too, but proves nothing about the recipe that it missed.
 
-use std::collections::HashMap;
-
-use vplan::Vectorized;
 use vplan::text::print;
+use vplan::{PlanRecipe, Vectorized};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Form {
@@ -17,15 +15,16 @@ pub enum Form {
     LinearScan,
     HighFirstLoad,
     HighFirstStore,
-    WholeRecords,
-    RecordsWithPlainField,
+    PackedRecords,
+    PackedPhis,
+    PackedTerms,
     ParallelLocal,
     ParallelLocalWithLifetime,
     ParallelLocalInHelper,
 }
 
 impl Form {
-    pub const ALL: [Form; 13] = [
+    pub const ALL: [Form; 14] = [
         Form::MultiplyAddSum,
         Form::MultiplyAddScan,
         Form::MultiplyAddInMemory,
@@ -34,8 +33,9 @@ impl Form {
         Form::LinearScan,
         Form::HighFirstLoad,
         Form::HighFirstStore,
-        Form::WholeRecords,
-        Form::RecordsWithPlainField,
+        Form::PackedRecords,
+        Form::PackedPhis,
+        Form::PackedTerms,
         Form::ParallelLocal,
         Form::ParallelLocalWithLifetime,
         Form::ParallelLocalInHelper,
@@ -46,6 +46,9 @@ impl Form {
         let plans = vectorized.loops().iter().filter(|report| report.is_vectorized());
         let recipes = Vec::from_iter(plans.flat_map(|report| report.recipes()));
         let has = |words: &str| recipes.iter().any(|recipe| recipe.operation().contains(words));
+        let packs = |is_meant: &dyn Fn(&PlanRecipe) -> bool| {
+            recipes.iter().any(|recipe| is_meant(recipe) && recipe.operands().iter().any(|it| it.members() > 1))
+        };
         match self {
             Form::MultiplyAddSum | Form::MultiplyAddScan | Form::MultiplyAddInMemory => has("fmuladd"),
             Form::MultiplyAddInNest => has("fmuladd") && has("repeat-while"),
@@ -53,42 +56,13 @@ impl Form {
             Form::LinearScan => has("linear"),
             Form::HighFirstLoad => has("load bit"),
             Form::HighFirstStore => has("store bit"),
-            Form::WholeRecords | Form::RecordsWithPlainField => {
-                has("store slices") && stores_without_interleaving(&print(vectorized.module()))
-            }
+            Form::PackedRecords => packs(&|recipe| recipe.operation().starts_with("store")),
+            Form::PackedPhis => packs(&|recipe| recipe.kind() == "WIDEN-PHI"),
+            Form::PackedTerms => packs(&|recipe| recipe.kind().ends_with("REDUCE")),
             Form::ParallelLocal | Form::ParallelLocalWithLifetime | Form::ParallelLocalInHelper => {
                 let text = print(vectorized.module());
                 has("store") && text.contains("alloca") && text.contains("llvm.loop.parallel_accesses")
             }
         }
     }
-}
-
-/// Whether vectors are stored, and none comes from a shuffle that moves lanes.
-fn stores_without_interleaving(text: &str) -> bool {
-    let definitions: HashMap<&str, &str> = text.lines().filter_map(|line| line.trim().split_once(" = ")).collect();
-    let stored = Vec::from_iter(text.lines().filter_map(stored_vector));
-    !stored.is_empty() && !stored.iter().any(|name| is_rearranged(name, &definitions))
-}
-
-/// A shuffle of many vectors is printed as blends of narrower ones, so this looks through blends.
-fn is_rearranged(name: &str, definitions: &HashMap<&str, &str>) -> bool {
-    let Some(shuffle) = definitions.get(name).and_then(|it| it.strip_prefix("shufflevector ")) else { return false };
-    let mut operands = shuffle.split([' ', ',']).filter(|word| word.starts_with('%'));
-    moves_lanes(shuffle) || operands.any(|operand| is_rearranged(operand, definitions))
-}
-
-fn stored_vector(line: &str) -> Option<&str> {
-    let operands = line.trim().strip_prefix("store <")?;
-    let (_, rest) = operands.split_once("> ")?;
-    rest.split(',').next()
-}
-
-fn moves_lanes(shuffle: &str) -> bool {
-    let (_, mask) = shuffle.rsplit_once('<').unwrap();
-    let picks = Vec::from_iter(mask.trim_end_matches('>').split(", "));
-    let stays = |(lane, pick): (usize, &&str)| {
-        pick.trim_start_matches("i32 ").parse().is_ok_and(|source: usize| source % picks.len() == lane)
-    };
-    !picks.iter().enumerate().all(stays)
 }

@@ -8,7 +8,7 @@ mod expressions;
 mod forms;
 mod input;
 mod locals;
-mod records;
+mod packs;
 mod shape;
 mod statements;
 mod writer;
@@ -89,7 +89,7 @@ impl Case {
         let vectorized =
             self.config.apply(&source, |compiler| compiler.vectorize(&scalar)).map_err(blame("vectorizer"))?;
         let jit = LazyCell::new(|| self.config.apply(&source, |compiler| compiler.jit(&scalar)));
-        let widest = vectorized.loops().iter().max_by_key(|report| report.vf());
+        let widest = vectorized.loops().iter().max_by_key(|report| report.vf() * report.pack_size());
         let width = widest.map_or(1, |report| (report.vf() * report.uf()) as usize).max(4);
         let fuses = self.config.fuses();
         for (number, &(whole, more, seed)) in self.runs.iter().enumerate() {

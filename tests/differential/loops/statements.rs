@@ -8,7 +8,7 @@ use super::expressions::{FLOATS, INTEGERS, TYPES};
 use super::forms::Form;
 use super::input::{Contents, Quantity};
 use super::writer::{Value, Writer, constant};
-use super::{accesses, carried, locals, records};
+use super::{accesses, carried, locals, packs};
 use crate::values::{sign_bit, signed, suffix};
 
 pub struct Kind {
@@ -54,7 +54,9 @@ const KINDS: &[Kind] = &[
     dependent("compress downwards", 2, |w| carried::compress(w, Direction::Down)),
     dependent("dependence", 3, accesses::dependence),
     independent("interleave", 3, accesses::interleave),
-    independent("whole records", 4, records::whole_records),
+    dependent("packed records", 8, packs::records),
+    dependent("packed phis", 5, packs::carried),
+    dependent("packed terms", 3, packs::sum),
     dependent("gather", 3, accesses::gather),
     dependent("uniform", 1, accesses::uniform),
     independent("selected pointer", 1, accesses::selected_pointer),
