@@ -108,6 +108,16 @@ fn count(function: &Function, Context { cfg, loops, .. }: &Context<'_>, id: Loop
     let branch = function.terminator(latch)?;
     let header = loops.header(id);
     let [test] = function.made_by(branch, Op::Branch)?;
+    let stays_if = function.targets(branch)[0] == header;
+    let exit = function.targets(branch)[usize::from(stays_if)];
+    if loops.contains(id, exit) {
+        return None;
+    }
+    // An optimizer leaves a loop of two rounds with a flag for its counter.
+    let flags = || [entry, latch].map(|from| function.as_constant(function.incoming(test, from)?));
+    if function.phis(header).contains(&test) && flags() == [stays_if, !stays_if].map(|flag| Some(flag.into())) {
+        return Some(Counted { rounds: 2, counter: test, exit });
+    }
     let (Op::ICmp(predicate), &[tested, bound]) = (function[test].op, function.args(test)) else { return None };
     let bound = function.as_constant(bound)?;
     let ty = function.ty(tested);
@@ -122,11 +132,6 @@ fn count(function: &Function, Context { cfg, loops, .. }: &Context<'_>, id: Loop
     }
     let step = function.as_constant(step)?;
     let start = function.as_constant(function.incoming(phi, entry)?)?;
-    let stays_if = function.targets(branch)[0] == header;
-    let exit = function.targets(branch)[usize::from(stays_if)];
-    if loops.contains(id, exit) {
-        return None;
-    }
     let counts = std::iter::successors(Some(start), |&count| evaluate(Op::Add, ty, ty, &[count, step]));
     let mut counts = counts.skip(usize::from(tested == next)).take(MAX_ROUNDS);
     let rounds = counts.position(|count| predicate.holds(ty, count, bound) != stays_if)? + 1;

@@ -33,6 +33,8 @@ const FLAT_PARTS: u32 = 4;
 /// What a vector loop must gain over the scalar one.
 const LEAST_GAIN: f32 = 1.35;
 
+/// The same for packs, which have no tail to lose time in.
+const LEAST_GAIN_OF_PACKS: f32 = 1.1;
 /// The same where it picks fields out of records only to store them one by one. Scalar code folds such accesses into
 /// its arithmetic, which its price does not show.
 const LEAST_GAIN_ON_FIELDS: f32 = 2.0;
@@ -152,6 +154,8 @@ fn least_gain(draft: &Draft<'_>, abilities: &Abilities<'_>) -> f32 {
     if abilities.has_masks {
         // The usual odds are then only one of the cases that count.
         1.0
+    } else if draft.plan.has_packs {
+        LEAST_GAIN_OF_PACKS
     } else if abilities.lane_size > 0 && picks_fields() && stores_lanes() {
         LEAST_GAIN_ON_FIELDS
     } else {

@@ -46,7 +46,11 @@ impl Prices<'_> {
             _ if self.vf == 1 => Cost::FREE,
             _ if !ty.is_vector() || ty.is_bool() => self.transfer(op, wide),
             bytes if (8 * bytes).is_multiple_of(self.machine.vector_bits()) => Cost::FREE,
-            bytes if bytes.is_power_of_two() => self.transfer(op, wide.with_bits(32)),
+            // The first in each register is in its place.
+            bytes if bytes.is_power_of_two() => {
+                let sharing = self.vf.min(self.machine.vector_bits() / (8 * bytes));
+                self.permute(Permutation::Swap, ty) * (1.0 - 1.0 / sharing as f32)
+            }
             bytes => {
                 self.permute(Permutation::Splice, ty.widened(ty.lanes().next_power_of_two())) * (1 + bytes / 32) as f32
             }

@@ -141,6 +141,9 @@ impl<'a> Generator<'a> {
         if let Some(scalar) = self.state.scalar(value, at) {
             return scalar;
         }
+        if self.is_induction(value) && self.has_pitch(value) {
+            return self.row(value, at.part * self.vf() + at.lane);
+        }
         let scalar = if self.is_induction(value) {
             self.induction_scalar(value, at)
         } else {

@@ -14,6 +14,33 @@ impl Generator<'_> {
         self.advance(first, step, distance)
     }
 
+    /// Whether a counter is a pointer to rows whose distance is known only at run time.
+    pub fn has_pitch(&mut self, value: VPValue) -> bool {
+        let [_, step] = self.start_and_step(value);
+        self.plan.ty(value).is_ptr() && self.cursor.function.as_constant(step).is_none()
+    }
+
+    /// Such a pointer in one of a round's iterations. Each follows from the one before, which takes one register for all.
+    pub fn row(&mut self, value: VPValue, iteration: u32) -> Value {
+        let [start, step] = self.start_and_step(value);
+        let vf = self.vf();
+        let mut row = None;
+        for at in (0..=iteration).map(|earlier| Instance { part: earlier / vf, lane: earlier % vf }) {
+            row = self.state.scalar(value, at).or_else(|| {
+                let new = match row {
+                    Some(before) => self.within(self.copy.header, |this| this.cursor.binary(Op::Gep(1), before, step)),
+                    None => {
+                        let first = self.within(self.copy.entry, |this| this.advance(start, step, this.copy.first));
+                        self.counter(first, step, vf * self.state.uf)
+                    }
+                };
+                self.state.set_scalar(value, at, new);
+                Some(new)
+            });
+        }
+        row.expect("a round has an iteration")
+    }
+
     pub fn induction_vector(&mut self, value: VPValue, part: u32) -> Value {
         let [start, step] = self.start_and_step(value);
         let vf = self.vf();

@@ -108,29 +108,28 @@ impl Generator<'_> {
         let (Op::Shuffle(picks), &[pack]) = (op, recipe.operands()) else { return None };
         let first = at.lane * self.plan.members(pack) + self.plan.as_run(&[pack], picks)?;
         let vector = self.state.vector(pack, at.part).filter(|&it| self.cursor.ty(it).is_vector())?;
-        Some(self.run_of(vector, first, self.plan.members(recipe.result())))
+        Some(self.stored_run(vector, first, self.plan.members(recipe.result())))
     }
 
-    /// So many lanes of a vector. A few bytes are taken as one integer, which is what a store of them wants.
+    /// So many lanes of a vector.
     pub fn run_of(&mut self, vector: Value, first: u32, count: u32) -> Value {
-        let ty = self.cursor.ty(vector);
-        let run = ty.widened(count);
         if count == 1 {
             return self.cursor.extract_lane(vector, first);
         }
-        if ty.bits() >= 8
-            && run.bytes() <= 4
-            && first.is_multiple_of(count)
-            && ty.lanes().is_multiple_of(count)
-            && count.is_power_of_two()
-            && count < ty.lanes()
-        {
-            let words = Type::int(8 * run.bytes()).widened(ty.lanes() / count);
-            let words = self.cursor.emit(Op::Bitcast, words, &[vector]);
-            let word = self.cursor.extract_lane(words, first / count);
-            return self.cursor.emit(Op::Bitcast, run, &[word]);
-        }
         self.cursor.shuffle(&[vector], (first..first + count).map(u64::from))
+    }
+
+    /// The same for a store, which can take a few bytes from anywhere in a register if they are one integer.
+    fn stored_run(&mut self, vector: Value, first: u32, count: u32) -> Value {
+        let ty = self.cursor.ty(vector);
+        let run = ty.widened(count);
+        let is_aligned = first.is_multiple_of(count) && ty.lanes().is_multiple_of(count) && count < ty.lanes();
+        if !is_aligned || count == 1 || !matches!(run.bytes(), 2 | 4) {
+            return self.run_of(vector, first, count);
+        }
+        let words = self.cursor.emit(Op::Bitcast, Type::int(8 * run.bytes()).widened(ty.lanes() / count), &[vector]);
+        let word = self.cursor.extract_lane(words, first / count);
+        self.cursor.emit(Op::Bitcast, run, &[word])
     }
 
     /// Combines the iterations of a part, member by member.

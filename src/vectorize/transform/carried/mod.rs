@@ -9,6 +9,7 @@ mod closed;
 mod polynomial;
 mod reload;
 mod select;
+mod shorten;
 
 use slotmap::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
@@ -74,6 +75,9 @@ pub(super) fn classify(
                 draft.plan[id].kind = Kind::Phi(Carried::Serial);
             }
         }
+    }
+    if draft.take(Liberties::PACK) {
+        shorten::shorten(draft);
     }
     remove_dead(draft, evolution, sites);
 }

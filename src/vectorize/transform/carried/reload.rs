@@ -11,8 +11,10 @@ use crate::analysis::Reading;
 use crate::ir::{Access, IntPredicate, Op, Type};
 use crate::plan::{Addressing, Carried, Emit, Kind, Origin, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::evolution::Evolution;
+use crate::vectorize::liberties::Liberties;
 use crate::vectorize::site::{Site, Sites};
 use crate::vectorize::sums::Affine;
+use crate::vectorize::transform::dependences::is_in_loop;
 
 use crate::vectorize::draft::Draft;
 use crate::vectorize::transform::addresses::substitute;
@@ -21,6 +23,9 @@ use crate::vectorize::transform::addresses::substitute;
 const MAX_PATH: usize = 3;
 /// The most accesses among which a store is matched with a load.
 const MAX_SITES: usize = 64;
+
+/// A larger step is not followed, so that no sum with it overflows.
+const MAX_STEP: u64 = 1 << 40;
 
 /// The access and the address of a load from memory that the loop does not write.
 fn steady_load(draft: &Draft<'_>, sites: &Sites<'_>, id: RecipeId) -> Option<(Access, VPValue)> {
@@ -92,34 +97,24 @@ pub(super) fn carry_stored_values(draft: &mut Draft<'_>, evolution: &mut Evoluti
 
 fn carry_stored(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<'_>, at: usize) -> Option<()> {
     let site = &sites[at];
-    let plan = &draft.plan;
-    let (Kind::Load(access, Addressing::Scattered), &[from]) = (plan[site.recipe].kind, plan[site.recipe].operands())
-    else {
+    let (Kind::Load(access, Addressing::Scattered), false) = (draft.plan[site.recipe].kind, site.is_guarded) else {
         return None;
     };
     let roots = |site: &'_ Site| site.location.as_ref().map(|it| it.roots.first().copied());
-    let writer = sites[at..].iter().find(|other| other.writes && roots(other) == roots(site))?;
-    let (Kind::Store(_, Addressing::Scattered), &[stored, to]) =
-        (plan[writer.recipe].kind, plan[writer.recipe].operands())
-    else {
-        return None;
-    };
-    let loaded = plan[site.recipe].result();
-    let bytes = site.bytes;
-    let interferes = |other: &Site| other.writes && other.recipe != writer.recipe && sites.may_alias(site, other);
-    if from == to
-        || site.is_guarded
-        || writer.is_guarded
-        || plan.ty(stored) != plan.ty(loaded)
-        || sites.iter().any(interferes)
-    {
-        return None;
+    let address = |site: &Site| draft.plan[site.recipe].operands().last().copied();
+    sites[at..].iter().find(|other| other.writes && roots(other) == roots(site) && address(other) != address(site))?;
+    let (from, step) = stepping(draft, evolution, site).filter(|(_, step)| step.unsigned_abs() >= site.bytes as u64)?;
+    // Of the stores to the array, the others must be to other fields of its records.
+    let mut writers = SmallVec::<[(usize, i64); 1]>::new();
+    for (index, other) in sites.iter().enumerate().filter(|(_, other)| other.writes && sites.may_alias(site, other)) {
+        let distance = distance(draft, evolution, &from, other)?;
+        let within = distance.rem_euclid(step.abs());
+        writers.extend((within < site.bytes || within + other.bytes > step.abs()).then_some((index, distance)));
     }
-    let from = evolution.exact(draft, from)?;
-    let to = evolution.exact(draft, to)?;
-    let step = from.step.as_constant()?;
-    let follows = from.step == to.step && from.start.distance_to(&to.start) == Some(step);
-    if !follows || step.unsigned_abs() < bytes as u64 {
+    let &[(writer, distance)] = &writers[..] else { return None };
+    let stored = draft.plan[sites[writer].recipe].operands()[0];
+    let loaded = draft.plan[site.recipe].result();
+    if writer < at || distance != step || sites[writer].is_guarded || draft.ty(stored) != draft.ty(loaded) {
         return None;
     }
     let first = draft.materialize(&from.start, Type::PTR)?;
@@ -129,10 +124,27 @@ fn carry_stored(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Si
     Some(())
 }
 
-/// An optimizer carries the element that ends one iteration's test into the next, as in `strcmp`. If an
-/// exit comes between, that element must be loaded where it is used.
+/// The address of an access that moves by a constant, and that constant.
+fn stepping(draft: &mut Draft<'_>, evolution: &mut Evolution, site: &Site) -> Option<(Affine, i64)> {
+    let recipe = &draft.plan[site.recipe];
+    let (Kind::Load(_, Addressing::Scattered) | Kind::Store(_, Addressing::Scattered)) = recipe.kind else {
+        return None;
+    };
+    let address = evolution.exact(draft, *recipe.operands().last()?)?;
+    let step = address.step.as_constant().filter(|step| step.unsigned_abs() < MAX_STEP)?;
+    Some((address, step))
+}
+
+/// How far an access lies above an address in every iteration.
+fn distance(draft: &mut Draft<'_>, evolution: &mut Evolution, from: &Affine, to: &Site) -> Option<i64> {
+    let (to, _) = stepping(draft, evolution, to).filter(|(to, _)| to.step == from.step)?;
+    from.start.distance_to(&to.start)
+}
+
+/// An optimizer carries an element that one iteration loads into the next, which would load it too. It must be loaded
+/// again if an exit comes between, as in `strcmp`. And a pack had better load it with its neighbours.
 pub(super) fn repeat_late_loads(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<'_>) {
-    if draft.plan.has_early_exit() && !draft.context.may_free_memory() {
+    if (draft.plan.has_early_exit() || draft.take(Liberties::PACK)) && !draft.context.may_free_memory() {
         let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
         for id in phis {
             repeat_load(draft, evolution, sites, id);
@@ -147,20 +159,34 @@ fn repeat_load(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sit
     let late = plan.definer(next)?;
     let phi = plan[id].result();
     let ty = plan.ty(start);
-    let site = sites.iter().find(|site| site.recipe == late && site.is_guarded && plan[late].mask().is_none())?.clone();
-    let (Origin::LiveIn(first), (access, address)) = (plan[start].origin, steady_load(draft, sites, late)?) else {
+    let has_exit = plan.has_early_exit();
+    let at = sites.iter().position(|site| site.recipe == late && site.is_guarded == has_exit)?;
+    let site = sites[at].clone();
+    let (Origin::LiveIn(first), Kind::Load(access, _), None) = (plan[start].origin, plan[late].kind, plan[late].mask())
+    else {
         return None;
     };
     let (Op::Load(_), &[first]) = (function[first].op, function.args(first)) else { return None };
     let first = draft.live_in(first);
-    let late = evolution.exact(draft, address)?;
-    let step = late.step.as_constant()?;
-    if !ty.is_int() || evolution.exact(draft, first)?.start.distance_to(&late.start) != Some(step) {
+    let (late, step) = stepping(draft, evolution, &site)?;
+    let mut changes_it = |other: &Site| {
+        let is_apart = |distance: i64| distance >= site.bytes || distance <= -other.bytes;
+        other.writes && sites.may_alias(&site, other) && !distance(draft, evolution, &late, other).is_some_and(is_apart)
+    };
+    let is_stale = if has_exit { sites.may_be_written(&site) } else { sites[at..].iter().any(&mut changes_it) };
+    let is_number = ty.fits_a_lane() && (ty.is_int() || ty.is_float() && !has_exit);
+    if is_stale || !is_number || evolution.exact(draft, first)?.start.distance_to(&late.start) != Some(step) {
+        return None;
+    }
+    if !has_exit && (sites.has_unsettled_loads || sites.iter().any(|other| other.writes && !is_in_loop(draft, other))) {
         return None;
     }
 
     let again = draft.load_before(access, ty, first);
-    let [before, now] = [start, again].map(|it| draft.unary(Op::Freeze, it));
+    let [before, now] = [start, again].map(|it| {
+        let bits = if ty.is_float() { draft.op(Op::Bitcast, ty.as_int(), &[it]) } else { it };
+        draft.unary(Op::Freeze, bits)
+    });
     let differs = draft.compare(IntPredicate::Ne, before, now);
     let step = draft.int(step);
     draft.bail_if(differs, "an element still holds what was read before the loop");
@@ -169,6 +195,17 @@ fn repeat_load(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sit
     let early = draft.at_top(|draft| draft.plan.define(draft.block, load, ty, Shape::Varying));
     sites.insert(0, Site { recipe: draft.recipe_id(early), is_guarded: false, ..site });
     draft.plan.replace_uses_if(phi, early, |_, user| user.kind != Kind::Emit(Emit::Final));
+    if !has_exit {
+        let done = draft.emit(Emit::Done, Type::I64, &[]);
+        let address = draft.advance(first, step, done);
+        let last = draft.plan.define(
+            draft.plan.middle,
+            Recipe::new(Kind::Clone(Op::Load(access)), &[address]),
+            ty,
+            Shape::After,
+        );
+        draft.replace_final_value(phi, last);
+    }
     Some(())
 }
 
