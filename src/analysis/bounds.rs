@@ -154,7 +154,7 @@ impl<G: Graph> Search<'_, G> {
 fn is_arithmetic(op: Op) -> bool {
     use Op::*;
     matches!(op, Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor | Abs)
-        || matches!(op, SMin | SMax | UMin | UMax | Ctpop | Ctlz | Cttz | Trunc | ZExt | SExt)
+        || matches!(op, SMin | SMax | UMin | UMax | AbsDiff | Ctpop | Ctlz | Cttz | Trunc | ZExt | SExt)
 }
 
 /// The numbers that an operation gives before they wrap.
@@ -187,6 +187,7 @@ fn range_after(op: Op, flags: Flags, a: Bounds, b: Bounds) -> Option<Range> {
         Op::SMin => a.signed().corners(b.signed(), |a, b| Some(a.min(b))),
         Op::SMax => a.signed().corners(b.signed(), |a, b| Some(a.max(b))),
         Op::UMax => a.unsigned()?.corners(b.unsigned()?, |a, b| Some(a.max(b))),
+        Op::AbsDiff => Some(Range::up_to(a.largest().max(b.largest()).try_into().ok()?)),
         Op::And | Op::UMin => Some(Range::up_to(a.largest().min(b.largest()).try_into().ok()?)),
         Op::Xor if b.range == Range::exactly(-1) => b.range.minus(a.range),
         Op::UDiv => Some(Range::up_to(a.unsigned()?.high / b.unsigned().map_or(1, |it| it.low.max(1)))),

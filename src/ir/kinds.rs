@@ -68,6 +68,11 @@ impl IntPredicate {
         if self.is_signed() { IntPredicate::ALL[self as usize - 4] } else { self }
     }
 
+    /// The same relation between signed numbers.
+    pub(crate) fn signed(self) -> IntPredicate {
+        if self.is_signed() || self.is_equality() { self } else { IntPredicate::ALL[self as usize + 4] }
+    }
+
     pub(crate) fn is_signed(self) -> bool {
         self as u8 >= IntPredicate::Slt as u8
     }

@@ -195,9 +195,6 @@ impl Context<'_> {
             plain.candidates.extend(packed.candidates.iter().skip(1));
             packed.candidates.clone_from(&plain.candidates);
         }
-        if let (Err(e), true) = (&packed.outcome, std::env::var("DBG").is_ok()) {
-            eprintln!("{e:?} {}", packed.steps.last().map_or("", |it| &it.1));
-        }
         if packed.score() < plain.score() { packed } else { plain }
     }
 

@@ -108,8 +108,10 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     }
     inductions::widen(draft, evolution);
     after("widen inductions", &draft.plan, Order::Loose);
-    divide::divide(draft);
-    after("divide by invariants", &draft.plan, Order::Loose);
+    if !packs {
+        divide::divide(draft);
+        after("divide by invariants", &draft.plan, Order::Loose);
+    }
     remove_dead(draft, evolution, sites);
     let overlaps = schedule::schedule(draft, sites, last_iteration, adds_after)?;
     after("schedule", &draft.plan, Order::Scheduled);

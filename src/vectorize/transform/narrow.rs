@@ -59,7 +59,13 @@ fn compare(draft: &mut Draft<'_>, id: RecipeId, predicate: IntPredicate) -> Opti
     let ranges = [a, b].map(|operand| range(&draft.plan, operand));
     let (bits, signed) = fitting(&ranges, 8, wide)?;
     let [a, b] = Narrower::new(draft).within(0, |narrower| [a, b].map(|it| narrower.narrow(it, bits)))?;
-    Some(draft.compare(if signed { predicate } else { predicate.unsigned() }, a, b))
+    let predicate = match signed {
+        // Where it makes no difference, more machines have the signed one.
+        true if ranges.iter().all(|range| range.low >= 0) => predicate.signed(),
+        true => predicate,
+        false => predicate.unsigned(),
+    };
+    Some(draft.compare(predicate, a, b))
 }
 
 /// Gathers take 32-bit indices.

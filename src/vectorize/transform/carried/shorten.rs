@@ -53,11 +53,15 @@ fn read(
     depth: u32,
     sum: &mut Linear<VPValue>,
 ) -> u32 {
-    let is_open =
-        depth > 0 && late.contains_key(value) && matches!(plan.operation(value), Some((Op::Add | Op::Sub, _)));
+    let is_open = depth > 0 && matches!(plan.operation(value), Some((Op::Add | Op::Sub, _)));
     let Some(step) = Step::of(plan, value).filter(|_| is_open) else {
         sum.add_term(value, sign);
         return 0;
     };
-    1 + step.terms.iter().map(|&(term, factor)| read(plan, late, term, sign * factor, depth - 1, sum)).fold(0, u32::max)
+    u32::from(late.contains_key(value))
+        + step
+            .terms
+            .iter()
+            .map(|&(term, factor)| read(plan, late, term, sign * factor, depth - 1, sum))
+            .fold(0, u32::max)
 }

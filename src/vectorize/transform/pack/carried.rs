@@ -23,7 +23,9 @@ impl Packer<'_, '_> {
                 }
                 _ => self.is_free_phi(phi).then_some((next, None))?,
             };
-            let kind = (reduces, plan.ty(phi).bits(), plan.ty(phi).is_float(), self.outline(step));
+            // A phi that only keeps a last value must not choose the packs of those that it follows.
+            let is_last_value = plan[start].origin == Origin::Poison;
+            let kind = (reduces, is_last_value, plan.ty(phi).bits(), plan.ty(phi).is_float(), self.outline(step));
             (plan.members(step) == 1 && plan.varies(step)).then(|| (kind, self.order(step), self.place(start), phi))
         };
         let mut phis: Vec<_> = plan.phis(plan.header()).iter().filter_map(describe).collect();
