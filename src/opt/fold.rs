@@ -3,12 +3,19 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{evaluate, simplify};
-use crate::ir::{Cursor, Flags, IntPredicate, Op, POISON_LANE, Type, Value};
+use crate::ir::{Cursor, Flags, Function, IntPredicate, Op, POISON_LANE, Type, Value};
 
 /// A value equal to the given instruction, for which it may write simpler ones.
 pub(crate) fn fold(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, args: &[Value]) -> Option<Value> {
     if let Some(simpler) = simplify(cursor.function, op, ty, args) {
         return Some(simpler.left_or_else(|bits| cursor.constant(ty, bits)));
+    }
+    if let &[a, b] = args
+        && ty.is_vector()
+        && ty.is_int()
+        && let Some(value) = lane_by_lane(cursor, op, ty, a, b).or_else(|| moved_field(cursor, op, a, b))
+    {
+        return Some(value);
     }
     let first = cursor.function.as_constant(*args.first()?);
     if first.is_some()
@@ -52,6 +59,53 @@ pub(crate) fn fold(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, args
         },
         _ => None,
     }
+}
+
+/// The lanes of a vector of constants.
+fn constant_lanes(function: &Function, vector: Value) -> Option<impl Iterator<Item = u64> + Clone> {
+    let (words, repeats) = match &function[vector].op {
+        Op::Literal(words) => (function.words(*words), 1),
+        Op::Const(bits) => (std::slice::from_ref(bits), function.ty(vector).lanes() as usize),
+        _ => return None,
+    };
+    Some(words.iter().flat_map(move |&word| std::iter::repeat_n(word, repeats)))
+}
+
+/// Arithmetic on constants that differ from lane to lane.
+fn lane_by_lane(cursor: &mut Cursor<'_>, op: Op, ty: Type, a: Value, b: Value) -> Option<Value> {
+    if !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor) {
+        return None;
+    }
+    let pairs = constant_lanes(cursor.function, a)?.zip(constant_lanes(cursor.function, b)?);
+    let lanes = pairs.map(|(a, b)| Some(evaluate(op, ty.element(), ty.element(), &[a.into(), b.into()])? as u64));
+    let lanes: SmallVec<[u64; 16]> = lanes.collect::<Option<_>>()?;
+    Some(cursor.function.vector_constant(ty, lanes))
+}
+
+/// A field that each lane shifts down by its own constant, and then up again by less, takes one shift.
+fn moved_field(cursor: &mut Cursor<'_>, op: Op, a: Value, b: Value) -> Option<Value> {
+    let function = &*cursor.function;
+    let (shifted, up, mask) = match op {
+        Op::Shl => {
+            let [shifted, mask] = function.made_by(a, Op::And)?;
+            let up = function.as_constant(b).filter(|&up| up < 64)?;
+            (shifted, up, function.as_constant(mask)? << up)
+        }
+        Op::And => {
+            let [shifted, up] = function.made_by(a, Op::Shl)?;
+            let up = function.as_constant(up).filter(|&up| up < 64)?;
+            (shifted, up, function.as_constant(b)? >> up << up)
+        }
+        _ => return None,
+    };
+    let ty = function.ty(a);
+    let [word, counts] =
+        function.made_by(shifted, Op::LShr).filter(|it| matches!(function[it[1]].op, Op::Literal(_)))?;
+    let counts: SmallVec<[u64; 16]> =
+        constant_lanes(function, counts)?.map(|count| count.checked_sub(up as u64)).collect::<Option<_>>()?;
+    let counts = cursor.function.vector_constant(ty, counts);
+    let moved = cursor.binary(Op::LShr, word, counts);
+    Some(cursor.with_constant(Op::And, moved, mask & ty.ones()))
 }
 
 /// An operation that only moves the bits of constants.

@@ -194,8 +194,6 @@ fn find_feeder(
         match plan[id].kind {
             Kind::Widen(Op::Gep(_)) => true,
             Kind::Widen(_) if plan.members(plan[id].result()) > 1 => false,
-            // Scaling an index to a record is part of its address.
-            Kind::Widen(Op::Shl | Op::Mul) if plan.has_packs => plan.as_constant(plan[id].operands()[1]).is_some(),
             Kind::Widen(Op::SExt | Op::ZExt) => !plan.ty(plan[id].operands()[0]).is_bool(),
             Kind::Load(access, Addressing::Consecutive { .. }) => !access.ahead && is_unrelated(draft, sites, id),
             _ => false,

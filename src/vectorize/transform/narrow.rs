@@ -57,8 +57,11 @@ fn compare(draft: &mut Draft<'_>, id: RecipeId, predicate: IntPredicate) -> Opti
         return None;
     }
     let ranges = [a, b].map(|operand| range(&draft.plan, operand));
-    let (bits, signed) = fitting(&ranges, 8, wide)?;
-    let [a, b] = Narrower::new(draft).within(0, |narrower| [a, b].map(|it| narrower.narrow(it, bits)))?;
+    // What leads to the operands may need wider lanes than they do.
+    let (signed, [a, b]) = [8, 16].into_iter().find_map(|least| {
+        let (bits, signed) = fitting(&ranges, least, wide).filter(|&(bits, _)| least == 8 || bits == least)?;
+        Some((signed, Narrower::new(draft).within(0, |narrower| [a, b].map(|it| narrower.narrow(it, bits)))?))
+    })?;
     let predicate = match signed {
         // Where it makes no difference, more machines have the signed one.
         true if ranges.iter().all(|range| range.low >= 0) => predicate.signed(),
@@ -320,12 +323,23 @@ impl<'d, 'a> Narrower<'d, 'a> {
             let [add, sub] = if signed { [Op::SAddSat, Op::SSubSat] } else { [Op::UAddSat, Op::USubSat] };
             return Some(self.apply(if op == Op::Add { add } else { sub }, [a, b], bits));
         }
+        let pack = if signed { Op::PackSigned } else { Op::PackUnsigned };
+        // Saturating on the way changes nothing, since the clamp is tighter.
+        if let Some((op @ (Op::Add | Op::Sub), &[a, b])) = self.draft.plan.operation(inner)
+            && bits == 8
+            && self.draft.ty(inner).bits() > 16
+            && !range.fits_signed(16)
+            && [a, b].iter().all(|&it| self.range(it).fits_signed(16))
+        {
+            let sum = self.apply(if op == Op::Add { Op::SAddSat } else { Op::SSubSat }, [a, b], 16);
+            return Some(self.draft.op(pack, ty, &[sum]));
+        }
         let own = self.draft.ty(inner).bits();
         let wide = [16, 32].into_iter().find(|&wide| wide > bits && wide <= own && range.fits_signed(wide))?;
         let before = self.truncations;
         let source = self.narrow(inner, wide);
         self.truncations = self.truncations.max(before + 1);
-        Some(self.draft.op(if signed { Op::PackSigned } else { Op::PackUnsigned }, ty, &[source]))
+        Some(self.draft.op(pack, ty, &[source]))
     }
 
     fn distance(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {

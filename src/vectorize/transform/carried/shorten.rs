@@ -30,6 +30,9 @@ pub(super) fn shorten(draft: &mut Draft<'_>) {
             return None;
         }
         sum.terms.sort_by_key(|&(term, factor)| (late.contains_key(term), factor < 0));
+        if let [(_, -1), (_, 1)] = sum.terms[..] {
+            sum.terms.reverse();
+        }
         let zero = draft.constant(draft.ty(root), 0);
         let total = sum.terms.iter().fold(zero, |total, &(term, factor)| {
             (0..factor.abs()).fold(total, |total, _| match factor > 0 {

@@ -17,6 +17,9 @@ const MAX_DEPTH: u32 = 12;
 /// Larger offsets are not compared, so that no sum of them overflows.
 const MAX_OFFSET: u64 = 1 << 40;
 
+/// How each narrow term has been extended. One value cannot be two terms.
+type Readings = SmallVec<[(VPValue, Reading); 4]>;
+
 /// One site, as one recipe makes it. A load is there again for each pack that repeats it.
 #[derive(Clone, Copy)]
 pub(super) struct Access {
@@ -62,6 +65,9 @@ pub(super) struct Accesses {
     list: Vec<Access>,
     /// Which of those each of the input's recipes makes.
     by_recipe: FxHashMap<RecipeId, usize>,
+    /// The terms and the stride of each base.
+    bases: Vec<(Terms<VPValue>, Option<i64>)>,
+    readings: Readings,
 }
 
 impl Accesses {
@@ -96,7 +102,18 @@ impl Accesses {
             Access { site: at, recipe, writes, bytes, field: field(site) }
         };
         let list: Vec<Access> = in_loop.map(access).collect();
-        Accesses { by_recipe: list.iter().zip(0..).map(|(access, at)| (access.recipe, at)).collect(), list }
+        let by_recipe = list.iter().zip(0..).map(|(access, at)| (access.recipe, at)).collect();
+        Accesses { list, by_recipe, bases, readings: offsets.readings }
+    }
+
+    /// Computes the address of a field, with each index extended before it is scaled.
+    pub fn address(&self, draft: &mut Draft<'_>, field: &Field) -> Option<VPValue> {
+        let mut sum = Sum::constant(field.offset);
+        for &(term, factor) in &self.bases[field.base].0 {
+            let reading = self.readings.iter().find(|known| known.0 == term);
+            sum.add_term(reading.map_or(term, |(_, reading)| draft.resize(reading.extension(), term, 64)), factor);
+        }
+        draft.materialize(&sum, Type::PTR)
     }
 
     /// Whether two loads or two stores lie side by side.
@@ -168,8 +185,7 @@ pub(super) fn is_number(ty: Type) -> bool {
 /// Reads an address as a constant plus multiples of any values of the same iteration.
 struct Offsets<'p> {
     plan: &'p Plan,
-    /// How each narrow term has been extended. One value cannot be two terms.
-    readings: SmallVec<[(VPValue, Reading); 4]>,
+    readings: Readings,
     depth: u32,
 }
 

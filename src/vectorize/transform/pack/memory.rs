@@ -13,6 +13,8 @@ use crate::vectorize::sums::Sum;
 
 /// A record of up to so many fields is one pack, however many registers that takes.
 const SMALL_RECORD: usize = 8;
+/// The largest pack of an odd size that is worth accessing by itself.
+const RAGGED_BYTES: i64 = 16;
 /// A store is still on its way to memory for about so many iterations.
 const RECENT: i64 = 4;
 
@@ -56,9 +58,10 @@ impl Packer<'_, '_> {
         (is_small && is_distinct && is_within && 2 * stores.len() > size.max(2)).then(|| self.store(stores, size))?
     }
 
-    /// Tries the halves of a run that does not pay as a whole.
+    /// Tries the halves of a run that does not pay as a whole, or that would be accessed in halves anyway.
     fn store_run(&mut self, run: &[Store]) {
-        if run.len() > 1 && self.store(run, run.len()).is_none() {
+        let is_ragged = !run.len().is_power_of_two() && run.len() as i64 * run[0].1.bytes() > RAGGED_BYTES;
+        if run.len() > 1 && (is_ragged || self.store(run, run.len()).is_none()) {
             let (low, high) = run.split_at(run.len().next_power_of_two() / 2);
             self.store_run(low);
             self.store_run(high);
@@ -228,10 +231,10 @@ impl Packer<'_, '_> {
                         Sum { constant: form.start.constant.wrapping_add(new - old), ..form.start },
                         &form.step,
                     ),
-                    None => {
+                    None => self.accesses.address(draft, &first).unwrap_or_else(|| {
                         let distance = draft.int(new - old);
                         draft.binary(Op::Gep(1), address, distance)
-                    }
+                    }),
                 }
             }
         };
@@ -245,7 +248,14 @@ impl Packer<'_, '_> {
     fn counter(&mut self, start: Sum, step: &Sum) -> VPValue {
         let start = self.draft.materialize(&start, Type::PTR).expect("a place has a base");
         let step = self.draft.integer(step);
-        if self.draft.plan.as_int(step) == Some(0) { start } else { self.draft.phi(Carried::Induction, &[start, step]) }
+        let plan = &self.draft.plan;
+        let is_twin =
+            |&&id: &&RecipeId| plan[id].kind == Kind::Phi(Carried::Induction) && plan[id].operands() == [start, step];
+        match plan[start].users.iter().find(is_twin) {
+            _ if plan.as_int(step) == Some(0) => start,
+            Some(&twin) => plan[twin].result(),
+            None => self.draft.phi(Carried::Induction, &[start, step]),
+        }
     }
 
     /// Gives each load that a pack repeats a site of its own, just after the input's.
