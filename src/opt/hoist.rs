@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Context;
 use super::copy::new_variable;
 use super::memory::{Footprint, accessed_type, may_not_return};
-use crate::analysis::LoopId;
+use crate::analysis::{LoopId, split_offset};
 use crate::ir::{Access, Block, Cfg, Cursor, Function, Op, Type, Value};
 
 /// Loops with more accesses, or nested deeper, are left alone.
@@ -186,9 +186,10 @@ impl Survey {
         if !is_fixed || !context.cfg.dominates(function[store].block, self.surely_reached) {
             return None;
         }
+        let place = split_offset(function, address);
         let is_member = |&it: &Value| {
             matches!(function[it].op, Op::Load(access) | Op::Store(access) if access.is_plain())
-                && function.args(it)[0] == address
+                && split_offset(function, function.args(it)[0]) == place
                 && accessed_type(function, it) == function.ty(contents)
         };
         let (members, others): (SmallVec<[Value; 4]>, SmallVec<[Value; 4]>) =

@@ -39,6 +39,9 @@ pub(crate) const PREPARE: Stage = Stage {
         // The loop around one that has been unrolled is now innermost, as in a 3 × 3 filter.
         Pass::analyzed("unroll-whole-again", expand::run).only(When::PreviousChanged),
         SIMPLIFY,
+        // The indices into a local array may be constants now.
+        Pass::plain("sroa-again", |function, _| slots::promote(function)),
+        SIMPLIFY,
         Pass::analyzed("licm", hoist::run),
         SIMPLIFY,
         Pass::stateful("counters", |function, state| counters::run(function, state.context())),

@@ -11,7 +11,7 @@ mod case;
 mod results;
 
 use case::{Case, Expectation};
-use vplan::{Compiler, LoopReport, Options, Target, text};
+use vplan::{Compiler, LoopReport, Options, PlanRecipe, Target, text};
 
 macro_rules! kinds {
     ($($kind:ident)*) => {$(
@@ -23,7 +23,7 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(compress selection exits scans histograms bitmaps reordering nests math places records indices skipping);
+kinds!(compress selection exits scans histograms bitmaps reordering nests math places records packs indices skipping);
 
 fn check(source: &str, ir: &str) {
     let stamp = format!(
@@ -64,6 +64,11 @@ fn checksum(source: &str) -> u32 {
     high << 16 | low
 }
 
+fn words(recipe: &PlanRecipe) -> String {
+    let has_pack = recipe.results().iter().chain(recipe.operands()).any(|value| value.members() > 1);
+    format!("{} {}{}", recipe.kind(), recipe.operation(), if has_pack { " pack" } else { "" })
+}
+
 fn plan_fault(case: &Case<'_>, report: &LoopReport) -> Option<String> {
     let is_as_expected = match case.expectation {
         Expectation::Vector => report.is_vectorized(),
@@ -75,7 +80,7 @@ fn plan_fault(case: &Case<'_>, report: &LoopReport) -> Option<String> {
     }
     let found: Vec<String> = match case.expectation {
         Expectation::Refused => report.remark().map(|remark| remark.reason().into()).into_iter().collect(),
-        _ => report.recipes().iter().map(|recipe| format!("{} {}", recipe.kind(), recipe.operation())).collect(),
+        _ => report.recipes().iter().map(words).collect(),
     };
     if let Some(missing) = case.words.iter().find(|words| !found.iter().any(|it| it.contains(*words))) {
         return Some(format!("lacks `{missing}`"));

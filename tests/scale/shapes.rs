@@ -12,6 +12,7 @@ pub struct Shape {
 
 pub const SHAPES: &[Shape] = &[
     Shape { name: "straight code", piece: 5, body: straight_code },
+    Shape { name: "like statements", piece: 6, body: like_statements },
     Shape { name: "one chain", piece: 2, body: one_chain },
     Shape { name: "loads in a loop", piece: 5, body: loads_in_a_loop },
     Shape { name: "arithmetic in a loop", piece: 3, body: arithmetic_in_a_loop },
@@ -59,6 +60,18 @@ impl Shape {
 /// Joins pieces that are given their number and the next one.
 fn each(count: usize, piece: impl Fn(usize, usize) -> String) -> String {
     (0..count).map(|k| piece(k, k + 1) + "\n").collect()
+}
+
+/// Neighbouring elements, each computed alike from two, so that all can be packed.
+fn like_statements(count: usize) -> String {
+    let statement = |k: usize, next: usize| {
+        format!(
+            "%from{k} = getelementptr inbounds i64, ptr %b, i64 {next}  %v{next} = load i64, ptr %from{k}
+             %sum{k} = add i64 %v{k}, %v{next}  %mixed{k} = xor i64 %sum{k}, %n
+             %to{k} = getelementptr inbounds i64, ptr %a, i64 {k}  store i64 %mixed{k}, ptr %to{k}"
+        )
+    };
+    each(count, statement) + "ret i64 %v0"
 }
 
 /// A loop over `%i` around a body that has `%x`, and leaves a value to store.

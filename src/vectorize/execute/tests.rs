@@ -66,8 +66,9 @@ fn generate(module: &Module, vf: u32, uf: u32) -> Generated {
     let vf = Some(vf);
     let uf = Some(uf);
     let settings = Settings { vf, uf, read_ahead: true, approximate_math: false, verify: true, describe: true };
-    let mut loops = Vec::new();
-    crate::vectorize::run(module, (symbol, signature), &mut function, &machine, &settings, &mut loops);
+    let mut reports = crate::vectorize::Reports::default();
+    crate::vectorize::run(module, (symbol, signature), &mut function, &machine, &settings, &mut reports);
+    let loops = reports.loops;
     Generated { function, first: Value(body.value_count() as u32), plan: loops[0].plan_text().unwrap().into() }
 }
 

@@ -117,7 +117,7 @@ struct Records {
 }
 
 impl Records {
-    /// Records that lie one after the other, downwards, with gaps, over each other, at a pitch, at an index, or in one place.
+    /// Records that lie one after the other, downwards, on a ring, with gaps, over each other, at a pitch, at an index, or in one place.
     fn new(w: &Writer, ty: Type, count: usize, written: bool) -> Records {
         let index = w.index.get();
         let form = w.below(16);
@@ -126,7 +126,12 @@ impl Records {
         let strided =
             |index, size: usize| (w.with("mul nuw nsw", index, size as i64), Quantity::Indices.times(size, last));
         let (first, extent) = match form {
-            0..8 => strided(index, count),
+            0..7 => strided(index, count),
+            7 => {
+                let size = (count + 1).next_power_of_two();
+                let place = w.with("and", w.binary("add", index, w.quantity(Quantity::Distance)), 15);
+                (w.with("mul nuw nsw", place, size as i64), Quantity::Once.plus(15 * size + last))
+            }
             8 => strided(w.binary("sub nsw", w.with("add", w.quantity(Quantity::Indices), -1), index), count),
             9 => strided(index, (count + 1).next_power_of_two()),
             10 => strided(index, 1 + w.below(count)),
@@ -154,8 +159,15 @@ impl Records {
     }
 }
 
-/// Some operations, each with a second operand for each field, and perhaps a field that does without it or has another.
-struct Steps(Vec<(&'static str, Vec<Value>, Option<(usize, Option<&'static str>)>)>);
+struct Steps(Vec<Step>);
+
+/// An operation, with a second operand for each field.
+struct Step {
+    op: &'static str,
+    operands: Vec<Value>,
+    /// A field that does without it, or has another.
+    odd: Option<(usize, Option<&'static str>)>,
+}
 
 impl Steps {
     fn new(w: &Writer, ty: Type, count: usize) -> Steps {
@@ -176,7 +188,7 @@ impl Steps {
                 _ => Records::new(w, ty, count, false).load(w, &vec![w.below(count); count]),
             };
             let odd = w.one_in(4).then(|| (w.below(count), w.one_in(2).then(|| w.pick(ops))));
-            (w.pick(ops), operands, odd)
+            Step { op: w.pick(ops), operands, odd }
         };
         Steps((0..w.pick(&[1, 1, 2, 3, 0])).map(step).collect())
     }
@@ -186,7 +198,7 @@ impl Steps {
     }
 
     fn run_one(&self, w: &Writer, at: usize, value: Value) -> Value {
-        self.0.iter().fold(value, |left, (op, operands, odd)| {
+        self.0.iter().fold(value, |left, Step { op, operands, odd }| {
             let op = odd.filter(|odd| odd.0 == at).map_or(Some(*op), |odd| odd.1);
             op.map_or(left, |op| compute(w, op, at, left, operands[at]))
         })

@@ -163,7 +163,9 @@ impl Packer<'_, '_> {
         });
         let rounded = (!is_lone).then(|| (low, ((high - low) as u64).next_power_of_two() as i64));
         let exact = (!is_lone).then_some((low, high - low));
-        let windows = [in_place, whole, rounded, exact].into_iter().flatten();
+        // Records of another size than the pack are loaded whole too, since several will share a register.
+        let is_resized = shares_register && record.is_some_and(|record| record % size != 0);
+        let windows = [whole.filter(|_| is_resized), in_place, whole, rounded, exact].into_iter().flatten();
         let mut windows = windows
             .filter(|&(start, length)| high <= start + length && length <= MAX_MEMBERS as i64)
             .map(|(start, length)| (Field { offset: model.offset + start * model.bytes(), ..model }, length));
@@ -173,7 +175,9 @@ impl Packer<'_, '_> {
     /// Whether so many elements lie between things that are touched: in this iteration, or in this and the next.
     fn is_readable(&self, first: &Field, length: i64) -> bool {
         let touched = self.accesses.extent(first);
-        let goes_on = self.last_iteration.is_some() && first.mask.is_none();
+        // Past a limit, the next iteration may touch something else, as where an index wraps.
+        let is_limited = !self.draft.guards.limits.is_empty() || !self.draft.guards.segment_limits.is_empty();
+        let goes_on = self.last_iteration.is_some() && first.mask.is_none() && !is_limited;
         let beyond = first.stride.filter(|_| goes_on).map_or(0, |stride| stride.clamp(0, length * first.bytes()));
         touched.start <= first.offset && first.offset + length * first.bytes() <= touched.end + beyond
     }
@@ -210,7 +214,8 @@ impl Packer<'_, '_> {
     fn access(&mut self, beside: usize, first: Field, ty: Type, stored: Option<VPValue>) -> RecipeId {
         let Site { recipe, source, place, .. } = self.sites[self.accesses[beside].site].clone();
         let [old, new] = [self.accesses[beside].field.map_or(0, |it| it.offset), first.offset];
-        let access = Access::default();
+        let aligned = self.draft.context.function[source].op.access().map_or(0, |access| access.align_log2);
+        let access = Access { align_log2: aligned.min(first.bytes().ilog2() as u8), ..Access::default() };
         let draft = &mut *self.draft;
         let address = match (place, first.stride) {
             (Place::Strided { start, .. }, Some(stride)) => {
