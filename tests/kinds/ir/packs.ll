@@ -1,4 +1,4 @@
-; Written by tests/kinds/regenerate, from source with the Adler-32 checksum 46f6e6b9.
+; Written by tests/kinds/regenerate, from source with the Adler-32 checksum 94e1e75a.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
@@ -277,7 +277,7 @@ bb3:
   %_11 = xor i64 %iter1.sroa.0.08, 1
   %_28 = getelementptr inbounds nuw i32, ptr %state, i64 %_11
   %_10 = load i32, ptr %_28, align 4, !noundef !3
-  %_9 = mul i32 %_10, 3
+  %_9 = lshr i32 %_10, 1
   %1 = add nuw nsw i64 %iter1.sroa.0.08, 1
   %2 = getelementptr inbounds nuw i32, ptr %next, i64 %iter1.sroa.0.08
   %3 = add i32 %_9, %_12

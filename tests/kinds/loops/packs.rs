@@ -24,7 +24,7 @@ loops! {
     fn state_that_changes_places(state: Out<u32>, a: In<u32>, n: usize) {
         for i in 0..n {
             let mut next = [0; 8];
-            for k in 0..8 { next[k] = state[k ^ 1] * 3 + a[8 * i + k]; }
+            for k in 0..8 { next[k] = (state[k ^ 1] >> 1) + a[8 * i + k]; }
             for k in 0..8 { state[k] = next[k]; }
         }
     }
