@@ -55,7 +55,9 @@ mod x86;
 pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
 pub use plan::{PlanRecipe, PlanValue};
-pub use vectorize::{BlockReport, Candidate, LoopReport, Remark, all_plans_to_dot, plans_to_dot};
+pub use vectorize::{
+    BlockReport, Candidate, LoopReport, NestCandidate, NestReport, Remark, all_plans_to_dot, plans_to_dot,
+};
 pub use x86::{Core, Target, TwoAddress, UnknownCore, UnknownTarget};
 
 #[cfg(doctest)]

@@ -76,7 +76,7 @@ fn straight_line_code_is_packed_and_reported() {
     assert!(vectorized.loops().is_empty());
     assert!(report.plan_text().unwrap().contains("mul <8 x i32>"));
     assert!(report.recipes().iter().any(|recipe| recipe.results().iter().any(|value| value.members() == 8)));
-    assert!(vplan::all_plans_to_dot(&[], vectorized.packed_blocks()).contains("mul &lt;8 x i32&gt;"));
+    assert!(vplan::all_plans_to_dot(&[], &[], vectorized.packed_blocks()).contains("mul &lt;8 x i32&gt;"));
     assert_eq!(print(vectorized.module()).matches("store").count(), 1);
 }
 

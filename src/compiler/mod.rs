@@ -21,7 +21,7 @@ use crate::elf;
 use crate::ir::{Definition, Item, Linkage, Module, Symbol};
 use crate::jit::{Bindings, Jit};
 use crate::target::{Machine, MachineModel, Modelled};
-use crate::vectorize::{BlockReport, LoopReport};
+use crate::vectorize::{BlockReport, LoopReport, NestReport};
 use crate::x86::{self, Code, Counters, Reference};
 use error::contain;
 use passes::{Log, Session};
@@ -142,6 +142,11 @@ impl Vectorized {
         &self.log.reports.loops
     }
 
+    /// The nests of loops that could run in another order, and what became of each.
+    pub fn nests(&self) -> &[NestReport] {
+        &self.log.reports.nests
+    }
+
     /// The straight-line code in which like operations were packed.
     pub fn packed_blocks(&self) -> &[BlockReport] {
         &self.log.reports.blocks
@@ -176,6 +181,11 @@ impl Compiled<'_> {
     /// What became of each loop, in order.
     pub fn loops(&self) -> &[LoopReport] {
         &self.log.reports.loops
+    }
+
+    /// The nests of loops that could run in another order, and what became of each.
+    pub fn nests(&self) -> &[NestReport] {
+        &self.log.reports.nests
     }
 
     /// The straight-line code in which like operations were packed.

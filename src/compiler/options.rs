@@ -20,6 +20,7 @@ pub struct Options {
     pub(super) vf: Option<u32>,
     pub(super) uf: Option<u32>,
     pub(super) loop_pairs: Vec<LoopPair>,
+    pub(super) nest_plan: Option<u32>,
     pub(super) two_address: TwoAddress,
     pub(super) read_ahead: bool,
     pub(super) approximate_math: bool,
@@ -58,6 +59,7 @@ impl Options {
             vf: None,
             uf: None,
             loop_pairs: Vec::new(),
+            nest_plan: None,
             two_address: TwoAddress::Full,
             read_ahead: true,
             approximate_math: false,
@@ -96,6 +98,12 @@ impl Options {
     pub fn loop_pair(mut self, function: &str, number: usize, vf: u32, uf: u32) -> Options {
         self.loop_pairs.push(LoopPair { function: function.into(), number, vf, uf });
         self
+    }
+
+    /// Forces one of the [candidates](crate::NestReport::candidates) for each nest: 0 for the input's order, 1 for the best
+    /// other one, and so on. A nest with fewer takes its last. It overrides cost but never safety.
+    pub fn nest_plan(self, number: u32) -> Options {
+        Options { nest_plan: Some(number), ..self }
     }
 
     /// Sets how hard the back end tries to avoid register copies.

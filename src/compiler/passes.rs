@@ -84,8 +84,8 @@ impl<'a> Session<'a> {
         self.clean_up(&opt::PREPARE, subject, &mut function)?;
 
         self.force_pairs(symbol, &mut function);
-        let &Options { vf, uf, read_ahead, approximate_math, verify, describe, .. } = self.options;
-        let settings = vectorize::Settings { vf, uf, read_ahead, approximate_math, verify, describe };
+        let &Options { vf, uf, nest_plan, read_ahead, approximate_math, verify, describe, .. } = self.options;
+        let settings = vectorize::Settings { vf, uf, nest_plan, read_ahead, approximate_math, verify, describe };
         vectorize::run(self.module, (symbol, signature), &mut function, self.machine, &settings, &mut self.log.reports);
         self.after_pass(VECTORIZE, subject, &function, true)?;
 

@@ -26,6 +26,7 @@ use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
 pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
+pub(crate) use dot::escape;
 pub(crate) use print::Printer;
 pub(crate) use recipe::{
     Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId, Skip, Unmasked,

@@ -15,6 +15,7 @@ pub(super) const MAX_UF: u32 = 8;
 pub(crate) struct Settings {
     pub vf: Option<u32>,
     pub uf: Option<u32>,
+    pub nest_plan: Option<u32>,
     pub read_ahead: bool,
     pub approximate_math: bool,
     pub verify: bool,

@@ -52,6 +52,11 @@ struct Contender<'a> {
 }
 
 impl Contender<'_> {
+    /// The iterations in a round. A forced pair goes to the plan that comes nearer to it.
+    fn width(&self) -> u32 {
+        let choice = self.outcome.as_ref().ok().and_then(|(_, verdict)| verdict.choice.as_ref());
+        choice.map_or(0, |choice| choice.vf * choice.uf)
+    }
     /// The lower, the better. A bet on a stride counts for nothing beside a plan that needs none.
     fn score(&self) -> f32 {
         let Ok((draft, verdict)) = &self.outcome else { return f32::INFINITY };
@@ -195,7 +200,8 @@ impl Context<'_> {
             plain.candidates.extend(packed.candidates.iter().skip(1));
             packed.candidates.clone_from(&plain.candidates);
         }
-        if packed.score() < plain.score() { packed } else { plain }
+        let falls_short = self.hints(id).vf.or(self.settings.vf).is_some() && packed.width() < plain.width();
+        if packed.score() < plain.score() && !falls_short { packed } else { plain }
     }
 
     /// Builds a plan and prices it. It starts over without any liberty that it fails by.

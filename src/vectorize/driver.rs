@@ -14,6 +14,7 @@ use super::decide::{Decision, Work};
 use super::draft::Doubt;
 use super::execute::{Anchors, execute, replace};
 use super::liberties::Liberties;
+use super::nest::{self, NestReport, Surroundings};
 use super::report::{LoopReport, Reports};
 use super::straight::{self, Stretch};
 use crate::analysis::{Aliases, LoopId, Loops};
@@ -41,7 +42,74 @@ struct Retry {
 /// Reports, each with the earlier one whose plan it is a fallback for.
 type Log = Vec<(LoopReport, Option<usize>)>;
 
-/// Adds a report for each loop to `reports`, and one for each stretch of other code that it packs.
+/// What stays the same while a function is vectorized.
+struct Task<'a> {
+    module: &'a Module,
+    symbol: Symbol,
+    signature: &'a Signature,
+    machine: &'a dyn Machine,
+    settings: &'a Settings,
+    growth: Cell<usize>,
+}
+
+/// What is known of a function until it changes.
+struct Analyses<'a> {
+    cfg: Cfg,
+    loops: Loops,
+    /// For each loop, whether it is in LCSSA form.
+    closed: SmallVec<[bool; 8]>,
+    aliases: Aliases<'a>,
+}
+
+impl Task<'_> {
+    fn analyze(&self, function: &mut Function) -> Analyses<'_> {
+        let cfg = Cfg::new(function);
+        let loops = Loops::new(&cfg);
+        let closed = if loops.all().len() > 0 { close_loops(function, &cfg, &loops) } else { SmallVec::new() };
+        Analyses { cfg, loops, closed, aliases: Aliases::new(self.module, self.signature) }
+    }
+
+    fn context<'a>(
+        &'a self,
+        function: &'a Function,
+        Analyses { cfg, loops, closed, aliases }: &'a Analyses<'a>,
+    ) -> Context<'a> {
+        let Task { module, symbol, machine, settings, ref growth, .. } = *self;
+        let is_irreducible = cfg.order().iter().filter(|&&block| cfg.heads_cycle(block)).count() > loops.all().len();
+        Context {
+            module,
+            symbol,
+            function,
+            cfg,
+            loops,
+            closed,
+            is_irreducible,
+            aliases,
+            assumes_noalias: false,
+            machine,
+            settings,
+            growth,
+        }
+    }
+
+    /// A forced pair is for the input's loops, so it leaves them in their order.
+    fn plan_nests(
+        &self,
+        function: &mut Function,
+        Analyses { cfg, loops, closed, aliases }: &Analyses<'_>,
+    ) -> Vec<NestReport> {
+        let Task { machine, settings, .. } = *self;
+        if settings.vf.or(settings.uf).is_some() || function.attributes.avoids_vectors {
+            return Vec::new();
+        }
+        nest::run(
+            function,
+            &Surroundings { name: self.module.name(self.symbol), cfg, loops, closed, aliases, machine, settings },
+        )
+    }
+}
+
+/// Adds a report for each nest and each loop to `reports`, and one for each stretch of other code that it packs.
 pub(crate) fn run(
     module: &Module,
     (symbol, signature): (Symbol, &Signature),
@@ -50,42 +118,24 @@ pub(crate) fn run(
     settings: &Settings,
     reports: &mut Reports,
 ) {
+    let task = Task { module, symbol, signature, machine, settings, growth: Cell::new(0) };
     // The blocks of the input that have no vector code in front of them, and may have some.
     let mut is_open: Vec<bool> = function.blocks().map(|block| !function[block].cold).collect();
-    let growth = &Cell::new(0);
+    let mut known = task.analyze(function);
+    // The input's loops keep their numbers, whatever others are added.
+    let headers: SmallVec<[Block; 8]> = known.loops.all().map(|id| known.loops.header(id)).collect();
+    let nests = task.plan_nests(function, &known);
+    let has_new_loops = nests.iter().any(|nest| nest.chosen() > 0);
+    if has_new_loops {
+        known = task.analyze(function);
+    }
+    reports.nests.extend(nests);
+    let numbered: SmallVec<[Block; 8]> = known.loops.all().map(|id| known.loops.header(id)).collect();
     let mut log = Log::new();
     let mut retries: Option<Vec<Retry>> = None;
-    let mut cfg = Cfg::new(function);
-    let mut loops = Loops::new(&cfg);
-    let mut is_done = loops.all().len() == 0;
-    loop {
-        let stretches = if is_done { open_stretches(function, &is_open, settings) } else { Vec::new() };
-        if is_done && stretches.is_empty() {
-            break;
-        }
-        let closed = &if is_done { SmallVec::new() } else { close_loops(function, &cfg, &loops) };
-        let aliases = &Aliases::new(module, signature);
-        let is_irreducible = cfg.order().iter().filter(|&&block| cfg.heads_cycle(block)).count() > loops.all().len();
-        let context = Context {
-            module,
-            symbol,
-            function,
-            cfg: &cfg,
-            loops: &loops,
-            closed,
-            is_irreducible,
-            aliases,
-            assumes_noalias: false,
-            machine,
-            settings,
-            growth,
-        };
-        if is_done {
-            for stretch in &pack_stretches(&context, stretches, reports) {
-                replace(function, stretch, machine);
-            }
-            break;
-        }
+    while known.loops.all().len() > 0 {
+        let Analyses { cfg, loops, .. } = &known;
+        let context = task.context(function, &known);
         let work = match retries.take() {
             None => first_round(&context, &mut log),
             Some(retries) => later_round(&context, retries, &mut log),
@@ -93,24 +143,39 @@ pub(crate) fn run(
         let planned = work.iter().filter(|(work, _)| work.peeled == 0).map(|(work, _)| work.id);
         let barred = loops.all().filter(|&id| context.hints(id).enable == Some(false) || context.is_kept_scalar(id));
         for block in planned.chain(barred).flat_map(|id| loops.blocks(id)) {
-            is_open.get_mut(block.index()).into_iter().for_each(|is_open| *is_open = false);
+            if let Some(is_open) = is_open.get_mut(block.index()) {
+                *is_open = false;
+            }
         }
-        is_done = retries.insert(carry_out(function, &cfg, &loops, machine, work)).is_empty();
-        if !is_done {
-            cfg = Cfg::new(function);
-            loops = Loops::new(&cfg);
-            is_done = loops.all().len() == 0;
+        if retries.insert(carry_out(function, cfg, loops, machine, work)).is_empty() {
+            break;
+        }
+        known = task.analyze(function);
+    }
+    let stretches = open_stretches(function, &is_open, settings);
+    if !stretches.is_empty() {
+        known.aliases = Aliases::new(module, signature);
+        for stretch in &pack_stretches(&task.context(function, &known), stretches, reports) {
+            replace(function, stretch, machine);
         }
     }
-    let reports = &mut reports.loops;
-    let first = reports.len();
-    while let Some((report, leader)) = log.pop() {
+    let number =
+        |now: usize| if has_new_loops { headers.iter().position(|&it| it == numbered[now]) } else { Some(now) };
+    reports.loops.extend(tell(log, number));
+}
+
+/// The reports on the input's loops, each with its fallbacks. `number` gives a loop's number in the input, if it was there.
+fn tell(mut log: Log, number: impl Fn(usize) -> Option<usize>) -> impl Iterator<Item = LoopReport> {
+    let mut reports = Vec::new();
+    while let Some((mut report, leader)) = log.pop() {
+        let Some(number) = number(report.number) else { continue };
+        report.number = number;
         match leader {
             Some(leader) => log[leader].0.fallbacks.insert(0, report),
             None => reports.push(report),
         }
     }
-    reports[first..].reverse();
+    reports.into_iter().rev()
 }
 
 fn open_stretches(function: &Function, is_open: &[bool], settings: &Settings) -> Vec<(Block, Range<usize>)> {

@@ -18,6 +18,7 @@ mod execute;
 mod liberties;
 mod lift;
 mod math;
+mod nest;
 mod report;
 mod reunite;
 mod short;
@@ -28,5 +29,6 @@ mod transform;
 
 pub(crate) use context::Settings;
 pub(crate) use driver::run;
+pub use nest::{NestCandidate, NestReport};
 pub(crate) use report::Reports;
 pub use report::{BlockReport, Candidate, LoopReport, Remark, all_plans_to_dot, plans_to_dot};

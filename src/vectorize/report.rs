@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::liberties::Liberties;
+use super::nest::NestReport;
 use crate::ir::{Function, Label, Op, Quoted, Value};
 use crate::plan::PlanRecipe;
 
@@ -334,20 +335,22 @@ impl BlockReport {
 /// All that the vectorizer tells of some functions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reports {
+    pub nests: Vec<NestReport>,
     pub loops: Vec<LoopReport>,
     pub blocks: Vec<BlockReport>,
 }
 
 /// A Graphviz graph of the plans of some loops, which must have been [described](crate::Options::describe).
 pub fn plans_to_dot(loops: &[LoopReport]) -> String {
-    all_plans_to_dot(loops, &[])
+    all_plans_to_dot(&[], loops, &[])
 }
 
-/// The same with the plans of straight-line code too.
-pub fn all_plans_to_dot(loops: &[LoopReport], blocks: &[BlockReport]) -> String {
+/// The same with the plans of nests and of straight-line code too.
+pub fn all_plans_to_dot(nests: &[NestReport], loops: &[LoopReport], blocks: &[BlockReport]) -> String {
     let style =
         "  graph [fontname=Courier];\n  node [shape=box, fontname=Courier, margin=0.05];\n  edge [fontname=Courier];\n";
     let descriptions = loops.iter().map(|it| &it.description).chain(blocks.iter().map(|it| &it.description));
     let plans: String = descriptions.filter_map(|description| description.dot.as_deref()).collect();
-    format!("digraph plans {{\n{style}{plans}}}\n")
+    let nests: String = nests.iter().enumerate().map(|(number, nest)| nest.dot(&format!("nest{number}"))).collect();
+    format!("digraph plans {{\n{style}{nests}{plans}}}\n")
 }

@@ -115,7 +115,9 @@ impl Arguments {
                         vectorized.packed_blocks().iter().filter_map(|block| block.plan_text().map(String::from));
                     vectorized.loops().iter().map(plan_or_remark).chain(blocks).collect()
                 }
-                Emit::Dot => vplan::all_plans_to_dot(vectorized.loops(), vectorized.packed_blocks()),
+                Emit::Dot => {
+                    vplan::all_plans_to_dot(vectorized.nests(), vectorized.loops(), vectorized.packed_blocks())
+                }
                 _ => vplan::text::print(vectorized.module()),
             }
             .into();

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use serde_json::{Value, json};
-use vplan::{BlockReport, Compiler, LoopReport};
+use vplan::{BlockReport, Compiler, LoopReport, NestReport};
 
 use crate::flags::{Input, Machine, Pair};
 use crate::{Failure, files};
@@ -35,16 +35,23 @@ impl Arguments {
             let block =
                 |it: &BlockReport| json!({"function": it.function(), "block": it.block(), "pack_size": it.pack_size()});
             let blocks = Vec::from_iter(blocks.map(block));
+            let nests = Vec::from_iter(vectorized.nests().iter().map(nest_data));
             let target = self.machine.target.to_string();
-            format!("{:#}\n", json!({"target": target, "core": core, "loops": loops, "packed_blocks": blocks}))
+            format!(
+                "{:#}\n",
+                json!({"target": target, "core": core, "nests": nests, "loops": loops, "packed_blocks": blocks})
+            )
         } else if loops.len() + blocks.len() == 0 {
             format!(
                 "{} has no loop that is left after clean-up; a cycle with several entrances is not one\n",
                 self.input.name()
             )
         } else {
-            Vec::from_iter(loops.map(|report| self.text(report)).chain(blocks.map(|report| self.block_text(report))))
-                .join("\n")
+            let nests = vectorized.nests().iter().map(nest_text);
+            Vec::from_iter(
+                nests.chain(loops.map(|report| self.text(report))).chain(blocks.map(|report| self.block_text(report))),
+            )
+            .join("\n")
         };
         files::write(None, text.as_bytes())
     }
@@ -112,6 +119,36 @@ impl Arguments {
     fn plans<'a>(&self, report: &'a LoopReport) -> Vec<(&'a str, &'a str)> {
         if self.steps { report.plan_steps().collect() } else { Vec::new() }
     }
+}
+
+fn nest_text(report: &NestReport) -> String {
+    let header = report.header().map(|header| format!(" %{}", header.escape_debug())).unwrap_or_default();
+    let order =
+        if report.chosen() == 0 { "as written".into() } else { report.candidates()[report.chosen()].to_string() };
+    let mut text = format!("@{}, nest{header}: {order}\n", report.function().escape_debug());
+    text.extend(report.checks().iter().map(|check| format!("  checks at run time that {check}\n")));
+    if report.chosen() > 0 {
+        text += "  otherwise its loops run as below\n";
+    }
+    text += "  plan   cycles  order\n";
+    for (number, candidate) in report.candidates().iter().enumerate() {
+        let mark = if number == report.chosen() { "  chosen" } else { "" };
+        text += &format!("  {number:4}{:9.3}  {candidate}{mark}\n", candidate.cycles());
+    }
+    text
+}
+
+fn nest_data(report: &NestReport) -> Value {
+    let candidates =
+        report.candidates().iter().map(|it| json!({"orders": Vec::from_iter(it.orders()), "cycles": it.cycles()}));
+    json!({
+        "function": report.function(),
+        "number": report.number(),
+        "header": report.header(),
+        "chosen": report.chosen(),
+        "checks": report.checks(),
+        "candidates": Vec::from_iter(candidates),
+    })
 }
 
 /// Which calls reach the vector code, and what runs in the others.

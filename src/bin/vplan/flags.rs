@@ -131,6 +131,9 @@ pub struct Pair {
     /// Force the vectors in an iteration: 1 to 8
     #[arg(long, value_name = "N")]
     uf: Option<u32>,
+    /// Force a plan for each nest, as `explain` numbers them: 0 keeps the input's order
+    #[arg(long, value_name = "N", conflicts_with_all = ["vf", "uf"])]
+    nest_plan: Option<u32>,
 }
 
 impl Pair {
@@ -141,6 +144,9 @@ impl Pair {
         }
         if let Some(uf) = self.uf {
             options = options.uf(uf);
+        }
+        if let Some(number) = self.nest_plan {
+            options = options.nest_plan(number);
         }
         options.check().map_err(|error| Failure::Misuse(error.to_string()))?;
         Ok(options)

@@ -16,8 +16,8 @@ const DIVISION_SIZE: usize = 16;
 /// The most registers for one value where each needs a mask register of its own.
 const MAX_MASKED_REGISTERS: u32 = 4;
 
-/// The most lanes that the packs of a part may take.
-const MAX_PACKED_LANES: u32 = 256;
+/// The most lanes that the packs of a round may take.
+const MAX_PACKED_LANES: u32 = 512;
 
 /// What the recipes allow.
 pub(super) struct Abilities<'a> {
@@ -202,8 +202,8 @@ impl<'a> Abilities<'a> {
             Some((distance, source)) if self.span(vf, uf) > distance => {
                 Some(Refusal::new("a dependence between nearby iterations limits the width").near(source))
             }
-            _ if vf * self.pack_size > MAX_PACKED_LANES => {
-                Some(Refusal::new("its packs would take more than 256 lanes"))
+            _ if self.pack_size > 1 && vf * uf * self.pack_size > MAX_PACKED_LANES => {
+                Some(Refusal::new("its packs would take more than 512 lanes"))
             }
             _ => (self.growth(vf, uf) > self.room)
                 .then(|| Refusal::new("the function's loops would grow past 100,000 instructions")),

@@ -65,7 +65,8 @@ fn generate(module: &Module, vf: u32, uf: u32) -> Generated {
     let machine = crate::x86::Costs::new(crate::Target::X86_64_V3);
     let vf = Some(vf);
     let uf = Some(uf);
-    let settings = Settings { vf, uf, read_ahead: true, approximate_math: false, verify: true, describe: true };
+    let settings =
+        Settings { vf, uf, nest_plan: None, read_ahead: true, approximate_math: false, verify: true, describe: true };
     let mut reports = crate::vectorize::Reports::default();
     crate::vectorize::run(module, (symbol, signature), &mut function, &machine, &settings, &mut reports);
     let loops = reports.loops;

@@ -1,0 +1,213 @@
+//! Scalar evolution over a whole nest: its counters, the counts of its loops, and its addresses.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::algebra::Algebra;
+use super::model::{Check, Checks, Level, Sum, offset, plus};
+use super::path::Path;
+use crate::analysis::{self, Reading, Scope};
+use crate::ir::{Function, IntPredicate, Op, Value, sign_extend};
+
+type Affine = analysis::Affine<Value>;
+
+const MAX_DEPTH: u32 = 48;
+const MAX_STEPS: u32 = 4096;
+/// Counts and strides must be below these powers of two, so that no extent overflows.
+pub(super) const COUNT_BITS: u32 = 28;
+pub(super) const STRIDE_BITS: u32 = 31;
+/// The same for the two sides of a comparison that ends a loop.
+const BOUND_BITS: u32 = 60;
+pub(super) const IN_RANGE: &str = "its sizes are not too large to compare";
+
+pub(super) struct Forms<'a, 'f> {
+    pub algebra: &'a mut Algebra<'f>,
+    pub path: &'a Path,
+    pub checks: &'a mut Checks,
+    known: FxHashMap<(Value, Reading), Option<Affine>>,
+    counts: SmallVec<[Option<Sum>; 4]>,
+    /// The phis whose steps are being found. Meanwhile each is a term.
+    open: SmallVec<[Value; 4]>,
+    depth: u32,
+    steps: u32,
+}
+
+impl Scope for Forms<'_, '_> {
+    type Value = Value;
+    type Graph = Function;
+
+    fn graph(&self) -> &Function {
+        self.algebra.cursor.function
+    }
+
+    fn form(&mut self, value: Value, reading: Reading) -> Option<Affine> {
+        let ty = self.graph().ty(value);
+        if !(ty.is_int() || ty.is_ptr()) || ty.bits() > 64 || ty.is_vector() {
+            return None;
+        }
+        let reading = if ty.bits() == 64 { Reading::Wrapping } else { reading };
+        if let Some(bits) = self.graph().as_constant(value) {
+            let number = if reading == Reading::Unsigned { bits as i64 } else { sign_extend(bits, ty.bits()) as i64 };
+            return Some(Affine::fixed(Sum::constant(number)));
+        }
+        if self.open.contains(&value) {
+            return Some(Affine::fixed(Sum::term(value)));
+        }
+        if let Some(known) = self.known.get(&(value, reading)) {
+            return known.clone();
+        }
+        self.depth += 1;
+        self.steps += 1;
+        let form = if self.depth < MAX_DEPTH && self.steps < MAX_STEPS { self.derive(value, reading) } else { None };
+        self.depth -= 1;
+        let form = form
+            .or_else(|| self.path.is_outside(self.graph(), value).then(|| Affine::fixed(self.term(value, reading))));
+        self.known.insert((value, reading), form.clone());
+        form
+    }
+
+    fn product(&mut self, form: Affine, by: &Sum) -> Option<Affine> {
+        let sums = || [&form.start, &form.step].into_iter().chain(&form.inner_steps).chain([by]);
+        if !sums().all(|sum| self.is_known_before(sum)) {
+            return None;
+        }
+        let [start, step] = [&form.start, &form.step].map(|sum| self.algebra.times(sum, by));
+        let inner_steps = form.inner_steps.iter().map(|sum| self.algebra.times(sum, by)).collect();
+        Some(Affine { start, step, inner_steps, wraps: 0 })
+    }
+}
+
+impl<'a, 'f> Forms<'a, 'f> {
+    pub fn new(algebra: &'a mut Algebra<'f>, path: &'a Path, checks: &'a mut Checks) -> Forms<'a, 'f> {
+        let counts = SmallVec::from_elem(None, path.loops.len());
+        Forms { algebra, path, checks, known: FxHashMap::default(), counts, open: SmallVec::new(), depth: 0, steps: 0 }
+    }
+
+    fn term(&mut self, value: Value, reading: Reading) -> Sum {
+        if self.graph().ty(value).bits() == 64 {
+            Sum::term(value)
+        } else {
+            self.algebra.extended(reading.extension(), value)
+        }
+    }
+
+    fn is_known_before(&self, sum: &Sum) -> bool {
+        sum.terms.iter().all(|&(term, _)| self.path.is_outside(self.graph(), term))
+    }
+
+    /// The sum of a form that moves with no loop.
+    fn fixed(&self, form: Affine) -> Option<Sum> {
+        (form.is_fixed() && self.is_known_before(&form.start)).then_some(form.start)
+    }
+
+    fn derive(&mut self, value: Value, reading: Reading) -> Option<Affine> {
+        let function = self.graph();
+        if function[value].op != Op::Phi || self.path.is_outside(function, value) {
+            return self.operation_form(value, reading);
+        }
+        let block = function[value].block;
+        if let Some(level) = self.path.headed_by(block) {
+            return self.counter(value, level, reading);
+        }
+        let taken = self.path.taken(function, value)?;
+        let left = self.path.chain_of(function, taken).without(self.path.chain_of(function, value));
+        left.iter().try_fold(self.form(taken, reading)?, |mut form, level| {
+            let stride = std::mem::replace(step_mut(&mut form, level), Sum::constant(0));
+            let last = offset(&self.count(level)?, -1);
+            form.start.add(&self.algebra.times(&stride, &last), 1);
+            Some(form)
+        })
+    }
+
+    /// A phi whose next value is itself and something from before the nest.
+    fn counter(&mut self, phi: Value, level: Level, reading: Reading) -> Option<Affine> {
+        let [start, next] = self.path.start_and_next(self.graph(), phi, level)?;
+        let known = std::mem::take(&mut self.known);
+        self.open.push(phi);
+        let next = self.form(next, reading);
+        self.open.pop();
+        self.known = known;
+        let step = self.fixed(next?.plus(&Affine::fixed(Sum::term(phi)), -1))?;
+        let mut form = self.form(start, reading)?;
+        step_mut(&mut form, level).add(&step, 1);
+        Some(form)
+    }
+
+    /// How often a loop runs, if that is the same each time.
+    pub fn count(&mut self, level: Level) -> Option<Sum> {
+        if self.counts[level].is_none() {
+            let count = self.find_count(level)?;
+            self.checks.require(Check::Small(offset(&count, -1), COUNT_BITS), IN_RANGE)?;
+            self.counts[level] = Some(count);
+        }
+        self.counts[level].clone()
+    }
+
+    fn find_count(&mut self, level: Level) -> Option<Sum> {
+        let (test, stays_if) = self.path.loops[level].test;
+        let function = self.graph();
+        let (Op::ICmp(predicate), &[left, right]) = (function[test].op, function.args(test)) else { return None };
+        let predicate = if stays_if { predicate } else { predicate.inverted() };
+        let bits = function.ty(left).bits();
+        let reading = match predicate {
+            IntPredicate::Ne => Reading::Wrapping,
+            _ if predicate.is_signed() => Reading::Signed,
+            _ => Reading::Unsigned,
+        };
+        let [mut left, mut right] = [self.form(left, reading)?, self.form(right, reading)?];
+        let [up, down] = [&mut left, &mut right].map(|form| std::mem::replace(step_mut(form, level), Sum::constant(0)));
+        let mut closing =
+            plus(&up, -1, &down).as_constant().filter(|step| (1..1 << 20).contains(&step.unsigned_abs()))?;
+        let mut gap = self.fixed(right.clone().plus(&left, -1))?;
+        let is_greater = matches!(predicate.unsigned(), IntPredicate::Ugt | IntPredicate::Uge);
+        if is_greater || predicate == IntPredicate::Ne && closing < 0 {
+            (gap, closing) = (gap.scaled(-1), -closing);
+        }
+        let step = Sum::constant(closing);
+        let repeats = match predicate.unsigned() {
+            _ if closing < 0 || !up.is_zero() && !down.is_zero() => return None,
+            // The gap closes modulo the width. If it is small, that is the first time.
+            IntPredicate::Ne => {
+                self.checks.require(Check::Small(gap.clone(), (bits - 1).min(BOUND_BITS)), IN_RANGE)?;
+                let repeats = self.divide(&gap, closing);
+                self.checks.require(Check::Equal(repeats.scaled(closing), gap), IN_RANGE)?;
+                repeats
+            }
+            IntPredicate::Eq => return None,
+            relation => {
+                // With narrow numbers the forms are exact, and wide ones must be far from wrapping.
+                for side in [left, right].into_iter().filter(|_| bits == 64) {
+                    let start = self.fixed(side)?;
+                    let least = if predicate.is_signed() { -(1 << (BOUND_BITS - 1)) } else { 0 };
+                    self.checks.require(Check::Small(offset(&start, -least), BOUND_BITS), IN_RANGE)?;
+                }
+                let is_strict = matches!(relation, IntPredicate::Ult | IntPredicate::Ugt);
+                // An unsigned counter that falls to its bound may wrap past it.
+                if bits == 64
+                    && !predicate.is_signed()
+                    && (up.constant < 0 || down.constant < 0)
+                    && (closing > 1 || !is_strict)
+                {
+                    return None;
+                }
+                self.divide(&offset(&plus(&gap, 1, &step), -i64::from(is_strict)), closing)
+            }
+        };
+        Some(offset(&repeats, 1))
+    }
+
+    /// Rounds down. A negative dividend gives a count that fails its check.
+    fn divide(&mut self, dividend: &Sum, divisor: i64) -> Sum {
+        if divisor == 1 {
+            return dividend.clone();
+        }
+        self.algebra.apply(Op::UDiv, dividend, &Sum::constant(divisor))
+    }
+}
+
+fn step_mut(form: &mut Affine, level: Level) -> &mut Sum {
+    if form.inner_steps.len() < level {
+        form.inner_steps.resize(level, Sum::constant(0));
+    }
+    if level == 0 { &mut form.step } else { &mut form.inner_steps[level - 1] }
+}

@@ -1,0 +1,137 @@
+//! Reads a nest into formulas, from its stores back to its loads.
+//!
+//! Needs closed loops, so that a value leaves one only through a phi.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::algebra::base;
+use super::forms::{Forms, IN_RANGE, STRIDE_BITS};
+use super::model::{Access, Check, Form, Formula, Loop, Nest, Node, NodeId, offset};
+use crate::analysis::{Reading, Scope};
+use crate::ir::{Flags, Op, Type, Value};
+use crate::vectorize::math;
+use crate::vectorize::site::location;
+
+/// How far back a stored value is followed.
+const MAX_DEPTH: u32 = 128;
+
+struct Reader<'r, 'a, 'f> {
+    forms: &'r mut Forms<'a, 'f>,
+    approximate_math: bool,
+    nest: Nest,
+    nodes: FxHashMap<Value, NodeId>,
+    /// The instructions on the path that touch memory, in order.
+    accesses: Vec<Value>,
+    depth: u32,
+}
+
+pub(super) fn read(forms: &mut Forms<'_, '_>, approximate_math: bool) -> Option<Nest> {
+    let path = forms.path;
+    let function = forms.graph();
+    let instructions = path.blocks.iter().flat_map(|&block| &function[block].insts).copied();
+    let accesses: Vec<Value> = instructions.filter(|&value| function[value].op.access().is_some()).collect();
+    let stores: SmallVec<[Value; 4]> = accesses.iter().copied().filter(|&it| function.has_effect(it)).collect();
+    let latch = path.loops[0].latch;
+    let is_fixed = |&phi: &Value| function.incoming(phi, latch).is_some_and(|it| path.is_outside(function, it));
+    if stores.is_empty() || !function.phis(path.exit).iter().all(is_fixed) {
+        return None;
+    }
+    let counted = path
+        .loops
+        .iter()
+        .enumerate()
+        .map(|(level, it)| Some(Loop { id: it.id, chain: it.chain, count: forms.count(level)? }));
+    let loops = counted.collect::<Option<_>>()?;
+    let nest = Nest { loops, accesses: Vec::new(), nodes: Vec::new(), guards: path.guards.clone() };
+    let mut reader = Reader { forms, approximate_math, nest, nodes: FxHashMap::default(), accesses, depth: 0 };
+    for store in stores {
+        let stored = reader.node(reader.forms.graph().args(store)[1])?;
+        reader.access(store, reader.nest.nodes[stored].ty, Some(stored))?;
+    }
+    Some(reader.nest)
+}
+
+impl Reader<'_, '_, '_> {
+    fn node(&mut self, value: Value) -> Option<NodeId> {
+        if let Some(&known) = self.nodes.get(&value) {
+            return Some(known);
+        }
+        let ty = self.forms.graph().ty(value);
+        self.depth += 1;
+        let fits = ty.fits_a_lane() && ty.is_scalar() && !ty.is_ptr() && self.depth < MAX_DEPTH;
+        let id = fits.then(|| self.new_node(value, ty))??;
+        self.depth -= 1;
+        self.nodes.insert(value, id);
+        Some(id)
+    }
+
+    fn new_node(&mut self, value: Value, ty: Type) -> Option<NodeId> {
+        let path = self.forms.path;
+        let function = self.forms.graph();
+        let inst = function[value];
+        let args: SmallVec<[Value; 3]> = function.args(value).into();
+        let formula = match inst.op {
+            _ if path.is_outside(function, value) => {
+                let bits = function.as_constant(value).map(|bits| bits as u64);
+                return Some(self.add(Formula::Fixed(value, bits), ty, &[]));
+            }
+            Op::Phi => return self.phi(value, ty),
+            Op::Load(_) => {
+                let access = self.access(value, ty, None)?;
+                return Some(self.add(Formula::Load(access), ty, &[]));
+            }
+            Op::Math(kind)
+                if !math::is_supported(kind) || !inst.flags.contains(Flags::AFN) && !self.approximate_math =>
+            {
+                return None;
+            }
+            Op::FRem => return None,
+            op => Formula::Operation(op, inst.flags),
+        };
+        let operands: SmallVec<[NodeId; 3]> = args.into_iter().map(|arg| self.node(arg)).collect::<Option<_>>()?;
+        // The way round a cycle may have come by here already.
+        Some(self.nodes.get(&value).copied().unwrap_or_else(|| self.add(formula, ty, &operands)))
+    }
+
+    fn phi(&mut self, phi: Value, ty: Type) -> Option<NodeId> {
+        let path = self.forms.path;
+        let function = self.forms.graph();
+        let Some(level) = path.headed_by(function[phi].block) else {
+            let taken = path.taken(function, phi)?;
+            let left = path.chain_of(function, taken).without(path.chain_of(function, phi));
+            let inner = self.node(taken)?;
+            let last = |inner: NodeId, level| self.add(Formula::Last(level), ty, &[inner]);
+            return Some(left.iter().rev().fold(inner, last));
+        };
+        let [start, next] = path.start_and_next(function, phi, level)?;
+        if let Some(affine) = self.forms.form(phi, Reading::Wrapping) {
+            return Some(self.add(Formula::Counter(Form::of(affine, path.loops.len())), ty, &[]));
+        }
+        let id = self.add(Formula::Carried(level), ty, &[]);
+        self.nodes.insert(phi, id);
+        self.nest.nodes[id].operands = smallvec![self.node(start)?, self.node(next)?];
+        Some(id)
+    }
+
+    fn add(&mut self, formula: Formula, ty: Type, operands: &[NodeId]) -> NodeId {
+        self.nest.nodes.push(Node { formula, ty, operands: operands.into() });
+        self.nest.nodes.len() - 1
+    }
+
+    fn access(&mut self, input: Value, ty: Type, stored: Option<NodeId>) -> Option<usize> {
+        let path = self.forms.path;
+        let address =
+            Form::of(self.forms.form(self.forms.graph().args(input)[0], Reading::Wrapping)?, path.loops.len());
+        for stride in &address.strides {
+            self.forms.checks.require(Check::Small(offset(stride, 1 << STRIDE_BITS), STRIDE_BITS + 1), IN_RANGE)?;
+        }
+        let function = self.forms.graph();
+        base(function, &address.start).filter(|_| !ty.is_bool())?;
+        let location = location(function, input)?;
+        let position = self.accesses.iter().position(|&it| it == input)?;
+        let chain = path.chain_of(function, input);
+        self.nest.accesses.push(Access { address, ty, facts: location.access, location, chain, position, stored });
+        Some(self.nest.accesses.len() - 1)
+    }
+}
