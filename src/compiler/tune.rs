@@ -1,4 +1,4 @@
-//! Picks VF and UF by timing the user's own workload.
+//! Picks VF and UF, or the plan for nests, by timing the user's own workload.
 
 use std::time::{Duration, Instant};
 
@@ -9,11 +9,15 @@ use crate::jit::Jit;
 /// The variants take turns, so that a slow spell of the machine hits them all; each keeps its best time.
 const ROUNDS: usize = 7;
 
-/// One pair, and how it did.
+/// So many plans for nests are tried, beside the input's order.
+const NEST_PLANS: usize = 5;
+
+/// One pair or one plan for nests, and how it did.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Trial {
     vf: u32,
     uf: u32,
+    nest_plan: Option<u32>,
     time: Duration,
 }
 
@@ -28,6 +32,11 @@ impl Trial {
         self.uf
     }
 
+    /// What it gave [`Options::nest_plan`], if it forced that and no pair. Its VF and UF are then those of the model.
+    pub fn nest_plan(&self) -> Option<u32> {
+        self.nest_plan
+    }
+
     /// The best time of the workload.
     pub fn time(&self) -> Duration {
         self.time
@@ -37,7 +46,7 @@ impl Trial {
 /// The result of [`Compiler::tune`]: a table of times, and the fastest code.
 #[derive(Debug)]
 pub struct Tuning {
-    /// The model's own, then the forced ones.
+    /// The model's own, the forced pairs, and the forced plans for nests.
     trials: Vec<Trial>,
     winner: usize,
     jit: Jit,
@@ -46,7 +55,12 @@ pub struct Tuning {
 impl Tuning {
     /// The forced pairs, by VF and then by UF.
     pub fn trials(&self) -> &[Trial] {
-        &self.trials[1..]
+        &self.trials[1..self.trials.len() - self.nest_trials().len()]
+    }
+
+    /// The input's order of loops and the best few others, if the module has a nest that could be reordered.
+    pub fn nest_trials(&self) -> &[Trial] {
+        &self.trials[self.trials.partition_point(|trial| trial.nest_plan.is_none())..]
     }
 
     /// How the cost model's choice did. Its pair is that of the loop that does the most in an iteration.
@@ -54,7 +68,7 @@ impl Tuning {
         self.trials[0]
     }
 
-    /// The fastest of the forced pairs and the model's choice.
+    /// The fastest of all the trials and the model's choice.
     pub fn winner(&self) -> Trial {
         self.trials[self.winner]
     }
@@ -66,7 +80,7 @@ impl Tuning {
 }
 
 impl Compiler {
-    /// Compiles the module as the cost model would, and with each pair that is legal for some loop,
+    /// Compiles the module as the cost model would, and with each pair that is legal for some loop, and with a few plans for its nests,
     /// and times `workload` several times with each. A VF or UF that the options force stays fixed.
     ///
     /// The workload should take ten microseconds or more, and do the same work each time.
@@ -92,7 +106,7 @@ impl Compiler {
     }
 
     fn variants(&self, module: &Module) -> Result<Vec<(Trial, Jit)>, Error> {
-        let untimed = |vf, uf| Trial { vf, uf, time: Duration::MAX };
+        let untimed = |vf, uf| Trial { vf, uf, nest_plan: None, time: Duration::MAX };
         let model = self.compile(module)?;
         let widest = model.loops().iter().max_by_key(|report| report.vf() * report.uf());
         let chosen = widest.map_or(untimed(1, 1), |report| untimed(report.vf(), report.uf()));
@@ -105,6 +119,15 @@ impl Compiler {
                 if vf * uf == 1 || compiled.loops().iter().any(|report| report.vf() == vf && report.uf() == uf) {
                     variants.push((untimed(vf, uf), compiled.load()?));
                 }
+            }
+        }
+        let with = |options: Options| Compiler { options, ..self.clone() };
+        if !model.nests().is_empty() && self.options.nest_plan.is_none() {
+            let listed = with(self.options.clone().describe(true)).vectorize(module)?;
+            let most = listed.nests().iter().map(|nest| nest.candidates().len()).max().unwrap_or(0);
+            for number in 0..most.min(1 + NEST_PLANS) as u32 {
+                let trial = Trial { nest_plan: Some(number), ..chosen };
+                variants.push((trial, with(self.options.clone().nest_plan(number)).jit(module)?));
             }
         }
         Ok(variants)

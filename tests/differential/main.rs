@@ -3,7 +3,7 @@
 //! | Variable | Meaning |
 //! |---|---|
 //! | `VPLAN_SEED` | the seed of all choices; 0 by default |
-//! | `VPLAN_CASES` | how many loops to generate |
+//! | `VPLAN_CASES` | how many loops to generate, and how many nests |
 //! | `VPLAN_ONLY` | runs only those cases of the operation sweep whose names contain this |
 //!
 //! A failing case is left in `target/tmp/differential`, with its flags and its input in a comment.
@@ -11,6 +11,7 @@
 
 mod arena;
 mod loops;
+mod nests;
 mod operations;
 mod oracle;
 mod regressions;

@@ -82,13 +82,14 @@ pub struct Outcome {
 pub struct Config {
     pub target: Target,
     pub pair: Option<(u32, u32)>,
+    pub nest_plan: Option<u32>,
     pub two_address: TwoAddress,
     pub read_ahead: bool,
 }
 
 impl Config {
     pub fn new(target: Target) -> Config {
-        Config { target, pair: None, two_address: TwoAddress::Full, read_ahead: true }
+        Config { target, pair: None, nest_plan: None, two_address: TwoAddress::Full, read_ahead: true }
     }
 
     /// Compiles the module that `source` spells.
@@ -113,6 +114,7 @@ impl Config {
 
     fn options(self) -> Options {
         let options = Options::new().target(self.target).two_address(self.two_address).read_ahead(self.read_ahead);
+        let options = self.nest_plan.into_iter().fold(options, Options::nest_plan);
         self.pair.map_or(options.clone(), |(vf, uf)| options.vf(vf).uf(uf))
     }
 
@@ -131,6 +133,7 @@ impl fmt::Display for Config {
         let (_, mode) = MODES.iter().find(|(mode, _)| *mode == self.two_address).unwrap();
         write!(out, "--target {} --two-address {mode}", self.target)?;
         self.pair.map_or(Ok(()), |(vf, uf)| write!(out, " --vf {vf} --uf {uf}"))?;
+        self.nest_plan.map_or(Ok(()), |number| write!(out, " --nest-plan {number}"))?;
         out.write_str(if self.verifies() { " --verify" } else { "" })?;
         out.write_str(if self.read_ahead { "" } else { " --no-read-ahead" })
     }

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from random import Random
 
 from expressions import rare
+from nests import matrices
 from statements import kind, statements
 from writer import INTEGERS, Lines, Loop, Program, Writer, limits
 
@@ -134,4 +135,5 @@ def program(name: str) -> Program:
         """What an outer loop in lanes is made for."""
         return counted(w, lambda: statements(w, w.pick(0, 0, 1)) + nest(w) + statements(w, w.pick(0, 0, 1)))
 
-    return w.program(name, w.pick(*[long_loop] * 8, rows, short_rows, lambda: long_loop() + long_loop())())
+    shapes = [*[long_loop] * 8, rows, short_rows, lambda: long_loop() + long_loop(), *[lambda: matrices(w)] * 3]
+    return w.program(name, w.pick(*shapes)())

@@ -117,7 +117,9 @@ impl Table<'_> {
     }
 
     fn summary(&self, trial: Trial) -> String {
-        format!("VF {} UF {}, {:.1} ns, {:.2}x", trial.vf(), trial.uf(), nanoseconds(trial.time()), self.speedup(trial))
+        let choice =
+            trial.nest_plan().map_or(format!("VF {} UF {}", trial.vf(), trial.uf()), |it| format!("nest plan {it}"));
+        format!("{choice}, {:.1} ns, {:.2}x", nanoseconds(trial.time()), self.speedup(trial))
     }
 
     fn text(&self) -> String {
@@ -128,21 +130,29 @@ impl Table<'_> {
         for vf in vfs() {
             text = format!("{}\nVF {vf:2} ", text.trim_end());
             text.extend((1..=Options::MAX_UF).map(|uf| {
-                let marks = [(winner, '*'), (model, 'm')].into_iter().filter(|&(it, _)| pair(it) == (vf, uf));
+                let marks = [(winner, '*'), (model, 'm')]
+                    .into_iter()
+                    .filter(|&(it, _)| pair(it) == (vf, uf) && it.nest_plan().is_none());
                 let figure = self.cell(vf, uf).map_or("-".into(), |trial| format!("{:.2}", self.speedup(trial)));
                 format!("{figure:>8}{:2}", String::from_iter(marks.map(|(_, mark)| mark)))
             }));
         }
-        format!("{}\n\n* winner: {}\nm model:  {}\n", text.trim_end(), self.summary(winner), self.summary(model))
+        let nests: String =
+            self.tuning.nest_trials().iter().map(|&trial| format!("  {}\n", self.summary(trial))).collect();
+        format!("{}\n\n{nests}* winner: {}\nm model:  {}\n", text.trim_end(), self.summary(winner), self.summary(model))
     }
 
     fn json(&self) -> String {
-        let row = |it: Trial| json!({"vf": it.vf(), "uf": it.uf(), "ns": nanoseconds(it.time()), "speedup": self.speedup(it)});
+        let row = |it: Trial| {
+            let time = nanoseconds(it.time());
+            json!({"vf": it.vf(), "uf": it.uf(), "nest_plan": it.nest_plan(), "ns": time, "speedup": self.speedup(it)})
+        };
         let document = json!({
             "function": self.function,
             "target": self.target.to_string(),
             "winner": row(self.tuning.winner()),
             "model": row(self.tuning.model()),
+            "nest_plans": Vec::from_iter(self.tuning.nest_trials().iter().copied().map(row)),
             "pairs": Vec::from_iter(self.tuning.trials().iter().copied().map(row)),
         });
         format!("{document:#}\n")

@@ -67,16 +67,31 @@ impl Generator<'_, '_> {
         if is_tiled && self.tile.blocking.is_some() {
             return self.run_blocks();
         }
+        if is_tiled {
+            self.hoist(level);
+        }
         let mut run_inner = |this: &mut Self| match inner {
             [] => this.run_stores(),
             _ => innermost = Some(this.run_loops(inner)),
         };
         let header = match level {
-            _ if !is_tiled => self.run_loop(level, [zero, self.counts[level]], &[], run_inner).0,
+            _ if !is_tiled => {
+                let end = self.count(level);
+                self.run_loop(level, [zero, end], &[], run_inner).0
+            }
             _ if level == self.tile.lanes => self.for_parts(|this, _| run_inner(this)),
             _ => self.for_rows([zero, self.counts[level]], |this, _| run_inner(this)),
         };
         innermost.unwrap_or(header)
+    }
+
+    fn count(&mut self, level: Level) -> Value {
+        let growth = self.nest.loops[level].growth;
+        if growth == 0 {
+            return self.counts[level];
+        }
+        let more = self.cursor.with_constant(Op::Mul, self.counters[0][0], u128::from(growth as u64));
+        self.cursor.binary(Op::Add, self.counts[level], more)
     }
 
     pub fn number(&mut self, number: impl Into<i64>) -> Value {

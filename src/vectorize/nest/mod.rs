@@ -20,6 +20,7 @@ mod price;
 mod read;
 mod report;
 mod schedule;
+mod skew;
 
 use smallvec::SmallVec;
 
@@ -87,6 +88,11 @@ fn execute(cursor: &mut Cursor<'_>, path: &Path, plan: &NestPlan, around: &Surro
         let counts: SmallVec<[Value; 8]> = counts.iter().map(|count| algebra::value(cursor, count)).collect();
         let innermost = generate::generate(cursor, &plan.nest, schedule, &counts, around.machine);
         cursor.function[innermost].hints.independent = plan.is_independent(schedule);
+    }
+    for (end, schedule) in &plan.ends {
+        let counts: SmallVec<[Value; 2]> = end.loops.iter().map(|it| algebra::value(cursor, &it.count)).collect();
+        let innermost = generate::generate(cursor, end, schedule, &counts, around.machine);
+        cursor.function[innermost].hints.independent = true;
     }
     for phi in cursor.function.phis(path.exit).to_vec() {
         let value = cursor.function.incoming(phi, root.latch).expect("the latch leads to the exit");

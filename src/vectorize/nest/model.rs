@@ -72,11 +72,14 @@ impl FromIterator<Level> for Levels {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Loop {
     pub id: LoopId,
     /// Itself and those around it.
     pub chain: Levels,
     pub count: Sum,
+    /// What each iteration of the outermost loop adds to that. Only the ends of a skewed nest have any.
+    pub growth: i64,
 }
 
 /// A number or an address as `start + stride * counter` for each level.
@@ -133,7 +136,7 @@ pub(super) enum Formula {
     /// A value from before the nest, with its bits if it is a constant.
     Fixed(Value, Option<u64>),
     /// A counter, cut down to the node's type.
-    Counter(Form),
+    Counter(Box<Form>),
     Operation(Op, Flags),
     /// With the number of the access.
     Load(usize),
@@ -150,12 +153,24 @@ pub(super) struct Node {
     pub operands: SmallVec<[NodeId; 3]>,
 }
 
+#[derive(Clone)]
 pub(super) struct Nest {
     pub loops: Vec<Loop>,
     pub accesses: Vec<Access>,
     pub nodes: Vec<Node>,
     /// The branches that the formulas take for granted, from the first: each condition, and what it must be.
     pub guards: Vec<(Value, bool)>,
+}
+
+impl Nest {
+    /// Its addresses and its counters.
+    pub fn forms_mut(&mut self) -> impl Iterator<Item = &mut Form> {
+        let counters = self
+            .nodes
+            .iter_mut()
+            .filter_map(|node| if let Formula::Counter(form) = &mut node.formula { Some(&mut **form) } else { None });
+        self.accesses.iter_mut().map(|access| &mut access.address).chain(counters)
+    }
 }
 
 /// What must hold at run time for a plan to run.

@@ -132,6 +132,7 @@ fn is_simple(function: &Function, value: Value) -> bool {
     let op = function[value].op;
     match op {
         Op::Load(access) | Op::Store(access) => access.is_plain(),
+        Op::MemSet => function.as_constant(function.args(value)[1]) == Some(0),
         _ => op.is_pure() || matches!(op, Op::Phi | Op::Jump | Op::Branch),
     }
 }

@@ -8,6 +8,7 @@ use super::kernel::{self, Kernel};
 use super::model::{Check, Checks, Level, Levels, Loop, Nest, Sum, offset, plus};
 use super::price::Prices;
 use super::schedule::{self, Schedule, Strategy, Tile};
+use super::skew::{Skewed, skew};
 use crate::analysis::{Aliases, Loops};
 use crate::ir::{Cfg, Op};
 use crate::target::Machine;
@@ -36,6 +37,8 @@ pub(super) struct NestPlan {
     pub schedules: Vec<Schedule>,
     /// For each of those, how often each loop runs.
     pub counts: Vec<SmallVec<[Sum; 4]>>,
+    /// What is left of a nest that was skewed, each with the input's order.
+    pub ends: Vec<(Nest, Schedule)>,
     pub checks: Checks,
     /// The input's order, and then the best others: each with its cycles for an innermost iteration.
     pub candidates: Vec<(Vec<Schedule>, f32)>,
@@ -43,6 +46,28 @@ pub(super) struct NestPlan {
 }
 
 pub(super) fn choose(
+    nest: Nest,
+    mut checks: Checks,
+    algebra: &mut Algebra<'_>,
+    around: &Surroundings<'_>,
+) -> Option<NestPlan> {
+    let arrays = &arrays::find(&nest, algebra);
+    let mut skewing = checks.clone();
+    let Some(Skewed { body, ends }) = skew(&nest, arrays, algebra, &mut skewing, around.settings.nest_plan.is_some())
+    else {
+        return choose_schedules(nest, checks, algebra, around);
+    };
+    checks = skewing;
+    arrays::check_apart(&nest, arrays, around.aliases, algebra, &mut checks)?;
+    let in_order = |end: Nest| {
+        let [kernel] = &kernel::distribute(&end, &arrays::find(&end, algebra))?[..] else { return None };
+        Some((end, Schedule::as_written(kernel)))
+    };
+    let ends = ends.into_iter().map(in_order).collect::<Option<_>>()?;
+    Some(NestPlan { ends, ..choose_schedules(body, checks, algebra, around)? })
+}
+
+fn choose_schedules(
     nest: Nest,
     checks: Checks,
     algebra: &mut Algebra<'_>,
@@ -66,7 +91,8 @@ pub(super) fn choose(
     let candidates: Vec<_> = (0..=listed).map(candidate).collect();
     let pays = || candidates[1].1 * LEAST_GAIN < candidates[0].1 && !is_left_to_one_loop(&nest, &candidates[1].0);
     let chosen = wanted.unwrap_or_else(|| usize::from(pays()));
-    let mut plan = NestPlan { nest, schedules: Vec::new(), counts: Vec::new(), checks, candidates, chosen };
+    let mut plan =
+        NestPlan { nest, schedules: Vec::new(), counts: Vec::new(), ends: Vec::new(), checks, candidates, chosen };
     if chosen > 0 && plan.adopt(arrays, algebra, around).is_none() {
         plan.chosen = 0;
         plan.schedules.clear();

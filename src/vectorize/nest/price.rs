@@ -148,7 +148,12 @@ impl Prices<'_> {
         let in_loop = |level: Level| {
             let around = self.product(self.nest.loops[level].chain & serial.without(Levels::only(level)));
             let round = self.busy(work(Some(level))).max(self.latency(kernel, level, tile.lanes, tile.vf));
-            around * (round * self.count(level) + LOOP_ENTRY)
+            // A loop that the lanes have no part in runs once for all the columns.
+            let is_hoisted =
+                !kernel.chain.has(level) && kernel.lasts(level).all(|id| !kernel.levels[id].has(tile.lanes));
+            let share =
+                if is_hoisted && tile.blocking.is_none() { self.steps(tile.lanes, tile.width()).recip() } else { 1.0 };
+            share * around * (round * self.count(level) + LOOP_ENTRY)
         };
         let each =
             self.busy(work(None)) + 2.0 * (tile.rows + tile.parts) as f32 + serial.iter().map(in_loop).sum::<f32>();

@@ -6,12 +6,11 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::algebra::base;
-use super::forms::{Forms, IN_RANGE, STRIDE_BITS};
-use super::model::{Access, Check, Form, Formula, Loop, Nest, Node, NodeId, offset};
-use crate::analysis::{Reading, Scope};
+use super::forms::{COUNT_BITS, Forms, IN_RANGE, STRIDE_BITS};
+use super::model::{Access, Check, Form, Formula, Levels, Loop, MAX_LEVELS, Nest, Node, NodeId, Sum, offset};
+use crate::analysis::{Location, Reading, Scope, roots};
 use crate::ir::{Flags, Op, Type, Value};
 use crate::vectorize::math;
-use crate::vectorize::site::location;
 
 /// How far back a stored value is followed.
 const MAX_DEPTH: u32 = 128;
@@ -30,7 +29,7 @@ pub(super) fn read(forms: &mut Forms<'_, '_>, approximate_math: bool) -> Option<
     let path = forms.path;
     let function = forms.graph();
     let instructions = path.blocks.iter().flat_map(|&block| &function[block].insts).copied();
-    let accesses: Vec<Value> = instructions.filter(|&value| function[value].op.access().is_some()).collect();
+    let accesses: Vec<Value> = instructions.filter(|&value| function.touches_memory(value)).collect();
     let stores: SmallVec<[Value; 4]> = accesses.iter().copied().filter(|&it| function.has_effect(it)).collect();
     let latch = path.loops[0].latch;
     let is_fixed = |&phi: &Value| function.incoming(phi, latch).is_some_and(|it| path.is_outside(function, it));
@@ -41,13 +40,21 @@ pub(super) fn read(forms: &mut Forms<'_, '_>, approximate_math: bool) -> Option<
         .loops
         .iter()
         .enumerate()
-        .map(|(level, it)| Some(Loop { id: it.id, chain: it.chain, count: forms.count(level)? }));
+        .map(|(level, it)| Some(Loop { id: it.id, chain: it.chain, count: forms.count(level)?, growth: 0 }));
     let loops = counted.collect::<Option<_>>()?;
     let nest = Nest { loops, accesses: Vec::new(), nodes: Vec::new(), guards: path.guards.clone() };
     let mut reader = Reader { forms, approximate_math, nest, nodes: FxHashMap::default(), accesses, depth: 0 };
     for store in stores {
+        if reader.forms.graph()[store].op == Op::MemSet {
+            reader.clear(store)?;
+            continue;
+        }
         let stored = reader.node(reader.forms.graph().args(store)[1])?;
         reader.access(store, reader.nest.nodes[stored].ty, Some(stored))?;
+    }
+    let levels = reader.nest.loops.len();
+    for form in reader.nest.forms_mut() {
+        form.strides.resize(levels, Sum::constant(0));
     }
     Some(reader.nest)
 }
@@ -106,7 +113,7 @@ impl Reader<'_, '_, '_> {
         };
         let [start, next] = path.start_and_next(function, phi, level)?;
         if let Some(affine) = self.forms.form(phi, Reading::Wrapping) {
-            return Some(self.add(Formula::Counter(Form::of(affine, path.loops.len())), ty, &[]));
+            return Some(self.add(Formula::Counter(Box::new(Form::of(affine, path.loops.len()))), ty, &[]));
         }
         let id = self.add(Formula::Carried(level), ty, &[]);
         self.nodes.insert(phi, id);
@@ -119,6 +126,41 @@ impl Reader<'_, '_, '_> {
         self.nest.nodes.len() - 1
     }
 
+    /// An optimizer makes a `memset` of a loop that clears a row. It becomes that loop again, over what else is stored there.
+    fn clear(&mut self, memset: Value) -> Option<()> {
+        let function = self.forms.graph();
+        let &[address, _, length] = function.args(memset) else { return None };
+        let is_to_same_array = |&&it: &&Value| {
+            matches!(function[it].op, Op::Store(_)) && roots(function, function.args(it)[0]) == roots(function, address)
+        };
+        let ty = function.ty(function.args(*self.accesses.iter().find(is_to_same_array)?)[1]);
+        let bytes = i64::from(ty.bytes());
+        let length = self
+            .forms
+            .form(length, Reading::Unsigned)
+            .filter(|form| form.is_fixed() && ty.fits_a_lane() && ty.is_scalar() && !ty.is_ptr())?
+            .start;
+        let count = Sum {
+            constant: length.constant / bytes,
+            terms: length.terms.iter().map(|&(term, factor)| (term, factor / bytes)).collect(),
+        };
+        let level = self.nest.loops.len();
+        if count.scaled(bytes) != length || level == MAX_LEVELS {
+            return None;
+        }
+        self.forms.checks.require(Check::Small(offset(&count, -1), COUNT_BITS), IN_RANGE)?;
+        let zero = self.forms.algebra.cursor.constant(ty, 0);
+        let zero = self.add(Formula::Fixed(zero, Some(0)), ty, &[]);
+        let at = self.access(memset, ty, Some(zero))?;
+        let store = &mut self.nest.accesses[at];
+        let id = self.nest.loops[store.chain.iter().next_back()?].id;
+        store.chain = store.chain | Levels::only(level);
+        store.address.strides.resize(level, Sum::constant(0));
+        store.address.strides.push(Sum::constant(bytes));
+        self.nest.loops.push(Loop { id, chain: store.chain, count, growth: 0 });
+        Some(())
+    }
+
     fn access(&mut self, input: Value, ty: Type, stored: Option<NodeId>) -> Option<usize> {
         let path = self.forms.path;
         let address =
@@ -128,10 +170,11 @@ impl Reader<'_, '_, '_> {
         }
         let function = self.forms.graph();
         base(function, &address.start).filter(|_| !ty.is_bool())?;
-        let location = location(function, input)?;
+        let facts = function[input].op.access().unwrap_or_default();
+        let location = Location { roots: roots(function, function.args(input)[0]), access: facts };
         let position = self.accesses.iter().position(|&it| it == input)?;
         let chain = path.chain_of(function, input);
-        self.nest.accesses.push(Access { address, ty, facts: location.access, location, chain, position, stored });
+        self.nest.accesses.push(Access { address, ty, facts, location, chain, position, stored });
         Some(self.nest.accesses.len() - 1)
     }
 }

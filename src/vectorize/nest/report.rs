@@ -102,6 +102,10 @@ pub(super) fn describe(plan: &NestPlan, function: &Function, around: &Surroundin
         kernels: schedules.iter().map(|schedule| order(&plan.nest, schedule, &name)).collect(),
         cycles: *cycles,
     };
+    let mut candidates: Vec<NestCandidate> = plan.candidates.iter().map(candidate).collect();
+    for candidate in candidates[1..].iter_mut().filter(|_| !plan.ends.is_empty()) {
+        candidate.kernels.push(vec![name(0), name(1) + " at the ends that skewing leaves"]);
+    }
     let mut checks: Vec<&str> = Vec::new();
     for (_, purpose) in plan.checks.0.iter().filter(|_| plan.chosen > 0) {
         checks.extend((!checks.contains(purpose)).then_some(purpose));
@@ -111,7 +115,7 @@ pub(super) fn describe(plan: &NestPlan, function: &Function, around: &Surroundin
         number: plan.nest.loops[0].id.index(),
         header: label(0).map(Box::from),
         chosen: plan.chosen,
-        candidates: plan.candidates.iter().map(candidate).collect(),
+        candidates,
         checks,
     }
 }

@@ -55,6 +55,7 @@ fn cases(targets: Vec<Target>) -> impl Strategy<Value = Case> {
         (prop::sample::select(targets), pair, 0..10_usize, 0..10).prop_map(|(target, pair, mode, ahead)| Config {
             target,
             pair: pair.map(|(log, uf)| (1 << log, uf)),
+            nest_plan: (pair.is_none() && mode % 2 == 0).then_some(1),
             two_address: MODES[mode.saturating_sub(7)].0,
             read_ahead: ahead < 9,
         });
