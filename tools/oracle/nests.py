@@ -23,12 +23,18 @@ def matrices(w: Writer) -> Lines:
         return f"({c_type})({f' {operator(w, c_type)} '.join(factors)})"
 
     def store(counters: list[str], value: str) -> str:
+        if len(counters) == 2 and w.chance(0.15):
+            i, j = counters
+            return f"{target}[{i} * {pitch} + {j}] = {target}[{j} * {pitch} + {i} + {w.pick(0, 0, 1)}] = {value};"
         return f"{element(target, counters)} {w.pick('', operator(w, c_type))}= {value};"
 
     def loop(counters: list[str], levels: int, total: str | None) -> Lines:
-        i = w.fresh("i")
-        bound = counters[-1] if counters and w.chance(0.1) else w.pick(*sizes)
-        head = w.pick(*[f"{i} = {w.pick(0, 0, 1)}; {i} < {bound}; {i}++"] * 9, f"{i} = {bound} - 1; {i} >= 0; {i}--")
+        i = w.fresh("at")
+        ends = [w.pick("0", "0", "1"), w.pick(*sizes)]
+        if counters and w.chance(0.25):
+            ends[w.pick(0, 1)] = f"{w.pick(*counters)} + {w.pick(0, 1)}"
+        start, bound = ends
+        head = w.pick(*[f"{i} = {start}; {i} < {bound}; {i}++"] * 9, f"{i} = {bound} - 1; {i} >= {start}; {i}--")
         return [f"for ({index} {head}) {{", *body(counters + [i], levels - 1, total), "}"]
 
     def body(counters: list[str], levels: int, total: str | None) -> Lines:

@@ -6,19 +6,21 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::algebra::{Algebra, base};
-use super::model::{Access, Check, Checks, Level, Levels, Nest, Sum, offset, plus};
+use super::model::{Access, Check, Checks, Edge, Level, Levels, Nest, Sum, offset, plus};
 use crate::analysis::Aliases;
 use crate::ir::Op;
 
 /// Accesses whose indices differ by more are taken for those of different arrays.
 const MAX_OFFSET: i64 = 1 << 12;
 
+/// An access, with the constant in its index for each dimension.
+type Member = (usize, SmallVec<[i64; 4]>);
+
 /// Accesses through one pointer, at constant offsets from each other in each dimension.
 pub(super) struct Array {
     /// From the smallest. The first is that of an element.
     strides: SmallVec<[Sum; 4]>,
-    /// Each access, with the constant in its index for each dimension.
-    members: Vec<(usize, SmallVec<[i64; 4]>)>,
+    members: Vec<Member>,
     pub is_written: bool,
 }
 
@@ -76,14 +78,45 @@ impl Array {
     /// Whether different iterations of a loop touch different elements by some of the accesses, whatever the other loops do.
     /// That is so if its counter alone gives their index in one dimension.
     pub fn is_divided_by(&self, nest: &Nest, level: Level, is_counted: impl Fn(usize) -> bool) -> bool {
-        let mut members = self.members.iter().filter(|member| is_counted(member.0)).peekable();
-        let Some((first, model)) = members.peek().copied() else { return true };
+        let members = self.members.iter().filter(|member| is_counted(member.0));
+        let Some(head @ (first, model)) = members.clone().next() else { return true };
         let stride = &nest.accesses[*first].address.strides[level];
-        self.strides.iter().position(|known| known == stride).is_some_and(|dimension| {
-            members.all(|(at, index)| {
-                levels_with(&nest.accesses[*at], stride) == Levels::only(level) && index[dimension] == model[dimension]
-            })
-        })
+        let Some(dimension) = self.dimension_of(stride) else { return false };
+        let is_alike = |(at, index): &Member| {
+            levels_with(&nest.accesses[*at], stride) == Levels::only(level) && index[dimension] == model[dimension]
+        };
+        let is_on_edge = |(own, edge): (Level, &Edge)| {
+            let address = |it: &Member| &nest.accesses[it.0].address;
+            let mut others = members.clone().filter(|it| address(it) != address(head));
+            let is_mirrored = others.next().is_some_and(|mirror| {
+                others.all(|it| address(it) == address(mirror))
+                    && self.mirrors(nest, (own, edge), [head, mirror]) == Some(true)
+            });
+            is_mirrored && [own, edge.source].contains(&level)
+        };
+        members.clone().all(is_alike) || is_alike(head) && nest.edges().any(is_on_edge)
+    }
+
+    fn dimension_of(&self, stride: &Sum) -> Option<usize> {
+        self.strides.iter().position(|known| known == stride)
+    }
+
+    /// Whether two accesses are like `m[i][j]` and `m[j][i]` in a triangle, and so meet only on its edge, in one iteration.
+    fn mirrors(&self, nest: &Nest, (level, edge): (Level, &Edge), [a, b]: [&Member; 2]) -> Option<bool> {
+        let [own, other] = [a, b].map(|member| &nest.accesses[member.0]);
+        let [row, column] = [edge.source, level].map(|level| self.dimension_of(&own.address.strides[level]));
+        let [row, column] = [row?, column?];
+        let is_exchanged = |(dimension, levels): (usize, [Level; 2])| {
+            [own, other].map(|it| levels_with(it, &self.strides[dimension])) == levels.map(Levels::only)
+        };
+        // Where two iterations meet, their inner counters are together as far ahead of their outer ones as these.
+        let leads = [b.1[column] - a.1[column], a.1[row] - b.1[row]];
+        let (nearest, inwards) = match &edge.first_count {
+            Some(count) => (count.as_constant()? - 1, -1),
+            None => (0, 1),
+        };
+        let are_apart = (leads[0] + leads[1] - 2 * nearest) * inwards < 0 || leads == [nearest; 2];
+        Some(are_apart && [(row, [edge.source, level]), (column, [level, edge.source])].into_iter().all(is_exchanged))
     }
 
     /// Requires each stride to step over all the indices of the dimensions below it.
@@ -100,7 +133,7 @@ impl Array {
                 "the rows of an array do not run into each other",
             )?;
             let least = self.members.iter().map(|member| member.1[dimension]).min()?;
-            let last = |(at, index): &(usize, SmallVec<[i64; 4]>)| {
+            let last = |(at, index): &Member| {
                 let levels = levels_with(&nest.accesses[*at], stride).iter();
                 levels.fold(Sum::constant(index[dimension] - least), |sum, level| {
                     plus(&offset(&sum, -1), 1, &nest.loops[level].count)

@@ -53,12 +53,8 @@ impl Generator<'_, '_> {
         self.tile.blocking.as_ref().expect("the tile has blocks")
     }
 
-    /// The carried value whose next one is a last value too.
     fn carrier_of(&self, last: NodeId) -> Option<NodeId> {
-        let kernel = self.kernel;
-        let level = self.blocking().level;
-        let is_alike = |id: NodeId| kernel.levels[id].without(Levels::only(level)) == kernel.levels[last];
-        kernel.carried(level).find(|&id| kernel.nodes[id].operands[1] == kernel.nodes[last].operands[0] && is_alike(id))
+        self.kernel.carrier_of(self.blocking().level, last)
     }
 
     fn on_stack(&mut self, bytes: u32) -> Value {
@@ -124,7 +120,7 @@ impl Generator<'_, '_> {
         let entry = self.cursor.block;
         self.for_rows(band, |this, _| {
             let memory = this.cursor.phi(Type::PTR, &[(saved.memory, entry)]);
-            body(this, memory);
+            this.unless_beyond(|this| body(this, memory));
             let next = this.cursor.offset(memory, saved.bytes.into());
             this.cursor.function.add_incoming(memory, next, this.cursor.block);
         });

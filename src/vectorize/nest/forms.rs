@@ -20,12 +20,29 @@ pub(super) const STRIDE_BITS: u32 = 31;
 const BOUND_BITS: u32 = 60;
 pub(super) const IN_RANGE: &str = "its sizes are not too large to compare";
 
+/// A number that may rise or fall by one with each iteration of a loop.
+#[derive(Clone, PartialEq)]
+pub(super) struct Slanted {
+    pub first: Sum,
+    pub slope: Option<(Level, i64)>,
+}
+
+impl Slanted {
+    pub fn fixed(&self) -> Option<Sum> {
+        self.slope.is_none().then(|| self.first.clone())
+    }
+
+    pub fn at(&self, counter: &Sum) -> Sum {
+        plus(&self.first, self.slope.map_or(0, |(_, slope)| slope), counter)
+    }
+}
+
 pub(super) struct Forms<'a, 'f> {
     pub algebra: &'a mut Algebra<'f>,
     pub path: &'a Path,
     pub checks: &'a mut Checks,
     known: FxHashMap<(Value, Reading), Option<Affine>>,
-    counts: SmallVec<[Option<Sum>; 4]>,
+    counts: SmallVec<[Option<Slanted>; 4]>,
     /// The phis whose steps are being found. Meanwhile each is a term.
     open: SmallVec<[Value; 4]>,
     depth: u32,
@@ -100,6 +117,16 @@ impl<'a, 'f> Forms<'a, 'f> {
         (form.is_fixed() && self.is_known_before(&form.start)).then_some(form.start)
     }
 
+    /// The same for one that may move with one loop, by a unit in each iteration.
+    pub fn slanted(&self, mut form: Affine, unit: i64) -> Option<Slanted> {
+        let mut slope = None;
+        if let Some(level) = (0..self.path.loops.len()).find(|&level| !step_mut(&mut form, level).is_zero()) {
+            let step = std::mem::replace(step_mut(&mut form, level), Sum::constant(0)).as_constant()?;
+            slope = Some((level, [unit, -unit].contains(&step).then_some(step.signum())?));
+        }
+        Some(Slanted { first: self.fixed(form)?, slope })
+    }
+
     fn derive(&mut self, value: Value, reading: Reading) -> Option<Affine> {
         let function = self.graph();
         if function[value].op != Op::Phi || self.path.is_outside(function, value) {
@@ -113,7 +140,7 @@ impl<'a, 'f> Forms<'a, 'f> {
         let left = self.path.chain_of(function, taken).without(self.path.chain_of(function, value));
         left.iter().try_fold(self.form(taken, reading)?, |mut form, level| {
             let stride = std::mem::replace(step_mut(&mut form, level), Sum::constant(0));
-            let last = offset(&self.count(level)?, -1);
+            let last = offset(&self.count(level)?.fixed()?, -1);
             form.start.add(&self.algebra.times(&stride, &last), 1);
             Some(form)
         })
@@ -133,39 +160,81 @@ impl<'a, 'f> Forms<'a, 'f> {
         Some(form)
     }
 
-    /// How often a loop runs, if that is the same each time.
-    pub fn count(&mut self, level: Level) -> Option<Sum> {
+    /// How often a loop runs. A count with a slope holds only where it is positive and small, which is checked later.
+    pub fn count(&mut self, level: Level) -> Option<Slanted> {
         if self.counts[level].is_none() {
             let count = self.find_count(level)?;
-            self.checks.require(Check::Small(offset(&count, -1), COUNT_BITS), IN_RANGE)?;
+            if count.slope.is_none() {
+                self.checks.require(Check::Small(offset(&count.first, -1), COUNT_BITS), IN_RANGE)?;
+            }
             self.counts[level] = Some(count);
         }
         self.counts[level].clone()
     }
 
-    fn find_count(&mut self, level: Level) -> Option<Sum> {
-        let (test, stays_if) = self.path.loops[level].test;
+    /// The predicate and the sides of a comparison that must have some outcome, and their width.
+    fn comparison(&mut self, (test, holds): (Value, bool)) -> Option<(IntPredicate, [Affine; 2], u32)> {
         let function = self.graph();
         let (Op::ICmp(predicate), &[left, right]) = (function[test].op, function.args(test)) else { return None };
-        let predicate = if stays_if { predicate } else { predicate.inverted() };
+        let predicate = if holds { predicate } else { predicate.inverted() };
         let bits = function.ty(left).bits();
         let reading = match predicate {
+            IntPredicate::Eq => return None,
             IntPredicate::Ne => Reading::Wrapping,
             _ if predicate.is_signed() => Reading::Signed,
             _ => Reading::Unsigned,
         };
-        let [mut left, mut right] = [self.form(left, reading)?, self.form(right, reading)?];
+        Some((predicate, [self.form(left, reading)?, self.form(right, reading)?], bits))
+    }
+
+    /// With narrow numbers the forms of an ordering are exact, and wide ones must be far from wrapping.
+    fn keep_from_wrapping(&mut self, predicate: IntPredicate, sides: [Affine; 2], bits: u32) -> Option<()> {
+        for side in sides.into_iter().filter(|_| bits == 64 && predicate != IntPredicate::Ne) {
+            let side = self.slanted(side, 1)?;
+            if !predicate.is_signed() && side.slope.is_some_and(|(_, slope)| slope < 0) {
+                return None;
+            }
+            let least = if predicate.is_signed() { -(1 << (BOUND_BITS - 1)) } else { 0 };
+            self.checks.require(Check::Small(offset(&side.first, -least), BOUND_BITS), IN_RANGE)?;
+        }
+        Some(())
+    }
+
+    /// A number that is positive just if a comparison has some outcome, provided that it is small and not negative.
+    pub fn room(&mut self, test: (Value, bool)) -> Option<Slanted> {
+        let (predicate, [left, right], bits) = self.comparison(test).filter(|it| it.2 > COUNT_BITS)?;
+        let gap = right.clone().plus(&left, -1);
+        let is_reversed = match predicate.unsigned() {
+            // If the gap starts at a constant it opens, and else it closes.
+            IntPredicate::Ne => (self.slanted(gap.clone(), 1)?.slope?.1 > 0) != gap.start.as_constant().is_some(),
+            relation => is_greater(relation),
+        };
+        self.keep_from_wrapping(predicate, [left, right], bits)?;
+        let mut room = self.slanted(if is_reversed { gap.times(-1) } else { gap }, 1)?;
+        room.first.constant += i64::from(admits_equal(predicate));
+        Some(room)
+    }
+
+    fn find_count(&mut self, level: Level) -> Option<Slanted> {
+        let (predicate, [mut left, mut right], bits) = self.comparison(self.path.loops[level].test)?;
         let [up, down] = [&mut left, &mut right].map(|form| std::mem::replace(step_mut(form, level), Sum::constant(0)));
         let mut closing =
             plus(&up, -1, &down).as_constant().filter(|step| (1..1 << 20).contains(&step.unsigned_abs()))?;
-        let mut gap = self.fixed(right.clone().plus(&left, -1))?;
-        let is_greater = matches!(predicate.unsigned(), IntPredicate::Ugt | IntPredicate::Uge);
-        if is_greater || predicate == IntPredicate::Ne && closing < 0 {
-            (gap, closing) = (gap.scaled(-1), -closing);
+        let mut gap = right.clone().plus(&left, -1);
+        if is_greater(predicate) || predicate == IntPredicate::Ne && closing < 0 {
+            (gap, closing) = (gap.times(-1), -closing);
         }
-        let step = Sum::constant(closing);
-        let repeats = match predicate.unsigned() {
-            _ if closing < 0 || !up.is_zero() && !down.is_zero() => return None,
+        let Slanted { first: gap, slope } = self.slanted(gap, 1)?;
+        // An unsigned counter that falls to its bound may wrap past it.
+        let falls = bits == 64 && !predicate.is_signed() && (up.constant < 0 || down.constant < 0);
+        let may_wrap = falls && predicate != IntPredicate::Ne && (closing > 1 || admits_equal(predicate));
+        let is_odd_slope = slope.is_some() && (closing > 1 || bits <= COUNT_BITS);
+        if closing < 0 || !up.is_zero() && !down.is_zero() || may_wrap || is_odd_slope {
+            return None;
+        }
+        self.keep_from_wrapping(predicate, [left, right], bits)?;
+        let repeats = match predicate {
+            IntPredicate::Ne if slope.is_some() => gap,
             // The gap closes modulo the width. If it is small, that is the first time.
             IntPredicate::Ne => {
                 self.checks.require(Check::Small(gap.clone(), (bits - 1).min(BOUND_BITS)), IN_RANGE)?;
@@ -173,27 +242,9 @@ impl<'a, 'f> Forms<'a, 'f> {
                 self.checks.require(Check::Equal(repeats.scaled(closing), gap), IN_RANGE)?;
                 repeats
             }
-            IntPredicate::Eq => return None,
-            relation => {
-                // With narrow numbers the forms are exact, and wide ones must be far from wrapping.
-                for side in [left, right].into_iter().filter(|_| bits == 64) {
-                    let start = self.fixed(side)?;
-                    let least = if predicate.is_signed() { -(1 << (BOUND_BITS - 1)) } else { 0 };
-                    self.checks.require(Check::Small(offset(&start, -least), BOUND_BITS), IN_RANGE)?;
-                }
-                let is_strict = matches!(relation, IntPredicate::Ult | IntPredicate::Ugt);
-                // An unsigned counter that falls to its bound may wrap past it.
-                if bits == 64
-                    && !predicate.is_signed()
-                    && (up.constant < 0 || down.constant < 0)
-                    && (closing > 1 || !is_strict)
-                {
-                    return None;
-                }
-                self.divide(&offset(&plus(&gap, 1, &step), -i64::from(is_strict)), closing)
-            }
+            _ => self.divide(&offset(&gap, closing - i64::from(!admits_equal(predicate))), closing),
         };
-        Some(offset(&repeats, 1))
+        Some(Slanted { first: offset(&repeats, 1), slope })
     }
 
     /// Rounds down. A negative dividend gives a count that fails its check.
@@ -210,4 +261,12 @@ fn step_mut(form: &mut Affine, level: Level) -> &mut Sum {
         form.inner_steps.resize(level, Sum::constant(0));
     }
     if level == 0 { &mut form.step } else { &mut form.inner_steps[level - 1] }
+}
+
+fn is_greater(predicate: IntPredicate) -> bool {
+    matches!(predicate.unsigned(), IntPredicate::Ugt | IntPredicate::Uge)
+}
+
+fn admits_equal(predicate: IntPredicate) -> bool {
+    matches!(predicate.unsigned(), IntPredicate::Ule | IntPredicate::Uge)
 }

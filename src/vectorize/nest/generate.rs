@@ -31,7 +31,7 @@ pub(super) struct Generator<'g, 'f> {
     pub counters: SmallVec<[Values; 8]>,
     pub open: Levels,
     /// What has been computed of each node, row after row.
-    values: Vec<SmallVec<[Option<Value>; 2]>>,
+    pub values: Vec<SmallVec<[Option<Value>; 2]>>,
     /// For each access with a panel, where that holds the current iteration.
     pub panels: SmallVec<[(usize, Value); 2]>,
 }
@@ -76,22 +76,13 @@ impl Generator<'_, '_> {
         };
         let header = match level {
             _ if !is_tiled => {
-                let end = self.count(level);
-                self.run_loop(level, [zero, end], &[], run_inner).0
+                let range = self.range(level);
+                self.run_loop(level, range, &[], run_inner).0
             }
-            _ if level == self.tile.lanes => self.for_parts(|this, _| run_inner(this)),
+            _ if level == self.tile.lanes => self.for_parts(|this, _| this.unless_beyond(run_inner)),
             _ => self.for_rows([zero, self.counts[level]], |this, _| run_inner(this)),
         };
         innermost.unwrap_or(header)
-    }
-
-    fn count(&mut self, level: Level) -> Value {
-        let growth = self.nest.loops[level].growth;
-        if growth == 0 {
-            return self.counts[level];
-        }
-        let more = self.cursor.with_constant(Op::Mul, self.counters[0][0], u128::from(growth as u64));
-        self.cursor.binary(Op::Add, self.counts[level], more)
     }
 
     pub fn number(&mut self, number: impl Into<i64>) -> Value {
@@ -297,8 +288,7 @@ impl Generator<'_, '_> {
             }
             Formula::Last(level) => {
                 let lasts = self.lasts(level);
-                let range = [self.number(0), self.counts[level]];
-                let (.., results) = self.run_loop(level, range, &[], |_| ());
+                let results = self.run_fold(level, &lasts);
                 self.bind(&lasts, &results);
                 return self.values[id][slot].expect("the loop gives all its last values");
             }
@@ -324,7 +314,7 @@ impl Generator<'_, '_> {
     }
 
     /// The counter of a loop in one cell: for the loop of the lanes, in the first lane.
-    fn counter_of(&self, level: Level, (row, part): Cell) -> Value {
+    pub fn counter_of(&self, level: Level, (row, part): Cell) -> Value {
         let counters = &self.counters[level];
         counters[if level == self.tile.lanes { part } else { row } as usize % counters.len()]
     }
@@ -405,6 +395,9 @@ impl Generator<'_, '_> {
 
     fn load(&mut self, at: usize, ty: Type, cell: Cell) -> Value {
         let access = &self.nest.accesses[at];
+        if let Some(mask) = self.mask(access, cell) {
+            return self.load_masked(access, cell, mask);
+        }
         let op = Op::Load(facts(access));
         let (address, stride) = self.place(at, cell);
         match stride.as_constant() {
@@ -439,6 +432,9 @@ impl Generator<'_, '_> {
 
     fn store(&mut self, at: usize, value: Value, cell: Cell) {
         let access = &self.nest.accesses[at];
+        if let Some(mask) = self.mask(access, cell) {
+            return self.store_masked(access, cell, value, mask);
+        }
         let op = Op::Store(facts(access));
         let vf = self.tile.vf;
         let (address, stride) = self.place(at, cell);

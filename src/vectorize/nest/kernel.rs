@@ -54,8 +54,13 @@ pub(super) fn distribute(nest: &Nest, arrays: &[Array]) -> Option<Vec<Kernel>> {
     let kernels: Vec<Kernel> = stores.chunk_by(|a, b| place(a) == place(b)).map(kernel).collect();
     let may_part =
         |(at, later): (usize, &Kernel)| kernels[..at].iter().all(|earlier| earlier.may_precede(later, nest, arrays));
-    let is_sound =
-        kernels.iter().all(|kernel| kernel.loads_first(nest, arrays)) && kernels.iter().enumerate().all(may_part);
+    let knows_empty = |kernel: &Kernel| {
+        let mut levels = kernel.folds().iter().filter(|&level| nest.loops[level].may_be_empty);
+        levels.all(|level| kernel.lasts(level).all(|last| kernel.carrier_of(level, last).is_some()))
+    };
+    let is_sound = kernels.iter().all(knows_empty)
+        && kernels.iter().all(|kernel| kernel.loads_first(nest, arrays))
+        && kernels.iter().enumerate().all(may_part);
     is_sound.then_some(kernels)
 }
 
@@ -69,6 +74,7 @@ impl Kernel {
             self.visit(root, &mut is_seen, &mut pending);
         }
         self.levels = vec![Levels::default(); self.nodes.len()];
+        let source_of = |level: Level| nest.loops[level].edge.iter().map(|edge| edge.source).collect::<Levels>();
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
             for &id in &self.live {
@@ -78,8 +84,8 @@ impl Kernel {
                     Formula::Counter(ref form) => form.levels(),
                     Formula::Load(at) if self.is_mutable[at] => nest.accesses[at].chain,
                     Formula::Load(at) => nest.accesses[at].address.levels(),
-                    Formula::Carried(level) => inherited | Levels::only(level),
-                    Formula::Last(level) => inherited.without(Levels::only(level)),
+                    Formula::Carried(level) => inherited | Levels::only(level) | source_of(level),
+                    Formula::Last(level) => inherited.without(Levels::only(level)) | source_of(level),
                     Formula::Fixed(..) | Formula::Operation(..) => inherited,
                 };
                 is_settled &= std::mem::replace(&mut self.levels[id], levels) == levels;
@@ -125,6 +131,12 @@ impl Kernel {
             .iter()
             .copied()
             .filter(move |&id| matches!(self.nodes[id].formula, Formula::Last(own) if own == level))
+    }
+
+    /// The carried value whose next one is a last value too.
+    pub fn carrier_of(&self, level: Level, last: NodeId) -> Option<NodeId> {
+        let is_alike = |id: NodeId| self.levels[id].without(Levels::only(level)) == self.levels[last];
+        self.carried(level).find(|&id| self.nodes[id].operands[1] == self.nodes[last].operands[0] && is_alike(id))
     }
 
     /// The loops that only compute values for the stores.

@@ -10,6 +10,7 @@
 mod algebra;
 mod arrays;
 mod blocks;
+mod clip;
 mod forms;
 mod generate;
 mod kernel;
@@ -21,6 +22,7 @@ mod read;
 mod report;
 mod schedule;
 mod skew;
+mod triangle;
 
 use smallvec::SmallVec;
 

@@ -1,6 +1,6 @@
 //! A nest as formulas: a count for each loop, an address for each access, and a graph of what is stored.
 //!
-//! Loops are numbered in the order of the input, as *levels*. Each counts from zero, and runs at least once.
+//! Loops are numbered in the order of the input, as *levels*. Each counts from zero, and runs at least once unless it says otherwise.
 
 use std::ops::{BitAnd, BitOr};
 
@@ -78,8 +78,25 @@ pub(super) struct Loop {
     /// Itself and those around it.
     pub chain: Levels,
     pub count: Sum,
-    /// What each iteration of the outermost loop adds to that. Only the ends of a skewed nest have any.
-    pub growth: i64,
+    /// If it has one, it runs only some of those iterations.
+    pub edge: Option<Edge>,
+    /// Whether those may be none. Its last values are then what it starts with.
+    pub may_be_empty: bool,
+}
+
+impl Loop {
+    /// One that runs once.
+    pub fn new(id: LoopId, chain: Levels) -> Loop {
+        Loop { id, chain, count: Sum::constant(1), edge: None, may_be_empty: false }
+    }
+}
+
+/// A bound that moves with the counter of an outer loop.
+#[derive(Clone)]
+pub(super) struct Edge {
+    pub source: Level,
+    /// The loop ends at the sum of this and that counter. If there is none, it starts at that counter.
+    pub first_count: Option<Sum>,
 }
 
 /// A number or an address as `start + stride * counter` for each level.
@@ -163,6 +180,11 @@ pub(super) struct Nest {
 }
 
 impl Nest {
+    /// Each loop that has an edge, with that.
+    pub fn edges(&self) -> impl Iterator<Item = (Level, &Edge)> {
+        self.loops.iter().enumerate().filter_map(|(level, it)| Some((level, it.edge.as_ref()?)))
+    }
+
     /// Its addresses and its counters.
     pub fn forms_mut(&mut self) -> impl Iterator<Item = &mut Form> {
         let counters = self

@@ -1,4 +1,6 @@
-//! The one way through a nest that enters all its loops. The only other branches are tests of values from before it.
+//! The one way through a nest that enters all its loops. The only other branches test values from before it, or counters.
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -26,6 +28,8 @@ pub(super) struct Path {
     pub exit: Block,
     /// Each condition that it takes for granted, and what that must be.
     pub guards: Vec<(Value, bool)>,
+    /// The same for the conditions that are computed within the nest, each with the side that it takes and the other.
+    pub skips: Vec<((Value, bool), [Block; 2])>,
     /// For each block of the nest: the loops around it, and if it is on the path, the block before.
     places: FxHashMap<Block, (Levels, Option<Block>)>,
 }
@@ -37,8 +41,8 @@ impl Path {
             return None;
         }
         let places = all.iter().map(|&block| (block, (Levels::default(), None))).collect();
-        let mut path =
-            Path { loops: Vec::new(), blocks: Vec::new(), exit: loops.header(root), guards: Vec::new(), places };
+        let (guards, skips) = (Vec::new(), Vec::new());
+        let mut path = Path { loops: Vec::new(), blocks: Vec::new(), exit: loops.header(root), guards, skips, places };
         let mut chain = Levels::default();
         loop {
             let block = path.exit;
@@ -96,12 +100,66 @@ impl Path {
             behind.map(|&it| loops.depth(it)).max().unwrap_or(0)
         });
         let holds = then >= otherwise;
+        if !self.is_outside(function, condition) {
+            let sides = if holds { sides } else { [sides[1], sides[0]] };
+            self.skips.push(((condition, holds), sides));
+            return (then.max(otherwise) > loops.depth(block)).then_some(sides[0]);
+        }
         // An earlier guard may have settled it.
         let known = self.guards.iter().find(|guard| guard.0 == condition).map(|guard| guard.1);
         self.guards.extend(known.is_none().then_some((condition, holds)));
-        let is_guard =
-            self.is_outside(function, condition) && (known.is_some() || then.max(otherwise) > loops.depth(block));
+        let is_guard = known.is_some() || then.max(otherwise) > loops.depth(block);
         is_guard.then_some(sides[usize::from(!known.unwrap_or(holds))])
+    }
+
+    /// The blocks of the path that a branch passes by if it takes the second of these sides.
+    fn skipped(&self, function: &Function, [taken, mut other]: [Block; 2]) -> Option<Range<usize>> {
+        let place = |block: Block| self.blocks.iter().position(|&it| it == block);
+        if let ([_], &[next], None) = (&function[other].insts[..], function.successors(other), place(other)) {
+            other = next;
+        }
+        Some(place(taken)?..place(other)?).filter(|range| !range.is_empty() && self.headed_by(other).is_none())
+    }
+
+    /// Whether an iteration of a loop then does nothing but count.
+    pub fn is_idle_without(&self, function: &Function, level: Level, sides: [Block; 2]) -> bool {
+        let Some(skipped) = self.skipped(function, sides) else { return false };
+        let is_inside = |block: &Block| self.places[block].0.has(level);
+        let is_idle = |&block: &Block| {
+            let merges = self.headed_by(block).is_none() && !function.phis(block).is_empty();
+            let stores = |&it: &Value| function.touches_memory(it) && function.has_effect(it);
+            !merges && !function[block].insts.iter().any(stores)
+        };
+        let others = self.blocks[..skipped.start].iter().chain(&self.blocks[skipped.end..]);
+        is_inside(&self.blocks[skipped.end]) && others.filter(|it| is_inside(it)).all(is_idle)
+    }
+
+    /// The one loop that is then passed by, if it only carries values and those stay as they start.
+    pub fn fold_behind(&self, function: &Function, sides: [Block; 2]) -> Option<Level> {
+        let skipped = self.skipped(function, sides)?;
+        let (merge, blocks) = (self.blocks[skipped.end], &self.blocks[skipped]);
+        let mut levels = blocks.iter().filter_map(|&block| self.headed_by(block));
+        let level = levels.next().filter(|_| levels.next().is_none())?;
+        let is_harmless = |&value: &Value| match function[value].op {
+            Op::Load(_) => self.chain_of(function, value).has(level),
+            op => !function.touches_memory(value) && !op.is_division(),
+        };
+        let is_carried = |&phi: &Value| {
+            let last = std::iter::successors(Some(phi), |&it| {
+                let leaves = function[it].op == Op::Phi && !self.chain_of(function, it).has(level);
+                leaves.then(|| self.taken(function, it)).flatten()
+            });
+            let last = last.last().filter(|&last| self.chain_of(function, last).has(level));
+            let taken = self.taken(function, phi);
+            let header = function.phis(self.loops[level].header).iter();
+            let carriers = header.filter_map(|&carried| self.start_and_next(function, carried, level));
+            let mut starts = carriers.filter(|&[_, next]| Some(next) == last).map(|[start, _]| start).peekable();
+            let is_kept = |start: Value| function.args(phi).iter().all(|&it| it == start || Some(it) == taken);
+            let count = function.args(phi).iter().filter(|&&it| Some(it) == taken).count();
+            count == 1 && starts.peek().is_some() && starts.all(is_kept)
+        };
+        let mut instructions = blocks.iter().flat_map(|&block| &function[block].insts);
+        (instructions.all(is_harmless) && function.phis(merge).iter().all(is_carried)).then_some(level)
     }
 
     pub fn is_outside(&self, function: &Function, value: Value) -> bool {

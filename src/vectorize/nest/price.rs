@@ -1,7 +1,7 @@
 //! The cycles that a schedule takes, for sizes that are known or else assumed.
 
 use super::kernel::Kernel;
-use super::model::{Access, Formula, Level, Levels, Nest, NodeId};
+use super::model::{Access, Formula, Level, Levels, Loop, Nest, NodeId};
 use super::schedule::{Schedule, Strategy, Tile};
 use crate::ir::{self, Flags, Op, ReduceOp, Type};
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
@@ -14,6 +14,8 @@ const LOOP_ENTRY: f32 = 3.0;
 const VECTOR_LOOP_ENTRY: f32 = 16.0;
 /// The cycles that an access loses by going to another cache line each time.
 const NEW_LINE: f32 = 1.0;
+/// The operations that make the mask for one vector at the edge of a triangle.
+const MASK_STEPS: f32 = 6.0;
 /// The general registers that a tile may fill with addresses.
 const POINTERS: u32 = 10;
 /// What each hundred vectors in a tile's body must gain to be worth compiling.
@@ -42,12 +44,10 @@ impl Prices<'_> {
     }
 
     fn count(&self, level: Level) -> f32 {
-        self.nest.loops[level]
-            .count
-            .as_constant()
-            .map(|count| count as f32)
-            .or(self.stated[level])
-            .unwrap_or(USUAL_COUNT)
+        let Loop { count, edge, .. } = &self.nest.loops[level];
+        let share = if edge.is_some() { 0.5 } else { 1.0 };
+        let known = count.as_constant().map(|count| count as f32 * share);
+        known.or(self.stated[level]).unwrap_or(USUAL_COUNT * share)
     }
 
     fn product(&self, levels: Levels) -> f32 {
@@ -127,9 +127,10 @@ impl Prices<'_> {
         let work = |level: Option<Level>| -> Cost {
             let along = level.unwrap_or(tile.lanes);
             let lies_here = |levels: Levels| (levels & serial).iter().next_back() == level;
-            let priced = |at: usize| match tile.is_panelled(at) {
-                true => self.plain(&self.nest.accesses[at], tile.vf),
-                false => self.access(&self.nest.accesses[at], tile.lanes, tile.vf, along),
+            let priced = |at: usize| match &self.nest.accesses[at] {
+                access if tile.is_panelled(at) => self.plain(access, tile.vf),
+                access if tile.is_masked(self.nest, access) => self.masked(access, tile),
+                access => self.access(access, tile.lanes, tile.vf, along),
             };
             let nodes = kernel.live.iter().filter(|&&id| lies_here(kernel.levels[id])).map(|&id| {
                 let cost = match kernel.nodes[id].formula {
@@ -284,6 +285,14 @@ impl Prices<'_> {
                 (self.plain(access, 1) + lane + self.scalar(Op::Add, Type::I64) + line) * vf as f32
             }
         }
+    }
+
+    fn masked(&self, access: &Access, tile: &Tile) -> Cost {
+        let [consecutive, apart] =
+            if access.stored.is_some() { [Op::MaskedStore, Op::Scatter] } else { [Op::MaskedLoad, Op::Gather] };
+        let op = if access.is_consecutive_in(tile.lanes) { consecutive } else { apart };
+        let mask = self.scalar(Op::Add, Type::I64) * MASK_STEPS;
+        self.scalar(op(ir::Access::default()), access.ty.widened(tile.vf)) + mask
     }
 
     fn plain(&self, access: &Access, lanes: u32) -> Cost {

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::algebra::base;
-use super::forms::{COUNT_BITS, Forms, IN_RANGE, STRIDE_BITS};
+use super::forms::{Forms, IN_RANGE, STRIDE_BITS, Slanted};
 use super::model::{Access, Check, Form, Formula, Levels, Loop, MAX_LEVELS, Nest, Node, NodeId, Sum, offset};
+use super::triangle::{self, Opening};
 use crate::analysis::{Location, Reading, Scope, roots};
 use crate::ir::{Flags, Op, Type, Value};
 use crate::vectorize::math;
@@ -19,6 +20,8 @@ struct Reader<'r, 'a, 'f> {
     forms: &'r mut Forms<'a, 'f>,
     approximate_math: bool,
     nest: Nest,
+    /// One for each loop.
+    counts: Vec<Slanted>,
     nodes: FxHashMap<Value, NodeId>,
     /// The instructions on the path that touch memory, in order.
     accesses: Vec<Value>,
@@ -36,14 +39,16 @@ pub(super) fn read(forms: &mut Forms<'_, '_>, approximate_math: bool) -> Option<
     if stores.is_empty() || !function.phis(path.exit).iter().all(is_fixed) {
         return None;
     }
-    let counted = path
-        .loops
-        .iter()
-        .enumerate()
-        .map(|(level, it)| Some(Loop { id: it.id, chain: it.chain, count: forms.count(level)?, growth: 0 }));
-    let loops = counted.collect::<Option<_>>()?;
+    let counts = (0..path.loops.len()).map(|level| forms.count(level)).collect::<Option<_>>()?;
+    let opening = |&(test, sides): &_| {
+        let room = forms.room(test)?;
+        let is_all = path.is_idle_without(forms.graph(), room.slope?.0, sides);
+        Some(Opening { room, is_all, fold: path.fold_behind(forms.graph(), sides) })
+    };
+    let mut openings: Vec<Opening> = path.skips.iter().map(opening).collect::<Option<_>>()?;
+    let loops = path.loops.iter().map(|it| Loop::new(it.id, it.chain)).collect();
     let nest = Nest { loops, accesses: Vec::new(), nodes: Vec::new(), guards: path.guards.clone() };
-    let mut reader = Reader { forms, approximate_math, nest, nodes: FxHashMap::default(), accesses, depth: 0 };
+    let mut reader = Reader { forms, approximate_math, nest, counts, nodes: FxHashMap::default(), accesses, depth: 0 };
     for store in stores {
         if reader.forms.graph()[store].op == Op::MemSet {
             reader.clear(store)?;
@@ -52,11 +57,17 @@ pub(super) fn read(forms: &mut Forms<'_, '_>, approximate_math: bool) -> Option<
         let stored = reader.node(reader.forms.graph().args(store)[1])?;
         reader.access(store, reader.nest.nodes[stored].ty, Some(stored))?;
     }
-    let levels = reader.nest.loops.len();
-    for form in reader.nest.forms_mut() {
-        form.strides.resize(levels, Sum::constant(0));
+    let Reader { mut nest, mut counts, .. } = reader;
+    for form in nest.forms_mut() {
+        form.strides.resize(counts.len(), Sum::constant(0));
     }
-    Some(reader.nest)
+    triangle::open(&mut nest, &mut counts, &mut openings, forms.algebra, forms.checks)?;
+    triangle::bound(&mut nest, &counts, forms.checks)?;
+    Some(nest)
+}
+
+fn is_element(ty: Type) -> bool {
+    ty.fits_a_lane() && ty.is_scalar() && !ty.is_ptr()
 }
 
 impl Reader<'_, '_, '_> {
@@ -66,7 +77,7 @@ impl Reader<'_, '_, '_> {
         }
         let ty = self.forms.graph().ty(value);
         self.depth += 1;
-        let fits = ty.fits_a_lane() && ty.is_scalar() && !ty.is_ptr() && self.depth < MAX_DEPTH;
+        let fits = is_element(ty) && self.depth < MAX_DEPTH;
         let id = fits.then(|| self.new_node(value, ty))??;
         self.depth -= 1;
         self.nodes.insert(value, id);
@@ -135,11 +146,8 @@ impl Reader<'_, '_, '_> {
         };
         let ty = function.ty(function.args(*self.accesses.iter().find(is_to_same_array)?)[1]);
         let bytes = i64::from(ty.bytes());
-        let length = self
-            .forms
-            .form(length, Reading::Unsigned)
-            .filter(|form| form.is_fixed() && ty.fits_a_lane() && ty.is_scalar() && !ty.is_ptr())?
-            .start;
+        let length = self.forms.form(length, Reading::Unsigned).filter(|_| is_element(ty))?;
+        let Slanted { first: length, slope } = self.forms.slanted(length, bytes)?;
         let count = Sum {
             constant: length.constant / bytes,
             terms: length.terms.iter().map(|&(term, factor)| (term, factor / bytes)).collect(),
@@ -148,7 +156,6 @@ impl Reader<'_, '_, '_> {
         if count.scaled(bytes) != length || level == MAX_LEVELS {
             return None;
         }
-        self.forms.checks.require(Check::Small(offset(&count, -1), COUNT_BITS), IN_RANGE)?;
         let zero = self.forms.algebra.cursor.constant(ty, 0);
         let zero = self.add(Formula::Fixed(zero, Some(0)), ty, &[]);
         let at = self.access(memset, ty, Some(zero))?;
@@ -157,7 +164,8 @@ impl Reader<'_, '_, '_> {
         store.chain = store.chain | Levels::only(level);
         store.address.strides.resize(level, Sum::constant(0));
         store.address.strides.push(Sum::constant(bytes));
-        self.nest.loops.push(Loop { id, chain: store.chain, count, growth: 0 });
+        self.nest.loops.push(Loop::new(id, store.chain));
+        self.counts.push(Slanted { first: count, slope });
         Some(())
     }
 

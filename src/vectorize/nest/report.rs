@@ -138,6 +138,6 @@ fn order(nest: &Nest, schedule: &Schedule, name: &dyn Fn(Level) -> String) -> Ve
         .iter()
         .copied()
         .chain(schedule.kernel.folds().iter())
-        .map(|level| name(level) + &role(level))
+        .map(|level| name(level) + &role(level) + if nest.loops[level].edge.is_some() { ", triangular" } else { "" })
         .collect()
 }

@@ -9,7 +9,7 @@
 
 use super::algebra::Algebra;
 use super::arrays::Array;
-use super::model::{Check, Checks, Form, Formula, Nest, Sum, offset, plus};
+use super::model::{Check, Checks, Edge, Form, Formula, Nest, Sum, offset, plus};
 
 /// The body must be so many times as long as the ends are wide, unless the plan is forced.
 const LEAST_LENGTH: i64 = 4;
@@ -33,7 +33,11 @@ pub(super) fn skew(
     let first = written.next()?;
     let is_summed = (0..2).all(|level| first.is_consecutive_in(level)) && first.chain == inner.chain;
     let carries = nest.nodes.iter().any(|node| matches!(node.formula, Formula::Carried(_) | Formula::Last(_)));
-    if !is_summed || carries || !written.all(|other| (&other.address, other.chain) == (&first.address, first.chain)) {
+    if !is_summed
+        || carries
+        || inner.edge.is_some()
+        || !written.all(|other| (&other.address, other.chain) == (&first.address, first.chain))
+    {
         return None;
     }
     let width = &offset(&outer.count, -1);
@@ -42,25 +46,26 @@ pub(super) fn skew(
     checks.require(Check::AtLeast(inner.count.clone(), least), "its inner loop is the longer")?;
     let zero = &Sum::constant(0);
     let last = &offset(&inner.count, -1);
-    let mut piece = |counts: [&Sum; 2], growth: i64, first: (i64, &Sum), slant: i64| {
-        let mut piece = moved(nest, algebra, first, slant);
+    let mut piece = |counts: [&Sum; 2], first: (i64, &Sum), edge: Option<Edge>| {
+        let mut piece = moved(nest, algebra, first);
         [piece.loops[0].count, piece.loops[1].count] = counts.map(Sum::clone);
-        piece.loops[1].growth = growth;
+        piece.loops[1].edge = edge;
         piece
     };
+    let [opening, closing] = [None, Some(Sum::constant(1))].map(|first_count| Some(Edge { source: 0, first_count }));
     Some(Skewed {
-        body: piece([&outer.count, &plus(&inner.count, -1, width)], 0, (0, width), -1),
-        ends: [piece([width, width], -1, (0, zero), 0), piece([width, &Sum::constant(1)], 1, (1, last), -1)],
+        body: piece([&outer.count, &plus(&inner.count, -1, width)], (0, width), None),
+        ends: [piece([width, width], (0, zero), opening), piece([width, width], (1, last), closing)],
     })
 }
 
-/// The nest from these iterations of its two loops on, where each outer iteration moves the inner loop's start by `slant`.
-fn moved(nest: &Nest, algebra: &mut Algebra<'_>, (outer, inner): (i64, &Sum), slant: i64) -> Nest {
+/// The nest from these iterations of its two loops on, where each outer iteration moves the inner loop's start back by one.
+fn moved(nest: &Nest, algebra: &mut Algebra<'_>, (outer, inner): (i64, &Sum)) -> Nest {
     let mut nest = nest.clone();
     for Form { start, strides } in nest.forms_mut() {
         start.add(&strides[0], outer);
         start.add(&algebra.times(&strides[1], inner), 1);
-        strides[0] = plus(&strides[0], slant, &strides[1]);
+        strides[0] = plus(&strides[0], -1, &strides[1]);
     }
     nest
 }

@@ -22,7 +22,7 @@ const WORK: i64 = 2500;
 /// The most elements in all its arrays.
 const ELEMENTS: i64 = 24_000;
 /// What the chosen plans must show, each in so many of a hundred cases.
-const FORMS: [(&str, f64); 7] = [
+const FORMS: [(&str, f64); 8] = [
     ("lanes", 15.0),
     ("rows", 3.0),
     ("blocks", 3.0),
@@ -30,6 +30,7 @@ const FORMS: [(&str, f64); 7] = [
     ("collapsed", 0.5),
     ("then", 1.0),
     ("skewing", 0.1),
+    ("triangular", 1.0),
 ];
 
 #[test]

@@ -18,7 +18,7 @@ enum Bound {
     Constant(i64),
 }
 
-/// It runs from `first` to below its bound, or to below a counter around it that stays below that.
+/// It runs from `first` to below its bound, or over a part of that which starts or ends at an outer counter.
 #[derive(Clone)]
 struct Counter {
     name: String,
@@ -80,6 +80,7 @@ impl Program {
         let ty = random.pick(&[Type::F32, Type::F32, Type::F64, Type::F64, Type::I32, Type::I64, Type::I16, Type::I8]);
         let index = random.pick(&[Type::I64, Type::I64, Type::I32]);
         let [is_restricted, is_square] = [3, 2].map(|odds| random.below(odds) != 0);
+        let is_triangular = random.below(3) == 0;
         let mut array = |_| {
             let row = random.pick(&[
                 Bound::Pitch,
@@ -107,6 +108,7 @@ impl Program {
             ty,
             index,
             is_square,
+            is_triangular,
             slots: String::new(),
             names: 0,
             open: Vec::new(),
@@ -141,6 +143,8 @@ struct Writer<'r> {
     index: Type,
     /// Whether all sizes and pitches are one.
     is_square: bool,
+    /// Whether a bound may follow an outer counter.
+    is_triangular: bool,
     slots: String,
     names: u32,
     open: Vec<Counter>,
@@ -190,20 +194,27 @@ impl Writer<'_> {
         let is_constant = self.one_in(12) && self.open.iter().all(|it| matches!(it.bound, Bound::Size(_)));
         let mut bound = if is_constant { Bound::Constant(self.random.pick(&[9, 10, 17])) } else { Bound::Size(size) };
         let mut limit = Writer::bound(bound);
-        if let Some(outer) =
-            self.open.last().cloned().filter(|it| matches!(it.bound, Bound::Size(_)) && self.random.below(14) == 0)
-        {
-            (bound, limit) = (outer.bound, outer.name);
-        }
         let first = i64::from(self.one_in(5));
+        let mut least = first.to_string();
+        let outer = self.open.get(self.random.below(MAX_DEPTH) / 2).cloned();
+        if let Some(outer) = outer.filter(|it| self.is_triangular && matches!(it.bound, Bound::Size(_))) {
+            let edge = format!("add nsw {index} {}, {}", outer.name, self.random.below(2) as i64);
+            self.is_triangular = self.one_in(4);
+            if self.one_in(2) {
+                (bound, limit) = (outer.bound, self.emit(edge));
+            } else {
+                let edge = self.emit(edge);
+                least = if first == 0 { edge } else { self.emit(format!("add nsw {index} {edge}, 1")) };
+            }
+        }
         let descends = self.one_in(12);
-        let start = if descends { self.emit(format!("add nsw {index} {limit}, -1")) } else { first.to_string() };
+        let start = if descends { self.emit(format!("add nsw {index} {limit}, -1")) } else { least.clone() };
         let slot = self.slot(index, &start);
         let [head, body, done] = [(); 3].map(|()| self.fresh());
         self.line(format!("br label %{head}\n{head}:"));
         let name = self.emit(format!("load {index}, ptr {slot}"));
         let test = self.emit(if descends {
-            format!("icmp sge {index} {name}, {first}")
+            format!("icmp sge {index} {name}, {least}")
         } else {
             format!("icmp slt {index} {name}, {limit}")
         });
@@ -270,6 +281,13 @@ impl Writer<'_> {
         let value = value.unwrap_or_else(|| self.value(self.open.len() % 3));
         let value = self.resize(value, self.ty, ty);
         self.line(format!("store {ty} {value}, ptr {address}"));
+        let mut mirror = self.program.arrays[array].accesses.last().unwrap().clone();
+        if mirror.len() > 1 && self.one_in(6) {
+            mirror.swap(0, 1);
+            mirror[0].1 += self.random.pick(&[0, 0, 0, 1, -1]);
+            let address = self.address_of(array, mirror);
+            self.line(format!("store {ty} {value}, ptr {address}"));
+        }
     }
 
     fn update(&mut self, address: &str, ty: Type) {
