@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::model::{Sum, plus};
+use super::model::{Form, Level, Sum, offset, plus};
 use crate::ir::{Block, Cursor, Function, Op, Type, Value};
 
 type Factors = SmallVec<[Value; 2]>;
@@ -54,6 +54,19 @@ impl<'f> Algebra<'f> {
 
     pub fn magnitude(&mut self, sum: &Sum) -> Sum {
         self.apply(Op::SMax, sum, &sum.scaled(-1))
+    }
+
+    /// How far a form gets below and above its start, given the count of each loop.
+    pub fn extent<'c>(&mut self, form: &Form, count: impl Fn(Level) -> &'c Sum) -> [Sum; 2] {
+        let [mut low, mut high] = [0, 0].map(Sum::constant);
+        for level in form.levels().iter() {
+            let stride = &form.strides[level];
+            let last = offset(count(level), -1);
+            let down = self.apply(Op::SMin, stride, &Sum::constant(0));
+            low.add(&self.times(&down, &last), 1);
+            high.add(&self.times(&plus(stride, -1, &down), &last), 1);
+        }
+        [low, high]
     }
 
     /// Multiplies out, so that equal products compare equal.

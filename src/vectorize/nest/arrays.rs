@@ -149,19 +149,12 @@ impl Array {
 
     /// The lowest address that it touches, and the one after the highest.
     fn range(&self, nest: &Nest, algebra: &mut Algebra<'_>) -> [Sum; 2] {
-        let zero = &Sum::constant(0);
         let mut all: Option<[Sum; 2]> = None;
         let origin = &nest.accesses[self.members[0].0].address.start;
         for access in self.accesses().map(|at| &nest.accesses[at]) {
-            let mut low = plus(&access.address.start, -1, origin);
-            let mut high = offset(&low, access.bytes());
-            for level in access.address.levels().iter() {
-                let stride = &access.address.strides[level];
-                let last = offset(&nest.loops[level].count, -1);
-                let down = algebra.apply(Op::SMin, stride, zero);
-                low.add(&algebra.times(&down, &last), 1);
-                high.add(&algebra.times(&plus(stride, -1, &down), &last), 1);
-            }
+            let start = plus(&access.address.start, -1, origin);
+            let [below, above] = algebra.extent(&access.address, |level| &nest.loops[level].count);
+            let [low, high] = [plus(&start, 1, &below), plus(&offset(&start, access.bytes()), 1, &above)];
             all = Some(match all {
                 Some([least, most]) => [algebra.apply(Op::SMin, &least, &low), algebra.apply(Op::SMax, &most, &high)],
                 None => [low, high],

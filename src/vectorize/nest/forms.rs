@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::algebra::Algebra;
-use super::model::{Check, Checks, Level, Sum, offset, plus};
+use super::model::{Check, Checks, Form, Level, Sum, offset, plus};
 use super::path::Path;
 use crate::analysis::{self, Reading, Scope};
 use crate::ir::{Function, IntPredicate, Op, Value, sign_extend};
@@ -15,7 +15,7 @@ const MAX_DEPTH: u32 = 48;
 const MAX_STEPS: u32 = 4096;
 /// Counts and strides must be below these powers of two, so that no extent overflows.
 pub(super) const COUNT_BITS: u32 = 28;
-pub(super) const STRIDE_BITS: u32 = 31;
+const STRIDE_BITS: u32 = 31;
 /// The same for the two sides of a comparison that ends a loop.
 const BOUND_BITS: u32 = 60;
 pub(super) const IN_RANGE: &str = "its sizes are not too large to compare";
@@ -32,6 +32,14 @@ impl Slanted {
         self.slope.is_none().then(|| self.first.clone())
     }
 
+    /// Its highest value, given the count of each loop.
+    pub fn most(&self, counts: &[Slanted]) -> Option<Sum> {
+        match self.slope {
+            Some((level, 1)) => Some(self.at(&offset(&counts[level].fixed()?, -1))),
+            _ => Some(self.first.clone()),
+        }
+    }
+
     pub fn at(&self, counter: &Sum) -> Sum {
         plus(&self.first, self.slope.map_or(0, |(_, slope)| slope), counter)
     }
@@ -45,6 +53,8 @@ pub(super) struct Forms<'a, 'f> {
     counts: SmallVec<[Option<Slanted>; 4]>,
     /// The phis whose steps are being found. Meanwhile each is a term.
     open: SmallVec<[Value; 4]>,
+    /// The forms of narrow numbers that must not wrap.
+    narrow: Vec<Form>,
     depth: u32,
     steps: u32,
 }
@@ -77,8 +87,10 @@ impl Scope for Forms<'_, '_> {
         self.steps += 1;
         let form = if self.depth < MAX_DEPTH && self.steps < MAX_STEPS { self.derive(value, reading) } else { None };
         self.depth -= 1;
-        let form = form
-            .or_else(|| self.path.is_outside(self.graph(), value).then(|| Affine::fixed(self.term(value, reading))));
+        let form = form.or_else(|| match self.path.is_outside(self.graph(), value) {
+            true => self.term(value, reading).map(Affine::fixed),
+            false => self.unwrapped(value, reading),
+        });
         self.known.insert((value, reading), form.clone());
         form
     }
@@ -97,15 +109,47 @@ impl Scope for Forms<'_, '_> {
 impl<'a, 'f> Forms<'a, 'f> {
     pub fn new(algebra: &'a mut Algebra<'f>, path: &'a Path, checks: &'a mut Checks) -> Forms<'a, 'f> {
         let counts = SmallVec::from_elem(None, path.loops.len());
-        Forms { algebra, path, checks, known: FxHashMap::default(), counts, open: SmallVec::new(), depth: 0, steps: 0 }
+        let (known, open, narrow) = Default::default();
+        Forms { algebra, path, checks, known, counts, open, narrow, depth: 0, steps: 0 }
     }
 
-    fn term(&mut self, value: Value, reading: Reading) -> Sum {
-        if self.graph().ty(value).bits() == 64 {
-            Sum::term(value)
-        } else {
-            self.algebra.extended(reading.extension(), value)
+    fn term(&mut self, value: Value, reading: Reading) -> Option<Sum> {
+        match self.graph().ty(value).bits() {
+            64 => Some(Sum::term(value)),
+            // An optimizer extends one size in both ways, and its strides must compare equal.
+            32 if reading == Reading::Unsigned => {
+                let term = self.algebra.extended(Op::SExt, value);
+                self.checks.require(Check::AtLeast(term.clone(), Sum::constant(0)), IN_RANGE)?;
+                Some(term)
+            }
+            _ => Some(self.algebra.extended(reading.extension(), value)),
         }
+    }
+
+    /// The form of an `i32` that could wrap, taking for granted that it does not.
+    fn unwrapped(&mut self, value: Value, reading: Reading) -> Option<Affine> {
+        if reading == Reading::Wrapping || self.graph().ty(value).bits() != 32 || !self.open.is_empty() {
+            return None;
+        }
+        let form = self.form(value, Reading::Wrapping)?;
+        self.narrow.push(Form::of(form.clone(), self.path.loops.len()));
+        Some(form)
+    }
+
+    /// Requires those forms to stay from zero to below 2³¹, given that no loop runs more often than this.
+    pub fn check_narrow(&mut self, counts: &[Sum]) -> Option<()> {
+        for form in std::mem::take(&mut self.narrow) {
+            self.check_strides(&form)?;
+            for end in self.algebra.extent(&form, |level| &counts[level]) {
+                self.checks.require(Check::Small(plus(&form.start, 1, &end), 31), IN_RANGE)?;
+            }
+        }
+        Some(())
+    }
+
+    pub fn check_strides(&mut self, form: &Form) -> Option<()> {
+        let is_small = |stride: &Sum| Check::Small(offset(stride, 1 << STRIDE_BITS), STRIDE_BITS + 1);
+        form.strides.iter().try_for_each(|stride| self.checks.require(is_small(stride), IN_RANGE))
     }
 
     fn is_known_before(&self, sum: &Sum) -> bool {

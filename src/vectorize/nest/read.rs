@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::algebra::base;
-use super::forms::{Forms, IN_RANGE, STRIDE_BITS, Slanted};
-use super::model::{Access, Check, Form, Formula, Levels, Loop, MAX_LEVELS, Nest, Node, NodeId, Sum, offset};
+use super::forms::{Forms, Slanted};
+use super::model::{Access, Form, Formula, Levels, Loop, MAX_LEVELS, Nest, Node, NodeId, Sum};
 use super::triangle::{self, Opening};
 use crate::analysis::{Location, Reading, Scope, roots};
 use crate::ir::{Flags, Op, Type, Value};
@@ -61,6 +61,8 @@ pub(super) fn read(forms: &mut Forms<'_, '_>, approximate_math: bool) -> Option<
     for form in nest.forms_mut() {
         form.strides.resize(counts.len(), Sum::constant(0));
     }
+    let most: Vec<Sum> = counts.iter().map(|count| count.most(&counts)).collect::<Option<_>>()?;
+    forms.check_narrow(&most)?;
     triangle::open(&mut nest, &mut counts, &mut openings, forms.algebra, forms.checks)?;
     triangle::bound(&mut nest, &counts, forms.checks)?;
     Some(nest)
@@ -173,9 +175,7 @@ impl Reader<'_, '_, '_> {
         let path = self.forms.path;
         let address =
             Form::of(self.forms.form(self.forms.graph().args(input)[0], Reading::Wrapping)?, path.loops.len());
-        for stride in &address.strides {
-            self.forms.checks.require(Check::Small(offset(stride, 1 << STRIDE_BITS), STRIDE_BITS + 1), IN_RANGE)?;
-        }
+        self.forms.check_strides(&address)?;
         let function = self.forms.graph();
         base(function, &address.start).filter(|_| !ty.is_bool())?;
         let facts = function[input].op.access().unwrap_or_default();

@@ -371,7 +371,8 @@ impl Writer<'_> {
         let mut total = "0".to_owned();
         for (dimension, Subscript(counters, offset)) in subscripts.iter().enumerate().rev() {
             if dimension + 1 < subscripts.len() {
-                total = self.emit(format!("mul nsw {index} {total}, {}", pitches[dimension]));
+                let flag = self.random.pick(&["nsw", "nsw", "nsw", ""]);
+                total = self.emit(format!("mul {flag} {index} {total}, {}", pitches[dimension]));
             }
             for (counter, sign) in counters {
                 total = self.emit(format!(
