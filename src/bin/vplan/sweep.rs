@@ -198,7 +198,10 @@ impl Table<'_> {
         let marks =
             [("winner", self.tuning.winner(), 1, WINNER, 312), ("cost model", self.tuning.model(), 4, MODEL, 348)];
         for (name, trial, inset, style, y) in marks {
-            svg += &(frame(corner(pair(trial)), inset, style) + &frame((64, y), 5, style));
+            if trial.nest_plan().is_none() {
+                svg += &frame(corner(pair(trial)), inset, style);
+            }
+            svg += &frame((64, y), 5, style);
             svg += &label(136, y + 22, "", &format!("{name}: {}", self.summary(trial)));
         }
         svg + "</svg>\n"

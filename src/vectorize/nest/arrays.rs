@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::algebra::{Algebra, base};
-use super::model::{Access, Check, Checks, Edge, Level, Levels, Nest, Sum, offset, plus};
+use super::model::{Access, Check, Checks, Diagonal, Level, Levels, Nest, Sum, offset, plus};
 use crate::analysis::Aliases;
 use crate::ir::Op;
 
@@ -85,38 +85,41 @@ impl Array {
         let is_alike = |(at, index): &Member| {
             levels_with(&nest.accesses[*at], stride) == Levels::only(level) && index[dimension] == model[dimension]
         };
-        let is_on_edge = |(own, edge): (Level, &Edge)| {
+        let is_on_diagonal = |(own, diagonal): (Level, &Diagonal)| {
             let address = |it: &Member| &nest.accesses[it.0].address;
             let mut others = members.clone().filter(|it| address(it) != address(head));
             let is_mirrored = others.next().is_some_and(|mirror| {
                 others.all(|it| address(it) == address(mirror))
-                    && self.mirrors(nest, (own, edge), [head, mirror]) == Some(true)
+                    && self.mirrors(nest, (own, diagonal), [head, mirror]) == Some(true)
             });
-            is_mirrored && [own, edge.source].contains(&level)
+            is_mirrored && [own, diagonal.source].contains(&level)
         };
-        members.clone().all(is_alike) || is_alike(head) && nest.edges().any(is_on_edge)
+        members.clone().all(is_alike) || is_alike(head) && nest.diagonals().any(is_on_diagonal)
     }
 
     fn dimension_of(&self, stride: &Sum) -> Option<usize> {
         self.strides.iter().position(|known| known == stride)
     }
 
-    /// Whether two accesses are like `m[i][j]` and `m[j][i]` in a triangle, and so meet only on its edge, in one iteration.
-    fn mirrors(&self, nest: &Nest, (level, edge): (Level, &Edge), [a, b]: [&Member; 2]) -> Option<bool> {
+    /// Whether two accesses are like `m[i][j]` and `m[j][i]` in a triangle, and so meet only on its diagonal, in one iteration.
+    fn mirrors(&self, nest: &Nest, (level, diagonal): (Level, &Diagonal), [a, b]: [&Member; 2]) -> Option<bool> {
         let [own, other] = [a, b].map(|member| &nest.accesses[member.0]);
-        let [row, column] = [edge.source, level].map(|level| self.dimension_of(&own.address.strides[level]));
+        let [row, column] = [diagonal.source, level].map(|level| self.dimension_of(&own.address.strides[level]));
         let [row, column] = [row?, column?];
         let is_exchanged = |(dimension, levels): (usize, [Level; 2])| {
             [own, other].map(|it| levels_with(it, &self.strides[dimension])) == levels.map(Levels::only)
         };
         // Where two iterations meet, their inner counters are together as far ahead of their outer ones as these.
         let leads = [b.1[column] - a.1[column], a.1[row] - b.1[row]];
-        let (nearest, inwards) = match &edge.first_count {
+        let (nearest, inwards) = match &diagonal.first_count {
             Some(count) => (count.as_constant()? - 1, -1),
             None => (0, 1),
         };
         let are_apart = (leads[0] + leads[1] - 2 * nearest) * inwards < 0 || leads == [nearest; 2];
-        Some(are_apart && [(row, [edge.source, level]), (column, [level, edge.source])].into_iter().all(is_exchanged))
+        Some(
+            are_apart
+                && [(row, [diagonal.source, level]), (column, [level, diagonal.source])].into_iter().all(is_exchanged),
+        )
     }
 
     /// Requires each stride to step over all the indices of the dimensions below it.

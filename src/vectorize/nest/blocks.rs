@@ -17,6 +17,11 @@ use crate::ir::{Access, Block, Flags, IntPredicate, Op, Type, Value};
 /// The bytes for what the tiles of one band carry from block to block.
 const SAVED_BYTES: u32 = 12 << 10;
 
+/// The stack slots that all the nests of a function share, once they are made.
+pub(super) type Slots = [Option<Value>; 2];
+const SAVED: usize = 0;
+const PANELS: usize = 1;
+
 /// Where the tiles of a band keep some nodes.
 struct Saved {
     /// What the loop carries, and then the last values that are not among their next ones.
@@ -36,7 +41,7 @@ impl Generator<'_, '_> {
         let slot = self.machine.vector_bits() / 8;
         let bytes = slot * nodes.iter().map(|&id| self.cells(kernel.levels[id]).count() as u32).sum::<u32>();
         let tiles = if self.tile.jammed.is_some() { (SAVED_BYTES / bytes.max(slot)).max(1) } else { 1 };
-        let saved = &Saved { nodes, slot, bytes, memory: self.on_stack(bytes.max(slot) * tiles) };
+        let saved = &Saved { nodes, slot, bytes, memory: self.on_stack(SAVED, bytes.max(slot) * tiles) };
         let Some(jammed) = self.tile.jammed else {
             return self.for_parts(|this, first| this.run_column(first, None, saved));
         };
@@ -57,11 +62,18 @@ impl Generator<'_, '_> {
         self.kernel.carrier_of(self.blocking().level, last)
     }
 
-    fn on_stack(&mut self, bytes: u32) -> Value {
+    /// One of the function's two slots, made large enough.
+    fn on_stack(&mut self, number: usize, bytes: u32) -> Value {
         let function = &mut *self.cursor.function;
-        let slot = function.create(Op::Alloca { bytes, align_log2: 6 }, Type::PTR, Flags::NONE, &[], &[]);
-        function[slot].block = Block::ENTRY;
-        function[Block::ENTRY].insts.insert(0, slot);
+        let slot = *self.slots[number].get_or_insert_with(|| {
+            let slot = function.create(Op::Alloca { bytes, align_log2: 6 }, Type::PTR, Flags::NONE, &[], &[]);
+            function[slot].block = Block::ENTRY;
+            function[Block::ENTRY].insts.insert(0, slot);
+            slot
+        });
+        if let Op::Alloca { bytes: size, .. } = &mut function[slot].op {
+            *size = bytes.max(*size);
+        }
         slot
     }
 
@@ -76,7 +88,14 @@ impl Generator<'_, '_> {
             });
         }
         let row_bytes = |this: &Self, at: usize| this.nest.accesses[at].ty.bytes() * this.tile.width();
-        let memories: Values = panels.iter().map(|&at| self.on_stack(row_bytes(self, at) * length)).collect();
+        let mut used = 0;
+        let panel = |&at: &usize| {
+            let start = used;
+            used += row_bytes(self, at) * length;
+            let slot = self.on_stack(PANELS, used);
+            self.cursor.offset(slot, start.into())
+        };
+        let memories: Values = panels.iter().map(panel).collect();
         let all = [self.number(0), self.counts[level]];
         self.repeat(all, |this, start| {
             let block = [start, this.block_end(start)];

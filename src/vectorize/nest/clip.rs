@@ -1,22 +1,22 @@
-//! Keeps generated code within a triangle. A loop gets its bound from the edge. Where the edge cuts the tiles, those
+//! Keeps generated code within a triangle. A loop gets its bound from the diagonal. Where the diagonal cuts the tiles, those
 //! beyond it are skipped, and the others touch memory under a mask.
 
 use super::generate::{Cell, Generator, Values, facts};
-use super::model::{Access, Edge, Level, Levels, NodeId, Sum};
+use super::model::{Access, Diagonal, Level, Levels, NodeId, Sum};
 use crate::ir::{IntPredicate, Label, Op, Type, Value};
 
 impl Generator<'_, '_> {
     /// The counters of a loop that is not tiled: the first, and the one after the last.
     pub fn range(&mut self, level: Level) -> [Value; 2] {
         let zero = self.number(0);
-        let Some(edge) = &self.nest.loops[level].edge else { return [zero, self.counts[level]] };
-        let at = self.edge_at(edge, self.counters[edge.source][0]);
-        if edge.first_count.is_some() { [zero, at] } else { [at, self.counts[level]] }
+        let Some(diagonal) = &self.nest.loops[level].diagonal else { return [zero, self.counts[level]] };
+        let at = self.diagonal_at(diagonal, self.counters[diagonal.source][0]);
+        if diagonal.first_count.is_some() { [zero, at] } else { [at, self.counts[level]] }
     }
 
     /// Where a loop starts or ends, for a counter of the one that it moves with.
-    fn edge_at(&mut self, edge: &Edge, counter: Value) -> Value {
-        let first = self.sum(edge.first_count.as_ref().unwrap_or(&Sum::constant(0)));
+    fn diagonal_at(&mut self, diagonal: &Diagonal, counter: Value) -> Value {
+        let first = self.sum(diagonal.first_count.as_ref().unwrap_or(&Sum::constant(0)));
         self.cursor.binary(Op::Add, counter, first)
     }
 
@@ -49,16 +49,16 @@ impl Generator<'_, '_> {
         result
     }
 
-    /// Runs `body` unless the whole tile lies beyond the edge.
+    /// Runs `body` unless the whole tile lies beyond the diagonal.
     pub fn unless_beyond(&mut self, body: impl FnOnce(&mut Self)) {
-        let Some((level, edge)) = self.tile.cut_by(self.nest) else { return body(self) };
-        let [outer, inner] = [edge.source, level].map(|level| {
+        let Some((level, diagonal)) = self.tile.cut_by(self.nest) else { return body(self) };
+        let [outer, inner] = [diagonal.source, level].map(|level| {
             let counters = &self.counters[level];
             let last = counters[counters.len() - 1];
             [counters[0], self.plus(last, if level == self.tile.lanes { self.tile.vf - 1 } else { 0 })]
         });
-        let is_needed = if edge.first_count.is_some() {
-            let end = self.edge_at(edge, outer[1]);
+        let is_needed = if diagonal.first_count.is_some() {
+            let end = self.diagonal_at(diagonal, outer[1]);
             self.cursor.compare(IntPredicate::Slt, inner[0], end)
         } else {
             self.cursor.compare(IntPredicate::Sge, inner[1], outer[0])
@@ -68,15 +68,15 @@ impl Generator<'_, '_> {
 
     /// The lanes of a cell that lie within the triangle, if the access could leave it.
     pub fn mask(&mut self, access: &Access, cell: Cell) -> Option<Value> {
-        let (level, edge) = self.tile.cut_by(self.nest).filter(|_| self.tile.is_masked(self.nest, access))?;
-        let at = self.edge_at(edge, self.counter_of(edge.source, cell));
+        let (level, diagonal) = self.tile.cut_by(self.nest).filter(|_| self.tile.is_masked(self.nest, access))?;
+        let at = self.diagonal_at(diagonal, self.counter_of(diagonal.source, cell));
         let distance = self.cursor.binary(Op::Sub, at, self.counter_of(level, cell));
         // The lanes before a boundary are within the triangle, or those from it on are.
         let (boundary, is_before) = match level == self.tile.lanes {
-            true => (distance, edge.first_count.is_some()),
+            true => (distance, diagonal.first_count.is_some()),
             false => {
                 let one = self.number(1);
-                (self.cursor.binary(Op::Sub, one, distance), edge.first_count.is_none())
+                (self.cursor.binary(Op::Sub, one, distance), diagonal.first_count.is_none())
             }
         };
         let boundary = self.cursor.with_constant(Op::SMax, boundary, 0);

@@ -6,6 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::algebra::{self, base};
+use super::blocks::Slots;
 use super::kernel::Kernel;
 use super::model::{Access, Form, Formula, Level, Levels, Nest, NodeId, Sum};
 use super::schedule::{Schedule, Strategy, Tile};
@@ -34,6 +35,7 @@ pub(super) struct Generator<'g, 'f> {
     pub values: Vec<SmallVec<[Option<Value>; 2]>>,
     /// For each access with a panel, where that holds the current iteration.
     pub panels: SmallVec<[(usize, Value); 2]>,
+    pub slots: &'g mut Slots,
 }
 
 /// Returns the header of the innermost loop around the stores.
@@ -43,6 +45,7 @@ pub(super) fn generate(
     schedule: &Schedule,
     counts: &[Value],
     machine: &dyn Machine,
+    slots: &mut Slots,
 ) -> Block {
     let kernel = &schedule.kernel;
     let tile = match &schedule.strategy {
@@ -54,7 +57,7 @@ pub(super) fn generate(
     let counters = smallvec![Values::new(); nest.loops.len()];
     let values = vec![SmallVec::new(); kernel.nodes.len()];
     let open = Levels::default();
-    Generator { cursor, nest, kernel, machine, tile, counts, counters, open, values, panels: SmallVec::new() }
+    Generator { cursor, nest, kernel, machine, tile, counts, counters, open, values, panels: SmallVec::new(), slots }
         .run_loops(&schedule.order)
 }
 

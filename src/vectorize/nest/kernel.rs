@@ -74,7 +74,8 @@ impl Kernel {
             self.visit(root, &mut is_seen, &mut pending);
         }
         self.levels = vec![Levels::default(); self.nodes.len()];
-        let source_of = |level: Level| nest.loops[level].edge.iter().map(|edge| edge.source).collect::<Levels>();
+        let source_of =
+            |level: Level| nest.loops[level].diagonal.iter().map(|diagonal| diagonal.source).collect::<Levels>();
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
             for &id in &self.live {

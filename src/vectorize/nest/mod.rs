@@ -29,6 +29,7 @@ use smallvec::SmallVec;
 use crate::analysis::LoopId;
 use crate::ir::{Block, Cursor, Function, IntPredicate, Label, Op, Value};
 use algebra::Algebra;
+use blocks::Slots;
 use forms::Forms;
 use model::{Check, Checks};
 use path::Path;
@@ -44,6 +45,7 @@ pub(super) fn run(function: &mut Function, around: &Surroundings<'_>) -> Vec<Nes
     let mut reports = Vec::new();
     let mut taken: Option<LoopId> = None;
     let mut spare: Option<Block> = None;
+    let mut slots = Slots::default();
     for root in roots {
         let is_free = taken.is_none_or(|outer| !loops.contains(outer, loops.header(root))) && reports.len() < MAX_NESTS;
         let Some(path) = is_free.then(|| Path::through(function, around.cfg, loops, root)).flatten() else { continue };
@@ -58,8 +60,10 @@ pub(super) fn run(function: &mut Function, around: &Surroundings<'_>) -> Vec<Nes
         let Some(plan) = nest.and_then(|nest| plan::choose(nest, checks, &mut algebra, around)) else { continue };
         reports.push(report::describe(&plan, function, around));
         if !plan.schedules.is_empty() {
-            execute(&mut Cursor::new(function, setup), &path, &plan, around);
+            execute(&mut Cursor::new(function, setup), &path, &plan, around, &mut slots);
             spare = None;
+        }
+        if !plan.schedules.is_empty() || around.settings.nest_plan == Some(0) {
             taken = Some(root);
         }
     }
@@ -70,11 +74,11 @@ pub(super) fn run(function: &mut Function, around: &Surroundings<'_>) -> Vec<Nes
     reports
 }
 
-/// The most nests in a function that are planned, which bounds its growth and its stack.
+/// The most nests in a function that are planned, which bounds its growth.
 const MAX_NESTS: usize = 64;
 
 /// Writes the checks and the kernels. The cursor is in the block that computes the terms of the plan.
-fn execute(cursor: &mut Cursor<'_>, path: &Path, plan: &NestPlan, around: &Surroundings<'_>) {
+fn execute(cursor: &mut Cursor<'_>, path: &Path, plan: &NestPlan, around: &Surroundings<'_>, slots: &mut Slots) {
     let root = &path.loops[0];
     let fallback = cursor.function.split_edge(root.entry, root.header, "nest.fallback");
     cursor.function.redirect(root.entry, fallback, cursor.block);
@@ -88,12 +92,12 @@ fn execute(cursor: &mut Cursor<'_>, path: &Path, plan: &NestPlan, around: &Surro
     }
     for (schedule, counts) in plan.schedules.iter().zip(&plan.counts) {
         let counts: SmallVec<[Value; 8]> = counts.iter().map(|count| algebra::value(cursor, count)).collect();
-        let innermost = generate::generate(cursor, &plan.nest, schedule, &counts, around.machine);
+        let innermost = generate::generate(cursor, &plan.nest, schedule, &counts, around.machine, slots);
         cursor.function[innermost].hints.independent = plan.is_independent(schedule);
     }
     for (end, schedule) in &plan.ends {
         let counts: SmallVec<[Value; 2]> = end.loops.iter().map(|it| algebra::value(cursor, &it.count)).collect();
-        let innermost = generate::generate(cursor, end, schedule, &counts, around.machine);
+        let innermost = generate::generate(cursor, end, schedule, &counts, around.machine, slots);
         cursor.function[innermost].hints.independent = true;
     }
     for phi in cursor.function.phis(path.exit).to_vec() {

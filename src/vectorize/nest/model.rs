@@ -79,7 +79,7 @@ pub(super) struct Loop {
     pub chain: Levels,
     pub count: Sum,
     /// If it has one, it runs only some of those iterations.
-    pub edge: Option<Edge>,
+    pub diagonal: Option<Diagonal>,
     /// Whether those may be none. Its last values are then what it starts with.
     pub may_be_empty: bool,
 }
@@ -87,13 +87,13 @@ pub(super) struct Loop {
 impl Loop {
     /// One that runs once.
     pub fn new(id: LoopId, chain: Levels) -> Loop {
-        Loop { id, chain, count: Sum::constant(1), edge: None, may_be_empty: false }
+        Loop { id, chain, count: Sum::constant(1), diagonal: None, may_be_empty: false }
     }
 }
 
 /// A bound that moves with the counter of an outer loop.
 #[derive(Clone)]
-pub(super) struct Edge {
+pub(super) struct Diagonal {
     pub source: Level,
     /// The loop ends at the sum of this and that counter. If there is none, it starts at that counter.
     pub first_count: Option<Sum>,
@@ -180,9 +180,9 @@ pub(super) struct Nest {
 }
 
 impl Nest {
-    /// Each loop that has an edge, with that.
-    pub fn edges(&self) -> impl Iterator<Item = (Level, &Edge)> {
-        self.loops.iter().enumerate().filter_map(|(level, it)| Some((level, it.edge.as_ref()?)))
+    /// Each loop that has a diagonal, with that.
+    pub fn diagonals(&self) -> impl Iterator<Item = (Level, &Diagonal)> {
+        self.loops.iter().enumerate().filter_map(|(level, it)| Some((level, it.diagonal.as_ref()?)))
     }
 
     /// Its addresses and its counters.

@@ -125,7 +125,7 @@ fn rank(kernel: &Kernel, arrays: &[Array], prices: &Prices<'_>) -> Ranking {
         kernel,
         prices.machine,
     ));
-    let all = all.filter(|it| it.follows_edges(prices.nest));
+    let all = all.filter(|it| it.follows_diagonals(prices.nest));
     let mut others: Vec<(Schedule, f32)> = all.filter_map(|it| prices.cycles(&it).map(|cycles| (it, cycles))).collect();
     others.sort_by(|a, b| a.1.total_cmp(&b.1));
     others.truncate(MAX_CANDIDATES);

@@ -14,7 +14,7 @@ const LOOP_ENTRY: f32 = 3.0;
 const VECTOR_LOOP_ENTRY: f32 = 16.0;
 /// The cycles that an access loses by going to another cache line each time.
 const NEW_LINE: f32 = 1.0;
-/// The operations that make the mask for one vector at the edge of a triangle.
+/// The operations that make the mask for one vector at the diagonal of a triangle.
 const MASK_STEPS: f32 = 6.0;
 /// The general registers that a tile may fill with addresses.
 const POINTERS: u32 = 10;
@@ -44,8 +44,8 @@ impl Prices<'_> {
     }
 
     fn count(&self, level: Level) -> f32 {
-        let Loop { count, edge, .. } = &self.nest.loops[level];
-        let share = if edge.is_some() { 0.5 } else { 1.0 };
+        let Loop { count, diagonal, .. } = &self.nest.loops[level];
+        let share = if diagonal.is_some() { 0.5 } else { 1.0 };
         let known = count.as_constant().map(|count| count as f32 * share);
         known.or(self.stated[level]).unwrap_or(USUAL_COUNT * share)
     }

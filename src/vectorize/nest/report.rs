@@ -1,6 +1,6 @@
 //! What became of a nest.
 
-use super::model::{Level, Nest};
+use super::model::{Level, Loop, Nest};
 use super::plan::{NestPlan, Surroundings};
 use super::schedule::{Schedule, Strategy};
 use crate::ir::{Function, Quoted};
@@ -96,7 +96,10 @@ impl NestReport {
 pub(super) fn describe(plan: &NestPlan, function: &Function, around: &Surroundings<'_>) -> NestReport {
     let label = |level: Level| function[around.loops.header(plan.nest.loops[level].id)].label.text();
     let name = |level: Level| {
-        label(level).map_or(format!("loop {}", plan.nest.loops[level].id.index()), |it| format!("%{}", Quoted(it)))
+        let id = plan.nest.loops[level].id;
+        let is_shared = |(other, it): (Level, &Loop)| it.id != id && label(other) == label(level);
+        let own = label(level).filter(|_| !plan.nest.loops.iter().enumerate().any(is_shared));
+        own.map_or(format!("loop {}", id.index()), |it| format!("%{}", Quoted(it)))
     };
     let candidate = |(schedules, cycles): &(Vec<Schedule>, f32)| NestCandidate {
         kernels: schedules.iter().map(|schedule| order(&plan.nest, schedule, &name)).collect(),
@@ -138,6 +141,8 @@ fn order(nest: &Nest, schedule: &Schedule, name: &dyn Fn(Level) -> String) -> Ve
         .iter()
         .copied()
         .chain(schedule.kernel.folds().iter())
-        .map(|level| name(level) + &role(level) + if nest.loops[level].edge.is_some() { ", triangular" } else { "" })
+        .map(|level| {
+            name(level) + &role(level) + if nest.loops[level].diagonal.is_some() { ", triangular" } else { "" }
+        })
         .collect()
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::arrays::Array;
 use super::kernel::Kernel;
-use super::model::{Access, Edge, Formula, Level, Levels, Nest};
+use super::model::{Access, Diagonal, Formula, Level, Levels, Nest};
 use crate::ir::Type;
 use crate::target::Machine;
 
@@ -70,12 +70,12 @@ impl Tile {
         self.blocking.as_ref().is_some_and(|blocking| blocking.panels.contains(&access))
     }
 
-    /// The edge between its rows and its lanes, if there is one, with the inner of those loops.
-    pub fn cut_by<'a>(&self, nest: &'a Nest) -> Option<(Level, &'a Edge)> {
-        nest.edges().find(|&(level, edge)| self.has(level) && self.has(edge.source))
+    /// The diagonal between its rows and its lanes, if there is one, with the inner of those loops.
+    pub fn cut_by<'a>(&self, nest: &'a Nest) -> Option<(Level, &'a Diagonal)> {
+        nest.diagonals().find(|&(level, diagonal)| self.has(level) && self.has(diagonal.source))
     }
 
-    /// Whether an access must be kept from going beyond that edge.
+    /// Whether an access must be kept from going beyond that diagonal.
     pub fn is_masked(&self, nest: &Nest, access: &Access) -> bool {
         self.cut_by(nest).is_some() && self.spans(access.address.levels())
     }
@@ -108,20 +108,20 @@ impl Schedule {
         inner | self.kernel.folds()
     }
 
-    /// Whether each loop with an edge knows its bound when it starts, or else the edge cuts the tile.
-    pub fn follows_edges(&self, nest: &Nest) -> bool {
+    /// Whether each loop with a diagonal knows its bound when it starts, or else the diagonal cuts the tile.
+    pub fn follows_diagonals(&self, nest: &Nest) -> bool {
         let kernel = &self.kernel;
         let place = |level: Level| self.order.iter().copied().chain(kernel.folds().iter()).position(|it| it == level);
         let divides = |id: usize| matches!(kernel.nodes[id].formula, Formula::Operation(op, _) if op.is_division());
-        let follows = |(level, edge): (Level, &Edge)| match &self.strategy {
+        let follows = |(level, diagonal): (Level, &Diagonal)| match &self.strategy {
             _ if place(level).is_none() => true,
-            Strategy::Tile(tile) if tile.has(level) || tile.has(edge.source) => {
+            Strategy::Tile(tile) if tile.has(level) || tile.has(diagonal.source) => {
                 let may_trap = kernel.live.iter().any(|&id| divides(id) && tile.spans(kernel.levels[id]));
-                tile.has(level) && tile.has(edge.source) && !may_trap
+                tile.has(level) && tile.has(diagonal.source) && !may_trap
             }
-            _ => place(edge.source).is_some() && place(edge.source) < place(level),
+            _ => place(diagonal.source).is_some() && place(diagonal.source) < place(level),
         };
-        nest.edges().all(follows)
+        nest.diagonals().all(follows)
     }
 
     /// Whether it keeps every iteration in its turn.
@@ -174,7 +174,7 @@ fn may_collapse(nest: &Nest, kernel: &Kernel, inner: Level, level: Level) -> boo
         access.is_consecutive_in(inner) && !stride.is_zero() && !is_known_apart
     };
     let counts = |&id: &usize| matches!(kernel.nodes[id].formula, Formula::Counter(_));
-    nest.edges().next().is_none() && kernel.accesses().all(follows) && !kernel.live.iter().any(counts)
+    nest.diagonals().next().is_none() && kernel.accesses().all(follows) && !kernel.live.iter().any(counts)
 }
 
 pub(super) fn tiles(nest: &Nest, arrays: &[Array], kernel: &Kernel, machine: &dyn Machine) -> Vec<Schedule> {
@@ -213,7 +213,7 @@ pub(super) fn tiles(nest: &Nest, arrays: &[Array], kernel: &Kernel, machine: &dy
 
 /// Gives panels to the accesses whose lanes lie apart, and to those that all rows share.
 fn blocking(nest: &Nest, arrays: &[Array], kernel: &Kernel, tile: &Tile, serial: Levels) -> Option<Blocking> {
-    let level = serial.iter().next().filter(|&level| serial.len() == 1 && nest.loops[level].edge.is_none())?;
+    let level = serial.iter().next().filter(|&level| serial.len() == 1 && nest.loops[level].diagonal.is_none())?;
     let wants_panel = |&at: &usize| {
         let access = &nest.accesses[at];
         let levels = access.address.levels();

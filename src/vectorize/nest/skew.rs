@@ -9,7 +9,7 @@
 
 use super::algebra::Algebra;
 use super::arrays::Array;
-use super::model::{Check, Checks, Edge, Form, Formula, Nest, Sum, offset, plus};
+use super::model::{Check, Checks, Diagonal, Form, Formula, Nest, Sum, offset, plus};
 
 /// The body must be so many times as long as the ends are wide, unless the plan is forced.
 const LEAST_LENGTH: i64 = 4;
@@ -35,7 +35,7 @@ pub(super) fn skew(
     let carries = nest.nodes.iter().any(|node| matches!(node.formula, Formula::Carried(_) | Formula::Last(_)));
     if !is_summed
         || carries
-        || inner.edge.is_some()
+        || inner.diagonal.is_some()
         || !written.all(|other| (&other.address, other.chain) == (&first.address, first.chain))
     {
         return None;
@@ -46,13 +46,14 @@ pub(super) fn skew(
     checks.require(Check::AtLeast(inner.count.clone(), least), "its inner loop is the longer")?;
     let zero = &Sum::constant(0);
     let last = &offset(&inner.count, -1);
-    let mut piece = |counts: [&Sum; 2], first: (i64, &Sum), edge: Option<Edge>| {
+    let mut piece = |counts: [&Sum; 2], first: (i64, &Sum), diagonal: Option<Diagonal>| {
         let mut piece = moved(nest, algebra, first);
         [piece.loops[0].count, piece.loops[1].count] = counts.map(Sum::clone);
-        piece.loops[1].edge = edge;
+        piece.loops[1].diagonal = diagonal;
         piece
     };
-    let [opening, closing] = [None, Some(Sum::constant(1))].map(|first_count| Some(Edge { source: 0, first_count }));
+    let [opening, closing] =
+        [None, Some(Sum::constant(1))].map(|first_count| Some(Diagonal { source: 0, first_count }));
     Some(Skewed {
         body: piece([&outer.count, &plus(&inner.count, -1, width)], (0, width), None),
         ends: [piece([width, width], (0, zero), opening), piece([width, width], (1, last), closing)],

@@ -1,16 +1,16 @@
-//! Triangular nests. A loop whose count moves with an outer counter becomes a box with an *edge* through it.
+//! Triangular nests. A loop whose count moves with an outer counter becomes a box with a *diagonal* through it.
 //!
 //! ```text
-//!     ◣░░░░   ends at the edge:         ◥████   starts at the edge:
+//!     ◣░░░░   ends at the diagonal:     ◥████   starts at the diagonal:
 //!     ██◣░░   j < first + i             ░░◥██   j >= i
 //!     ████◣                             ░░░░◥
 //! ```
 //!
-//! What holds for the whole box holds for the triangle, so the analyses need not know the edge.
+//! What holds for the whole box holds for the triangle, so the analyses need not know the diagonal.
 
 use super::algebra::Algebra;
 use super::forms::{COUNT_BITS, IN_RANGE, Slanted};
-use super::model::{Check, Checks, Edge, Form, Formula, Level, Nest, Sum, offset, plus};
+use super::model::{Check, Checks, Diagonal, Form, Formula, Level, Nest, Sum, offset, plus};
 use crate::ir::Op;
 
 const NO_EMPTY_LOOP: &str = "a triangle has no rows that are empty";
@@ -71,7 +71,7 @@ fn may_be_empty(nest: &Nest, level: Level) -> bool {
     nest.accesses.iter().all(|access| !access.chain.has(level) || access.address.levels().has(level))
 }
 
-/// Gives each loop its count, which is that of the box if it has an edge.
+/// Gives each loop its count, which is that of the box if it has a diagonal.
 pub(super) fn bound(nest: &mut Nest, counts: &[Slanted], checks: &mut Checks) -> Option<()> {
     for (level, count) in counts.iter().enumerate() {
         let Some((source, slope)) = count.slope else {
@@ -87,19 +87,19 @@ pub(super) fn bound(nest: &mut Nest, counts: &[Slanted], checks: &mut Checks) ->
         }
         if slope > 0 {
             nest.loops[level].count = last;
-            nest.loops[level].edge = Some(Edge { source, first_count: Some(first) });
+            nest.loops[level].diagonal = Some(Diagonal { source, first_count: Some(first) });
         } else {
             nest.loops[level].count = first;
-            start_at_edge(nest, level, source);
+            start_at_diagonal(nest, level, source);
         }
     }
     Some(())
 }
 
 /// A loop that gets shorter counts from the outer counter on, so that it ends at one place.
-fn start_at_edge(nest: &mut Nest, level: Level, source: Level) {
+fn start_at_diagonal(nest: &mut Nest, level: Level, source: Level) {
     for Form { strides, .. } in nest.forms_mut() {
         strides[source] = plus(&strides[source], -1, &strides[level]);
     }
-    nest.loops[level].edge = Some(Edge { source, first_count: None });
+    nest.loops[level].diagonal = Some(Diagonal { source, first_count: None });
 }
