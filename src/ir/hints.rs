@@ -13,6 +13,8 @@ pub(crate) struct LoopHints {
     pub independent: bool,
     /// The usual number of iterations.
     pub count: Option<u32>,
+    /// It stands behind the plan of a nest, and runs only where that does not. So its code should be small.
+    pub is_spare: bool,
 }
 
 /// How often a condition is expected to hold, if that is known.

@@ -35,7 +35,8 @@ struct Ends {
 /// The vectorizer marks its own loops, tails and fallbacks as not to be vectorized; they must not grow.
 pub(super) fn may_unroll(function: &Function, loops: &Loops, id: LoopId) -> bool {
     let header = &function[loops.header(id)];
-    loops.is_innermost(id) && !header.cold && header.hints.enable != Some(false) && header.hints.uf != Some(1)
+    let is_seldom_run = header.cold || header.hints.is_spare;
+    loops.is_innermost(id) && !is_seldom_run && header.hints.enable != Some(false) && header.hints.uf != Some(1)
 }
 
 /// Returns whether it unrolled a loop; the folder must then run.

@@ -254,12 +254,13 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
                 function[block].cold = true;
             }
         }
-        if doubt >= Doubt::Size && loops.is_innermost(id) {
+        let is_worth_more = loops.is_innermost(id) && !function[header].hints.is_spare;
+        if doubt >= Doubt::Size && is_worth_more {
             retries.push(Retry { header, allowed: allowed.without(Liberties::GUESS), entry, is_fallback: true });
         } else if !choice.is_rare {
             // Unless the scalar loop is what usually runs, no later pass works on it.
             function[header].hints.enable = Some(false);
-            if loops.is_innermost(id) {
+            if is_worth_more {
                 tune_rest(function, (cfg, loops), id, &choice, doubt, &mut repeater);
             }
         }

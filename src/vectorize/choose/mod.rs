@@ -28,6 +28,8 @@ const USUAL_SEARCH: f32 = 384.0;
 const PREDICTABLE_LANES: u32 = 16;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
 const SIZE_PENALTY: f32 = 0.25;
+/// The same for a loop behind the plan of a nest.
+const SPARE_SIZE_PENALTY: f32 = 8.0;
 /// So many parts count as one towards that if they are the whole loop.
 const FLAT_PARTS: u32 = 4;
 /// What a vector loop must gain over the scalar one.
@@ -78,6 +80,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let describes = context.settings.describe;
     let mut candidates = Vec::from_iter(describes.then(|| Candidate::new(1, 1, 1, scalar)));
     let least_gain = least_gain(draft, &abilities);
+    let size_penalty = if hints.is_spare { SPARE_SIZE_PENALTY } else { SIZE_PENALTY };
     let mut remark = None;
     let mut best: Option<Pick> = None;
     for vf in widths(draft, &abilities, forced_vf, forced_uf.is_some(), &mut remark) {
@@ -85,7 +88,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
         for uf in unroll_factors(&abilities, vf, forced_uf) {
             // A loop that is left with one round has constants for counters, and no longer keeps the one around it from hoisting.
             let is_flat = matches!(count, Count::Exactly(count) if count == u64::from(vf * uf)) && uf <= FLAT_PARTS;
-            let penalty = 1.0 + SIZE_PENALTY * abilities.size(vf, if is_flat { 1 } else { uf }) as f32 / 100.0;
+            let penalty = 1.0 + size_penalty * abilities.size(vf, if is_flat { 1 } else { uf }) as f32 / 100.0;
             let most = if is_forced { f32::INFINITY } else { scalar / least_gain };
             let most = best.map_or(most, |best| most.min(best.score / penalty));
             let limit = if describes { f32::INFINITY } else { most * count.mean() };

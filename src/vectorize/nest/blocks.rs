@@ -192,12 +192,11 @@ impl Generator<'_, '_> {
                 continue;
             }
             let row = &Sum::constant(access.bytes() * i64::from(self.tile.width()));
-            let parts = [self.number(0), self.number(self.tile.width())];
             if access.is_consecutive_in(lanes) {
                 self.copy_rows(at, origin, block);
                 continue;
             }
-            self.repeat(parts, |this, part| {
+            self.for_each_part(|this, part| {
                 let lane = this.cursor.binary(Op::Add, first, part);
                 let lane = this.first_lane(lane);
                 let array = this.address(&access.address, (0, 0), Levels::only(lanes) | Levels::only(level));
@@ -219,9 +218,20 @@ impl Generator<'_, '_> {
                     this.copy_transposed(at, &rows, &columns);
                     this.plus(wanted, square)
                 });
-                this.plus(part, vf)
             });
         }
+    }
+
+    /// Runs `body` with the first lane of each part of a tile, in a loop if there are several.
+    fn for_each_part(&mut self, body: impl FnOnce(&mut Self, Value)) {
+        let lanes = [self.number(0), self.number(self.tile.width())];
+        if self.tile.parts == 1 {
+            return body(self, lanes[0]);
+        }
+        self.repeat(lanes, |this, lane| {
+            body(this, lane);
+            this.plus(lane, this.tile.vf)
+        });
     }
 
     /// Fills a panel from an array whose lanes are in order.

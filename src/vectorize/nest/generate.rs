@@ -47,7 +47,7 @@ pub(super) fn generate(
     machine: &dyn Machine,
     slots: &mut Slots,
 ) -> Block {
-    let kernel = &schedule.kernel;
+    let kernel = &*schedule.kernel;
     let tile = match &schedule.strategy {
         Strategy::Tile(tile) => tile.clone(),
         Strategy::Stream { .. } => {
@@ -248,7 +248,7 @@ impl Generator<'_, '_> {
         (header, nexts, results)
     }
 
-    /// Computes what a loop uses and does not change.
+    /// Computes what a loop uses and does not change, and reads what its stores could overwrite.
     fn hoist(&mut self, level: Level) {
         let kernel = self.kernel;
         let inner = kernel.live.iter().filter(|&&id| kernel.levels[id].has(level));
@@ -257,7 +257,11 @@ impl Generator<'_, '_> {
                 [usize::from(matches!(kernel.nodes[id].formula, Formula::Carried(own) if own == level))..]
         });
         let stored = kernel.stores.iter().map(|store| &store.1).filter(|_| kernel.chain.has(level));
-        for &id in used.chain(stored) {
+        let is_exposed = |&&id: &&NodeId| {
+            let reads = matches!(kernel.nodes[id].formula, Formula::Load(_) | Formula::Last(_));
+            kernel.chain.has(level) && reads && kernel.reads_memory_that_changes(id)
+        };
+        for &id in used.chain(stored).chain(kernel.live.iter().filter(is_exposed)) {
             if kernel.levels[id].is_within(self.open) {
                 for cell in self.cells(kernel.levels[id]) {
                     self.value(id, cell);

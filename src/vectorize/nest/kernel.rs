@@ -3,6 +3,8 @@
 //! A kernel is the stores that lie in one loop and move with the same ones, with all that they need. It may compute
 //! again what another does.
 
+use std::rc::Rc;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::arrays::Array;
@@ -26,7 +28,7 @@ pub(super) struct Kernel {
 }
 
 /// The kernels in the order in which they must run, if there is one.
-pub(super) fn distribute(nest: &Nest, arrays: &[Array]) -> Option<Vec<Kernel>> {
+pub(super) fn distribute(nest: &Nest, arrays: &[Array]) -> Option<Vec<Rc<Kernel>>> {
     let mut is_mutable = vec![false; nest.accesses.len()];
     for at in arrays.iter().filter(|array| array.is_written).flat_map(Array::accesses) {
         is_mutable[at] = true;
@@ -61,7 +63,7 @@ pub(super) fn distribute(nest: &Nest, arrays: &[Array]) -> Option<Vec<Kernel>> {
     let is_sound = kernels.iter().all(knows_empty)
         && kernels.iter().all(|kernel| kernel.loads_first(nest, arrays))
         && kernels.iter().enumerate().all(may_part);
-    is_sound.then_some(kernels)
+    is_sound.then(|| kernels.into_iter().map(Rc::new).collect())
 }
 
 impl Kernel {
@@ -138,6 +140,20 @@ impl Kernel {
     pub fn carrier_of(&self, level: Level, last: NodeId) -> Option<NodeId> {
         let is_alike = |id: NodeId| self.levels[id].without(Levels::only(level)) == self.levels[last];
         self.carried(level).find(|&id| self.nodes[id].operands[1] == self.nodes[last].operands[0] && is_alike(id))
+    }
+
+    /// Whether a value follows from a load of an array that is written.
+    pub fn reads_memory_that_changes(&self, id: NodeId) -> bool {
+        let mut is_seen = vec![false; self.nodes.len()];
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            if matches!(self.nodes[id].formula, Formula::Load(at) if self.is_mutable[at]) {
+                return true;
+            }
+            let operands = self.nodes[id].operands.iter();
+            pending.extend(operands.filter(|&&operand| !std::mem::replace(&mut is_seen[operand], true)));
+        }
+        false
     }
 
     /// The loops that only compute values for the stores.

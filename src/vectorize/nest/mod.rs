@@ -86,9 +86,13 @@ fn execute(cursor: &mut Cursor<'_>, path: &Path, plan: &NestPlan, around: &Surro
     for &(condition, holds) in &plan.nest.guards {
         go_on_if(cursor, condition, holds, fallback);
     }
-    let tests: SmallVec<[Value; 8]> = plan.checks.0.iter().map(|(check, _)| test(cursor, check)).collect();
-    if let Some(all) = tests.into_iter().reduce(|a, b| cursor.binary(Op::And, a, b)) {
-        go_on_if(cursor, all, true, fallback);
+    let faults: SmallVec<[Value; 8]> = plan.checks.0.iter().map(|(check, _)| fault(cursor, check)).collect();
+    if let Some(any) = faults.into_iter().reduce(|a, b| cursor.binary(Op::Or, a, b)) {
+        let passes = cursor.compare_constant(IntPredicate::Eq, any, 0);
+        go_on_if(cursor, passes, true, fallback);
+    }
+    for input in &path.loops {
+        cursor.function[input.header].hints.is_spare = true;
     }
     for (schedule, counts) in plan.schedules.iter().zip(&plan.counts) {
         let counts: SmallVec<[Value; 8]> = counts.iter().map(|count| algebra::value(cursor, count)).collect();
@@ -114,12 +118,13 @@ fn go_on_if(cursor: &mut Cursor<'_>, condition: Value, holds: bool, otherwise: B
     cursor.block = next;
 }
 
-fn test(cursor: &mut Cursor<'_>, check: &Check) -> Value {
-    let (predicate, sides) = match check {
-        Check::AtLeast(a, b) => (IntPredicate::Sge, [a, b]),
-        Check::Equal(a, b) => (IntPredicate::Eq, [a, b]),
-        Check::Small(sum, bits) => (IntPredicate::Ult, [sum, &model::Sum::constant(1 << bits)]),
+/// A number that is zero just if a check holds.
+fn fault(cursor: &mut Cursor<'_>, check: &Check) -> Value {
+    let (sum, bits) = match check {
+        Check::AtLeast(a, b) => (model::plus(a, -1, b), 63),
+        Check::Equal(a, b) => (model::plus(a, -1, b), 0),
+        Check::Small(sum, bits) => (sum.clone(), *bits),
     };
-    let [a, b] = sides.map(|sum| algebra::value(cursor, sum));
-    cursor.compare(predicate, a, b)
+    let value = algebra::value(cursor, &sum);
+    cursor.with_constant(Op::LShr, value, bits.into())
 }

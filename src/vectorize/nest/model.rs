@@ -198,7 +198,7 @@ impl Nest {
 /// What must hold at run time for a plan to run.
 #[derive(Clone, PartialEq, Debug)]
 pub(super) enum Check {
-    /// As signed numbers.
+    /// As signed numbers, which other checks keep small.
     AtLeast(Sum, Sum),
     Equal(Sum, Sum),
     /// It is from zero to below this power of two.
@@ -206,6 +206,15 @@ pub(super) enum Check {
 }
 
 impl Check {
+    /// Whether another holds wherever this one does.
+    fn implies(&self, other: &Check) -> bool {
+        match (self, other) {
+            (Check::AtLeast(a, b), Check::AtLeast(c, d)) => a == c && d.distance_to(b).is_some_and(|more| more >= 0),
+            (Check::Small(a, fewer), Check::Small(b, more)) => a == b && fewer <= more,
+            _ => self == other,
+        }
+    }
+
     /// Whether it holds, if that is known now.
     pub fn outcome(&self) -> Option<bool> {
         match self {
@@ -224,7 +233,8 @@ impl Checks {
     /// Gives nothing if the check could never pass.
     pub fn require(&mut self, check: Check, purpose: &'static str) -> Option<()> {
         let outcome = check.outcome();
-        if outcome.is_none() && self.0.iter().all(|known| known.0 != check) {
+        if outcome.is_none() && !self.0.iter().any(|known| known.0.implies(&check)) {
+            self.0.retain(|known| !check.implies(&known.0));
             self.0.push((check, purpose));
         }
         outcome.unwrap_or(true).then_some(())

@@ -1,5 +1,7 @@
 //! Picks a schedule for each kernel of a nest, and says what they rest on.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use super::algebra::Algebra;
@@ -115,7 +117,7 @@ impl Ranking {
     }
 }
 
-fn rank(kernel: &Kernel, arrays: &[Array], prices: &Prices<'_>) -> Ranking {
+fn rank(kernel: &Rc<Kernel>, arrays: &[Array], prices: &Prices<'_>) -> Ranking {
     let written = Schedule::as_written(kernel);
     let cycles = prices.cycles(&written).unwrap_or(f32::INFINITY);
     let is_new = |it: &Schedule| it.order != written.order || it.strategy != written.strategy;

@@ -1,5 +1,7 @@
 //! The ways to run a kernel: an order of its loops, the one that gives the lanes, and the tile that stays in registers.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use super::arrays::Array;
@@ -18,7 +20,7 @@ pub(super) const BLOCK_BYTES: u32 = 16;
 
 #[derive(Clone)]
 pub(super) struct Schedule {
-    pub kernel: Kernel,
+    pub kernel: Rc<Kernel>,
     /// The loops around the stores, from the outermost. Those of a tile step by its size.
     pub order: SmallVec<[Level; 5]>,
     pub strategy: Strategy,
@@ -130,13 +132,13 @@ impl Schedule {
     }
 
     /// The input's own order.
-    pub fn as_written(kernel: &Kernel) -> Schedule {
+    pub fn as_written(kernel: &Rc<Kernel>) -> Schedule {
         let strategy = Strategy::Stream { collapsed: Levels::default() };
         Schedule { kernel: kernel.clone(), order: kernel.chain.iter().collect(), strategy }
     }
 }
 
-pub(super) fn streams(nest: &Nest, kernel: &Kernel) -> Vec<Schedule> {
+pub(super) fn streams(nest: &Nest, kernel: &Rc<Kernel>) -> Vec<Schedule> {
     let carries = kernel.chain.iter().any(|level| kernel.carried(level).next().is_some());
     let last = kernel.chain.iter().next_back();
     if carries || !kernel.folds().is_empty() {
@@ -177,8 +179,8 @@ fn may_collapse(nest: &Nest, kernel: &Kernel, inner: Level, level: Level) -> boo
     nest.diagonals().next().is_none() && kernel.accesses().all(follows) && !kernel.live.iter().any(counts)
 }
 
-pub(super) fn tiles(nest: &Nest, arrays: &[Array], kernel: &Kernel, machine: &dyn Machine) -> Vec<Schedule> {
-    let kernel = &kernel.with_accumulators(nest, arrays).unwrap_or_else(|| kernel.clone());
+pub(super) fn tiles(nest: &Nest, arrays: &[Array], kernel: &Rc<Kernel>, machine: &dyn Machine) -> Vec<Schedule> {
+    let kernel = &kernel.with_accumulators(nest, arrays).map_or_else(|| kernel.clone(), Rc::new);
     let serial = kernel.chain.without(kernel.parallel);
     let is_flat = (serial | kernel.folds()).is_empty();
     let mut found = Vec::new();
@@ -246,16 +248,4 @@ fn blocking(nest: &Nest, arrays: &[Array], kernel: &Kernel, tile: &Tile, serial:
     let bytes: u32 = panels.iter().map(|&at| nest.accesses[at].ty.bytes() * tile.width()).sum();
     let length = PANEL_BYTES.checked_div(bytes)? / BLOCK_BYTES * BLOCK_BYTES;
     (length >= 2 * BLOCK_BYTES).then_some(Blocking { level, length, panels })
-}
-
-impl Kernel {
-    /// Whether a value follows from a load of an array that is written.
-    fn reads_memory_that_changes(&self, id: usize) -> bool {
-        let mut reads = vec![false; self.nodes.len()];
-        for &id in &self.live {
-            let own = matches!(self.nodes[id].formula, Formula::Load(at) if self.is_mutable[at]);
-            reads[id] = own || self.nodes[id].operands.iter().any(|&operand| reads[operand]);
-        }
-        reads[id]
-    }
 }

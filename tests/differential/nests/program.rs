@@ -113,6 +113,7 @@ impl Program {
             names: 0,
             open: Vec::new(),
             variables: Vec::new(),
+            constants: Vec::new(),
         };
         let depth = writer.random.pick(&[2, 2, 2, 3, 3, 3, 3, 4, MAX_DEPTH]);
         writer.write_loop(depth);
@@ -150,6 +151,8 @@ struct Writer<'r> {
     open: Vec<Counter>,
     /// The slots of the variables that are in scope.
     variables: Vec<String>,
+    /// What was loaded in the loops around, from arrays that may since have changed.
+    constants: Vec<String>,
 }
 
 impl Writer<'_> {
@@ -241,6 +244,12 @@ impl Writer<'_> {
             2 => self.clear_row(),
             _ => {}
         }
+        let constants = self.constants.len();
+        if self.one_in(5) {
+            let array = self.random.pick(&[0, 0, 1]);
+            let loaded = self.element(array);
+            self.constants.push(loaded);
+        }
         let count = if levels <= 2 && self.variables.is_empty() { self.random.pick(&[0, 0, 0, 1, 1, 2]) } else { 0 };
         for _ in 0..count {
             let start = if self.one_in(2) { self.value(0) } else { self.constant() };
@@ -254,6 +263,7 @@ impl Writer<'_> {
             let total = self.emit(format!("load {}, ptr {variable}", self.ty));
             self.write_store(Some(total));
         }
+        self.constants.truncate(constants);
     }
 
     /// As an optimizer writes a loop that stores zeros.
@@ -326,14 +336,19 @@ impl Writer<'_> {
                 }
             }
             2 | 3 if !self.variables.is_empty() => self.emit(format!("load {}, ptr {}", self.ty, self.variables[0])),
+            4..9 if !self.constants.is_empty() => self.constants[self.random.below(self.constants.len())].clone(),
             _ => {
                 let array = self.random.pick(&[2, 2, 2, 2, 3, 3, 3, 3, 1, 0]);
-                let ty = self.program.arrays[array].ty;
-                let address = self.address(array, false);
-                let loaded = self.emit(format!("load {ty}, ptr {address}"));
-                self.resize(loaded, ty, self.ty)
+                self.element(array)
             }
         }
+    }
+
+    fn element(&mut self, array: usize) -> String {
+        let ty = self.program.arrays[array].ty;
+        let address = self.address(array, false);
+        let loaded = self.emit(format!("load {ty}, ptr {address}"));
+        self.resize(loaded, ty, self.ty)
     }
 
     /// Most of these are not associative, so that any change of order shows.
