@@ -111,9 +111,8 @@ fn each_candidate_can_be_forced() {
 #[test]
 fn loops_keep_their_numbers() {
     let module = Product::default().build(1);
-    let [planned, written] = [options(), options().nest_plan(0)].map(|options| {
-        Vec::from_iter(vectorize(&module, options).loops().iter().map(|it| it.number()))
-    });
+    let [planned, written] = [options(), options().nest_plan(0)]
+        .map(|options| Vec::from_iter(vectorize(&module, options).loops().iter().map(|it| it.number())));
     assert_eq!(planned, written);
 }
 

@@ -39,6 +39,7 @@ pub(crate) fn fold(cursor: &mut Cursor<'_>, op: Op, ty: Type, flags: Flags, args
         }
         (Op::Freeze, &[value]) => matches!(cursor.function[value].op, Op::Freeze | Op::Literal(_)).then_some(value),
         (Op::ExtractLane, &[vector, lane]) => extract(cursor, ty, vector, lane),
+        (Op::InsertLane, &[vector, scalar, lane]) => insert(cursor.function, vector, scalar, lane),
         (Op::ExtractValue(field), &[pair]) => match (cursor.function[pair].op, cursor.function.args(pair)) {
             (Op::InsertValue(inserted), &[_, value]) if inserted == field => Some(value),
             (Op::InsertValue(_), &[rest, _]) => cursor.function.made_by(rest, Op::InsertValue(field)).map(|[_, it]| it),
@@ -221,6 +222,19 @@ fn address(cursor: &mut Cursor<'_>, scale: u64, ty: Type, base: Value, index: Va
         }
         _ => None,
     }
+}
+
+/// A constant in a vector of constants. It takes the place of poison in all lanes.
+fn insert(function: &mut Function, vector: Value, scalar: Value, lane: Value) -> Option<Value> {
+    let ty = function.ty(vector);
+    let bits = function.as_constant(scalar).filter(|_| !ty.is_ptr())?;
+    let lane = usize::try_from(function.as_constant(lane)?).ok()?;
+    if function[vector].op == Op::Poison {
+        return Some(function.constant(ty, bits));
+    }
+    let mut lanes: SmallVec<[u64; 16]> = constant_lanes(function, vector)?.collect();
+    *lanes.get_mut(lane)? = bits as u64;
+    Some(function.vector_constant(ty, lanes))
 }
 
 fn extract(cursor: &mut Cursor<'_>, ty: Type, vector: Value, lane: Value) -> Option<Value> {

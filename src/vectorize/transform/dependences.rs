@@ -43,8 +43,10 @@ pub(in crate::vectorize) struct Overlaps {
     pub forwarded: SmallVec<[u32; 2]>,
 }
 
-pub(super) fn find(draft: &Draft<'_>, sites: &mut Sites<'_>) -> Outcome<Dependences> {
+pub(super) fn find(draft: &Draft<'_>, sites: &mut Sites<'_>, last_iteration: Option<VPValue>) -> Outcome<Dependences> {
     let mut found = Dependences::default();
+    let known_last = last_iteration.and_then(|last| draft.plan.as_constant(last));
+    let far = known_last.filter(|&last| last < FAR as u64).map_or(FAR, |last| last as i64 + 1);
     let writers: SmallVec<[usize; 8]> = (0..sites.len()).filter(|&site| sites[site].writes).collect();
     if sites.len() > MAX_SITES && !writers.is_empty() {
         return Err(Refusal::new("it has more than 1024 memory accesses"));
@@ -61,7 +63,7 @@ pub(super) fn find(draft: &Draft<'_>, sites: &mut Sites<'_>) -> Outcome<Dependen
             let a = &sites[pair.0];
             let b = &sites[pair.1];
             if is_new && a.recipe != b.recipe && sites.may_alias(a, b) {
-                relate(draft, sites, pair, &mut found)?;
+                relate(draft, sites, pair, far, &mut found)?;
             }
         }
     }
@@ -91,7 +93,14 @@ fn is_ranged(draft: &Draft<'_>, site: &Site) -> bool {
     }
 }
 
-fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found: &mut Dependences) -> Outcome<()> {
+/// Iterations that are `far` apart are never reordered.
+fn relate(
+    draft: &Draft<'_>,
+    sites: &mut Sites<'_>,
+    pair: (usize, usize),
+    far: i64,
+    found: &mut Dependences,
+) -> Outcome<()> {
     let a = &sites[pair.0];
     let b = &sites[pair.1];
     let in_loop = is_in_loop(draft, a) && is_in_loop(draft, b);
@@ -116,10 +125,10 @@ fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found:
     match outer {
         _ if in_loop && is_independent => found.known.push(forward),
         Some(Distance { least, most }) if in_loop && (!draft.is_nest() || (least, most) == (0, 0)) => {
-            if least <= 0 && most > -FAR {
+            if least <= 0 && most > -far {
                 found.known.push(forward);
             }
-            if most > 0 && least < FAR {
+            if most > 0 && least.max(1) < far {
                 found.known.push(backward(least.max(1)));
             }
             let stored_first = match (a.writes, b.writes) {
@@ -127,7 +136,7 @@ fn relate(draft: &Draft<'_>, sites: &mut Sites<'_>, pair: (usize, usize), found:
                 (false, true) if most > 0 => least.max(1),
                 _ => FAR,
             };
-            if stored_first < FAR {
+            if stored_first < far {
                 found.overlaps.forwarded.push(stored_first as u32);
             }
         }

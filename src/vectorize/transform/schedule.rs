@@ -28,7 +28,7 @@ pub(super) fn schedule(
     adds_after: bool,
 ) -> Outcome<Overlaps> {
     let looks_back = splice_recurrences(draft)?;
-    let mut dependences = dependences::find(draft, sites)?;
+    let mut dependences = dependences::find(draft, sites, last_iteration)?;
     let is_special = |id: RecipeId| {
         matches!(
             draft.plan[id].kind,

@@ -105,7 +105,7 @@ impl Selector<'_> {
         let picks = self.function.words(picks);
         let from = self.layout(self.ty(args[0]));
         let to = self.layout(ty);
-        if let Some(part) = self.aligned_part(args[0], picks, to) {
+        if let Some(part) = self.aligned_part(args[0], picks, to).or_else(|| self.repeated_load(args[0], picks, to)) {
             return part;
         }
         let mut pieces = Pieces::new();
@@ -145,6 +145,22 @@ impl Selector<'_> {
         Some(each(to.count, |index| self.lower_part(piece(index), offset % width, to.bytes(), ty.is_float())))
     }
 
+    /// A loaded vector of 16 or 32 bytes over and over, which a load gives without a shuffle.
+    fn repeated_load(&mut self, vector: Value, picks: &[u64], to: Layout) -> Option<Pieces> {
+        let ty = self.ty(vector);
+        let op = match ty.bytes() {
+            16 => Broadcasti32x4,
+            32 => Broadcasti64x4,
+            _ => return None,
+        };
+        let repeats = picks.iter().copied().eq((0..ty.lanes().into()).cycle().take(picks.len()));
+        if !repeats || to.width.bytes() <= ty.bytes() {
+            return None;
+        }
+        let address = self.reload(vector)?;
+        Some(Pieces::from_elem(self.inst_at(op, to.width, &[], address), to.count))
+    }
+
     /// The block of 16 bytes that holds a lane, and the lane's number within it.
     pub(super) fn block_with(&mut self, vector: Value, lane: u32) -> (Reg, i64) {
         let layout = self.layout(self.ty(vector));
@@ -166,11 +182,28 @@ impl Selector<'_> {
         if ty.is_float() {
             return self.lower_part(block, index as u32 * ty.bytes(), ty.bytes(), true);
         }
+        if self.is_taken_apart(vector) {
+            return self.lane_of_quadword(block, index * i64::from(ty.bits()));
+        }
         if index == 0 && ty.bits() >= 32 {
             return self.inst(MovdOut, general_width(ty.bits()), &[block]);
         }
         let reg = self.inst_imm(self.layout(ty).pick(EXTRACT), Width::B16, &[block], index);
         self.note_zero(reg, ty.bits())
+    }
+
+    /// Whether so many narrow lanes are wanted that they had better leave the vector 8 bytes at a time.
+    pub(super) fn is_taken_apart(&self, vector: Value) -> bool {
+        self.ty(vector).bits() <= 16 && self.entries[vector.index()].uses >= 4 && self.has(Feature::V3)
+    }
+
+    /// The bits of a block from this one on.
+    fn lane_of_quadword(&mut self, block: Reg, bit: i64) -> Reg {
+        let word = match bit {
+            ..64 => self.once(Inst::new(MovdOut, Width::B8, &[block])),
+            _ => self.once(Inst::new(Pextrq, Width::B16, &[block]).imm(1)),
+        };
+        if bit % 64 == 0 { word } else { self.inst_imm(Rorx, Width::B8, &[word], bit % 64) }
     }
 
     /// Changes just the lane's block of 16 bytes. The blocks are joined once the vector is needed.

@@ -118,7 +118,9 @@ impl Selector<'_> {
             && ty.bits() <= 64
         {
             self.emit(Inst::with_memory(MovImmStore, width, &[], address).imm(number));
-        } else if let Some([vector, lane]) = self.absorb(data, Op::ExtractLane) {
+        } else if let Some([vector, lane]) = self.absorb(data, Op::ExtractLane)
+            && !self.is_taken_apart(vector)
+        {
             let (block, index) = self.block_with(vector, self.lane_number(lane));
             self.store_lane(block, ty.bytes(), index, address);
         } else if ty.is_float() {
