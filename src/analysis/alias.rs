@@ -173,7 +173,7 @@ fn escaped(function: &Function) -> Option<Vec<Value>> {
         let op = function[user].op;
         let passed = match op {
             Op::Gep(_) | Op::Freeze | Op::Splat | Op::Select | Op::Phi | Op::ICmp(_) | Op::Return => continue,
-            Op::MemSet | Op::MemCpy | Op::MemMove => continue,
+            Op::MemSet | Op::MemCpy | Op::MemMove | Op::Prefetch(_) => continue,
             _ => &function.args(user)[usize::from(op.access().is_some())..],
         };
         for &pointer in passed.iter().filter(|&&value| function.ty(value).is_ptr()) {

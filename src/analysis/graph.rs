@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 use super::Bounds;
 use crate::ir::{Flags, Function, Op, Type, Value, sign_extend};
 
+/// How many operations and merges may lie between a counter and its next value.
+const MAX_STEPS: u32 = 3;
+
 pub(crate) type Values<V> = SmallVec<[V; 4]>;
 
 /// Values in SSA form. Each answer holds in every lane.
@@ -82,9 +85,24 @@ impl Graph for Function {
     }
 }
 
-/// Whether a phi starts at a constant that is not negative, and only grows without wrapping.
+/// Whether a phi starts as a number that is not negative, and never falls or wraps.
 fn counts_up(function: &Function, phi: Value, start: Value, next: Value) -> bool {
-    let Some([old, step]) = function.made_by(next, Op::Add) else { return false };
-    let is_natural = |value: Value| function.as_int(value) >= Some(0);
-    old == phi && function[next].flags.contains(Flags::NSW) && is_natural(start) && is_natural(step)
+    is_plainly_natural(function, start) && grows_from(function, phi, next, MAX_STEPS)
+}
+
+fn is_plainly_natural(function: &Function, value: Value) -> bool {
+    function.as_int(value) >= Some(0) || function[value].op == Op::ZExt
+}
+
+fn grows_from(function: &Function, phi: Value, value: Value, steps: u32) -> bool {
+    let grows = |&value: &Value| grows_from(function, phi, value, steps - 1);
+    match (function[value].op, function.args(value)) {
+        _ if value == phi => true,
+        _ if steps == 0 => false,
+        (Op::Add, [a, b]) if function[value].flags.contains(Flags::NSW) => {
+            is_plainly_natural(function, *b) && grows(a) || is_plainly_natural(function, *a) && grows(b)
+        }
+        (Op::Phi, arms) | (Op::Select, [_, arms @ ..]) => arms.len() <= 4 && arms.iter().all(grows),
+        _ => false,
+    }
 }

@@ -88,7 +88,7 @@ impl<'m> Interpreter<'m> {
             }
             Op::Return => Step::Return(args.first().map(|&result| result.clone()).unwrap_or_default()),
             Op::Unreachable => return Err(Fault::Unreachable),
-            Op::DeclareScope(_) => Step::Next(Lanes::default()),
+            Op::DeclareScope(_) | Op::Prefetch(_) => Step::Next(Lanes::default()),
             Op::Call(site) => {
                 self.invoke(&args, function.ty(value), function.calls[site as usize].effects.speculatable)?
             }

@@ -59,6 +59,8 @@ fn arithmetic(Scalar { op, from, to, .. }: Scalar, operands: [u128; 3]) -> u128 
         Op::FDiv => a / b,
         Op::FRem => a % b,
         Op::Sqrt => a.sqrt(),
+        Op::RoughReciprocal => a.recip(),
+        Op::RoughReciprocalRoot => (a as f32).sqrt().recip().into(),
         Op::MinNum | Op::MaxNum if a.is_nan() => b,
         Op::MinNum | Op::MaxNum if b.is_nan() => a,
         Op::Minimum | Op::Maximum if a.is_nan() || b.is_nan() => f64::NAN,
@@ -87,6 +89,7 @@ fn to_integer(Scalar { op, to, .. }: Scalar, a: f64, b: f64) -> Lane {
         Op::FpToSi => (-half_range..half_range).contains(&whole).then_some(whole as i128 as u128),
         Op::FpToUi => (0.0..2.0 * half_range).contains(&whole).then_some(whole as u128),
         Op::FpToSiSat => Some(clamp_signed(a as i128, to)),
+        Op::FpToSiWrap => Some(a as i64 as u128),
         _ => Some((a as u128).min(to.ones())),
     }
 }
@@ -104,9 +107,13 @@ fn from_integer(Scalar { op, flags, from, to }: Scalar, bits: u128) -> Lane {
 
 /// The standard library calls the host's C library, as compiled code does.
 macro_rules! math_library {
-    ($module:ident, $float:ty, $exp10:ident) => {
+    ($module:ident, $float:ty, $exp10:ident, $erf:ident) => {
         mod $module {
             use crate::ir::MathFn::{self, *};
+
+            unsafe extern "C" {
+                fn $erf(x: $float) -> $float;
+            }
 
             #[cfg(target_os = "linux")]
             fn power_of_ten(power: $float) -> $float {
@@ -141,11 +148,15 @@ macro_rules! math_library {
                     Tanh => a.tanh(),
                     Pow => a.powf(b),
                     Atan2 => a.atan2(b),
+                    // SAFETY: that is the function's C signature, and it accepts any number.
+                    Erf => unsafe { $erf(a) },
+                    Log1p => a.ln_1p(),
+                    Expm1 => a.exp_m1(),
                 }
             }
         }
     };
 }
 
-math_library!(single, f32, exp10f);
-math_library!(double, f64, exp10);
+math_library!(single, f32, exp10f, erff);
+math_library!(double, f64, exp10, erf);

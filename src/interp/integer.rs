@@ -55,6 +55,8 @@ pub(super) fn apply(scalar: Scalar, [a, b, c]: [u128; 3]) -> Lane {
         Op::UMulHigh => (a * b) >> bits,
         Op::Average => (a >> 1) + (b >> 1) + ((a | b) & 1),
         Op::AbsDiff => a.abs_diff(b),
+        Op::MulRounded => ((x * y + (1 << 14)) >> 15) as u128,
+        Op::BitCompress => (0..bits).rev().filter(|bit| b >> bit & 1 != 0).fold(0, |all, bit| all << 1 | a >> bit & 1),
         Op::Trunc | Op::ZExt | Op::PtrToInt | Op::IntToPtr => a,
         Op::SExt => x as u128,
         Op::PackSigned => clamp_signed(x, to),

@@ -68,6 +68,7 @@ pub(super) fn evaluate(
         }
         Op::LaneMask => each.map(|lane| Some((args[0].at(0)? + (lane as u128) < args[1].at(0)?).into())).collect(),
         Op::Dot(kind) => each.map(|lane| dot(kind, args, lane)).collect(),
+        Op::Lookup => each.map(|lane| args[0].0[args[1].0[lane]? as usize % args[0].0.len()]).collect(),
         Op::SumAbsDiff => {
             let distance = |at: usize| Some(args[0].0[at]?.abs_diff(args[1].0[at]?));
             each.map(|lane| (8 * lane..8 * lane + 8).map(distance).sum()).collect()

@@ -39,6 +39,24 @@ pub(crate) fn define(cursor: &mut Cursor<'_>, value: Value) -> Option<Value> {
             let [high, low] = [Op::UMax, Op::UMin].map(|op| cursor.binary(op, args[0], args[1]));
             cursor.binary(Op::Sub, high, low)
         }
+        Op::MulRounded => {
+            let [a, b] = [0, 1].map(|i| cursor.resize(Op::SExt, args[i], 32));
+            let product = cursor.binary(Op::Mul, a, b);
+            let raised = cursor.with_constant(Op::Add, product, 1 << 14);
+            let high = cursor.with_constant(Op::LShr, raised, 15);
+            cursor.cast(Op::Trunc, high, ty)
+        }
+        Op::BitCompress => compress_bits(cursor, args[0], args[1]),
+        Op::RoughReciprocal | Op::RoughReciprocalRoot => {
+            let divisor = if op == Op::RoughReciprocal { args[0] } else { cursor.unary(Op::Sqrt, args[0]) };
+            let one = cursor.float(ty, 1.0);
+            cursor.binary(Op::FDiv, one, divisor)
+        }
+        Op::FpToSiWrap => {
+            let whole = cursor.cast(Op::FpToSiSat, args[0], Type::I64);
+            cursor.cast(Op::Trunc, whole, ty)
+        }
+        Op::Lookup => look_up(cursor, ty, args[0], args[1]),
         Op::PackSigned | Op::PackUnsigned => {
             let (low, high) = if op == Op::PackSigned { (!(ty.ones() >> 1), ty.ones() >> 1) } else { (0, ty.ones()) };
             let raised = cursor.with_constant(Op::SMax, args[0], low);
@@ -88,6 +106,40 @@ fn multiply_halves(cursor: &mut Cursor<'_>, op: Op, a: Value, b: Value) -> Value
     let [first_high, second_high] = [first, second].map(|it| cursor.with_constant(shift, it, 32));
     let carries = cursor.binary(Op::Add, first_high, second_high);
     multiply_add(cursor, a_high, b_high, carries)
+}
+
+/// Each picked bit moves down by the number of unpicked ones below it: by one binary digit of that number in each round.
+fn compress_bits(cursor: &mut Cursor<'_>, value: Value, mask: Value) -> Value {
+    let bits = cursor.ty(value).bits();
+    let distances = || (0..7).map(|log| 1_u128 << log).take_while(|&distance| distance < bits.into());
+    let mut picked = cursor.binary(Op::And, value, mask);
+    let mut gaps = cursor.not(mask);
+    for distance in distances() {
+        let has_odd_gaps = distances().fold(gaps, |parity, reach| {
+            let lower = cursor.with_constant(Op::Shl, parity, reach);
+            cursor.binary(Op::Xor, parity, lower)
+        });
+        let moving = cursor.binary(Op::And, picked, has_odd_gaps);
+        let staying = cursor.binary(Op::Xor, picked, moving);
+        let moved = cursor.with_constant(Op::LShr, moving, distance);
+        picked = cursor.binary(Op::Or, staying, moved);
+        let has_even_gaps = cursor.not(has_odd_gaps);
+        gaps = cursor.binary(Op::And, gaps, has_even_gaps);
+    }
+    picked
+}
+
+fn look_up(cursor: &mut Cursor<'_>, ty: Type, table: Value, index: Value) -> Value {
+    let index = cursor.with_constant(Op::And, index, (cursor.ty(table).lanes() - 1).into());
+    if !ty.is_vector() {
+        return cursor.emit(Op::ExtractLane, ty, &[table, index]);
+    }
+    let blank = cursor.function.poison(ty);
+    (0..ty.lanes()).fold(blank, |entries, lane| {
+        let place = cursor.extract_lane(index, lane);
+        let entry = cursor.emit(Op::ExtractLane, ty.element(), &[table, place]);
+        cursor.insert_lane(entries, entry, lane)
+    })
 }
 
 /// Adds up each run of `group` neighbouring lanes.

@@ -159,10 +159,20 @@ keywords! {
         Exp = "exp", Exp2 = "exp2", Exp10 = "exp10", Log = "log", Log2 = "log2", Log10 = "log10",
         Sin = "sin", Cos = "cos", Tan = "tan", Asin = "asin", Acos = "acos", Atan = "atan",
         Sinh = "sinh", Cosh = "cosh", Tanh = "tanh", Pow = "pow", Atan2 = "atan2",
+        Erf = "erf", Log1p = "log1p", Expm1 = "expm1",
     }
 }
 
 impl MathFn {
+    /// The one that `llvm.NAME` is. The others stay calls in the IR, and become operations only in a plan.
+    pub(crate) fn of_intrinsic(name: &str) -> Option<MathFn> {
+        MathFn::from_keyword(name).filter(|function| function.has_intrinsic())
+    }
+
+    pub(crate) fn has_intrinsic(self) -> bool {
+        !matches!(self, MathFn::Erf | MathFn::Log1p | MathFn::Expm1)
+    }
+
     pub(crate) fn arity(self) -> usize {
         if matches!(self, MathFn::Pow | MathFn::Atan2) { 2 } else { 1 }
     }

@@ -13,15 +13,25 @@ const WITHOUT_OPERATION: [&str; 15] = [
 ];
 
 impl Function {
+    /// Notes on a call of the function of this name whether it is one that a plan may write inline.
+    pub fn note_math_call(&mut self, call: Value, name: &str) {
+        let (Op::Call(site), &[_, argument]) = (self[call].op, self.args(call)) else { return };
+        if let Some(name) = self.library_name(call, name).filter(|_| self.ty(argument) == self.ty(call)) {
+            self.calls[site as usize].math = MathFn::from_keyword(name).filter(|function| !function.has_intrinsic());
+        }
+    }
+
+    /// The name of the `double` form, if a call may be one of the C math library.
+    fn library_name<'n>(&self, call: Value, name: &'n str) -> Option<&'n str> {
+        let Op::Call(site) = self[call].op else { return None };
+        let CallSite { effects, no_builtin, .. } = self.calls[site as usize];
+        name_for_doubles(name, self.ty(call)).filter(|_| !no_builtin && !effects.writes && !effects.hidden_state)
+    }
+
     /// Turns a call of the function of this name into the operation that it performs, or notes that it returns.
     pub fn recognize_library_call(&mut self, call: Value, name: &str) {
-        let Op::Call(site) = self[call].op else { return };
-        let CallSite { effects, no_builtin, .. } = self.calls[site as usize];
+        let (Op::Call(site), Some(name)) = (self[call].op, self.library_name(call, name)) else { return };
         let ty = self.ty(call);
-        let Some(name) = name_for_doubles(name, ty) else { return };
-        if no_builtin || effects.writes || effects.hidden_state {
-            return;
-        }
         let arguments = few::<_, 3>(&self.args(call)[1..]);
         match operation(name) {
             Some((op, arity)) if arguments.len() == arity && arguments.iter().all(|&it| self.ty(it) == ty) => {
@@ -56,6 +66,6 @@ fn operation(name: &str) -> Option<(Op, usize)> {
         "fmax" => (Op::MaxNum, 2),
         "fmod" => (Op::FRem, 2),
         "fma" => (Op::Fma, 3),
-        _ => MathFn::from_keyword(name).map(|math| (Op::Math(math), math.arity()))?,
+        _ => MathFn::of_intrinsic(name).map(|math| (Op::Math(math), math.arity()))?,
     })
 }

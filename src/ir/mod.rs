@@ -24,7 +24,7 @@ mod variants;
 mod verify;
 mod walk;
 
-pub use builder::{Builder, Variable};
+pub use builder::{Builder, Number, Variable};
 pub use flags::Flags;
 pub use function::{Block, Value};
 pub use kinds::{FloatPredicate, IntPredicate};

@@ -85,6 +85,10 @@ pub(crate) enum Op {
     Average,
     /// Idiom: the distance between two unsigned numbers.
     AbsDiff,
+    /// Idiom: `(a * b + 2^14) >> 15` of signed 16-bit numbers.
+    MulRounded,
+    /// Idiom, `(value, mask)`: the bits that the mask picks, moved together at the low end. Of scalars only.
+    BitCompress,
 
     FAdd,
     FSub,
@@ -110,6 +114,10 @@ pub(crate) enum Op {
     Fma,
     FMulAdd,
     Math(MathFn),
+    /// Idiom: `1 / x` to at least 11 bits.
+    RoughReciprocal,
+    /// Idiom: `1 / sqrt(x)` to at least 11 bits.
+    RoughReciprocalRoot,
     /// `llvm.arithmetic.fence`: its operand, which nothing is fused or regrouped across.
     Fence,
 
@@ -122,6 +130,8 @@ pub(crate) enum Op {
     FpToUi,
     FpToSiSat,
     FpToUiSat,
+    /// Idiom: the low 32 bits of a saturating conversion to `i64`.
+    FpToSiWrap,
     SiToFp,
     UiToFp,
     PtrToInt,
@@ -158,6 +168,10 @@ pub(crate) enum Op {
     Dot(DotKind),
     /// Idiom: each 64-bit lane is the sum of the distances between eight pairs of unsigned bytes.
     SumAbsDiff,
+    /// Idiom, `(table, index)`: for each lane of the index, that lane of the table, modulo its length. That is a power of two.
+    Lookup,
+    /// `(table)`: the address of a constant vector. Only a back end writes it.
+    TableAddress,
     ExtractValue(u8),
     /// `(pair, field)`.
     InsertValue(u8),
@@ -189,6 +203,8 @@ pub(crate) enum Op {
     MemCpy,
     /// `(to, from, length)`.
     MemMove,
+    /// `(address)`, with LLVM's locality from 0 to 3.
+    Prefetch(u8),
     /// `(callee, arguments...)`, with an index into the function's call sites.
     Call(u32),
     /// A `noalias` scope begins anew here. It generates nothing.
@@ -237,7 +253,7 @@ impl Op {
             FCmp(kind) => kind as u64,
             Reduce(kind) => kind as u64,
             Dot(kind) => kind as u64,
-            ExtractValue(field) | InsertValue(field) => field.into(),
+            ExtractValue(byte) | InsertValue(byte) | Prefetch(byte) => byte.into(),
             Alloca { bytes, align_log2 } => u64::from(bytes) << 8 | u64::from(align_log2),
             Load(it) | Store(it) | MaskedLoad(it) | MaskedStore(it) | Gather(it) | Scatter(it) | ExpandLoad(it)
             | CompressStore(it) => {
@@ -277,7 +293,9 @@ names! {
         SMulHigh "smulhigh" UMulHigh "umulhigh" Average "average" AbsDiff "absdiff" PackSigned "packsigned"
         PackUnsigned "packunsigned" Splat "splat" SumAbsDiff "sumabsdiff" FNeg "fneg" Freeze "freeze"
         Select "select" ExtractLane "extractelement" InsertLane "insertelement" Phi "phi" Jump "br" Branch "br"
-        Switch "switch" Return "ret" Unreachable "unreachable";
+        Switch "switch" Return "ret" Unreachable "unreachable" MulRounded "mulrounded" BitCompress "bitcompress"
+        RoughReciprocal "roughreciprocal" RoughReciprocalRoot "roughreciprocalroot" FpToSiWrap "fptosi.wrap"
+        Lookup "lookup" TableAddress "tableaddress";
 }
 
 impl Op {
@@ -303,6 +321,7 @@ impl Op {
             Op::ExpandLoad(_) => "masked.expandload",
             Op::CompressStore(_) => "masked.compressstore",
             Op::Alloca { .. } => "alloca",
+            Op::Prefetch(_) => "prefetch",
             Op::Call(_) => "call",
             Op::DeclareScope(_) => "noalias.scope.decl",
             _ => [Op::BINARY_INSTRUCTIONS, Op::CAST_INSTRUCTIONS, Op::INTRINSICS, Op::OTHERS]
@@ -336,7 +355,8 @@ impl Op {
     /// Whether the result depends on the operands alone. A division is pure, though it may trap.
     pub(crate) fn is_pure(self) -> bool {
         use Op::*;
-        let special = matches!(self, Alloca { .. } | MemSet | MemCpy | MemMove | Call(_) | DeclareScope(_) | Phi);
+        let special =
+            matches!(self, Alloca { .. } | MemSet | MemCpy | MemMove | Prefetch(_) | Call(_) | DeclareScope(_) | Phi);
         !(special || self.access().is_some() || self.is_terminator())
     }
 
@@ -364,7 +384,7 @@ impl Op {
             Op::Gep(_) => Flags::INBOUNDS,
             Op::FCmp(_) => Flags::FAST,
             Op::SiToFp | Op::Bitcast | Op::Freeze | Op::Splat | Op::Shuffle(_) => Flags::NONE,
-            Op::ExtractLane | Op::InsertLane | Op::ExtractValue(_) => Flags::NONE,
+            Op::ExtractLane | Op::InsertLane | Op::ExtractValue(_) | Op::Lookup => Flags::NONE,
             _ if ty.is_float() && self.access().is_none() && !self.is_leaf() => Flags::FAST,
             _ => Flags::NONE,
         }

@@ -216,6 +216,14 @@ impl Verifier<'_> {
                 ty.is_int() && uniform(2)
             }
             (SMulHigh | UMulHigh, _) => ty.is_int() && ty.bits() <= 64 && uniform(2),
+            (MulRounded, _) => ty.element() == Type::I16 && uniform(2),
+            (BitCompress, _) => is_index(ty) && ty.bits() <= 64 && uniform(2),
+            (RoughReciprocal | RoughReciprocalRoot, _) => ty.element() == Type::F32 && uniform(1),
+            (FpToSiWrap, &[from]) => from.is_float() && ty == from.with_element(Type::I32),
+            (Lookup, &[table, index]) => {
+                in_memory(table) && table.lanes().is_power_of_two() && index.is_int() && ty == index.with_element(table)
+            }
+            (Prefetch(_), &[Type::PTR]) => void,
             (Abs | Ctpop | Ctlz | Cttz | BitReverse, _) => ty.is_int() && uniform(1),
             (Bswap, _) => ty.is_int() && ty.bits().is_multiple_of(16) && uniform(1),
             (Fshl | Fshr, _) => ty.is_int() && uniform(3),

@@ -91,6 +91,10 @@ fn compare(cursor: &mut Cursor<'_>, predicate: IntPredicate, a: Value, b: Value)
     }
     match (predicate, constant?) {
         (Eq | Ne, bits) if ty == Type::I1 => Some(if (predicate == Eq) == (bits == 1) { a } else { cursor.not(a) }),
+        (Slt, 0) if is_natural_counter(cursor.function, a) => Some(cursor.constant(Type::I1, 0)),
+        (Sgt, bits) if bits == ty.ones() && is_natural_counter(cursor.function, a) => {
+            Some(cursor.constant(Type::I1, 1))
+        }
         (Ugt, 0) => Some(cursor.compare(Ne, a, b)),
         (Ult, 1) => Some(cursor.compare_constant(Eq, a, 0)),
         (Sge, bits) if bits != ty.sign_bit() => Some(cursor.compare_constant(Sgt, a, bits.wrapping_sub(1))),
@@ -120,6 +124,11 @@ fn compare_widened(cursor: &mut Cursor<'_>, predicate: IntPredicate, a: Value, b
     }
     let bound = cursor.cast(extend, b, cursor.ty(wide));
     Some(cursor.compare(predicate, wide, bound))
+}
+
+fn is_natural_counter(function: &Function, value: Value) -> bool {
+    let narrow = extension(function, value).map_or(value, |(_, narrow)| narrow);
+    is_counter(function, narrow) && bounds(function, value).is_natural()
 }
 
 fn is_counter(function: &Function, value: Value) -> bool {

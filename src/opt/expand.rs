@@ -45,7 +45,8 @@ pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
         }
         spent += size;
         let header = loops.header(id);
-        let last = unroll::repeat_body(function, &mut copier, loops, unroll::Body { id, entry, latch }, rounds, None);
+        let body = unroll::Body { id, entry, latch };
+        let last = unroll::repeat_body(function, &mut copier, loops, body, rounds, None, |_, _| {});
         Cursor::new(function, last).jump(exit);
         function.remove_predecessor(header, last);
     }

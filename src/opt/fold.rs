@@ -114,7 +114,7 @@ fn rearranged_constants(cursor: &mut Cursor<'_>, op: Op, ty: Type, args: &[Value
     let bits: SmallVec<[u128; 3]> = args.iter().map(|&arg| cursor.function.as_constant(arg)).collect::<Option<_>>()?;
     let operand = cursor.ty(args[0]);
     let result = match op {
-        Op::Splat | Op::Freeze | Op::ExtractLane | Op::ExtractValue(_) => bits[0],
+        Op::Splat | Op::Freeze | Op::ExtractLane | Op::ExtractValue(_) | Op::Lookup => bits[0],
         Op::Bitcast if operand.lanes() == ty.lanes() => bits[0],
         Op::Bitcast if bits[0] == 0 => 0,
         Op::Bitcast if bits[0] == operand.ones() => ty.ones(),

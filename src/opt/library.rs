@@ -18,6 +18,7 @@ pub(super) fn run(module: &Module, function: &mut Function, is_bound: &dyn Fn(&s
         let name = module.name(callee);
         if !module.item(callee).is_defined() && !is_bound(name) && module.variants_of(callee).next().is_none() {
             function.recognize_library_call(call, name);
+            function.note_math_call(call, name);
             changed |= !matches!(function[call].op, Op::Call(_));
         }
     }

@@ -6,7 +6,9 @@
 
 mod aside;
 mod blocks;
+mod bytes;
 mod carry;
+mod cases;
 mod closed;
 mod combine;
 mod copy;
@@ -23,10 +25,13 @@ mod memory;
 mod narrow;
 mod numbering;
 mod passes;
+mod phases;
 mod predict;
+mod products;
 mod repeat;
 mod rotate;
 mod selects;
+mod settle;
 mod share;
 mod simplify;
 mod slots;

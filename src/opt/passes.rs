@@ -1,8 +1,9 @@
 //! The clean-up passes by name and in order, and the driver that reports each to an observer.
 
 use super::{
-    Context, Inputs, aside, blocks, carry, combine, counters, dead, expand, flatten, fold, hoist, inline, library,
-    loops, narrow, predict, rotate, share, simplify, slots, switch, thread, unbranch, unnest, unroll, unswitch,
+    Context, Inputs, aside, blocks, bytes, carry, combine, counters, dead, expand, flatten, fold, hoist, inline,
+    library, loops, narrow, phases, predict, products, rotate, settle, share, simplify, slots, switch, thread,
+    unbranch, unnest, unroll, unswitch,
 };
 use crate::analysis::Aliases;
 use crate::ir::Function;
@@ -19,6 +20,8 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::plain("lower-switches", |function, _| switch::lower(function)),
         SIMPLIFY,
         // Folding brings more constants to light.
+        Pass::plain("compare-bytes", bytes::run),
+        SIMPLIFY,
         Pass::analyzed("thread-again", thread::run_again),
         SIMPLIFY,
         Pass::analyzed("hoist-arm-loads", share::loads),
@@ -47,6 +50,10 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::stateful("counters", |function, state| counters::run(function, state.context())),
         Pass::analyzed("narrow-phis", narrow::run),
         SIMPLIFY,
+        Pass::analyzed("unroll-phases", phases::run),
+        SIMPLIFY,
+        Pass::analyzed("settle-flags", settle::run),
+        SIMPLIFY,
         Pass::analyzed("unswitch", unswitch::run),
         SIMPLIFY,
         // A run takes one condition out of a loop, and an operation on two columns has one for each.
@@ -68,6 +75,7 @@ pub(crate) const FINISH: Stage = Stage {
         Pass::stateful("predict", branch_for_prediction).only(When::ScalarLoopIsLeft),
         Pass::analyzed("unroll", |function, context| unroll::run(function, &context.cfg, &context.loops))
             .only(When::ScalarLoopIsLeft),
+        Pass::plain("short-products", |function, _| products::run(function)),
         // The passes above leave copies and dead code.
         Pass::stateful("fold-again", fold_plainly).only(When::Untidy),
         Pass::stateful("rebase-steps", |function, state| {

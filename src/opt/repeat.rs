@@ -26,7 +26,15 @@ fn body(cfg: &Cfg, loops: &Loops, id: LoopId) -> Body {
 impl Repeater {
     /// Each copy keeps its exit tests, which takes far less time to compile than the pass `unroll` does.
     pub fn unroll(&mut self, function: &mut Function, cfg: &Cfg, loops: &Loops, id: LoopId, factor: usize) {
-        repeat_body(function, self.copier.get_or_insert_default(), loops, body(cfg, loops, id), factor, None);
+        repeat_body(
+            function,
+            self.copier.get_or_insert_default(),
+            loops,
+            body(cfg, loops, id),
+            factor,
+            None,
+            |_, _| {},
+        );
     }
 
     pub fn peel(&mut self, function: &mut Function, cfg: &Cfg, loops: &Loops, id: LoopId, iterations: u32) {

@@ -1,10 +1,11 @@
-//! Lowers each switch to a tree of comparisons.
+//! Lowers each switch: to [tables](super::cases) if it only tests for membership or picks constants, else to a tree of comparisons.
 //!
 //! Needs nothing of the function.
 //! Leaves no switch.
 
 use smallvec::SmallVec;
 
+use super::cases;
 use crate::ir::{Block, Cursor, Function, IntPredicate, Label, Op, Value};
 
 /// The most ranges that are tested one after the other.
@@ -12,10 +13,10 @@ const CHAIN: usize = 4;
 
 /// Consecutive case values with one target.
 #[derive(Clone, Copy)]
-struct Range {
-    first: u128,
-    last: u128,
-    target: Block,
+pub(super) struct Range {
+    pub first: u128,
+    pub last: u128,
+    pub target: Block,
 }
 
 /// Returns whether there was a switch.
@@ -36,6 +37,9 @@ fn lower_one(function: &mut Function, block: Block, switch: Value) {
     let tested = function.args(switch)[0];
     let default = function.targets(switch)[0];
     let ranges = ranges(function, switch);
+    if ranges.len() > CHAIN && cases::tabulate(function, switch, &ranges).is_some() {
+        return;
+    }
     let mut targets = function.targets(switch).to_vec();
     targets.sort_unstable();
     targets.dedup();
@@ -102,7 +106,7 @@ fn ranges(function: &Function, switch: Value) -> Vec<Range> {
     ranges
 }
 
-fn test(cursor: &mut Cursor<'_>, tested: Value, range: &Range) -> Value {
+pub(super) fn test(cursor: &mut Cursor<'_>, tested: Value, range: &Range) -> Value {
     if range.first == range.last {
         return cursor.compare_constant(IntPredicate::Eq, tested, range.first);
     }

@@ -51,7 +51,7 @@ pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
         if spent + size * factor <= BUDGET {
             spent += size * factor;
             let counter = Counter::of(function, loops, id, latch);
-            repeat_body(function, &mut copier, loops, Body { id, entry, latch }, factor, counter);
+            repeat_body(function, &mut copier, loops, Body { id, entry, latch }, factor, counter, |_, _| {});
         }
     }
     if spent > 0 {
@@ -86,6 +86,7 @@ fn factor(function: &Function, header: Block, latch: Block, size: usize) -> usiz
 }
 
 /// Returns the latch of the last copy. With a counter, the copies do without its test.
+/// `copied` sees each copy as it is made: a block that leads into it, and then its own.
 pub(super) fn repeat_body(
     function: &mut Function,
     copier: &mut Copier,
@@ -93,6 +94,7 @@ pub(super) fn repeat_body(
     Body { id, entry, latch }: Body,
     factor: usize,
     counter: Option<Counter>,
+    mut copied: impl FnMut(&Copier, &[Block]),
 ) -> Block {
     let blocks = loops.blocks(id);
     let header = loops.header(id);
@@ -106,6 +108,7 @@ pub(super) fn repeat_body(
     while ends.len() < factor {
         let copies = copier.copy_loop(function, entry, blocks, |block| loops.position(id, block));
         function[copies[1]].hints = LoopHints::default();
+        copied(copier, &copies);
         way_in.get_or_insert(copies[0]);
         ends.push(Ends { header: copies[1], latch: copies[latch_at + 1] });
     }
@@ -152,7 +155,7 @@ pub(super) struct Counter {
 }
 
 impl Counter {
-    fn of(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> Option<Counter> {
+    pub fn of(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> Option<Counter> {
         use IntPredicate::*;
         let header = loops.header(id);
         let branch = function.terminator(latch)?;

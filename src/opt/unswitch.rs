@@ -59,7 +59,7 @@ fn invariant_condition(function: &Function, loops: &Loops, id: LoopId, block: Bl
 }
 
 /// Puts the outcome in place of the condition.
-fn decide(function: &mut Function, blocks: &[Block], condition: Value, outcome: bool) {
+pub(super) fn decide(function: &mut Function, blocks: &[Block], condition: Value, outcome: bool) {
     let outcome = function.constant(Type::I1, outcome.into());
     for &block in blocks {
         for user in function[block].insts.clone() {

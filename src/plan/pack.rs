@@ -59,7 +59,8 @@ impl Plan {
         if !self.has_packs {
             return 1;
         }
-        let values = self.loop_recipes().flat_map(|id| self[id].results().iter().chain(self[id].operands()));
+        let recipes = self.loop_recipes().filter(|&id| self[id].kind.op() != Some(Op::Lookup));
+        let values = recipes.flat_map(|id| self[id].results().iter().chain(self[id].operands()));
         values.map(|&value| self.members(value)).max().unwrap_or(1)
     }
 

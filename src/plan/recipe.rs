@@ -229,6 +229,7 @@ pub(crate) enum Kind {
         order: BitOrder,
     },
     /// `(if_clear, if_set, base, first)`: gives that bit one of two values, by what it was.
+    /// With `(count, counted)` after those, the bit is `first + count`, which moves on in the counted lanes.
     StoreBit {
         shift: Op,
         order: BitOrder,

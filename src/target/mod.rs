@@ -61,6 +61,11 @@ pub(crate) trait Machine {
         false
     }
 
+    /// Whether a table lookup, an estimate or a wrapping conversion has a form that is better than its definition.
+    fn has_idiom(&self, _op: Op, _operand: Type) -> bool {
+        false
+    }
+
     /// The cost of one scalar or vector operation. `operand` is the type of the first operand, except
     /// that it is the data's for a memory access or a select.
     fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost;

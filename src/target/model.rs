@@ -71,18 +71,18 @@ impl Operation {
     pub fn typical_cost(&self, vector_bits: u32) -> Cost {
         use Op::*;
         let [result, operand] = [self.result, self.operand].map(|ty| ty.bits().max(8) * ty.lanes());
-        let lanes = self.result.lanes().max(self.operand.lanes());
+        let lanes = if self.op == Lookup { self.result.lanes() } else { self.result.lanes().max(self.operand.lanes()) };
         let registers = if lanes == 1 { 1.0 } else { result.max(operand).div_ceil(vector_bits.max(1)) as f32 };
         let (unit, cycles, latency, copies) = match self.op {
             Phi | Freeze | Fence | Jump | PtrToInt | IntToPtr => return Cost::FREE,
             Load(_) | MaskedLoad(_) | ExpandLoad(_) => (Unit::Load, 0.5, 5.0, registers),
             Store(_) | MaskedStore(_) | CompressStore(_) => (Unit::Store, 1.0, 1.0, registers),
-            Gather(_) => (Unit::Load, 1.0, 15.0, lanes as f32),
+            Gather(_) | Lookup => (Unit::Load, 1.0, 15.0, lanes as f32),
             Scatter(_) => (Unit::Store, 1.5, 1.0, lanes as f32),
             Call(_) | Math(_) | FRem => (Unit::Issue, 10.0, 20.0, lanes as f32),
             UDiv | SDiv | URem | SRem if self.constant().is_none() => (Unit::Divide, 8.0, 14.0, lanes as f32),
             FDiv | Sqrt => (Unit::Divide, 6.0, 12.0, registers),
-            Mul | SMulHigh | UMulHigh | Dot(_) => (Unit::Multiply, 1.0, 4.0, registers),
+            Mul | SMulHigh | UMulHigh | MulRounded | Dot(_) => (Unit::Multiply, 1.0, 4.0, registers),
             UDiv | SDiv | URem | SRem => (Unit::Multiply, 2.0, 8.0, registers),
             ExtractLane | InsertLane => (Unit::Transfer, 1.0, 3.0, 1.0),
             Reduce(_) => (Unit::Vector, 0.5, 3.0 * lanes.ilog2() as f32, registers + 2.0 * lanes.ilog2() as f32),

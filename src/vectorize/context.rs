@@ -118,6 +118,7 @@ impl Context<'_> {
         use Emit::*;
         match (recipe.kind, recipe.kind.op()) {
             (_, Some(Op::Call(site))) => self.function.calls[site as usize].effects.is_observable(),
+            (_, Some(Op::Prefetch(_))) => true,
             (Kind::Emit(emit), _) => {
                 matches!(emit, BailIf | ExitIf | Enter | Repeat | IfAny | EndIf | LiveOut(_) | Resume(_))
             }

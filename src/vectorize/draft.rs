@@ -314,7 +314,20 @@ impl<'a> Draft<'a> {
         self.plan.define(block, Recipe::new(Kind::Emit(emit), operands), ty, shape)
     }
 
-    /// Loads a scalar before the loop.
+    /// The size of the stack slot or the global that starts at an address.
+    pub fn object_size(&self, address: VPValue) -> Option<u64> {
+        let Origin::LiveIn(address) = self.plan[address].origin else { return None };
+        match self.context.function[address].op {
+            Op::Alloca { bytes, .. } => Some(bytes.into()),
+            Op::Address(symbol) => {
+                let item = self.context.module.item(symbol);
+                item.data().filter(|data| data.bytes.is_some() && !item.linkage.may_be_replaced()).map(|data| data.size)
+            }
+            _ => None,
+        }
+    }
+
+    /// Loads a value before the loop.
     pub fn load_before(&mut self, access: Access, ty: Type, address: VPValue) -> VPValue {
         let recipe = Recipe::new(Kind::Clone(Op::Load(access)), &[address]);
         self.plan.define(self.plan.entry, recipe, ty, Shape::Invariant)

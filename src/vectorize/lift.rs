@@ -63,7 +63,8 @@ pub(super) fn lift<'a>(draft: &mut Draft<'a>, evolution: &mut Evolution) -> Outc
     let (preheader, latch) = context.ends(id)?;
 
     let is_vector = |&value: &Value| function.ty(value).has_vectors();
-    let has_vectors = |input: &Value| is_vector(input) || function.args(*input).iter().any(is_vector);
+    let lane_operands = |input: Value| &function.args(input)[usize::from(function[input].op == Op::Lookup)..];
+    let has_vectors = |input: &Value| is_vector(input) || lane_operands(*input).iter().any(is_vector);
     if let Some(input) = context.instructions(id).find(has_vectors) {
         return Err(Refusal::new("it works on vectors already").at(input));
     }
@@ -297,8 +298,13 @@ impl Lifter<'_, '_> {
             }
             Op::Call(site) => self.lift_call(input, site, &operands, mask)?,
             Op::DeclareScope(_) => return Ok(()),
+            Op::Prefetch(_) => {
+                let recipe = Recipe::new(Kind::replicate(inst.op), &operands).standing_for(Some(input));
+                self.draft.plan.append(self.draft.block, recipe);
+                return Ok(());
+            }
             op if !op.is_pure() => return Err(Refusal::new("it fills or copies a block of memory").at(input)),
-            Op::Math(_) if !inst.flags.contains(Flags::AFN) && !self.draft.context.settings.approximate_math => {
+            Op::Math(_) if !self.may_approximate(input) => {
                 self.lane_by_lane(Kind::replicate(inst.op), input, &operands, mask)
             }
             op if self.function.is_speculatable(op, args) => {
@@ -309,6 +315,10 @@ impl Lifter<'_, '_> {
         };
         self.bind(input, value);
         Ok(())
+    }
+
+    fn may_approximate(&self, input: Value) -> bool {
+        self.function[input].flags.contains(Flags::AFN) || self.draft.context.settings.approximate_math
     }
 
     /// A recipe that stays in the loop and under its mask, even if its operands do not vary.

@@ -33,10 +33,11 @@ pub(super) enum Place {
         start: Linear<VPValue>,
         reach: i64,
     },
-    /// The word around bit `first + iteration` from `base`.
+    /// The word around bit `first + iteration` from `base`, or `first + count` if there is such a count of iterations.
     Bit {
         base: VPValue,
         first: VPValue,
+        count: Option<VPValue>,
         shift: Op,
         order: BitOrder,
     },

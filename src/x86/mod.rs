@@ -10,6 +10,7 @@ mod code;
 mod core;
 mod cost;
 mod encode;
+mod false_dependences;
 mod frame;
 mod layout;
 mod legalize;

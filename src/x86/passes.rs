@@ -3,8 +3,8 @@
 use super::mir::{Function, Liveness};
 use super::verify::{Stage, verify};
 use super::{
-    Code, Counters, Error, Observer, Settings, allocate, encode, frame, layout, lower, peephole, phis, schedule,
-    two_address,
+    Code, Counters, Error, Observer, Settings, allocate, encode, false_dependences, frame, layout, lower, peephole,
+    phis, schedule, two_address,
 };
 
 /// With more blocks, the returns among them could cut each long life into very many segments.
@@ -43,6 +43,7 @@ pub(super) fn run(mut function: Function, settings: &Settings, observer: Observe
     }
 
     lower::run(function, &mut counters);
+    false_dependences::run(function);
     frame::run(function, used)?;
     layout::run(function);
     watch.after("frame", function, Stage::Allocated)?;

@@ -9,7 +9,8 @@ macro_rules! operations {
         #[doc = $doc]
         #[track_caller]
         pub fn $name(&mut self, $first: Value $(, $rest: Value)*) -> Value {
-            self.emit($op, self.type_of($first), &[$first $(, $rest)*])
+            let operands = self.alike([$first $(, $rest)*]);
+            self.emit($op, self.type_of(operands[0]), &operands)
         }
     )*};
 }
@@ -29,6 +30,7 @@ macro_rules! checked {
         #[doc = concat!("The wrapped ", $doc, ", and whether it overflowed.")]
         #[track_caller]
         pub fn $name(&mut self, a: Value, b: Value) -> (Value, Value) {
+            let [a, b] = self.alike([a, b]);
             let ty = self.type_of(a);
             (self.emit($kind.op(), ty, &[a, b]), self.emit(Op::Overflows($kind), ty.as_bool(), &[a, b]))
         }
@@ -88,9 +90,16 @@ impl Builder<'_> {
         fma(a, b, c) = Op::Fma, "`a * b + c`, rounded once.";
         fmuladd(a, b, c) = Op::FMulAdd, "`a * b + c`, rounded once if the target has FMA, and else twice.";
         exp(a) = Op::Math(MathFn::Exp), "The exponential.";
+        exp2(a) = Op::Math(MathFn::Exp2), "Two to this power.";
+        exp10(a) = Op::Math(MathFn::Exp10), "Ten to this power.";
         log(a) = Op::Math(MathFn::Log), "The natural logarithm.";
+        log2(a) = Op::Math(MathFn::Log2), "The logarithm to base 2.";
+        log10(a) = Op::Math(MathFn::Log10), "The logarithm to base 10.";
         sin(a) = Op::Math(MathFn::Sin), "The sine.";
         cos(a) = Op::Math(MathFn::Cos), "The cosine.";
+        tan(a) = Op::Math(MathFn::Tan), "The tangent.";
+        atan(a) = Op::Math(MathFn::Atan), "The angle that has this tangent.";
+        atan2(y, x) = Op::Math(MathFn::Atan2), "The angle of a point, from -π to π.";
         tanh(a) = Op::Math(MathFn::Tanh), "The hyperbolic tangent.";
         pow(base, exponent) = Op::Math(MathFn::Pow), "The power.";
         freeze(a) = Op::Freeze, "The value, or some fixed value if it is poison.";
@@ -125,6 +134,7 @@ impl Builder<'_> {
     /// The signed quotient, and whether it is undefined. It never traps: such a division gives `a`.
     #[track_caller]
     pub fn checked_sdiv(&mut self, a: Value, b: Value) -> (Value, Value) {
+        let [a, b] = self.alike([a, b]);
         let minimum = i128::MIN >> (128 - self.type_of(a).bits().max(1));
         let by_zero = self.equals(b, 0);
         let by_minus_one = self.equals(b, -1);
@@ -137,6 +147,7 @@ impl Builder<'_> {
     /// The unsigned quotient, and whether `b` is zero. It never traps: such a division gives `a`.
     #[track_caller]
     pub fn checked_udiv(&mut self, a: Value, b: Value) -> (Value, Value) {
+        let [a, b] = self.alike([a, b]);
         let fails = self.equals(b, 0);
         (self.divide_unless(Op::UDiv, a, b, fails), fails)
     }
@@ -162,18 +173,21 @@ impl Builder<'_> {
     /// Compares two integers or pointers.
     #[track_caller]
     pub fn icmp(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Value {
+        let [a, b] = self.alike([a, b]);
         self.emit(Op::ICmp(predicate), self.type_of(a).as_bool(), &[a, b])
     }
 
     /// Compares two floats.
     #[track_caller]
     pub fn fcmp(&mut self, predicate: FloatPredicate, a: Value, b: Value) -> Value {
+        let [a, b] = self.alike([a, b]);
         self.emit(Op::FCmp(predicate), self.type_of(a).as_bool(), &[a, b])
     }
 
     /// One of two values.
     #[track_caller]
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+        let [then, otherwise] = self.alike([then, otherwise]);
         self.emit(Op::Select, self.type_of(then), &[condition, then, otherwise])
     }
 

@@ -41,6 +41,7 @@ impl Builder<'_> {
     #[track_caller]
     pub fn set(&mut self, variable: Variable, value: Value) {
         let (slot, ty) = self.slot_of(variable);
+        let value = self.typed(value, ty);
         let Some(value) = self.own(value) else { return };
         if self.function.ty(value) != ty {
             self.fail(format!("a variable of type {ty} cannot be set to {}", self.function.ty(value)));
@@ -60,6 +61,7 @@ impl Builder<'_> {
     #[track_caller]
     pub fn for_range(&mut self, start: Value, end: Value, body: impl FnOnce(&mut Self, Value)) {
         let [header, next, exit] = self.blocks(["for.body", "for.next", "for.end"]);
+        let [start, end] = self.alike([start, end]).map(|bound| self.typed(bound, Type::I64));
         let counter = self.variable(start);
         let runs = self.icmp(IntPredicate::Slt, start, end);
         self.branch(runs, header, exit);
@@ -119,6 +121,31 @@ impl Builder<'_> {
         self.fill(first, end, then);
         self.fill(second, end, otherwise);
         self.switch_to(end);
+    }
+
+    /// What `then` gives if the condition holds, and else what `otherwise` gives. Only that one runs.
+    #[track_caller]
+    pub fn if_value(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self) -> Value,
+        otherwise: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        // Each arm's value, and the block where it ends unless it goes elsewhere.
+        let mut arms = [(condition, None); 2];
+        let [first, second] = &mut arms;
+        let end_of = |b: &Self| b.is_open().then(|| b.current_block());
+        self.if_else(condition, |b| *first = (then(b), end_of(b)), |b| *second = (otherwise(b), end_of(b)));
+        let values = self.alike(arms.map(|arm| arm.0));
+        match arms.map(|arm| arm.1) {
+            [Some(first), Some(second)] if self.own_all(&values).is_some() => {
+                let phi = self.phi(self.type_of(values[0]));
+                self.add_incoming(phi, values[0], first);
+                self.add_incoming(phi, values[1], second);
+                phi
+            }
+            [first, _] => values[usize::from(first.is_none())],
+        }
     }
 
     /// Says that the current block runs rarely, as a slow path or an error does.
@@ -247,6 +274,11 @@ impl Builder<'_> {
     #[track_caller]
     pub fn call_indirect(&mut self, callee: Value, signature: &Signature, effects: Effects, args: &[Value]) -> Value {
         let wanted: Vec<Type> = signature.params.iter().map(|param| param.ty).collect();
+        let mut args = args.to_vec();
+        for (arg, &ty) in args.iter_mut().zip(&wanted) {
+            *arg = self.typed(*arg, ty);
+        }
+        let args = &args[..];
         let given: Vec<Type> = args.iter().map(|&arg| self.type_of(arg)).collect();
         if self.own_all(args).is_some() && !(given == wanted || signature.variadic && given.starts_with(&wanted)) {
             return self.fail(format!("the callee takes {wanted:?}, not {given:?}"));
@@ -255,13 +287,21 @@ impl Builder<'_> {
         let variadic = signature.variadic.then_some(wanted.len() as u32);
         let extensions = (0..args.len()).map(extension).collect();
         let register_bits = signature.register_bits;
-        self.function.calls.push(CallSite { effects, extensions, variadic, register_bits, no_builtin: false });
+        self.function.calls.push(CallSite {
+            effects,
+            extensions,
+            variadic,
+            register_bits,
+            no_builtin: false,
+            math: None,
+        });
         self.emit(Op::Call(self.function.calls.len() as u32 - 1), signature.result.ty, &[&[callee], args].concat())
     }
 
     /// Returns a value.
     #[track_caller]
     pub fn ret(&mut self, value: Value) {
+        let value = self.typed(value, self.signature.result.ty);
         self.terminate(Op::Return, &[value], &[]);
     }
 
@@ -313,6 +353,7 @@ impl Builder<'_> {
     /// Makes `phi` take `value` when control comes from `from`.
     #[track_caller]
     pub fn add_incoming(&mut self, phi: Value, value: Value, from: Block) {
+        let value = self.typed(value, self.type_of(phi));
         let (Some(phi), Some(value), Some(from)) = (self.own(phi), self.own(value), self.own_block(from)) else {
             return;
         };

@@ -25,7 +25,13 @@ impl Builder<'_> {
     pub(super) fn own(&mut self, handle: Value) -> Option<Value> {
         let value = self.find(handle);
         if value.is_none() {
-            self.fail("a value belongs to another function".into());
+            let is_number = self.untyped(handle).is_some();
+            let cause = if is_number {
+                "nothing here gives a plain number its type"
+            } else {
+                "a value belongs to another function"
+            };
+            self.fail(cause.into());
         }
         if self.mistake.is_none() { value } else { None }
     }

@@ -19,6 +19,7 @@ impl Builder<'_> {
         if ty.bits() == 0 {
             return self.fail(format!("an element cannot have type {ty}"));
         }
+        let index = self.typed(index, Type::I64);
         let address = self.emit(Op::Gep(stride), Type::PTR, &[base, index]);
         self.flagged(address, Flags::INBOUNDS)
     }
@@ -70,6 +71,7 @@ impl Builder<'_> {
     /// Writes an `i1` to the bit that [`Builder::load_bit`] reads, and keeps the other bits.
     #[track_caller]
     pub fn store_bit(&mut self, bitmap: Value, offset: Value, index: Value, bit: Value) {
+        let bit = self.typed(bit, Type::I1);
         if self.own(bit).is_some() && self.type_of(bit) != Type::I1 {
             self.fail(format!("a bit must be i1, not {}", self.type_of(bit)));
         }
@@ -86,6 +88,7 @@ impl Builder<'_> {
 
     #[track_caller]
     fn locate_bit(&mut self, bitmap: Value, offset: Value, index: Value) -> Bit {
+        let index = self.typed(index, Type::I64);
         if self.own(index).is_some() && self.type_of(index) != Type::I64 {
             self.fail(format!("a bit's index must be i64, not {}", self.type_of(index)));
         }
@@ -116,19 +119,30 @@ impl Builder<'_> {
     /// Fills `length` bytes with an `i8`.
     #[track_caller]
     pub fn memset(&mut self, address: Value, byte: Value, length: Value) {
+        let byte = self.typed(byte, Type::I8);
+        let length = self.typed(length, Type::I64);
         self.emit(Op::MemSet, Type::VOID, &[address, byte, length]);
     }
 
     /// Copies `length` bytes between ranges that do not overlap.
     #[track_caller]
     pub fn memcpy(&mut self, to: Value, from: Value, length: Value) {
+        let length = self.typed(length, Type::I64);
         self.emit(Op::MemCpy, Type::VOID, &[to, from, length]);
     }
 
     /// Copies `length` bytes between ranges that may overlap.
     #[track_caller]
     pub fn memmove(&mut self, to: Value, from: Value, length: Value) {
+        let length = self.typed(length, Type::I64);
         self.emit(Op::MemMove, Type::VOID, &[to, from, length]);
+    }
+
+    /// Asks the processor to fetch the memory at an address, which may be any. A vector loop leaves it out if the
+    /// address moves steadily, since the processor foresees that.
+    #[track_caller]
+    pub fn prefetch(&mut self, address: Value) {
+        self.emit(Op::Prefetch(3), Type::VOID, &[address]);
     }
 }
 

@@ -2,10 +2,14 @@
 
 mod arithmetic;
 mod control;
+mod fallible;
 mod handles;
+mod library;
 mod memory;
+mod numbers;
 
 use std::panic::Location;
+use std::sync::Mutex;
 
 use super::salt::Salt;
 use super::verify::{check_types, is_value_type};
@@ -15,6 +19,7 @@ use super::{
 };
 
 pub use control::Variable;
+pub use numbers::Number;
 
 /// Builds one function of a [`Module`].
 ///
@@ -27,10 +32,9 @@ pub use control::Variable;
 /// let mut module = Module::new();
 /// let mut b = Builder::new(&mut module, "sum", Signature::new([Type::PTR, Type::I64], Type::I32));
 /// let [numbers, count] = b.params();
-/// let first = b.int(Type::I64, 0);
 /// let nothing = b.int(Type::I32, 0);
 /// let sum = b.variable(nothing);
-/// b.for_range(first, count, |b, i| {
+/// b.for_range(b.num(0), count, |b, i| {
 ///     let number = b.load_element(Type::I32, numbers, i);
 ///     b.update(sum, |b, sum| b.add(sum, number));
 /// });
@@ -53,6 +57,8 @@ pub struct Builder<'m> {
     variables: Vec<(Value, Type)>,
     loops: Vec<control::OpenLoop>,
     disjoint_pointers: Vec<Value>,
+    /// The plain numbers so far. One is added through a shared borrow, so that it can stand among a call's arguments.
+    numbers: Mutex<Vec<numbers::Untyped>>,
     mistake: Option<VerifyError>,
 }
 
@@ -73,6 +79,7 @@ impl<'m> Builder<'m> {
             variables: Vec::new(),
             loops: Vec::new(),
             disjoint_pointers: Vec::new(),
+            numbers: Mutex::default(),
             mistake: None,
         }
     }

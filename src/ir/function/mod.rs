@@ -139,6 +139,8 @@ pub(crate) struct CallSite {
     pub register_bits: Option<u16>,
     /// The callee's name says nothing about what it does.
     pub no_builtin: bool,
+    /// The function of the C math library that it calls, once it is known that the host means no other by that name.
+    pub math: Option<super::MathFn>,
 }
 
 /// What a front end asks of the code of one function.

@@ -18,8 +18,8 @@ pub(super) struct Call<'s> {
 
 /// The intrinsics that tell an optimizer something, and do nothing.
 #[rustfmt::skip]
-const DROPPED: [&str; 9] = [
-    "assume", "lifetime.", "dbg.", "prefetch", "donothing", "sideeffect", "fake.use", "pseudoprobe", "var.annotation",
+const DROPPED: [&str; 8] = [
+    "assume", "lifetime.", "dbg.", "donothing", "sideeffect", "fake.use", "pseudoprobe", "var.annotation",
 ];
 
 impl<'s> Body<'_, 's> {
@@ -145,6 +145,7 @@ impl<'s> Body<'_, 's> {
             && call.arg_attributes.iter().any(|it| it.returns_struct);
         let ty = if self.called_for_struct { Type::PTR } else { call.ty };
         self.function.calls.push(CallSite {
+            math: None,
             effects: attributes.effects(),
             extensions,
             variadic,

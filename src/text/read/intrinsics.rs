@@ -18,6 +18,10 @@ impl<'s> Body<'_, 's> {
         let value = match (name, &*call.args) {
             ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.trap(name, call, attributes)),
             ("expect" | "expect.with.probability", &[value, ..]) => Some(self.unchanged(value)),
+            ("prefetch", &[address, _, locality, _]) => {
+                let locality = self.function.as_constant(locality).filter(|&locality| locality <= 3);
+                locality.map(|it| self.append(Op::Prefetch(it as u8), Type::VOID, Flags::NONE, &[address], &[]))
+            }
             ("stacksave" | "stackrestore", _) => {
                 let what = format_args!("an array of run-time length on the stack, which `llvm.{name}` is for,");
                 return self.reader.tokens.unsupported(at, what);
@@ -98,7 +102,7 @@ fn direct(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
     let op = match name {
         "rint" | "nearbyint" => Op::RoundEven,
         _ => find(Op::INTRINSICS, name.strip_suffix(".inline").unwrap_or(name))
-            .or(MathFn::from_keyword(name).map(Op::Math))
+            .or(MathFn::of_intrinsic(name).map(Op::Math))
             .or(name.strip_prefix("vector.reduce.").and_then(ReduceOp::from_keyword).map(Op::Reduce))?,
     };
     let args = match (op, &*call.args) {

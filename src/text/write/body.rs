@@ -232,6 +232,10 @@ impl Body<'_> {
                 format!("switch {} [\n{cases}  ]", case(0))
             }
             Op::Unreachable => name.into(),
+            Op::Prefetch(locality) => {
+                let callee = self.declare(name, &[Type::PTR], ty, &[Type::PTR, Type::I32, Type::I32, Type::I32]);
+                format!("call void {callee}({}, i32 0, i32 {locality}, i32 1)", self.typed(args[0]))
+            }
             _ => match op.access() {
                 Some(access) => format!("call {ty} {}", self.masked_access(value, access)),
                 None => format!("call{flags} {ty} {}", self.intrinsic(op, ty, args)),

@@ -88,7 +88,9 @@ impl Prices<'_> {
         let read = self.window(is_masked, Op::Load, Op::MaskedLoad);
         let write = self.window(is_masked, Op::Store, Op::MaskedStore);
         let merge = if self.vf < 8 { overheads.shared_bit_store } else { overheads.bit_store };
-        read + write + self.mask_to_integer() + merge + self.bit_reversal(order) * 2.0
+        let packings = if recipe.operands().len() > 4 { 3.0 } else { 0.0 };
+        let packing = self.scalar(Op::BitCompress, Type::int(self.vf.max(8))) * packings;
+        read + write + self.mask_to_integer() + merge + packing + self.bit_reversal(order) * 2.0
     }
 
     /// One access to the bytes that hold a part's bits. They may straddle two integers.

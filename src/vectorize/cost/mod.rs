@@ -262,6 +262,7 @@ impl<'a> Prices<'a> {
         let operand = match op {
             Op::Select | Op::Load(_) => result,
             Op::Store(_) => plan.ty(operands[1]),
+            Op::Lookup => plan.ty(operands[0]),
             _ => plan.ty(operands[0]).times(lanes),
         };
         let second = operands.get(1).map(|&it| plan.unsplatted(it)).filter(|&it| plan.members(it) == 1);

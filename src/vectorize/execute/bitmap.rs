@@ -1,6 +1,7 @@
 //! Generates the accesses to bitmaps. Each touches exactly the bytes that hold an enabled lane's bit.
 
 use super::generator::Generator;
+use super::state::Instance;
 use crate::ir::{Access, IntPredicate, Op, Type, Value};
 use crate::plan::{BitOrder, Recipe, VPValue};
 
@@ -31,7 +32,8 @@ impl Generator<'_> {
         let guard = if is_uniform { uniform.or(lanes) } else { None };
         let lanes = if is_uniform { None } else { lanes };
         let bits = self.if_any(guard, |this| {
-            let window = this.window(recipe.operands(), shift, lanes, part);
+            let touched = lanes.map(|lanes| this.mask_bits(lanes));
+            let window = this.window(recipe.operands(), shift, touched, part);
             let word = this.read_window(&window, access);
             let word = this.in_order(word, order);
             let bits = this.cursor.binary(Op::LShr, word, window.offset);
@@ -43,7 +45,18 @@ impl Generator<'_> {
     pub fn store_bits(&mut self, recipe: &Recipe, (shift, order): (Op, BitOrder), part: u32) {
         let access = Access::default();
         let lanes = self.mask(recipe, part);
-        let window = self.window(&recipe.operands()[2..], shift, lanes, part);
+        // The lanes whose bits follow each other, if not all do.
+        let counted = recipe.operands().get(5).map(|&counted| {
+            let counted = self.vector(counted, part);
+            let counted = self.while_active(counted);
+            self.mask_bits(counted)
+        });
+        let bits_of = |this: &mut Self, mask: Value| {
+            let bits = this.mask_bits(mask);
+            counted.map_or(bits, |counted| this.cursor.binary(Op::BitCompress, bits, counted))
+        };
+        let touched = lanes.map(|lanes| bits_of(self, lanes));
+        let window = self.window(&recipe.operands()[2..], shift, touched, part);
         let old = self.read_window(&window, access);
         let old = self.in_order(old, order);
         let enabled = lanes.unwrap_or_else(|| self.cursor.constant(Type::I1.widened(self.vf()), 1));
@@ -52,7 +65,8 @@ impl Generator<'_> {
         let clears = self.cursor.not(if_set);
         let [sets, clears] = [if_clear, clears].map(|mask| {
             let mask = self.cursor.select(enabled, mask, none);
-            self.in_window(mask, window.offset)
+            let bits = bits_of(self, mask);
+            self.in_window(bits, window.offset)
         });
         let keeps = self.cursor.not(clears);
         let kept = self.cursor.binary(Op::And, old, keeps);
@@ -88,12 +102,15 @@ impl Generator<'_> {
         self.vf().max(8)
     }
 
+    /// `lanes` has a bit for each that is touched, unless all are.
     fn window(&mut self, operands: &[VPValue], shift: Op, lanes: Option<Value>, part: u32) -> Window {
         let [base, first] = [0, 1].map(|index| self.uniform(operands[index]));
         let vf = self.vf();
-        let is_aligned =
-            self.copy.is_aligned && vf >= 8 && self.plan.as_int(operands[1]).is_some_and(|first| first % 8 == 0);
-        let position = self.cursor.binary(Op::Add, first, self.copy.index);
+        let count = operands.get(2).map(|&count| self.scalar(count, Instance { part, lane: 0 }));
+        let starts_a_byte = count.is_none() && self.plan.as_int(operands[1]).is_some_and(|first| first % 8 == 0);
+        let is_aligned = self.copy.is_aligned && vf >= 8 && starts_a_byte;
+        let position = self.cursor.binary(Op::Add, first, count.unwrap_or(self.copy.index));
+        let part = if count.is_some() { 0 } else { part };
         let mut byte_of = |lane: u32| {
             let bit = self.cursor.with_constant(Op::Add, position, lane.into());
             let byte = self.cursor.with_constant(shift, bit, 3);
@@ -121,9 +138,8 @@ impl Generator<'_> {
         }
     }
 
-    /// A mask as bits of a window.
-    fn in_window(&mut self, mask: Value, offset: Value) -> Value {
-        let bits = self.mask_bits(mask);
+    /// The bits of a part where they lie in a window.
+    fn in_window(&mut self, bits: Value, offset: Value) -> Value {
         let bits = self.cursor.resize(Op::ZExt, bits, self.cursor.ty(offset).bits());
         self.cursor.binary(Op::Shl, bits, offset)
     }

@@ -57,7 +57,7 @@ impl Generator<'_> {
         match op {
             Op::Shuffle(picks) => self.shuffle(recipe, picks, operands, 1),
             Op::Reduce(op) => self.reduce(op, recipe.flags, operands[0]),
-            Op::Math(function) if ty.is_vector() => {
+            Op::Math(function) if ty.is_vector() || !function.has_intrinsic() => {
                 math::expand(&mut self.cursor, function, recipe.flags, operands, self.machine.fuses_multiply_add())
             }
             _ => self.cursor.flagged(op, ty, recipe.flags, operands),
@@ -72,7 +72,12 @@ impl Generator<'_> {
         // An address may mix scalars with vectors, but needs one vector.
         let is_address = matches!(op, Op::Gep(_)) && recipe.operands().iter().any(|&it| self.plan.varies(it));
         let operand = |&value: &VPValue| {
-            if is_address && !self.plan.varies(value) { self.uniform(value) } else { self.vector(value, part) }
+            let is_table = op == Op::Lookup && value == recipe.operands()[0];
+            if is_table || is_address && !self.plan.varies(value) {
+                self.uniform(value)
+            } else {
+                self.vector(value, part)
+            }
         };
         let mut operands: Operands = recipe.operands().iter().map(operand).collect();
         let ty = self.wide(recipe.result());

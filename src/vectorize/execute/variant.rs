@@ -25,6 +25,7 @@ impl Generator<'_> {
         let effects = if speculatable { Effects::SPECULATABLE } else { Effects::PURE };
         let extensions = (0..arguments.len()).map(|_| Extension::None).collect();
         self.cursor.function.calls.push(CallSite {
+            math: None,
             effects,
             extensions,
             variadic: None,

@@ -4,7 +4,7 @@
 use super::fields::{Field, field_at};
 use super::{Lifter, Mask};
 use crate::analysis::{Location, Reading};
-use crate::ir::{Access, Effects, Op, Type, Value, Variant};
+use crate::ir::{Access, CallSite, Effects, Op, Type, Value, Variant};
 use crate::plan::{Addressing, Kind, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::report::{Outcome, Refusal};
@@ -50,7 +50,15 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn lift_call(&mut self, input: Value, site: u32, operands: &[VPValue], mask: Mask) -> Outcome<VPValue> {
-        let effects = self.function.calls[site as usize].effects;
+        let CallSite { effects, math, .. } = self.function.calls[site as usize];
+        if let Some(math) = math.filter(|_| self.may_approximate(input) && self.draft.plan.varies(operands[1])) {
+            return Ok(self.draft.flagged(
+                Op::Math(math),
+                self.function.ty(input),
+                self.function[input].flags,
+                &operands[1..],
+            ));
+        }
         if !effects.returns {
             let refusal = Refusal::new("it has a call that may not return").at(input);
             return Err(refusal.advise("give the callee `willreturn`, `nounwind` and its `memory` effects"));

@@ -4,6 +4,7 @@ use super::fields::field_at;
 use super::{Lifter, Mask};
 use crate::ir::{Access, Block, Flags, Op, Type, Value};
 use crate::plan::{Carried, Emit, Kind, Recipe, Shape, VPValue};
+use crate::vectorize::condition::choices;
 use crate::vectorize::liberties::Liberties;
 
 const MAX_CELLS: usize = 16;
@@ -105,7 +106,8 @@ impl Lifter<'_, '_> {
             if let Some(phi) = cell.phi {
                 self.draft.close_phi(phi, &[current]);
             }
-            let mut last = self.last_value(current);
+            let last = if cell.start == Start::Unread { self.twin_of(&cell).unwrap_or(current) } else { current };
+            let mut last = self.last_value(last);
             let mut access = self.access(cell.store);
             let mut address = cell.address;
             let middle = self.draft.plan.middle;
@@ -127,6 +129,17 @@ impl Lifter<'_, '_> {
             self.add_site(id, cell.store, cell.ty, cell.written.map(|written| written[1]));
             self.place_last_site(cell.address);
         }
+    }
+
+    /// The next value of a phi that takes what the cell does, in the same iterations: a counter that is kept in memory too.
+    fn twin_of(&self, cell: &Cell) -> Option<VPValue> {
+        let plan = &self.draft.plan;
+        let (old, arms) = choices(plan, cell.current?).filter(|it| Some(it.0) == cell.phi)?;
+        let is_twin = |phi: &&Recipe| {
+            let own = phi.operands().get(1).and_then(|&next| choices(plan, next));
+            phi.result() != old && own.is_some_and(|own| own.0 == phi.result() && own.1 == arms)
+        };
+        Some(plan.phis(plan.header()).iter().map(|&id| &plan[id]).find(is_twin)?.operands()[1])
     }
 
     pub(super) fn cell(&self, address: VPValue, ty: Type) -> Option<usize> {

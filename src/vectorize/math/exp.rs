@@ -1,4 +1,4 @@
-//! Exponentials and `tanh`: `b^x = 2^n b^r`, where `n` is an integer and a polynomial gives `b^r`.
+//! Exponentials, `expm1` and `tanh`: `b^x = 2^n b^r`, where `n` is an integer and a polynomial gives `b^r`.
 
 use std::f64::consts::{LN_2, LN_10, LOG2_10, LOG2_E};
 
@@ -18,9 +18,28 @@ pub(super) fn exp10(x: Term<'_>) -> Term<'_> {
 }
 
 pub(super) fn exp2(x: Term<'_>) -> Term<'_> {
+    scaled_exp2(x).value(x)
+}
+
+pub(super) fn scaled_exp2(x: Term<'_>) -> Scaled<'_> {
     let rounded = x + x.rounder();
     let r = x - (rounded - x.rounder());
-    Scaled::new(r.polynomial(&stretched(&[1.0], x.pick(&EXP), LN_2)), rounded, 1.0).value(x)
+    Scaled::new(r.polynomial(&stretched(&[1.0], x.pick(&EXP), LN_2)), rounded, 1.0)
+}
+
+/// `exp x - 1 = 2 (s (exp r - 1) + s - ½)`, where `s = 2^(n - 1)` is finite even if `2^n` is not.
+pub(super) fn expm1(x: Term<'_>) -> Term<'_> {
+    // Beyond these the result is -1 or infinite.
+    let [least, most] = if x.is_single() { [-18.0, 89.0] } else { [-38.0, 710.0] };
+    let clamped = x.except(x.compare_floats(Olt, least), least);
+    let clamped = clamped.except(clamped.compare_floats(Ogt, most), most);
+    let rounder = x.rounder() + (x.exponent_bias() - 1) as f64;
+    let rounded = clamped.mul_add(LOG2_E, rounder);
+    let r = clamped.minus_multiple(rounded - rounder, x.pick(&LN_2_PIECES));
+    let small = (r * r).mul_add(r.polynomial(x.pick(&EXP_MINUS_ONE)), r);
+    let scale = (rounded.encoding() << x.fraction_bits()).as_float();
+    let half = small.mul_add(scale, scale - 0.5);
+    (half + half).binary(Op::CopySign, x)
 }
 
 /// `b^x`, given `ln b`, `log2 b`, and the pieces of the step in `x` that doubles the result.

@@ -24,19 +24,38 @@ pub(super) fn log10(x: Term<'_>) -> Term<'_> {
     rest.mul_add(LOG10_E, exponent * LOG10_2)
 }
 
-/// `e` and `ln m`. Where the logarithm is not finite, `e` is the logarithm.
+/// The logarithm of the rounded `1 + x`, with what the rounding lost added to `m`.
+pub(super) fn log1p(x: Term<'_>) -> Term<'_> {
+    let sum = x + 1.0;
+    let [exponent, m] = split(sum);
+    // That is `2^-e`. Where it would not be a normal number, nothing was lost that counts.
+    let scale = (m.encoding() - sum.encoding() + x.bits_of(1.0)).binary(Op::SMax, 0).as_float();
+    let lost = (x - (sum - 1.0)) * scale;
+    let f = (m - 1.0) + lost.except(is_irregular(sum), 0.0);
+    exponent.mul_add(LN_2, log_near_one(f, f.constant(-2.0) - f)).binary(Op::CopySign, x)
+}
+
+/// `e` and `ln m`.
 fn exponent_and_rest(x: Term<'_>) -> [Term<'_>; 2] {
-    let [exponent, m] = is_irregular(x).rarely(split_regular(x), || {
+    let [exponent, m] = split(x);
+    [exponent, log_near_one(m - 1.0, m.constant(-1.0) - m)]
+}
+
+/// `e` and `m`. Where the logarithm is not finite, `e` is the logarithm.
+fn split(x: Term<'_>) -> [Term<'_>; 2] {
+    is_irregular(x).rarely(split_regular(x), || {
         let [exponent, m] = split_magnitude(x);
         [if x.lacks(Flags::NNAN) { exponent.except(x.compare_floats(Olt, 0.0), f64::NAN) } else { exponent }, m]
-    });
-    // With `f = m - 1` and `s = f / (m + 1)`, `ln m = 2 atanh s = f - s (f - s² P(s²))`.
-    // That form leads with the exact `f`, so that the rounding of `s` matters little.
-    let f = m - 1.0;
-    let minus_s = f / (m.constant(-1.0) - m);
+    })
+}
+
+/// With `f = m - 1` and `s = f / (m + 1)`, `ln m = 2 atanh s = f - s (f - s² P(s²))`.
+/// That form leads with the exact `f`, so that the rounding of `s` matters little.
+fn log_near_one<'w>(f: Term<'w>, minus_m_plus_one: Term<'w>) -> Term<'w> {
+    let minus_s = f / minus_m_plus_one;
     let square = minus_s * minus_s;
-    let negated: SmallVec<[f64; 8]> = x.pick(&ATANH).iter().map(|coefficient| -coefficient).collect();
-    [exponent, minus_s.mul_add(square.mul_add(square.polynomial(&negated), f), f)]
+    let negated: SmallVec<[f64; 8]> = f.pick(&ATANH).iter().map(|coefficient| -coefficient).collect();
+    minus_s.mul_add(square.mul_add(square.polynomial(&negated), f), f)
 }
 
 /// Whether `x` is anything but a positive normal number.

@@ -4,10 +4,12 @@
 //! a cold block. Nothing traps, and junk or poison in one lane has no effect on the others.
 
 mod constants;
+mod erf;
 mod exp;
 mod log;
 mod pow;
 mod sine;
+mod tangent;
 mod term;
 #[cfg(test)]
 mod tests;
@@ -31,6 +33,12 @@ pub(crate) fn expand(cursor: &mut Cursor<'_>, function: MathFn, flags: Flags, ar
         MathFn::Sin => sine::sine(x, sine::Phase::Sine),
         MathFn::Cos => sine::sine(x, sine::Phase::Cosine),
         MathFn::Pow => pow::pow(x, writer.term(args[1])),
+        MathFn::Tan => tangent::tan(x),
+        MathFn::Atan => tangent::atan(x),
+        MathFn::Atan2 => tangent::atan2(x, writer.term(args[1])),
+        MathFn::Erf => erf::erf(x),
+        MathFn::Log1p => log::log1p(x),
+        MathFn::Expm1 => exp::expm1(x),
         _ => unreachable!("`{}` has no inline form", function.keyword()),
     };
     cursor.block = writer.block();
@@ -49,7 +57,8 @@ pub(crate) fn operation_count(function: MathFn, element: Type) -> u32 {
 
 /// Whether one of those operations is a division.
 pub(crate) fn divides(function: MathFn) -> bool {
-    matches!(function, MathFn::Tanh | MathFn::Log | MathFn::Log2 | MathFn::Log10 | MathFn::Pow)
+    use MathFn::*;
+    matches!(function, Tanh | Log | Log2 | Log10 | Log1p | Pow | Tan | Atan | Atan2)
 }
 
 fn operation_counts(function: MathFn) -> Option<(u32, u32)> {
@@ -62,6 +71,12 @@ fn operation_counts(function: MathFn) -> Option<(u32, u32)> {
         MathFn::Sin => (17, 21),
         MathFn::Cos => (19, 23),
         MathFn::Pow => (54, 65),
+        MathFn::Tan => (21, 30),
+        MathFn::Atan => (17, 29),
+        MathFn::Atan2 => (29, 41),
+        MathFn::Erf => (31, 55),
+        MathFn::Log1p => (30, 34),
+        MathFn::Expm1 => (19, 25),
         _ => return None,
     })
 }

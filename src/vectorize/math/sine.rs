@@ -12,15 +12,19 @@ pub(super) enum Phase {
     Cosine,
 }
 
-pub(super) fn sine(x: Term<'_>, phase: Phase) -> Term<'_> {
-    // Up to the limit, the pieces of π times the count are exact enough. Unfused products are exact
-    // only while the count fits beside a narrow piece.
-    let (pieces, limit) = match (x.fuses(), x.is_single()) {
+/// The pieces of π, and the angle up to which they times the count are exact enough. Unfused products are exact
+/// only while the count fits beside a narrow piece.
+pub(super) fn pi_pieces(x: Term<'_>) -> (&'static [f64], f64) {
+    match (x.fuses(), x.is_single()) {
         (true, true) => (PI_WIDE_PIECES.single, 131_072.0),
         (true, false) => (PI_WIDE_PIECES.double, 4_294_967_296.0),
         (false, true) => (PI_NARROW_PIECES.single, 4096.0),
         (false, false) => (PI_NARROW_PIECES.double, 8_388_608.0),
-    };
+    }
+}
+
+pub(super) fn sine(x: Term<'_>, phase: Phase) -> Term<'_> {
+    let (pieces, limit) = pi_pieces(x);
     let is_huge = x.abs().compare_floats(FloatPredicate::Ogt, limit);
     let near = reduce(x, phase, pieces);
     let [r] = is_huge.rarely([near], || [near.except(is_huge, reduce_huge(x, phase))]);
@@ -45,7 +49,7 @@ fn reduce<'w>(x: Term<'w>, phase: Phase, pieces: &[f64]) -> Term<'w> {
 
 /// Does what [`reduce`] does for any `|x| >= 2`, by Payne and Hanek's method. A loop takes the lanes
 /// one by one, through stack memory that also holds the digits of `1 / 2π`.
-fn reduce_huge(x: Term<'_>, phase: Phase) -> Term<'_> {
+pub(super) fn reduce_huge(x: Term<'_>, phase: Phase) -> Term<'_> {
     let writer = x.writer;
     let digits = x.pick(&TURNS);
     let digit_bytes = 8 * digits.len() as u32;

@@ -42,6 +42,13 @@ pub(super) fn lower(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mu
         all.push(smallvec::smallvec![site]);
     }
     draft.rewrite(|draft, id| {
+        // The processor fetches ahead by itself where an address moves steadily.
+        if let Some(Op::Prefetch(_)) = draft.plan[id].kind.op()
+            && affine_address(draft, evolution, id).is_some()
+        {
+            draft.plan.erase(id);
+            return None;
+        }
         let (Kind::Load(..) | Kind::Store(..)) = draft.plan[id].kind else { return None };
         let found = &mut all[*positions.get(id)?];
         let site = found.pop()?;

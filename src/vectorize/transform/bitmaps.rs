@@ -1,4 +1,5 @@
-//! Turns the reading and writing of bit `first + iteration` of an array into accesses to masks.
+//! Turns the reading and writing of bit `first + iteration` of an array into accesses to masks. A bit that is written may
+//! also follow a counter that moves only now and then, as the validity of a filter's output does.
 //!
 //! Needs the counters, and accesses that still have an address for each lane. Leaves bit loads and bit stores.
 
@@ -23,6 +24,8 @@ struct Word {
     base: VPValue,
     /// The bit's number.
     position: Affine,
+    /// The count of lanes that it moves with, if not with the iteration.
+    count: Option<VPValue>,
     /// The value that holds that number.
     number: VPValue,
     /// Whether it is divided as a signed number, which is a shift only while it is not negative.
@@ -58,11 +61,13 @@ pub(super) fn lower(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mu
     }
     // A bit is read where its word was. If nothing tests it, that is dead code.
     draft.rewrite(|draft, id| {
-        if let Some(word) = words.iter_mut().find(|word| word.load == id) {
+        if let Some(word) = words.iter_mut().find(|word| word.load == id && word.count.is_none()) {
             word.bit = Some(load_bit(draft, evolution, sites, word));
         }
         words.iter().find_map(|word| match draft.plan[id].kind {
-            Kind::Store(..) => word.bit.and_then(|_| store_bit(draft, evolution, sites, word, id)).and(None),
+            Kind::Store(..) => {
+                word.bit.or(word.count).and_then(|_| store_bit(draft, evolution, sites, word, id)).and(None)
+            }
             _ => tested_bit(draft, evolution, &words, word, id),
         })
     });
@@ -106,15 +111,27 @@ fn word(draft: &mut Draft<'_>, evolution: &mut Evolution, load: RecipeId) -> Opt
         }
         position = evolution.low_bits(draft, &position, bits)?;
     }
-    let follows = position.step.as_constant() == Some(1) && draft.is_known_before(&position, Shape::Invariant);
+    let count = evolution.tallies.iter().map(|tally| tally.count).find(|&count| position.start.factor_of(count) == 1);
+    let step = i64::from(count.is_none());
+    let follows =
+        position.step.as_constant() == Some(step) && draft.shape_of(&first_of(&position, count)) == Shape::Invariant;
     let is_divided = op == Op::SDiv;
     let order = BitOrder::LowFirst;
     let mut word =
-        follows.then_some(Word { load, value, base, position, number, is_divided, shift, order, bit: None })?;
+        follows.then_some(Word { load, value, base, position, count, number, is_divided, shift, order, bit: None })?;
     if ty == Type::I8 && counts_from_top(draft, evolution, &word) {
         word.order = BitOrder::HighFirst;
     }
     Some(word)
+}
+
+/// The number of the first iteration's bit.
+fn first_of(position: &Affine, count: Option<VPValue>) -> Sum {
+    let mut first = position.start.clone();
+    if let Some(count) = count {
+        first.add_term(count, -1);
+    }
+    first
 }
 
 /// Whether some shift of the loop goes by the bit's distance from the top of its byte.
@@ -137,17 +154,21 @@ fn load_bit(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<
     let bit =
         draft.plan.define(draft.block, recipe.masked(load.mask()).standing_for(load.source), Type::I1, Shape::Varying);
     if let Some(at) = sites.iter().position(|site| site.recipe == word.load) {
-        let place = Place::Bit { base: word.base, first, shift: word.shift, order: word.order };
+        let place = Place::Bit { base: word.base, first, count: None, shift: word.shift, order: word.order };
         let site = Site { recipe: draft.recipe_id(bit), place, ..sites[at].clone() };
         sites.insert(at, site);
     }
+    assume_position(draft, evolution, word, first);
+    bit
+}
+
+fn assume_position(draft: &mut Draft<'_>, evolution: &mut Evolution, word: &Word, first: VPValue) {
     evolution.assume(draft, &word.position);
     if word.is_divided {
         let first = draft.unary(Op::Freeze, first);
         let is_negative = draft.compare_constant(IntPredicate::Slt, first, 0);
         draft.bail_if(is_negative, "a bit's number is not negative");
     }
-    bit
 }
 
 /// Whether `count` is the bit's position within its word.
@@ -342,12 +363,20 @@ fn store_bit(
         return None;
     }
     let Bits { rest: Rest::Kept, bit } = describe(draft, evolution, word, value, 0)? else { return None };
-    let first = draft.integer(&word.position.start);
-    let shift = word.shift;
-    let order = word.order;
+    let first = draft.integer(&first_of(&word.position, word.count));
+    let mut operands: SmallVec<[VPValue; 6]> = SmallVec::from_slice(&[bit[0], bit[1], word.base, first]);
+    if let Some(count) = word.count {
+        let counted = draft.plan[draft.recipe_id(count)].mask()?;
+        if !Conjunction::of_mask(&draft.plan, mask).implies(&Conjunction::of(&draft.plan, counted, true)) {
+            return None;
+        }
+        operands.extend([count, counted]);
+        assume_position(draft, evolution, word, first);
+    }
+    let Word { base, count, shift, order, .. } = *word;
     draft.plan[store].kind = Kind::StoreBit { shift, order };
-    draft.plan.set_inputs(store, &[bit[0], bit[1], word.base, first], mask);
-    sites[to].place = Place::Bit { base: word.base, first, shift, order };
+    draft.plan.set_inputs(store, &operands, mask);
+    sites[to].place = Place::Bit { base, first, count, shift, order };
     Some(())
 }
 

@@ -201,7 +201,7 @@ fn base(draft: &Draft<'_>, site: &Site) -> Option<VPValue> {
 /// How many iterations of each loop of the nest `a` runs later than a `b` that it overlaps.
 fn distance(a: &Site, b: &Site) -> analysis::Dependence {
     let (Some(own), Some(other)) = (a.place.address(), b.place.address()) else {
-        let is_same_bit = matches!(a.place, Place::Bit { .. }) && a.place == b.place;
+        let is_same_bit = matches!(a.place, Place::Bit { count: None, .. }) && a.place == b.place;
         let same_iteration = analysis::Dependence::At(SmallVec::from_elem(Distance::exactly(0), 1));
         return if is_same_bit { same_iteration } else { analysis::Dependence::Unknown };
     };

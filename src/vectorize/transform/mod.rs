@@ -9,7 +9,9 @@ mod count;
 mod dependences;
 mod divide;
 mod edges;
+mod estimates;
 mod exits;
+mod groups;
 mod inductions;
 mod interleave;
 mod lanes;
@@ -25,6 +27,7 @@ mod skips;
 mod sweeps;
 mod tables;
 mod turns;
+mod wide;
 
 pub(super) use dependences::Overlaps;
 pub(super) use pack::MAX_ACCESSES as MAX_PACKED_ACCESSES;
@@ -48,9 +51,11 @@ pub(super) struct Findings {
 /// Runs the transforms on an empty draft. `after` gets the name of each, and the plan as it left it.
 pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &Plan, Order)) -> Outcome<Findings> {
     let evolution = &mut Evolution::new();
-    let Lifted { mut sites, latch_exit, adds_after } = lift(draft, evolution)?;
+    let Lifted { mut sites, latch_exit, mut adds_after } = lift(draft, evolution)?;
     let sites = &mut sites;
     after("lift", &draft.plan, Order::Loose);
+    wide::split(draft, evolution, sites);
+    after("split wide integers", &draft.plan, Order::Loose);
     inductions::find(draft, evolution);
     after("find inductions", &draft.plan, Order::Loose);
     let last_iteration = count::count(draft, evolution, latch_exit)?;
@@ -59,6 +64,8 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     after("leave out edges", &draft.plan, Order::Loose);
     rings::find(draft);
     after("unwind rings", &draft.plan, Order::Loose);
+    adds_after |= groups::carry(draft, evolution, sites);
+    after("carry group totals", &draft.plan, Order::Loose);
     carried::classify(draft, evolution, sites, last_iteration);
     after("classify carried values", &draft.plan, Order::Loose);
     bitmaps::lower(draft, evolution, sites);
@@ -90,6 +97,7 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
         // Packing comes between the transforms that read scalars, and those that would hide how alike they are.
         narrow::narrow(draft);
         divide::divide(draft);
+        estimates::estimate(draft);
         remove_dead(draft, evolution, sites);
         after("narrow lanes", &draft.plan, Order::Loose);
         if draft.plan.has_early_exit() || !pack::pack(draft, evolution, sites, last_iteration) {
@@ -111,6 +119,8 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     if !packs {
         divide::divide(draft);
         after("divide by invariants", &draft.plan, Order::Loose);
+        estimates::estimate(draft);
+        after("estimate quotients", &draft.plan, Order::Loose);
     }
     remove_dead(draft, evolution, sites);
     let overlaps = schedule::schedule(draft, sites, last_iteration, adds_after)?;

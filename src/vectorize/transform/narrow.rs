@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::analysis::{Range, range};
 use crate::ir::{IntPredicate, Op, Type};
 use crate::plan::{Carried, Kind, RecipeId, VPValue};
+use crate::target::Operand;
 use crate::vectorize::condition::choices;
 use crate::vectorize::draft::Draft;
 
@@ -132,7 +133,8 @@ impl<'d, 'a> Narrower<'d, 'a> {
     }
 
     fn rebuild(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
-        if let Some(idiom) = self.saturation(value, bits).or_else(|| self.distance(value, bits)) {
+        let idiom = self.conversion(value, bits).or_else(|| self.saturation(value, bits));
+        if let Some(idiom) = idiom.or_else(|| self.distance(value, bits)) {
             return Some(idiom);
         }
         if let Some((first, arms)) = choices(&self.draft.plan, value) {
@@ -208,8 +210,10 @@ impl<'d, 'a> Narrower<'d, 'a> {
         let range = self.range(source);
         if (is_inner || range.low >= 0 || op == Op::AShr)
             && let Some(constant) = self.draft.plan.as_constant(count)
-            && let Some(idiom) =
-                self.average(source, constant, bits).or_else(|| self.high_product(source, constant, bits))
+            && let Some(idiom) = self
+                .average(source, constant, bits)
+                .or_else(|| self.high_product(source, constant, bits))
+                .or_else(|| self.rounded_product(source, constant, bits))
         {
             return Some(self.truncate(idiom, bits));
         }
@@ -286,8 +290,50 @@ impl<'d, 'a> Narrower<'d, 'a> {
         Some(self.draft.binary(Op::Or, high, low))
     }
 
-    /// A clamp to all that `bits` can hold.
-    fn saturation(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
+    /// The 16 bits from bit 15 of a product of signed 16-bit numbers, rounded.
+    fn rounded_product(&mut self, sum: VPValue, count: u64, bits: u32) -> Option<VPValue> {
+        let plan = &self.draft.plan;
+        let [product, half] = plan.made_by(sum, Op::Add).filter(|_| count == 15 && bits <= 16)?;
+        let factors: [VPValue; 2] = plan.made_by(product, Op::Mul).filter(|_| plan.ty(sum).bits() >= 32)?;
+        let fits = plan.as_constant(half) == Some(1 << 14) && factors.iter().all(|&it| self.range(it).fits_signed(16));
+        fits.then(|| self.apply(Op::MulRounded, factors, 16))
+    }
+
+    /// A float as a 64-bit integer, of which the low bits are wanted, or that is clamped to fewer.
+    fn conversion(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
+        if self.draft.ty(value) != Type::I64 {
+            return None;
+        }
+        let (inner, low, high) = self.clamp(value);
+        let (op @ (Op::FpToSi | Op::FpToSiSat), &[float]) = self.draft.plan.operation(inner)? else { return None };
+        let whole = match (low, high) {
+            (-0x80, 0x7f) | (-0x8000, 0x7fff) if high >> (bits - 1) == 0 => {
+                let saturated = self.draft.op(Op::FpToSiSat, Type::int(high.count_ones() + 1), &[float]);
+                return Some(self.draft.resize(Op::SExt, saturated, bits));
+            }
+            (0, 0xff | 0xffff) => self.draft.op(Op::FpToUiSat, Type::int(high.count_ones()), &[float]),
+            _ if inner == value => self.wrapped(op, float)?,
+            _ if low <= high && i32::try_from(low).is_ok() && i32::try_from(high).is_ok() => {
+                let saturated = self.draft.op(Op::FpToSiSat, Type::I32, &[float]);
+                let raised = self.draft.with_constant(Op::SMax, saturated, low);
+                self.draft.with_constant(Op::SMin, raised, high)
+            }
+            _ => return None,
+        };
+        Some(self.truncate(whole, bits))
+    }
+
+    fn wrapped(&mut self, conversion: Op, float: VPValue) -> Option<VPValue> {
+        let context = self.draft.context;
+        let floats = self.draft.ty(float).widened(context.natural(Type::I32).lanes());
+        let cycles = |op, ty| context.machine.cost(op, floats.with_element(ty), floats, Operand::Varying).throughput();
+        let pays = context.machine.has_idiom(Op::FpToSiWrap, floats)
+            && cycles(Op::FpToSiWrap, Type::I32) < cycles(conversion, Type::I64);
+        pays.then(|| self.draft.op(Op::FpToSiWrap, Type::I32, &[float]))
+    }
+
+    /// A value without the minimum and the maximum with constants around it, and those.
+    fn clamp(&self, value: VPValue) -> (VPValue, i64, i64) {
         let mut inner = value;
         let mut low = i64::MIN;
         let mut high = i64::MAX;
@@ -301,6 +347,12 @@ impl<'d, 'a> Narrower<'d, 'a> {
             }
             inner = rest;
         }
+        (inner, low, high)
+    }
+
+    /// A clamp to all that `bits` can hold.
+    fn saturation(&mut self, value: VPValue, bits: u32) -> Option<VPValue> {
+        let (inner, low, high) = self.clamp(value);
         if inner == value || bits > 16 {
             return None;
         }

@@ -56,7 +56,7 @@ pub(super) fn schedule(
     overlaps.distance = overlaps.distance.into_iter().chain(draft.guards.span).min();
     checks::write(draft, sites, &dependences.doubtful)?;
     let plan = &mut draft.plan;
-    if plan.has_packs || plan.recipes_of(plan.middle).iter().any(|&id| plan[id].kind.stores()) {
+    if plan.has_packs || plan.recipes_of(plan.middle).iter().any(|&id| matches!(plan[id].kind, Kind::Clone(_))) {
         let (stores, values): (Vec<_>, Vec<_>) =
             plan.take_recipes(plan.middle).into_iter().partition(|&id| plan[id].kind.stores());
         for id in values.into_iter().chain(stores) {

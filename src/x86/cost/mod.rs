@@ -95,6 +95,10 @@ impl Machine for Costs {
         true
     }
 
+    fn has_idiom(&self, op: Op, operand: Type) -> bool {
+        op != Op::Lookup || legalize::stays_in_registers(self.target, operand)
+    }
+
     fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost {
         use Op::*;
         let plain = Access::default();
@@ -114,7 +118,12 @@ impl Machine for Costs {
             Gep(_) if result.is_vector() => return self.cost(Add, result.as_int(), result.as_int(), second),
             Gep(_) | Phi | Freeze | Fence | Jump | Unreachable | Alloca { .. } | DeclareScope(_) => return Cost::FREE,
             ExtractValue(_) | InsertValue(_) => return Cost::FREE,
-            Branch | Switch | Return => return ONE_INSTRUCTION,
+            Branch | Switch | Return | Prefetch(_) => return ONE_INSTRUCTION,
+            Lookup => {
+                let repeats = self.repeats([result; 2]);
+                let result = result.widened(result.lanes() / repeats);
+                return self.price(Query::Operation(op, result, operand, Operand::Varying)) * repeats as f32;
+            }
             Call(_) | MemSet | MemCpy | MemMove => return CALL,
             Shuffle(_) => return self.permutation_cost(Permutation::Reverse, result),
             ExtractLane | InsertLane => return self.lane_cost(op, operand),

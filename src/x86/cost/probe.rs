@@ -66,6 +66,11 @@ impl Probe<'_> {
 
     fn operation(&mut self, op: Op, result: Type, operand: Type, second: Operand) -> Value {
         use Op::*;
+        if op == Lookup {
+            let table = self.cursor.function.vector_constant(operand, 0..operand.lanes().into());
+            let index = self.varying(result.as_int());
+            return self.cursor.emit(op, result, &[table, index]);
+        }
         let first = self.varying(operand);
         let mask = self.varying(operand.as_bool());
         let args: SmallVec<[Value; 3]> = match op {
@@ -150,6 +155,7 @@ fn is_unary(op: Op) -> bool {
     use Op::*;
     matches!(op, Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse | FNeg | FAbs | Sqrt | Floor | Ceil | FTrunc | Round)
         || matches!(op, RoundEven | FpToSiSat | FpToUiSat | PackSigned | PackUnsigned | Splat | Reduce(_))
+        || matches!(op, FpToSiWrap | RoughReciprocal | RoughReciprocalRoot)
         || matches!(op, Math(function) if function.arity() == 1)
         || Op::CAST_INSTRUCTIONS.iter().any(|&(cast, _)| cast == op)
 }

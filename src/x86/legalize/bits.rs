@@ -131,3 +131,11 @@ fn reverse_bits(a: Term<'_>) -> Term<'_> {
         (term & lower_groups) << width | (term >> width) & lower_groups
     })
 }
+
+pub(super) fn compress<'w>(site: &Site<'w>) -> Option<Term<'w>> {
+    let bits = site.ty.bits();
+    if !site.has(Feature::V3) {
+        return Some(site.definition());
+    }
+    (bits != container(bits)).then(|| site.promoted(false, container(bits)))
+}

@@ -46,9 +46,16 @@ pub(super) fn to_float<'w>(site: &Site<'w>) -> Option<Term<'w>> {
             is_large.select(converted.binary(Op::FAdd, converted), converted)
         }
         _ if a.signed_bits() <= 32 && signed => from_signed(a.trunc(32)),
-        _ if ty.bits() == 32 => site.lane_by_lane(),
+        _ if ty.bits() == 32 => by_halves(signed, rounded_to_odd(signed, a)).cast(Op::FpTrunc, ty),
         _ => by_halves(signed, a),
     })
+}
+
+/// A number that a double holds exactly, and that rounds to the same single: one bit stands for the low 12 of a large one.
+fn rounded_to_odd(signed: bool, a: Term<'_>) -> Term<'_> {
+    let is_small = (if signed { (a + (1 << 53)) >> 54 } else { a >> 53 }).compare(IntPredicate::Eq, 0);
+    let dropped = is_small.select(a.constant(0), 0x7ff);
+    (a | ((a & dropped) + dropped)) & !dropped
 }
 
 /// Puts each half of a 64-bit integer in the fraction of a double, so that only their sum rounds.
@@ -87,6 +94,49 @@ pub(super) fn to_integer<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     })
 }
 
+/// A float without the rounding to nearest that a conversion can do itself, and what converts as the operation asks.
+fn unrounded<'w>(a: Term<'w>) -> (Term<'w>, impl Fn(Term<'w>) -> Term<'w>) {
+    let rounds = a.made_by() == Op::RoundEven;
+    let convert = move |it: Term<'w>| if rounds { it.unary(Op::RoundEven) } else { it }.cast(Op::FpToSi, Type::I32);
+    (if rounds { a.arg(0) } else { a }, convert)
+}
+
+/// Takes off the nearest multiple of 2^32, which is exact, and converts the rest.
+pub(super) fn wrapping<'w>(site: &Site<'w>) -> Term<'w> {
+    if !site.ty.is_vector() {
+        return site.definition();
+    }
+    let a = site.args[0];
+    // A double that large may have a fraction, which must go before its sign can change.
+    let (a, convert) = unrounded(if a.bits() == 64 && a.made_by() != Op::RoundEven { a.unary(Op::FTrunc) } else { a });
+    if a.float_range().lies_within(2f64.powi(31)) {
+        return convert(a);
+    }
+    let wraps = (a * 2f64.powi(-32)).unary(Op::RoundEven);
+    let rest = site.writer.emit(Op::FMulAdd, a.ty, &[wraps, a.constant(-(2f64.powi(32))), a]);
+    let is_in_range = a.unary(Op::FAbs).compare_floats(FloatPredicate::Olt, 2f64.powi(63));
+    is_in_range.select(convert(rest), 0) | a.compare_floats(FloatPredicate::Oge, 2f64.powi(63)).sext(32)
+}
+
+/// To bytes or words, by way of doublewords and a saturating pack.
+fn packed<'w>(signed: bool, a: Term<'w>, ty: Type, above: f64) -> Term<'w> {
+    let (a, convert) = unrounded(a);
+    let range = a.float_range();
+    // What is too low converts to the most negative number, and so does a NaN that passes the minimum.
+    let capped = match a.bits() {
+        _ if range.high < 2f64.powi(30) => a,
+        // As integers, floats compare on more of a core's pipes.
+        32 if signed => a.as_bits().binary(Op::SMin, a.ty.float_bits(above)).bitcast(a.ty),
+        _ => float::pick(true, a.constant(above), a),
+    };
+    let whole = convert(capped);
+    if !signed {
+        return whole.cast(Op::PackUnsigned, ty);
+    }
+    if range.has_nan { a.compare_floats(FloatPredicate::Ord, a).select(whole, 0) } else { whole }
+        .cast(Op::PackSigned, ty)
+}
+
 pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
     let a = site.args[0];
     let ty = site.ty;
@@ -96,18 +146,11 @@ pub(super) fn saturating<'w>(site: &Site<'w>) -> Term<'w> {
     let lowest = a.constant(if signed { -above } else { 0.0 });
     let convert = |term: Term<'w>| term.cast(if signed { Op::FpToSi } else { Op::FpToUi }, ty);
     if ty.is_vector() && matches!(ty.bits(), 8 | 16) {
-        // What is too low converts to the most negative number, and so does a NaN that passes the minimum.
-        if !signed {
-            return float::pick(true, a.constant(above), a).cast(Op::FpToSi, Type::I32).cast(Op::PackUnsigned, ty);
-        }
-        // As integers, floats compare on more of a core's pipes.
-        let capped = if a.bits() == 32 {
-            a.as_bits().binary(Op::SMin, a.ty.float_bits(above)).bitcast(a.ty)
-        } else {
-            float::pick(true, a.constant(above), a)
-        };
-        let whole = capped.cast(Op::FpToSi, Type::I32);
-        return a.compare_floats(FloatPredicate::Ord, a).select(whole, 0).cast(Op::PackSigned, ty);
+        return packed(signed, a, ty, above);
+    }
+    let range = a.float_range();
+    if range.lies_within(above) && (signed || range.low > -1.0) {
+        return convert(a);
     }
     let raised = float::pick(false, a, lowest);
     let precision = if a.bits() == 32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Site, Term, container};
+use super::{Site, Term, container, wide};
 use crate::ir::{Block, Flags, IntPredicate, Op, Type, Value, sign_extend};
 
 /// The latest divisions of a block, so that a quotient and its remainder share the work.
@@ -37,7 +37,7 @@ pub(super) fn expand<'w>(site: &Site<'w>, quotients: &mut Quotients) -> Option<T
         return Some(site.promoted(signed, container(bits)));
     }
     let is_power = |divisor: u128| divisor.is_power_of_two() && !(signed && divisor == a.ty.sign_bit());
-    let divisor = b.as_constant().filter(|&divisor| divisor != 0 && (bits <= 64 || is_power(divisor)));
+    let divisor = b.as_constant().filter(|&divisor| divisor != 0);
     if site.op != division {
         return match divisor {
             Some(divisor) if !signed && is_power(divisor) => Some(a & (divisor - 1)),
@@ -69,7 +69,7 @@ fn exactly(signed: bool, a: Term<'_>, divisor: u128) -> Term<'_> {
     let shift = divisor.trailing_zeros();
     let odd = if signed { (sign_extend(divisor, a.bits()) >> shift) as u128 } else { divisor >> shift };
     // Each of Newton's steps doubles the number of correct bits.
-    let inverse = (0..6).fold(odd, |inverse, _| inverse.wrapping_mul(2u128.wrapping_sub(odd.wrapping_mul(inverse))));
+    let inverse = (0..7).fold(odd, |inverse, _| inverse.wrapping_mul(2u128.wrapping_sub(odd.wrapping_mul(inverse))));
     (if signed { a.ashr(shift) } else { a >> shift }) * (inverse & a.ty.ones())
 }
 
@@ -101,6 +101,9 @@ fn unsigned_by_constant(a: Term<'_>, divisor: u128) -> Term<'_> {
     if log == bits - 1 {
         return a.compare(IntPredicate::Uge, divisor).zext(bits);
     }
+    if bits > 64 {
+        return wide::divide(false, a, divisor);
+    }
     let magnitude = a.unsigned_bits();
     let found = [0, log].into_iter().find_map(|shift| Some((reciprocal(divisor, bits, shift, magnitude)?, shift)));
     match found {
@@ -122,7 +125,9 @@ fn signed_by_constant(a: Term<'_>, divisor: i128) -> Term<'_> {
     let bits = a.bits();
     let size = divisor.unsigned_abs();
     let log = size.ilog2();
-    let quotient = if a.unsigned_bits() < bits {
+    let quotient = if bits > 64 && !size.is_power_of_two() {
+        wide::divide(true, a, size)
+    } else if a.unsigned_bits() < bits {
         unsigned_by_constant(a, size)
     } else if size == 1 {
         a

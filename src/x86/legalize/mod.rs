@@ -11,6 +11,7 @@ mod divide;
 mod float;
 mod integer;
 mod lanes;
+mod lookup;
 mod memory;
 mod multiply;
 mod term;
@@ -22,6 +23,7 @@ use self::term::{Term, Writer};
 use super::{Feature, MAX_INSTRUCTIONS, Target};
 use crate::ir::{Cfg, Cursor, Flags, Function, Marks, Op, Type, Value, idiom};
 
+pub(super) use self::lookup::stays_in_registers;
 pub(super) use self::memory::{WRITES_AHEAD, has_vector_form};
 
 /// Leaves only operations that selection handles on `target`, and the same control flow. It gives
@@ -148,11 +150,15 @@ fn expand(cursor: &mut Cursor<'_>, value: Value, target: Target, state: &mut Sta
         SiToFp | UiToFp => convert::to_float(site),
         FpToSi | FpToUi => convert::to_integer(site),
         FpToSiSat | FpToUiSat => Some(convert::saturating(site)),
+        FpToSiWrap => Some(convert::wrapping(site)),
+        RoughReciprocal | RoughReciprocalRoot | MulRounded => (!site.ty.is_vector()).then(|| site.definition()),
+        BitCompress => bits::compress(site),
+        Lookup => lookup::expand(site),
         FRem | Math(_) | Fma | FMulAdd | MinNum | MaxNum | Minimum | Maximum | Round => float::expand(site),
         Dot(kind) => multiply::dot(site, kind),
         SCmp | UCmp => Some(integer::three_way(site)),
         Gep(scale) => lanes::pointers(site, scale),
-        Call(_) | Switch | InsertValue(_) | SumAbsDiff => None,
+        Call(_) | Switch | InsertValue(_) | SumAbsDiff | Prefetch(_) | TableAddress => None,
         _ if site.args.first().is_none_or(|first| first.ty.is_float()) => None,
         _ if site.args[0].ty.is_bool() => Some(integer::on_booleans(site)),
         UDiv | SDiv | URem | SRem => divide::expand(site, &mut state.quotients),

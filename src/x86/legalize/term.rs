@@ -25,6 +25,10 @@ impl Term<'_> {
         self.writer.read(|function| crate::analysis::unsigned_bits(function, self.value))
     }
 
+    pub fn float_range(self) -> crate::analysis::FloatRange {
+        self.writer.read(|function| crate::analysis::float_range(function, self.value))
+    }
+
     pub fn signed_bits(self) -> u32 {
         self.writer.read(|function| crate::analysis::signed_bits(function, self.value))
     }

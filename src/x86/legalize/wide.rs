@@ -20,11 +20,49 @@ pub(super) fn multiply<'w>(a: Term<'w>, b: Term<'w>) -> Term<'w> {
     if a.signed_bits() <= 64 && b.signed_bits() <= 64 {
         let a = a.trunc(64);
         let b = b.trunc(64);
-        return join(a * b, a.binary(Op::SMulHigh, b));
+        return whole_product(Op::SMulHigh, a, b);
     }
     let [a_low, a_high] = halves(a);
     let [b_low, b_high] = halves(b);
-    join(a_low * b_low, a_low.binary(Op::UMulHigh, b_low) + a_low * b_high + a_high * b_low)
+    let carried = a_low.binary(Op::UMulHigh, b_low);
+    join(a_low * b_low, carried + a_low * b_high + a_high * b_low)
+}
+
+/// Of two halves. The high half comes first, since its instruction gives the low one too.
+fn whole_product<'w>(high: Op, a: Term<'w>, b: Term<'w>) -> Term<'w> {
+    let high = a.binary(high, b);
+    join(a * b, high)
+}
+
+/// The upper 128 bits of an unsigned product.
+fn high_product(a: Term<'_>, factor: u128) -> Term<'_> {
+    let [a_low, a_high] = halves(a);
+    let [low, high] = [factor, factor >> 64].map(|half| a_low.constant(half));
+    let first = whole_product(Op::UMulHigh, a_high, low) + a_low.binary(Op::UMulHigh, low).zext(128);
+    let second = whole_product(Op::UMulHigh, a_low, high) + first.trunc(64).zext(128);
+    whole_product(Op::UMulHigh, a_high, high) + (first >> 64) + (second >> 64)
+}
+
+/// The low 128 bits of `2^power / divisor + 1`, by long division.
+fn reciprocal(power: u32, divisor: u128) -> u128 {
+    let step = |(quotient, rest): (u128, u128), _| {
+        let fits = rest >= divisor - rest;
+        (quotient << 1 | u128::from(fits), if fits { rest - (divisor - rest) } else { 2 * rest })
+    };
+    (0..power).fold((0, 1), step).0.wrapping_add(1)
+}
+
+/// Divides by a constant that is no power of two.
+pub(super) fn divide(signed: bool, a: Term<'_>, divisor: u128) -> Term<'_> {
+    let log = divisor.ilog2();
+    if !signed {
+        // The factor has 129 bits; the top one's share is added without overflow.
+        let high = high_product(a, reciprocal(129 + log, divisor));
+        return (((a - high) >> 1) + high) >> log;
+    }
+    let factor = reciprocal(128 + log, divisor);
+    let sign = a.sign();
+    (high_product(a, factor) - (sign & factor)).ashr(log) - sign
 }
 
 pub(super) fn product_overflows<'w>(signed: bool, a: Term<'w>, b: Term<'w>) -> Term<'w> {

@@ -125,7 +125,7 @@ impl Builder {
             pool.push(constant.clone());
             pool.len() as u32 - 1
         });
-        Address::at(Anchor::Constant(index)).aligned(Width::holding(bytes.len() as u32) as u8)
+        Address::at(Anchor::Constant(index)).aligned(Width::holding(bytes.len().min(64) as u32) as u8)
     }
 
     /// The index of a reference, for [`Anchor::Symbol`] and [`Anchor::Got`].

@@ -15,7 +15,7 @@ type Arguments = SmallVec<[(Type, Pieces); 6]>;
 /// The names of the `float` forms, in the order of [`MathFn`].
 const SINGLE_MATH: [&str; MathFn::ALL.len()] = [
     "expf", "exp2f", "exp10f", "logf", "log2f", "log10f", "sinf", "cosf", "tanf", "asinf", "acosf", "atanf", "sinhf",
-    "coshf", "tanhf", "powf", "atan2f",
+    "coshf", "tanhf", "powf", "atan2f", "erff", "log1pf", "expm1f",
 ];
 const FITS: &str = "a result that does not fit goes through memory";
 

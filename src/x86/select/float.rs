@@ -39,6 +39,8 @@ impl Selector<'_> {
             Op::FMul => ([Mulps, Mulpd, Mulss, Mulsd], 0),
             Op::FDiv => ([Divps, Divpd, Divss, Divsd], 0),
             Op::Sqrt => ([Sqrtps, Sqrtpd, Sqrtss, Sqrtsd], 0),
+            Op::RoughReciprocal => ([if self.has_masks() { Rcp14ps } else { Rcpps }; 4], 0),
+            Op::RoughReciprocalRoot => ([if self.has_masks() { Rsqrt14ps } else { Rsqrtps }; 4], 0),
             Op::RoundEven => (ROUND, QUIET),
             Op::Floor => (ROUND, QUIET + 1),
             Op::Ceil => (ROUND, QUIET + 2),
@@ -174,6 +176,11 @@ impl Selector<'_> {
             _ => [Cvtps2pd, Cvtps2pd, Cvtpd2ps, Cvtpd2ps],
         };
         let opcode = opcodes[2 * usize::from(from.bits() == 64) + usize::from(to.bits() == 64)];
+        let (opcode, source) = match (opcode, self.absorb(source, Op::RoundEven)) {
+            (Cvttps2dq, Some([unrounded])) => (Cvtps2dq, unrounded),
+            (Cvttpd2dq, Some([unrounded])) => (Cvtpd2dq, unrounded),
+            _ => (opcode, source),
+        };
         let narrow = self.layout(to);
         let wide = self.layout(from);
         if from.bits() < to.bits() {

@@ -76,6 +76,11 @@ impl Selector<'_> {
         self.inst_at(if bytes == 4 { MovssLoad } else { MovsdLoad }, Width::holding(bytes), &[], address)
     }
 
+    pub(super) fn prefetch(&mut self, pointer: Value, locality: u8) {
+        let address = self.address(pointer);
+        self.inst_at([Prefetchnta, Prefetcht2, Prefetcht1, Prefetcht0][usize::from(locality)], Width::B4, &[], address);
+    }
+
     pub(super) fn store(&mut self, instruction: Value, access: Access) {
         let data = self.arg(instruction, 1);
         let ty = self.ty(data);

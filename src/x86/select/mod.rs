@@ -11,8 +11,10 @@ mod constant;
 mod convention;
 mod flags;
 mod float;
+mod interleave;
 mod lanes;
 mod layout;
+mod lookup;
 mod mask;
 mod mask_forms;
 mod masked;
@@ -251,6 +253,9 @@ impl<'a> Selector<'a> {
                 return;
             }
             Call(site) => return self.call(value, site),
+            Prefetch(locality) => return self.prefetch(self.arg(value, 0), locality),
+            Lookup => self.look_up(value),
+            TableAddress => one(self.table_address(self.arg(value, 0))),
             ExtractValue(field) => return self.extract_field(value, field),
             InsertValue(field) => self.insert_field(value, field),
             _ if ty.is_vector() && ty.is_bool() => {

@@ -60,6 +60,9 @@ impl Selector<'_> {
             return self.once(inst);
         }
         let is_in_place = pattern.taken().all(|(position, _, index)| position == index);
+        if !is_in_place && let Some(reg) = self.interleave(&pattern) {
+            return reg;
+        }
         let crosses = pattern.crosses_blocks();
         let has_permute = self.variable_permutes(&pattern).is_some();
         match pattern.sources.len() {
@@ -70,10 +73,7 @@ impl Selector<'_> {
             _ if has_permute && self.has_masks() => self.source_by_source(&pattern),
             _ if crosses => self.across_blocks(&pattern, has_permute),
             _ if pattern.unit < 4 => self.unite_bytes(&pattern),
-            _ => {
-                let shorter = self.pair_by_pair(&pattern).or_else(|| self.merge_first(&pattern));
-                shorter.unwrap_or_else(|| self.source_by_source(&pattern))
-            }
+            _ => self.merge_first(&pattern).unwrap_or_else(|| self.source_by_source(&pattern)),
         }
     }
 
@@ -310,22 +310,6 @@ impl Selector<'_> {
         }
         let collected = self.permute(Pattern::new(&pattern.sources, unit, collected.into_iter(), pattern.is_float));
         Some(self.permute(Pattern::new(&[collected], 4, moves.into_iter(), pattern.is_float)))
-    }
-
-    /// One doubleword from each of four sources, as in a transposition: two interleavings, which
-    /// the neighbouring shuffles share, and a pick from each.
-    fn pair_by_pair(&mut self, pattern: &Pattern) -> Option<Reg> {
-        let (_, _, column) = pattern.taken().next()?;
-        let is_column =
-            pattern.taken().all(|(position, source, index)| (source, index % 4) == (position % 4, column % 4));
-        if pattern.sources.len() != 4 || pattern.unit != 4 || pattern.has_zeros() || !is_column {
-            return None;
-        }
-        let half = column as usize % 4 / 2;
-        let op = if pattern.is_float { [Unpcklps, Unpckhps][half] } else { [Punpckldq, Punpckhdq][half] };
-        let pairs = [0, 2].map(|first| self.once(Inst::new(op, pattern.width, &pattern.sources[first..first + 2])));
-        let lanes = (0..pattern.width.bytes() / 8).map(|lane| Want::lane(lane % 2, lane / 2 * 2 + column % 2));
-        Some(self.permute(Pattern::new(&pairs, 8, lanes, pattern.is_float)))
     }
 
     /// A shift of one source, as a window into it and a register of zeros.

@@ -1,7 +1,7 @@
 //! Integers in general registers. The bits above an integer's width are junk unless known otherwise.
 
 use super::layout::general_width;
-use super::values::Form;
+use super::values::{Form, Key};
 use super::{Selector, one};
 use crate::ir::{Flags, Op, Value, low_bits, sign_extend};
 use crate::x86::Feature;
@@ -21,7 +21,14 @@ impl Selector<'_> {
             Op::Mul => self.product(width, args[0], args[1]),
             Op::UMulHigh | Op::SMulHigh => {
                 let sources = [self.reg(args[1]), self.reg(args[0])];
-                self.out.emit_both(Inst::new(if op == Op::UMulHigh { MulWide } else { ImulWide }, width, &sources))[1]
+                let opcode = if op == Op::UMulHigh { MulWide } else { ImulWide };
+                let [low, high] = self.out.emit_both(Inst::new(opcode, width, &sources));
+                self.shared.insert(self.product_key(width, args[0], args[1]), low);
+                high
+            }
+            Op::BitCompress => {
+                let sources = [self.reg(args[0]), self.reg(args[1])];
+                self.inst(Pext, width, &sources)
             }
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => self.divide(op, width, args[0], args[1]),
             Op::Shl | Op::LShr | Op::AShr => self.shift(op, args[0], args[1]),
@@ -252,7 +259,15 @@ impl Selector<'_> {
         }
     }
 
+    /// What the low half of a whole product is kept under.
+    fn product_key(&self, width: Width, left: Value, right: Value) -> Key {
+        Key::new(self.block, MulWide, width, [Reg::NONE; 2], u64::from(left.0) << 32 | u64::from(right.0))
+    }
+
     fn product(&mut self, width: Width, left: Value, right: Value) -> Reg {
+        if let Some(&low) = self.shared.get(&self.product_key(width, left, right)) {
+            return low;
+        }
         let (left, right) = if self.function.as_int(left).is_some() { (right, left) } else { (left, right) };
         let source = self.reg(left);
         if let Some(factor) = self.function.as_int(right) {

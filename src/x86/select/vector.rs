@@ -38,6 +38,7 @@ fn plain_opcodes(op: Op) -> &'static [Opcode] {
         Op::Average => &[Pavgb, Pavgw],
         Op::SMulHigh => &[Pmulhw; 2],
         Op::UMulHigh => &[Pmulhuw; 2],
+        Op::MulRounded => &[Pmulhrsw; 2],
         Op::Ctpop => &[Popcntb, Popcntw, Popcntd, Popcntq],
         Op::Ctlz => &[Plzcntd, Plzcntd, Plzcntd, Plzcntq],
         Op::SumAbsDiff => &[Psadbw; 4],

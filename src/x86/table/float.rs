@@ -37,6 +37,11 @@ macro_rules! float_rows {
         Xorpd = sse(0x66_0F_57, BINARY, 8, VectorAlu).commutes();
 
         // A unary operation on a scalar has two sources: it waits for the first, and works on the second.
+        // Estimates, to 11 and to 14 bits.
+        Rcpps = sse(0x0F_53, UNARY, 4, Convert).no_evex();
+        Rsqrtps = sse(0x0F_52, UNARY, 4, Convert).no_evex();
+        Rcp14ps = evex(0x66_0F38_4C, UNARY, 4, LongMultiply);
+        Rsqrt14ps = evex(0x66_0F38_4E, UNARY, 4, LongMultiply);
         Sqrtps = sse(0x0F_51, UNARY, 4, SquareRoot);
         Sqrtpd = sse(0x66_0F_51, UNARY, 8, SquareRoot);
         Sqrtss = sse(0xF3_0F_51, BINARY, 4, SquareRoot).scalar();

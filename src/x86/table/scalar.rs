@@ -38,6 +38,10 @@ macro_rules! scalar_rows {
         Movsxd = general(0x63, UNARY, Alu).widths(8, 8).memory(Bytes(4));
         Movbe = general(0x0F38_F0, UNARY, Alu).needs(V3).and(MemoryOnly);
         MovbeStore = general(0x0F38_F1, OUTWARD, Alu).needs(V3).and(MemoryOnly);
+        Prefetchnta = general(0x0F_18, CONSUME, Move).digit(0).widths(4, 4).memory(Bytes(1)).and(MemoryOnly).and(Effect);
+        Prefetcht0 = general(0x0F_18, CONSUME, Move).digit(1).widths(4, 4).memory(Bytes(1)).and(MemoryOnly).and(Effect);
+        Prefetcht1 = general(0x0F_18, CONSUME, Move).digit(2).widths(4, 4).memory(Bytes(1)).and(MemoryOnly).and(Effect);
+        Prefetcht2 = general(0x0F_18, CONSUME, Move).digit(3).widths(4, 4).memory(Bytes(1)).and(MemoryOnly).and(Effect);
         Lea = general(0x8D, UNARY, Alu).widths(4, 8).and(MemoryOnly);
         Bswap = general(0x0F_C8, [Field::Opcode, Field::Tied, Field::Absent, Field::Absent], Alu).widths(4, 8);
         /// The second source if the condition holds, else the first.

@@ -8,6 +8,10 @@ use super::{expand, is_supported, operation_count};
 use crate::interp::{Interpreter, Lanes};
 use crate::ir::{Block, Cursor, Flags, Function, Label, MathFn, Module, Op, Symbol, Type, Value};
 
+unsafe extern "C" {
+    fn erf(x: f64) -> f64;
+}
+
 const ELEMENTS: [Type; 2] = [Type::F32, Type::F64];
 
 #[test]
@@ -40,7 +44,7 @@ fn flags_keep_the_results_that_they_allow() {
 fn angles_next_to_a_multiple_of_a_right_angle() {
     let multiples = (1..2000).map(|k| f64::from(k * k * k.min(500)) * FRAC_PI_2);
     let angles: Vec<f64> = (1..3000).map(|k| f64::from(k) * FRAC_PI_2).chain(multiples).collect();
-    for case in cases().filter(|case| matches!(case.function, MathFn::Sin | MathFn::Cos)) {
+    for case in cases().filter(|case| matches!(case.function, MathFn::Sin | MathFn::Cos | MathFn::Tan)) {
         case.check(&angles.iter().map(|&angle| [case.round(angle), 0.0]).collect::<Vec<_>>());
     }
 }
@@ -77,6 +81,10 @@ fn results_that_must_be_exact() {
             Sin => vec![([case.round(FRAC_PI_2), 0.0], 1.0)],
             Tanh => vec![([30.0, 0.0], 1.0), ([f64::NEG_INFINITY, 0.0], -1.0)],
             Pow => (-149..128).map(|n| ([2.0, n.into()], 2f64.powi(n))).chain([([7.5, 0.0], 1.0)]).collect(),
+            Tan | Atan | Log1p => vec![([0.0, 0.0], 0.0)],
+            Atan2 => vec![([0.0, 1.0], 0.0), ([1.0, 0.0], case.round(FRAC_PI_2))],
+            Erf => vec![([7.0, 0.0], 1.0), ([f64::NEG_INFINITY, 0.0], -1.0)],
+            Expm1 => vec![([0.0, 0.0], 0.0), ([f64::NEG_INFINITY, 0.0], -1.0)],
             _ => vec![([1.0, 0.0], 0.0)],
         };
         let (inputs, expected): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
@@ -100,14 +108,16 @@ fn a_lane_does_not_depend_on_its_neighbours() {
 
 #[test]
 fn operation_counts_match_the_usual_path() {
-    for case in cases().filter(|case| case.fused) {
+    let counts = |case: Case| {
         let module = case.module();
         let (_, _, function) = module.functions().next().unwrap();
         let usual = function.blocks().filter(|&block| !function[block].cold).flat_map(|block| &function[block].insts);
         let is_free = |op: Op| matches!(op, Op::Bitcast | Op::Freeze | Op::Phi | Op::Alloca { .. });
         let count = usual.map(|&value| function[value].op).filter(|&op| !is_free(op) && !op.is_terminator()).count();
-        assert_eq!(operation_count(case.function, case.element), count as u32, "{case:?}");
-    }
+        (case.function, operation_count(case.function, case.element), count as u32)
+    };
+    let wrong: Vec<_> = cases().filter(|case| case.fused).map(counts).filter(|it| it.1 != it.2).collect();
+    assert_eq!(wrong, []);
 }
 
 #[test]
@@ -182,6 +192,13 @@ impl Case {
             MathFn::Cos => x.cos(),
             MathFn::Tanh => x.tanh(),
             MathFn::Pow => x.powf(y),
+            MathFn::Tan => x.tan(),
+            MathFn::Atan => x.atan(),
+            MathFn::Atan2 => x.atan2(y),
+            // SAFETY: that is the function's C signature, and it accepts any number.
+            MathFn::Erf => unsafe { erf(x) },
+            MathFn::Log1p => x.ln_1p(),
+            MathFn::Expm1 => x.exp_m1(),
             other => panic!("{other:?} has no reference"),
         }
     }
@@ -193,14 +210,14 @@ impl Case {
         let whole = 1.0 / self.unit(1.0);
         let mut edges: Vec<f64> = extremes.map(|bits| self.number(bits)).into();
         edges.extend([f64::NAN, 1e-20, 0.5, FRAC_1_SQRT_2, 1.0, 2.0, 3.0, 127.0, 1075.0, whole, 2.0 * whole, 1e30]);
-        if self.function != MathFn::Pow {
+        if self.function.arity() == 1 {
             let doublings = [0.5, 125.0, 126.0, 128.0, 149.0, 150.0, 190.5, 1021.0, 1022.0, 1024.0, 1074.0, 1534.5];
             edges.extend(doublings.iter().flat_map(|count| [count + 1e-3, count * LN_2, count * LOG10_2]));
             edges.extend(doublings.into_iter().chain([10.0, 20.0]).chain((2..64).map(|power| 2f64.powi(power))));
         }
         let around = edges.iter().map(|&edge| self.bits(edge)).flat_map(|bits| [bits.max(1) - 1, bits, bits + 1]);
         let xs: Vec<f64> = around.map(|bits| self.number(bits)).flat_map(|x| [x, -x]).collect();
-        let ys = if self.function == MathFn::Pow { &xs[..] } else { &[0.0] };
+        let ys = if self.function.arity() == 2 { &xs[..] } else { &[0.0] };
         xs.iter().flat_map(|&x| ys.iter().map(move |&y| [x, y])).collect()
     }
 
@@ -220,6 +237,9 @@ impl Case {
                 2 => signed(next()) * 2.0,
                 _ => signed(next()) * (signed(next()) * 8.0 + 6.0).exp2(),
             };
+            if self.function == MathFn::Atan2 {
+                return [x, x * signed(next()) * (signed(next()) * 6.0).exp2()].map(|it| self.round(it));
+            }
             let y = signed(next()) * range / x.abs().log2();
             [x, if x < 0.0 { y.round() } else { y }].map(|it| self.round(it))
         };

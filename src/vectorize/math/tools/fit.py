@@ -43,6 +43,10 @@ def minimax(
     def errors() -> list[mp.mpf]:
         return [(y - sum(term * x**k for k, term in enumerate(terms))) * w for x, y, w in samples]
 
+    # Under a weight that falls steeply, powers are too much alike for the solver. Least squares come near enough.
+    if min(abs(w) for _, _, w in samples) < 1e-12 * heaviest:
+        powers = mp.matrix([[w * x**k for k in range(count)] for x, _, w in samples])
+        terms = list(mp.qr_solve(powers, mp.matrix([y * w for _, y, w in samples]))[0])
     for first in range(count):
         left = errors()
         unit, free = max(map(abs, left)), range(first, count)
@@ -53,7 +57,7 @@ def minimax(
         ]
         bounds = [float(sign * error / unit) for sign in (1, -1) for error in left]
         steps = linprog([0] * len(free) + [1], rows, bounds, bounds=(None, None)).x
-        for k, step in zip(free, steps):
+        for k, step in zip(free, steps if steps is not None and steps[-1] < 1 else []):
             terms[k] += float(step) * unit / heaviest / high**k
         terms[first] = rounded(terms[first], bits)
     return terms, float(max(map(abs, errors())))
@@ -155,6 +159,42 @@ def main() -> None:
         0,
         (2.49, 2.4675),
         (4, 8),
+    )
+    polynomial(
+        "TANGENT",
+        "`tan(r) = r + r³ P(r²)` for `r² <= 0.63` in `f32` and `r² <= 0.617` in `f64`",
+        lambda z: (mp.tan(sqrt(z)) / sqrt(z) - 1) / z,
+        lambda z: z * sqrt(z) / mp.tan(sqrt(z)),
+        0,
+        (0.63, 0.617),
+        (6, 14),
+    )
+    polynomial(
+        "ARCTANGENT",
+        "`atan(t) = t + t³ P(t²)` for `t² <= 1`",
+        lambda z: (mp.atan(sqrt(z)) / sqrt(z) - 1) / z,
+        lambda z: z * sqrt(z) / mp.atan(sqrt(z)),
+        0,
+        (1, 1),
+        (8, 19),
+    )
+    polynomial(
+        "ERF",
+        "`erf(x) = x + x P(x²)` for `x² <= 1`",
+        lambda z: mp.erf(sqrt(z)) / sqrt(z) - 1,
+        lambda z: sqrt(z) / mp.erf(sqrt(z)),
+        0,
+        (1, 1),
+        (6, 12),
+    )
+    polynomial(
+        "LOG2_ERFC",
+        "`erf(1 + d) = 1 - 2^P(d)` for `0 <= d <= 3` in `f32` and `0 <= d <= 5` in `f64`",
+        lambda d: mp.log(mp.erfc(1 + d), 2),
+        lambda d: max(mp.log(2) * mp.erfc(1 + d) / mp.erf(1 + d), 1e-15),
+        0,
+        (3, 5),
+        (7, 17),
     )
     pieces("LN_2_PIECES", "`ln 2`", mp.log(2), [16, SINGLE], [42, DOUBLE])
     pieces("LOG10_2_PIECES", "`log10 2`", mp.log10(2), [16, SINGLE], [42, DOUBLE])

@@ -10,13 +10,14 @@
 #include <time.h>
 
 enum { COUNT = 2048, PASSES = 4, REPEATS = 3000 };
-enum family { EXP, LOG, SINE, TANH, POW };
+enum family { EXP, LOG, SINE, TANH, POW, TAN, SLOPE };
 typedef void kernel(void *out, const void *x, const void *y, long bytes);
 typedef double vector __attribute__((vector_size(BYTES)));
 typedef vector library(vector, vector);
 
 #define FUNCTIONS(X) X(exp, EXP, v) X(exp2, EXP, v) X(exp10, EXP, v) X(log, LOG, v) X(log2, LOG, v) X(log10, LOG, v) \
-    X(sin, SINE, v) X(cos, SINE, v) X(tanh, TANH, v) X(pow, POW, vv)
+    X(sin, SINE, v) X(cos, SINE, v) X(tanh, TANH, v) X(pow, POW, vv) X(tan, TAN, v) X(atan, EXP, v) \
+    X(atan2, SLOPE, vv) X(erf, TANH, v) X(log1p, EXP, v) X(expm1, EXP, v)
 #define DECLARE(name, family, v) kernel name##_float, name##_double; \
     library name##_floats __asm__("_ZGV" ISA "N" FLOATS #v "_" #name "f"), name##_doubles __asm__("_ZGV" ISA "N" DOUBLES #v "_" #name);
 #define ROW(name, family, v) {#name, family, name##l, {name##_float, name##_double}, {name##_floats, name##_doubles}},
@@ -44,6 +45,7 @@ static double any_bits(void) {
 static double draw_x(enum family family, long round, long index) {
     if (round % 4 == 0) return any_bits();
     if (family == LOG || family == POW) return round % 4 == 1 ? between(0.68, 0.74) * (1 + index % 2) : exp2(between(-2, 2));
+    if (family == TAN) family = SINE;
     if (family == SINE && round % 4 == 1) return (round / 4 * COUNT + index) * M_PI_2l;
     if (round % 4 == 2) return between(-2, 2);
     return exp2(between(-4, family == SINE ? 34 : family == TANH ? 5 : 10.1)) * (index % 2 ? 1 : -1);
@@ -56,11 +58,13 @@ static double worst_error(const struct function *function, long rounds) {
         for (long i = 0; i < COUNT; i++) {
             SET(xs, i, draw_x(function->family, round, i));
             if (function->family == POW) SET(ys, i, i % 16 ? between(-1.2, 1.2) * lowest / log2(fabs(GET(xs, i))) : any_bits());
+        if (function->family == SLOPE) SET(ys, i, i % 16 ? between(-4, 4) * GET(xs, i) : any_bits());
         }
         function->ours[wide](&out, &xs, &ys, COUNT * (4 << wide));
         for (long i = 0; i < COUNT; i++) {
             long double x = GET(xs, i), y = GET(ys, i), got = GET(out, i);
-            long double exact = function->family == POW ? powl(x, y) : ((long double (*)(long double))function->exact)(x);
+            long double exact = function->family == POW ? powl(x, y) : function->family == SLOPE ? atan2l(x, y)
+                : ((long double (*)(long double))function->exact)(x);
             if ((isnan(exact) && isnan(got)) || (isinf(got) && got == (wide ? (double)exact : (float)exact))) continue;
             int exponent = ilogbl(exact) < lowest ? lowest : ilogbl(exact);
             double error = ldexpl(fabsl(got - exact), digits - 1 - exponent);

@@ -6,6 +6,7 @@
 mod accumulate;
 mod chain;
 mod closed;
+mod nan;
 mod polynomial;
 mod reload;
 mod select;
@@ -47,6 +48,7 @@ pub(super) fn classify(
     reload::repeat_late_loads(draft, evolution, sites);
     reload::carry_selected_loads(draft, evolution, sites);
     closed::carry_keys(draft);
+    nan::rule_out(draft);
     // Dead users would pass for observers.
     remove_dead(draft, evolution, sites);
     let plan = &draft.plan;

@@ -7,13 +7,12 @@ use smallvec::SmallVec;
 
 use super::accumulate::{Addend, compared_bits, name_after, reduction, scan};
 use super::reload::{load_later, postponable};
-use super::{Cycle, Replacement, chain, loop_users, only};
+use super::{Cycle, Replacement, chain, loop_users, nan, only};
 use crate::ir::{Flags, FloatPredicate, IntPredicate, Op, ReduceOp, Type};
 use crate::plan::{Carried, Emit, Extremum, Kind, Plan, Recipe, VPValue};
 use crate::vectorize::condition::{Conjunction, Literal, choices};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::Evolution;
-use crate::vectorize::liberties::Liberties;
 use crate::vectorize::site::Sites;
 
 /// Stamps that no vector gets: zero, and those that a last round of parts may need.
@@ -153,22 +152,10 @@ pub(super) fn running(draft: &mut Draft<'_>, cycle: &Cycle) -> Option<()> {
 /// A test that a NaN passes lets the keys start over, which lanes cannot follow. So the scalar loop
 /// takes over at the first NaN.
 fn leave_on_nan(draft: &mut Draft<'_>, cycle: &Cycle, key: &Update, test: Literal) -> Option<()> {
-    if !draft.take(Liberties::ADD_EXITS) {
-        return None;
-    }
-    let is_nan = |draft: &mut Draft<'_>, value| {
-        let value = draft.unary(Op::Freeze, value);
-        draft.op(Op::FCmp(FloatPredicate::Uno), Type::I1, &[value, value])
-    };
-    let starts_so = is_nan(draft, cycle.start);
     let mut condition = key.condition.clone();
-    draft.bail_if(starts_so, "a minimum or maximum does not start as NaN");
     condition.0.retain(|literal| *literal != test);
     let mask = draft.mask_of(&condition);
-    let meets_one = is_nan(draft, key.value);
-    let leaves = draft.and(mask, meets_one);
-    draft.plan.append(draft.block, Recipe::new(Kind::Emit(Emit::ExitIf), &[leaves]));
-    Some(())
+    nan::leave_at_first(draft, cycle, key.value, mask)
 }
 
 /// The last value that met a condition, which does not depend on the phi.
