@@ -2,8 +2,8 @@
 
 use super::{
     Context, Inputs, aside, blocks, bytes, carry, combine, counters, dead, expand, flatten, fold, hoist, inline,
-    library, loops, narrow, phases, predict, products, rotate, settle, share, simplify, slots, switch, thread,
-    unbranch, unnest, unroll, unswitch,
+    library, loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread, unbranch,
+    unnest, unroll, unswitch,
 };
 use crate::analysis::Aliases;
 use crate::ir::Function;
@@ -75,7 +75,8 @@ pub(crate) const FINISH: Stage = Stage {
         Pass::stateful("predict", branch_for_prediction).only(When::ScalarLoopIsLeft),
         Pass::analyzed("unroll", |function, context| unroll::run(function, &context.cfg, &context.loops))
             .only(When::ScalarLoopIsLeft),
-        Pass::plain("short-products", |function, _| products::run(function)),
+        Pass::plain("short-ways", |function, _| short::run(function)),
+        Pass::plain("thread-short-ways", |function, _| thread::run(function)).only(When::PreviousChanged),
         // The passes above leave copies and dead code.
         Pass::stateful("fold-again", fold_plainly).only(When::Untidy),
         Pass::stateful("rebase-steps", |function, state| {

@@ -66,6 +66,7 @@ pub(crate) fn body_size(function: &Function, blocks: &[Block]) -> Option<usize> 
     let is_quick = |&value: &Value| match function[value].op {
         Op::Call(_) | Op::Math(_) | Op::FRem | Op::MemSet | Op::MemCpy | Op::MemMove | Op::DeclareScope(_) => false,
         Op::Load(access) | Op::Store(access) if !access.is_plain() => false,
+        Op::Overflows(kind) if kind.op() == Op::Mul => function.ty(function.args(value)[0]).bits() <= 64,
         op => !op.is_division() && !function.ty(value).is_vector(),
     };
     let size = values.clone().filter(|&&value| function[value].op != Op::Phi).count();

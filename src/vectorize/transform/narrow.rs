@@ -217,6 +217,15 @@ impl<'d, 'a> Narrower<'d, 'a> {
         {
             return Some(self.truncate(idiom, bits));
         }
+        let fits_a_word = range.fits_signed(16) || range.fits_unsigned(16) || most + i128::from(bits) <= 16;
+        if is_inner
+            && !fits_a_word
+            && bits <= 16
+            && let Some(count @ 1..=14) = self.draft.plan.as_int(count)
+            && let Some(sum) = self.weighted_sum(source, count)
+        {
+            return Some(self.truncate(sum, bits));
+        }
         let (wide, op) = [8, 16, 32]
             .into_iter()
             .filter(|&wide| (bits..own).contains(&wide) && most < wide.into())
@@ -288,6 +297,52 @@ impl<'d, 'a> Narrower<'d, 'a> {
         let high = self.draft.with_constant(Op::Shl, high, 16 - count as i64);
         let low = self.draft.with_constant(Op::LShr, low, count as i64);
         Some(self.draft.binary(Op::Or, high, low))
+    }
+
+    /// The 16 bits from bit `point` of a sum of 16-bit numbers times weights that have no more bits than that.
+    /// Each product's whole part is the high half of a product, and the fractions are summed by themselves.
+    fn weighted_sum(&mut self, sum: VPValue, point: i64) -> Option<VPValue> {
+        let plan = &self.draft.plan;
+        let mut terms: SmallVec<[VPValue; 4]> = SmallVec::from_elem(sum, 1);
+        while let Some(at) =
+            terms.iter().position(|&it| plan.made_by::<2>(it, Op::Add).is_some()).filter(|_| terms.len() < 4)
+        {
+            let [a, b] = plan.made_by(terms.swap_remove(at), Op::Add)?;
+            terms.extend([a, b]);
+        }
+        let bias = terms
+            .iter()
+            .position(|&it| plan.as_int(it).is_some())
+            .and_then(|at| plan.as_int(terms.remove(at)))
+            .unwrap_or(0);
+        let product = |&term: &VPValue| {
+            let [a, b] = plan.made_by(term, Op::Mul)?;
+            [[a, b], [b, a]].into_iter().find_map(|[sample, weight]| {
+                let [samples, weights] = [sample, weight].map(|it| self.range(it));
+                let is_unsigned = samples.fits_unsigned(16) && weights.fits_unsigned(point as u32);
+                let is_signed = samples.fits_signed(16) && weights.fits_signed(point as u32);
+                (is_unsigned || is_signed).then_some((
+                    if is_unsigned { Op::UMulHigh } else { Op::SMulHigh },
+                    sample,
+                    weight,
+                ))
+            })
+        };
+        let products: SmallVec<[_; 4]> = terms.iter().map(product).collect::<Option<_>>()?;
+        let fraction = (1 << point) - 1;
+        let [mut wholes, mut fractions] =
+            [bias >> point, bias & fraction].map(|it| self.draft.constant(Type::I16, it as u64));
+        for (high, sample, weight) in products {
+            let [sample, weight] = [sample, weight].map(|it| self.narrow(it, 16));
+            let raised = self.draft.with_constant(Op::Shl, weight, 16 - point);
+            let whole = self.draft.binary(high, sample, raised);
+            let low = self.draft.binary(Op::Mul, sample, weight);
+            let low = self.draft.with_constant(Op::And, low, fraction);
+            wholes = self.draft.binary(Op::Add, whole, wholes);
+            fractions = self.draft.binary(Op::Add, low, fractions);
+        }
+        let carried = self.draft.with_constant(Op::LShr, fractions, point);
+        Some(self.draft.binary(Op::Add, wholes, carried))
     }
 
     /// The 16 bits from bit 15 of a product of signed 16-bit numbers, rounded.

@@ -142,9 +142,10 @@ fn distance(draft: &mut Draft<'_>, evolution: &mut Evolution, from: &Affine, to:
 }
 
 /// An optimizer carries an element that one iteration loads into the next, which would load it too. It must be loaded
-/// again if an exit comes between, as in `strcmp`. And a pack had better load it with its neighbours.
+/// again if an exit comes between, as in `strcmp`. Elsewhere a load is cheaper than a shuffle, and a pack can take it
+/// with its neighbours.
 pub(super) fn repeat_late_loads(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<'_>) {
-    if (draft.plan.has_early_exit() || draft.take(Liberties::PACK)) && !draft.context.may_free_memory() {
+    if !draft.is_nest() && !draft.context.may_free_memory() {
         let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(draft.plan.header()).into();
         for id in phis {
             repeat_load(draft, evolution, sites, id);
@@ -153,6 +154,7 @@ pub(super) fn repeat_late_loads(draft: &mut Draft<'_>, evolution: &mut Evolution
 }
 
 fn repeat_load(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<'_>, id: RecipeId) -> Option<()> {
+    let packs = draft.take(Liberties::PACK);
     let plan = &draft.plan;
     let function = draft.context.function;
     let (Kind::Phi(Carried::Unknown), &[start, next]) = (plan[id].kind, plan[id].operands()) else { return None };
@@ -173,7 +175,8 @@ fn repeat_load(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sit
         let is_apart = |distance: i64| distance >= site.bytes || distance <= -other.bytes;
         other.writes && sites.may_alias(&site, other) && !distance(draft, evolution, &late, other).is_some_and(is_apart)
     };
-    let is_stale = if has_exit { sites.may_be_written(&site) } else { sites[at..].iter().any(&mut changes_it) };
+    let is_stale =
+        if has_exit || !packs { sites.may_be_written(&site) } else { sites[at..].iter().any(&mut changes_it) };
     let is_number = ty.fits_a_lane() && (ty.is_int() || ty.is_float() && !has_exit);
     if is_stale || !is_number || evolution.exact(draft, first)?.start.distance_to(&late.start) != Some(step) {
         return None;
