@@ -65,5 +65,9 @@ pub use x86::{Core, Target, TwoAddress, UnknownCore, UnknownTarget};
 struct EmbeddingGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/cookbook.md")]
+struct Cookbook;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;

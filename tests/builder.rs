@@ -133,6 +133,104 @@ fn checked_arithmetic_agrees_with_rust() {
 }
 
 #[test]
+fn plain_numbers_take_the_type_of_their_place() {
+    let module = build(&[Type::I8], Type::I64, |b| {
+        let [byte] = b.params();
+        let wrapped = b.add(byte, b.num(255));
+        let negated = b.sub(b.num(0), wrapped);
+        let float = b.sitofp(negated, Type::F32);
+        let scaled = b.fma(float, b.num(2.5), b.num(100));
+        let whole = b.fptosi(scaled, Type::I64);
+        let is_small = b.icmp(IntPredicate::Slt, whole, b.num(0));
+        b.if_then(is_small, |b| b.ret(b.num(-1)));
+        b.ret(whole);
+    });
+    assert_eq!([5, -19, 100].map(|byte| call(&module, &[byte])), [90, 150, -1]);
+}
+
+#[test]
+fn only_the_chosen_arm_gives_its_value() {
+    let module = build(&[Type::I64], Type::I64, |b| {
+        let [x] = b.params();
+        let is_zero = b.icmp(IntPredicate::Eq, x, b.num(0));
+        let quotient = b.if_value(is_zero, |b| b.num(7), |b| b.sdiv(b.num(100), x));
+        let is_negative = b.icmp(IntPredicate::Slt, quotient, b.num(0));
+        let leave = |b: &mut Builder<'_>| {
+            b.ret(x);
+            b.num(0)
+        };
+        let doubled = b.if_value(is_negative, leave, |b| b.add(quotient, quotient));
+        b.ret(doubled);
+    });
+    assert_eq!([0, 20, -4].map(|x| call(&module, &[x])), [14, 10, -4]);
+}
+
+#[test]
+fn the_first_error_of_a_closure_comes_back() {
+    let sum_below_ten = |failing: &'static str| {
+        let step = |name: &'static str| if name == failing { Err(name) } else { Ok(()) };
+        let mut module = Module::new();
+        let mut b = Builder::new(&mut module, "f", Signature::new([Type::I64], Type::I64));
+        let [n] = b.params();
+        let zero = b.int(Type::I64, 0);
+        let sum = b.variable(zero);
+        let built = b.try_for_range(zero, n, |b, i| {
+            let is_small = b.icmp(IntPredicate::Slt, i, b.num(10));
+            let term = b.try_if_value(is_small, |_| step("value").map(|()| i), |b| Ok(b.num(0)))?;
+            b.try_if_else(is_small, |_| step("then"), |_| step("otherwise"))?;
+            b.try_if_then(is_small, |b| b.try_update(sum, |b, sum| step("update").map(|()| b.add(sum, term))))?;
+            b.try_while_loop(|b| step("condition").map(|()| b.int(Type::I1, 0)), |_| step("body"))
+        });
+        let sum = b.get(sum);
+        b.ret(sum);
+        assert_eq!(b.finish().is_ok(), built.is_ok());
+        built.map(|()| call(&module, &[20]))
+    };
+    assert_eq!(sum_below_ten("none"), Ok(45));
+    for failing in ["value", "then", "otherwise", "update", "condition", "body"] {
+        assert_eq!(sum_below_ten(failing), Err(failing));
+    }
+}
+
+#[test]
+fn an_index_is_unsigned_and_kept_below_its_count() {
+    for (ty, count, index, expected) in
+        [(Type::I8, 1000, -1, 255), (Type::I8, 200, -1, 199), (Type::I64, 3, 1, 1), (Type::I128, 3, -1, 2)]
+    {
+        let module = build(&[], Type::I64, |b| {
+            let index = b.int(ty, index);
+            let bounded = b.below(index, count);
+            b.ret(bounded);
+        });
+        assert_eq!(call(&module, &[]), expected);
+    }
+}
+
+#[test]
+fn bytes_compare_as_slices_do() {
+    let text = b"the quick brown \xff fox";
+    for length in 0..=text.len() {
+        let module = build(&[Type::PTR, Type::PTR], Type::I64, |b| {
+            let [left, right] = b.params();
+            b.prefetch(left);
+            let is_text = b.bytes_are(left, &text[..length]);
+            b.if_then(is_text, |b| b.ret(b.num(0)));
+            let order = b.compare_bytes(left, right, b.num(length));
+            let is_less = b.icmp(IntPredicate::Slt, order, b.num(0));
+            b.if_else(is_less, |b| b.ret(b.num(-1)), |b| b.ret(b.num(1)));
+        });
+        for changed in 0..text.len() {
+            let mut other = *text;
+            other[changed] ^= 0x80;
+            let mut interpreter = Interpreter::new(&module).unwrap();
+            let [left, right] = [&other, text].map(|bytes| interpreter.memory().allocate(&bytes[..length]).into());
+            let order = interpreter.call("f", &[left, right]).unwrap().bits().unwrap() as i64;
+            assert_eq!(order, other[..length].cmp(&text[..length]) as i64, "byte {changed} of {length}");
+        }
+    }
+}
+
+#[test]
 fn facts_print_as_llvm_metadata_and_read_back() {
     let module = build(&[Type::PTR, Type::I64], Type::VOID, |b| {
         let [context, n] = b.params();
@@ -166,7 +264,15 @@ fn facts_print_as_llvm_metadata_and_read_back() {
 #[test]
 fn the_first_mistake_is_named_with_its_call() {
     type Misuse = fn(&mut Builder<'_>, Value, Value);
-    let cases: [(Misuse, &str); 11] = [
+    let cases: [(Misuse, &str); 19] = [
+        (|b, int, _| _ = b.add(int, b.num(1_i64 << 32)), "the number 4294967296 does not fit i32"),
+        (|b, int, _| _ = b.add(int, b.num(0.5)), "the number 0.5 does not fit i32"),
+        (|b, _, _| _ = b.add(b.num(1), b.num(2)), "nothing here gives a plain number its type"),
+        (|b, int, _| _ = b.is_in(int, &[1, 1 << 40]), "the number 1099511627776 does not fit i32"),
+        (|b, int, _| _ = b.erf(int), "`erf` needs a float or a double, not i32"),
+        (|b, int, _| _ = b.below(int, 0), "no index is below 0"),
+        (|b, int, _| _ = b.compare_bytes(int, int, b.num(4)), "the callee takes"),
+        (|b, int, _| b.prefetch(int), "cannot take (i32)"),
         (|b, int, float| _ = b.add(int, float), "`add` cannot take (i32, float)"),
         (|b, int, _| _ = b.load(Type::I8, int), "`load` cannot take (i32)"),
         (|b, _, _| _ = b.int(Type::int(200), 1), "an integer constant cannot have type"),
@@ -272,7 +378,7 @@ proptest! {
                 let ty = types[usize::from(third) % types.len()];
                 let block = blocks[usize::from(third) % blocks.len()];
                 let variable = variables[usize::from(third) % variables.len()];
-                match method % 20 {
+                match method % 28 {
                     0 => values.push(b.add(x, y)),
                     1 => values.push(b.checked_sdiv(x, y).0),
                     2 => values.push(b.load_element(ty, x, y)),
@@ -292,6 +398,14 @@ proptest! {
                     16 => b.add_incoming(x, y, block),
                     17 => b.assume_disjoint(x),
                     18 => b.switch(x, &[(1, block)], block),
+                    19 => values.push(b.num(i16::from(third) - 9)),
+                    20 => values.push(b.if_value(x, |_| y, |b| b.num(1))),
+                    21 => values.push(b.is_in(x, &[0, 1, 1])),
+                    22 => values.push(b.below(x, third.into())),
+                    23 => values.push(b.bytes_are(x, b"abc")),
+                    24 => values.push(b.compare_bytes(x, x, y)),
+                    25 => values.push(b.expm1(x)),
+                    26 => _ = b.try_if_value(x, |_| Ok(y), |_| Err(())),
                     _ => b.ret_void(),
                 }
             }

@@ -317,3 +317,113 @@ fn a_rare_slow_path_calls_through_a_pointer() {
         kernel.check(&vec![0; n], |out| vec![n as u64, out, address(&x), slow as *const () as u64], (-1, &expected));
     }
 }
+
+/// Strings of 0 to 15 letters, of which many are alike.
+fn strings(count: usize) -> Vec<Vec<u8>> {
+    let letter = |bits: i32, at: i32| b"AAAB"[(bits >> (4 + at % 6 * 2) & 3) as usize];
+    numbers(count, 3).iter().map(|&bits| (0..bits & 15).map(|at| letter(bits, at)).collect()).collect()
+}
+
+fn byte_of(b: &mut Builder<'_>, context: Value, row: Value, truth: Value) {
+    let byte = b.zext(truth, Type::I8);
+    output(b, context, row, byte);
+}
+
+#[test]
+fn strings_are_tested_through_their_offsets() {
+    type Test = fn(&[u8], &[u8]) -> bool;
+    let tests: [(IntPredicate, bool, Test); 3] = [
+        (IntPredicate::Eq, false, |string, text| string == text),
+        (IntPredicate::Sge, false, <[u8]>::starts_with),
+        (IntPredicate::Sge, true, <[u8]>::ends_with),
+    ];
+    for ((length_test, is_at_end, test), text) in tests.into_iter().zip([&b"AAAA"[..], b"AAABAAA", b"BAA"]) {
+        let kernel = Kernel::new(|b, context, i| {
+            let next = b.add(i, b.num(1));
+            let [start, end] = [i, next].map(|row| cell(b, Type::I32, context, 2, row));
+            let length = b.sub(end, start);
+            let is_long_enough = b.icmp(length_test, length, b.num(text.len()));
+            let compare = |b: &mut Builder<'_>| {
+                let first = if is_at_end { b.sub(end, b.num(text.len())) } else { start };
+                let bytes = word(b, Type::PTR, context, 3);
+                let first = b.element(Type::I8, bytes, first);
+                b.bytes_are(first, text)
+            };
+            let passes = b.if_value(is_long_enough, compare, |b| b.num(0));
+            byte_of(b, context, i, passes);
+        });
+        for n in LENGTHS {
+            let strings = strings(n);
+            let bytes = strings.concat();
+            let mut offsets = vec![0];
+            strings.iter().for_each(|string| offsets.push(offsets[offsets.len() - 1] + string.len() as i32));
+            let expected = Vec::from_iter(strings.iter().map(|string| u8::from(test(string, text))));
+            assert!(n < 1000 || expected.contains(&1));
+            kernel.check(&vec![9; n], |out| vec![n as u64, out, address(&offsets), address(&bytes)], (-1, &expected));
+        }
+    }
+}
+
+#[test]
+fn string_views_are_compared_in_place() {
+    let view_of = |string: &[u8]| {
+        let mut view = [0; 16];
+        view[0] = string.len() as u8;
+        view[4..].iter_mut().zip(string).for_each(|(place, &byte)| *place = byte);
+        view
+    };
+    let wanted = view_of(b"AAAAA");
+    let kernel = Kernel::new(|b, context, i| {
+        let views = word(b, Type::PTR, context, 2);
+        let view = b.element(Type::I128, views, i);
+        let is_equal = b.bytes_are(view, &wanted);
+        byte_of(b, context, i, is_equal);
+    });
+    for n in LENGTHS {
+        let views = Vec::from_iter(strings(n).iter().map(|string| view_of(string)));
+        let expected = Vec::from_iter(views.iter().map(|view| u8::from(*view == wanted)));
+        assert!(n < 1000 || expected.contains(&1));
+        kernel.check(&vec![9; n], |out| vec![n as u64, out, address(&views)], (-1, &expected));
+    }
+}
+
+#[test]
+fn lists_may_be_short_dense_or_sparse() {
+    let column = Vec::from_iter(numbers(1001, 4).iter().map(|&it| it >> (it & 15)));
+    let sparse = Vec::from_iter(column.iter().step_by(5).map(|&it| i128::from(it)));
+    for list in [vec![], vec![3, -1, 3], Vec::from_iter((-300..300).step_by(3)), sparse] {
+        let kernel = Kernel::new(|b, context, i| {
+            let value = cell(b, Type::I32, context, 2, i);
+            let is_listed = b.is_in(value, &list);
+            let result = b.select(is_listed, value, b.num(7));
+            let result = b.xor(result, value);
+            output(b, context, i, result);
+        });
+        for n in LENGTHS {
+            let expected =
+                Vec::from_iter(column[..n].iter().map(|&it| if list.contains(&it.into()) { 0 } else { it ^ 7 }));
+            kernel.check(&vec![9; n], |out| vec![n as u64, out, address(&column)], (-1, &expected));
+        }
+    }
+}
+
+#[test]
+fn a_stated_count_of_groups_is_summed_in_registers() {
+    let kernel = Kernel::new(|b, context, i| {
+        let totals = word(b, Type::PTR, context, 1);
+        b.assume_disjoint(totals);
+        let code = cell(b, Type::I8, context, 2, i);
+        let group = b.below(code, 3);
+        let total = b.load_element(Type::I32, totals, group);
+        let value = cell(b, Type::I32, context, 3, i);
+        let total = b.add(total, value);
+        b.store_element(totals, group, total);
+    });
+    for n in LENGTHS {
+        let codes = Vec::from_iter(numbers(n, 1).iter().map(|&it| [0, 1, 2, 200_u8][it as usize % 4]));
+        let values = numbers(n, 2);
+        let mut expected = [5; 3];
+        codes.iter().zip(&values).for_each(|(&code, value)| expected[usize::from(code.min(2))] += value);
+        kernel.check(&[5; 3], |out| vec![n as u64, out, address(&codes), address(&values)], (-1, &expected));
+    }
+}

@@ -211,3 +211,74 @@ fn endless_recursion_is_a_trap() {
     let module = parse("define void @f() {\n call void @f()\n ret void\n}").unwrap();
     assert_eq!(Interpreter::new(&module).unwrap().call("f", &[]).unwrap_err().fault(), Fault::OutOfMemory);
 }
+
+#[test]
+fn vectors_of_i128_keep_both_halves_of_each_lane() {
+    const LOW: u128 = 0x0f0e_0d0c_0b0a_0908_0706_0504_0302_0100;
+    let vectors = "%x = load i128, ptr %p, align 1; %a = insertelement <2 x i128> <i128 poison, i128 -1>, i128 %x, i32 0; \
+        %slot = alloca <2 x i128>; store <2 x i128> %a, ptr %slot; %high = getelementptr i8, ptr %slot, i64 16";
+    let sum = "%r = call i128 @llvm.vector.reduce.add.v2i128(<2 x i128> %b)";
+    for (body, expected) in [
+        (format!("%b = add <2 x i128> %a, splat (i128 18446744073709551616); {sum}"), LOW + (2 << 64) - 1),
+        (format!("%b = lshr <2 x i128> %a, <i128 64, i128 127>; {sum}"), (LOW >> 64) + 1),
+        (
+            format!("%b = shufflevector <2 x i128> %a, <2 x i128> <i128 5, i128 6>, <2 x i32> <i32 3, i32 0>; {sum}"),
+            LOW + 6,
+        ),
+        (format!("%b = sext <2 x i8> <i8 -3, i8 1> to <2 x i128>; {sum}"), -2_i128 as u128),
+        (
+            format!(
+                "%c = icmp slt <2 x i128> %a, zeroinitializer; %b = select <2 x i1> %c, <2 x i128> splat (i128 9), <2 x i128> %a; {sum}"
+            ),
+            LOW + 9,
+        ),
+        (
+            format!(
+                "%b = call <2 x i128> @llvm.masked.load.v2i128.p0(ptr %p, i32 1, <2 x i1> <i1 1, i1 0>, <2 x i128> splat (i128 4)); {sum}"
+            ),
+            LOW + 4,
+        ),
+        (
+            format!(
+                "%at = getelementptr i128, ptr %slot, <2 x i64> <i64 1, i64 1>; \
+                 %b = call <2 x i128> @llvm.masked.gather.v2i128.v2p0(<2 x ptr> %at, i32 1, <2 x i1> splat (i1 1), <2 x i128> poison); {sum}"
+            ),
+            -2_i128 as u128,
+        ),
+        (
+            format!(
+                "call void @llvm.masked.store.v2i128.p0(<2 x i128> splat (i128 3), ptr %slot, i32 1, <2 x i1> <i1 0, i1 1>); \
+                 %b = load <2 x i128>, ptr %slot; {sum}"
+            ),
+            LOW + 3,
+        ),
+        (
+            format!(
+                "br label %loop; loop:; %old = phi <2 x i128> [%a, %0], [%b, %loop]; %i = phi i8 [0, %0], [%next, %loop]; \
+                 %b = add <2 x i128> %old, %old; %next = add i8 %i, 1; %more = icmp ult i8 %next, 3; \
+                 br i1 %more, label %loop, label %end; end:; {sum}"
+            ),
+            8 * (LOW - 1),
+        ),
+        ("%r = load i128, ptr %high".into(), u128::MAX),
+        ("%i = load i8, ptr %p; %r = extractelement <2 x i128> %a, i8 %i".into(), LOW),
+        ("%r = call i128 @llvm.vector.reduce.smax.v2i128(<2 x i128> %a)".into(), LOW),
+    ] {
+        check("i128", &format!("{vectors}; {body}"), &[Some(expected)]);
+    }
+    let halves = [LOW & u128::from(u64::MAX), LOW >> 64, u64::MAX.into(), u64::MAX.into()].map(Some);
+    check("<4 x i64>", &format!("{vectors}; %r = bitcast <2 x i128> %a to <4 x i64>"), &halves);
+    check("<2 x i8>", &format!("{vectors}; %r = trunc <2 x i128> %a to <2 x i8>"), &[Some(0), Some(255)]);
+}
+
+#[test]
+fn a_vector_of_i128_cannot_cross_a_call() {
+    for source in [
+        "define void @f(<2 x i128> %a) {\nret void\n}",
+        "define <2 x i128> @f() {\nret <2 x i128> zeroinitializer\n}",
+        "declare void @g(...)\ndefine void @f() {\ncall void (...) @g(<2 x i128> zeroinitializer)\nret void\n}",
+    ] {
+        let message = parse(source).unwrap_err().to_string();
+        assert!(message.contains("<2 x i128>"), "{message}");
+    }
+}

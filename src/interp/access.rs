@@ -81,6 +81,15 @@ impl Memory {
         self.bytes_mut(to, length)?.copy_from_slice(&bytes);
         Ok(())
     }
+
+    /// C's `memcmp`.
+    pub(super) fn compare(&self, arguments: &[Lanes]) -> Result<Lanes, Fault> {
+        let [left, right, length] = arguments else { return Err(Fault::Signature) };
+        let word = |argument: &Lanes| argument.bits().map(|bits| bits as u64).ok_or(Fault::Signature);
+        let length = word(length)? as usize;
+        let order = self.read(word(left)?, length)?.cmp(&self.read(word(right)?, length)?);
+        Ok(Lanes::scalar(Some((order as i32 as u32).into())))
+    }
 }
 
 /// Each enabled lane of a masked access, with its address.

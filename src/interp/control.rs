@@ -115,9 +115,11 @@ impl<'m> Interpreter<'m> {
         if arguments.iter().any(|argument| argument.0.contains(&None)) {
             return if speculatable { Ok(Step::Next(Lanes::filled(ty, None))) } else { Err(Fault::Poison) };
         }
+        let name = self.module.name(symbol);
         let result = match &mut self.hosts[symbol.0 as usize] {
             Some(host) => host(&mut self.memory, &arguments),
-            None => float::library_call(self.module.name(symbol), ty, &arguments).ok_or(Fault::NoSuchFunction)?,
+            None if matches!(name, "memcmp" | "bcmp") => self.memory.compare(&arguments)?,
+            None => float::library_call(name, ty, &arguments).ok_or(Fault::NoSuchFunction)?,
         };
         result.fitted(ty).map(Step::Next).ok_or(Fault::Signature)
     }

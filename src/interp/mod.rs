@@ -143,7 +143,7 @@ impl<'m> Interpreter<'m> {
     }
 
     /// Gives a declared function its meaning. A name that the module lacks is ignored. The C math
-    /// functions need no binding.
+    /// functions, `memcmp` and `bcmp` need no binding.
     pub fn bind(&mut self, name: &str, host: impl FnMut(&mut Memory, &[Lanes]) -> Lanes + 'm) {
         if let Some(symbol) = self.module.lookup(name) {
             self.hosts[symbol.0 as usize] = Some(Box::new(host));

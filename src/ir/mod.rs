@@ -23,6 +23,7 @@ mod types;
 mod variants;
 mod verify;
 mod walk;
+mod wide;
 
 pub use builder::{Builder, Number, Variable};
 pub use flags::Flags;

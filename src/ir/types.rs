@@ -53,6 +53,7 @@ impl Type {
     pub const PTR: Type = Type::scalar(PTR);
 
     pub(crate) const MAX_LANES: u32 = 1024;
+    pub(crate) const MAX_WIDE_LANES: u32 = 64;
     pub(crate) const INVALID: Type = Type::scalar(INVALID);
 
     /// The parts share one word, so that a type is compared, hashed and passed in one step.
@@ -172,6 +173,13 @@ impl Type {
     /// Whether vectors of this element exist: odd and wide integers are scalar only.
     pub(crate) fn fits_a_lane(self) -> bool {
         matches!(self.code(), 1 | 8 | 16 | 32 | 64 | F32 | F64 | PTR) && !self.is_pair()
+    }
+
+    /// Whether this is a vector of `i128` that can be split into scalars, or such a vector with a flag for each lane.
+    pub(crate) fn has_wide_lanes(self) -> bool {
+        let is_mixed = self.0 & (SCALAR_FIELD[0] | SCALAR_FIELD[1]) != 0;
+        let is_short = (1..=Type::MAX_WIDE_LANES).contains(&self.count().into());
+        self.code() == 128 && matches!(self.second(), VOID | 1) && is_short && !is_mixed
     }
 
     /// Field 0 or 1 of a pair.

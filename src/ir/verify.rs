@@ -73,6 +73,12 @@ pub(super) fn is_value_type(ty: Type) -> bool {
     if ty.is_pair() { is_plain(ty.field(0)) && is_plain(ty.field(1)) } else { is_plain(ty) }
 }
 
+/// Whether this is a vector of `i128` in an operation that can go lane by lane.
+fn can_be_split(op: Op, ty: Type) -> bool {
+    let passes_whole = matches!(op, Op::Call(_) | Op::Return) || ty.is_pair() && op.access().is_some();
+    ty.has_wide_lanes() && !passes_whole
+}
+
 struct Verifier<'a> {
     module: &'a Module,
     signature: &'a Signature,
@@ -176,7 +182,8 @@ impl Verifier<'_> {
         let ty = function.ty(value);
         let types: smallvec::SmallVec<[Type; 8]> = function.args(value).iter().map(|&arg| function.ty(arg)).collect();
         let result = (ty != Type::VOID).then_some(ty);
-        if let Some(bad) = types.iter().copied().chain(result).find(|&ty| !is_value_type(ty)) {
+        let is_supported = |ty: Type| is_value_type(ty) || can_be_split(op, ty);
+        if let Some(bad) = types.iter().copied().chain(result).find(|&ty| !is_supported(ty)) {
             return Err(format!("a value of type {bad} is not supported"));
         }
         if !self.is_well_typed(value, &types) {

@@ -3,7 +3,7 @@
 //! Needs nothing of the function.
 //! Leaves the general case in a cold block, and the analyses stale.
 
-use crate::ir::{Cursor, Flags, Function, IntPredicate, Label, Op, Overflow, Type, Value};
+use crate::ir::{Block, Cursor, Flags, Function, IntPredicate, Label, Op, Overflow, Type, Value};
 
 /// The most in a function, since each takes a search through its block.
 const MAX_SHORT_WAYS: usize = 256;
@@ -12,7 +12,7 @@ pub(super) fn run(function: &mut Function) -> bool {
     let is_slow = |&it: &Value| {
         let is_candidate = match function[it].op {
             Op::Overflows(kind) => kind.op() == Op::Mul,
-            op => op.is_division() && !function.as_constant(function.args(it)[1]).is_some_and(is_no_gain),
+            op => op.is_division() && may_gain(function, function.args(it)),
         };
         is_candidate && function.ty(function.args(it)[0]) == Type::I128 && !function[function[it].block].cold
     };
@@ -23,9 +23,12 @@ pub(super) fn run(function: &mut Function) -> bool {
     !slow.is_empty()
 }
 
-/// Whether a divisor is a shift, or needs more than 64 bits.
-fn is_no_gain(divisor: u128) -> bool {
-    divisor.is_power_of_two() || i64::try_from(divisor as i128).is_err()
+/// It cannot if the division is a shift, or an operand is known to need more than 64 bits.
+fn may_gain(function: &Function, operands: &[Value]) -> bool {
+    let is_no_gain = |divisor: u128| divisor.is_power_of_two() || i64::try_from(divisor as i128).is_err();
+    let is_raised = function.made_by(operands[0], Op::Shl).is_some_and(|[_, by]| function.as_constant(by) >= Some(64));
+    let is_long = function.as_constant(operands[0]).is_some_and(|it| i64::try_from(it as i128).is_err());
+    !(is_raised || is_long || function.as_constant(operands[1]).is_some_and(is_no_gain))
 }
 
 fn add_short_way(function: &mut Function, slow: Value) {
@@ -40,21 +43,21 @@ fn add_short_way(function: &mut Function, slow: Value) {
     let rest = function.split_block_at(results[0], "wide.done");
     function[results[0]].block = rest;
     function[rest].insts.insert(0, results[0]);
-    let [short, long] = ["wide.short", "wide.long"].map(|name| function.add_block(Label::Generated(name)));
+    let long = function.add_block(Label::Generated("wide.long"));
     function[long].cold = true;
 
     let extend = if matches!(op, Op::Overflows(Overflow::SMul) | Op::SDiv | Op::SRem) { Op::SExt } else { Op::ZExt };
     let cursor = &mut Cursor::new(function, block);
-    let [(a, a_excess), (b, b_excess)] = [a, b].map(|operand| shortened(cursor, extend, operand));
-    let excess = cursor.binary(Op::Or, a_excess, b_excess);
-    let mut fits = cursor.compare_constant(IntPredicate::Eq, excess, 0);
+    let [a, b] = [a, b].map(|operand| {
+        let (low, fits) = shortened(cursor, extend, operand);
+        require(cursor, fits, long);
+        low
+    });
     if matches!(op, Op::SDiv | Op::SRem) {
         let cannot_overflow = cursor.compare_constant(IntPredicate::Ne, b, u128::MAX);
-        fits = cursor.binary(Op::And, fits, cannot_overflow);
+        require(cursor, cannot_overflow, long);
     }
-    // A product may be checked though it is poison.
-    let fits = cursor.unary(Op::Freeze, fits);
-    cursor.branch(fits, short, long);
+    let short = cursor.block;
     for result in results {
         cursor.block = short;
         let quick = quick_result(cursor, cursor.function[result].op, extend, [a, b]);
@@ -71,7 +74,16 @@ fn add_short_way(function: &mut Function, slow: Value) {
     }
 }
 
-/// An operand's low half, and a number that is zero if that is all of it.
+/// Goes on in a new block if the condition holds.
+fn require(cursor: &mut Cursor<'_>, condition: Value, otherwise: Block) {
+    let next = cursor.function.add_block(Label::Generated("wide.short"));
+    // A product may be checked though it is poison.
+    let condition = cursor.unary(Op::Freeze, condition);
+    cursor.branch(condition, next, otherwise);
+    cursor.block = next;
+}
+
+/// An operand's low half, and whether that is all of it.
 fn shortened(cursor: &mut Cursor<'_>, extend: Op, operand: Value) -> (Value, Value) {
     let low = cursor.cast(Op::Trunc, operand, Type::I64);
     let extended = cursor.cast(extend, low, Type::I128);
@@ -79,7 +91,7 @@ fn shortened(cursor: &mut Cursor<'_>, extend: Op, operand: Value) -> (Value, Val
         let high = cursor.with_constant(Op::LShr, whole, 64);
         cursor.cast(Op::Trunc, high, Type::I64)
     });
-    (low, cursor.binary(Op::Xor, high, expected))
+    (low, cursor.compare(IntPredicate::Eq, high, expected))
 }
 
 fn quick_result(cursor: &mut Cursor<'_>, op: Op, extend: Op, halves: [Value; 2]) -> Value {

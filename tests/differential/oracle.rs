@@ -14,7 +14,9 @@ use crate::values::{float_value, ones, signed, size};
 
 /// The functions that a test may call. `opaque` is pure, `record` logs its calls, `bump` adds 1 to `*p`;
 /// `note` and `nudge` do the same as those two, but promise to do nothing else.
-const HOSTS: [(&str, &str); 6] = [
+const HOSTS: [(&str, &str); 8] = [
+    ("@memcmp", "declare i32 @memcmp(ptr, ptr, i64) nounwind willreturn memory(argmem: read)"),
+    ("@bcmp", "declare i32 @bcmp(ptr, ptr, i64) nounwind willreturn memory(argmem: read)"),
     ("@opaque", "declare i32 @opaque(i32) nounwind willreturn memory(none)"),
     ("@record", "declare void @record(i64) nounwind"),
     ("@bump", "declare void @bump(ptr) nounwind"),

@@ -1,5 +1,7 @@
 //! The builder's methods for what a query asks beyond arithmetic: byte strings and lists, and math that only the C library has.
 
+use std::cmp::Ordering;
+
 use super::Builder;
 use crate::ir::{Effects, IntPredicate, Signature, Type, Value};
 
@@ -70,12 +72,18 @@ impl Builder<'_> {
         is_member
     }
 
-    /// States that an unsigned index is below `count`, and gives it back. A larger one becomes `count - 1`.
+    /// States that an unsigned index is below `count`, and gives it back as an `i64`. A larger one becomes `count - 1`.
     /// A few groups can then be summed in registers, and a small table be kept in them.
     #[track_caller]
     pub fn below(&mut self, index: Value, count: u64) -> Value {
         let Some(last) = count.checked_sub(1) else { return self.fail("no index is below 0".into()) };
-        self.umin(index, self.num(u128::from(last).min(self.type_of(index).ones()) as u64))
+        let ty = self.type_of(index);
+        let bounded = self.umin(index, self.num(u128::from(last).min(ty.ones()) as u64));
+        match ty.bits().cmp(&64) {
+            Ordering::Less => self.zext(bounded, Type::I64),
+            Ordering::Equal => bounded,
+            Ordering::Greater => self.trunc(bounded, Type::I64),
+        }
     }
 
     #[track_caller]

@@ -98,6 +98,7 @@ impl<'m> Builder<'m> {
         self.function.remove_unreachable(&cfg);
         self.function.promote(&cfg, &self.variables);
         self.verify()?;
+        self.function.split_wide_vectors();
         let known = self.module.items.get(&self.name).map(|item| &item.definition);
         let effects = match known {
             Some(Definition::Function { body: Some(_), .. }) => {
@@ -166,7 +167,7 @@ impl<'m> Builder<'m> {
     /// An integer or an address with the low bits of `number`, in every lane if `ty` is a vector.
     #[track_caller]
     pub fn int(&mut self, ty: Type, number: i128) -> Value {
-        if !is_value_type(ty) || !(ty.is_int() || ty.is_ptr()) {
+        if !(is_value_type(ty) || ty.has_wide_lanes()) || !(ty.is_int() || ty.is_ptr()) {
             return self.fail(format!("an integer constant cannot have type {ty}"));
         }
         let constant = self.function.constant(ty, number as u128);

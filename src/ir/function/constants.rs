@@ -61,7 +61,7 @@ impl Function {
     pub fn as_constant(&self, value: Value) -> Option<u128> {
         match self[value].op {
             Op::Const(word) => Some(word.into()),
-            Op::Literal(span) if !self.ty(value).is_vector() => Some(self.wide_constant(span)),
+            Op::Literal(span) if self.ty(value).bits() > 64 => Some(self.wide_constant(span)),
             _ => None,
         }
     }

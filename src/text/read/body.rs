@@ -67,6 +67,8 @@ impl Reader<'_> {
             return self.tokens.fail_at(error.value.map_or(start, |value| origins[value.index()]), error.cause);
         }
         facts.apply(&mut function);
+        self.count_values(start, function.wide_lane_count())?;
+        function.split_wide_vectors();
         for copy in inline_copies {
             copies::spell_out(&mut function, copy);
         }

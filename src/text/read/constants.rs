@@ -288,10 +288,14 @@ impl Constant {
                 pair
             }
             Constant::Members(lanes) => {
-                let word = |lane: &Constant| if let Constant::Bits(bits) = lane { *bits as u64 } else { 0 };
+                let is_wide = ty.has_wide_lanes();
+                let word = |lane: &Constant| match *lane {
+                    Constant::Bits(bits) if !is_wide => bits as u64,
+                    _ => 0,
+                };
                 let mut vector = cursor.function.vector_constant(ty, lanes.iter().map(word));
                 for (index, lane) in (0..).zip(lanes) {
-                    if matches!(lane, Constant::Address(..) | Constant::Apply(..)) {
+                    if is_wide || matches!(lane, Constant::Address(..) | Constant::Apply(..)) {
                         let lane = lane.value(ty.element(), cursor);
                         vector = cursor.insert_lane(vector, lane, index);
                     }

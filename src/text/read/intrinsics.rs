@@ -200,7 +200,9 @@ fn expanded(cursor: &mut Cursor<'_>, name: &str, call: &Call) -> Option<Value> {
         ("is.constant", _) => cursor.constant(ty, 0),
         ("objectsize", &[_, wants_minimum, ..]) => cursor.int(ty, !cursor.function.as_int(wants_minimum)?),
         ("stepvector", []) if ty.is_vector() && ty.is_int() => {
-            cursor.function.vector_constant(ty, 0..ty.lanes().into())
+            let narrow = ty.with_element(Type::int(ty.bits().min(64)));
+            let steps = cursor.function.vector_constant(narrow, 0..ty.lanes().into());
+            cursor.resize(Op::ZExt, steps, ty.bits())
         }
         ("vector.reverse", &[vector]) => cursor.shuffle(&[vector], (0..ty.lanes().into()).rev()),
         ("experimental.cttz.elts", &[mask, _]) if first.is_bool() && first.lanes() <= 64 => {

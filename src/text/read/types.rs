@@ -210,11 +210,10 @@ impl Reader<'_> {
         }
         let (lanes, element) = self.repeated_type(">")?;
         let plain = if let Shape::Plain(ty) = element.shape { Some(ty) } else { None };
-        match plain.filter(|ty| ty.is_scalar() && ty.fits_a_lane()) {
-            Some(ty) if (1..=Type::MAX_LANES.into()).contains(&lanes) => {
-                Ok(Layout::plain(Type::vector(ty, lanes as u32)))
-            }
-            Some(_) => self.tokens.fail_at(start, format_args!("a vector must have 1 to {} lanes", Type::MAX_LANES)),
+        let most = if plain == Some(Type::I128) { Type::MAX_WIDE_LANES } else { Type::MAX_LANES };
+        match plain.filter(|&ty| ty.is_scalar() && ty.fits_a_lane() || ty == Type::I128) {
+            Some(ty) if (1..=most.into()).contains(&lanes) => Ok(Layout::plain(Type::vector(ty, lanes as u32))),
+            Some(_) => self.tokens.fail_at(start, format_args!("a vector must have 1 to {most} lanes")),
             None => self.tokens.unsupported(start, format_args!("a vector of `{}`", self.tokens.text_at(start + 3))),
         }
     }

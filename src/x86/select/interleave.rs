@@ -2,10 +2,9 @@
 
 use smallvec::SmallVec;
 
+use super::Selector;
 use super::pattern::{Pattern, Want};
 use super::resize::UNPACK_HIGH;
-use super::{Layout, Pieces, Selector};
-use crate::x86::Feature;
 use crate::x86::mir::{Inst, Reg, Width};
 use crate::x86::table::Opcode::*;
 
@@ -21,28 +20,6 @@ impl Selector<'_> {
             2 if self.has_masks() => None,
             _ => self.spread_sources(pattern),
         }
-    }
-
-    /// Three or more narrow sources in one or two whole registers, if a permute can then pick any of their lanes.
-    pub(super) fn join_sources(
-        &mut self,
-        sources: &[Reg],
-        from: Layout,
-        to: Layout,
-        is_float: bool,
-    ) -> Option<(Pieces, Layout)> {
-        let whole = Layout::new(self.target, from.lanes * sources.len() as u32, 8 * from.lane_bytes);
-        let has_permute = self.has(if from.lane_bytes == 1 { Feature::Vbmi } else { Feature::V4 });
-        if !has_permute || sources.len() < 3 || whole.count > 2 || to.width == Width::B16 {
-            return None;
-        }
-        let inserts = if is_float { [Insertf32x4, Insertf64x4] } else { [Inserti32x4, Inserti64x4] };
-        let insert = inserts[usize::from(from.width == Width::B32)];
-        let join = |parts: &[Reg]| {
-            let add = |all, (place, &part)| self.once(Inst::new(insert, Width::B64, &[all, part]).imm(place));
-            (1..).zip(&parts[1..]).fold(parts[0], add)
-        };
-        Some((sources.chunks((64 / from.width.bytes()) as usize).map(join).collect(), whole))
     }
 
     /// Where each two neighbours are the same lane of two sources, they are one lane of an unpacking of those.

@@ -112,12 +112,6 @@ impl Selector<'_> {
         for &arg in args {
             pieces.extend(if self.is_zero(arg) { Pieces::from_elem(Reg::NONE, from.count) } else { self.pieces(arg) });
         }
-        let is_dense = from.count == 1 && !from.has_junk() && !pieces.contains(&Reg::NONE);
-        if is_dense && let Some((joined, whole)) = self.join_sources(&pieces, from, to, ty.is_float()) {
-            let source_of =
-                |lane: u32| Some(picks[lane as usize]).filter(|&pick| pick != POISON_LANE).map(|pick| pick as u32);
-            return self.rearrange(&joined, whole, to, ty.is_float(), source_of);
-        }
         let function = self.function;
         let place = |pick: u64| (pick != POISON_LANE).then(|| (pick as u32 / from.lanes, pick as u32 % from.lanes));
         let is_uniform = |source: u32| matches!(function[args[source as usize]].op, Op::Const(_) | Op::Splat);

@@ -21,10 +21,22 @@ pub enum Form {
     ParallelLocal,
     ParallelLocalWithLifetime,
     ParallelLocalInHelper,
+    LongList,
+    ByteComparison,
+    WidePairs,
+    PackedBits,
+    CounterInMemory,
+    FewGroups,
+    SettlingFlag,
+    NanWins,
+    SmallTable,
+    RoundedProduct,
+    ConvertAndPack,
+    Phases,
 }
 
 impl Form {
-    pub const ALL: [Form; 14] = [
+    pub const ALL: [Form; 26] = [
         Form::MultiplyAddSum,
         Form::MultiplyAddScan,
         Form::MultiplyAddInMemory,
@@ -39,6 +51,18 @@ impl Form {
         Form::ParallelLocal,
         Form::ParallelLocalWithLifetime,
         Form::ParallelLocalInHelper,
+        Form::LongList,
+        Form::ByteComparison,
+        Form::WidePairs,
+        Form::PackedBits,
+        Form::CounterInMemory,
+        Form::FewGroups,
+        Form::SettlingFlag,
+        Form::NanWins,
+        Form::SmallTable,
+        Form::RoundedProduct,
+        Form::ConvertAndPack,
+        Form::Phases,
     ];
 
     /// Whether a loop that consists of this form was vectorized as such. Its plan must have been described.
@@ -49,7 +73,18 @@ impl Form {
         let packs = |is_meant: &dyn Fn(&PlanRecipe) -> bool| {
             recipes.iter().any(|recipe| is_meant(recipe) && recipe.operands().iter().any(|it| it.members() > 1))
         };
+        let is_all_in_lanes = !recipes.is_empty() && !recipes.iter().any(|recipe| recipe.kind() == "REPLICATE");
         match self {
+            Form::LongList => !recipes.is_empty() && !print(vectorized.module()).contains("switch"),
+            Form::ByteComparison => has("load") && !has("call"),
+            Form::WidePairs | Form::FewGroups | Form::NanWins => is_all_in_lanes,
+            Form::PackedBits => has("packed") && has("store bit"),
+            Form::CounterInMemory => has("packed"),
+            Form::SettlingFlag => is_all_in_lanes && vectorized.loops().len() > 1,
+            Form::SmallTable => has("lookup"),
+            Form::RoundedProduct => has("mulrounded"),
+            Form::ConvertAndPack => has("packsigned") || has("packunsigned"),
+            Form::Phases => recipes.iter().any(|recipe| recipe.kind() == "INTERLEAVE-GROUP"),
             Form::MultiplyAddSum | Form::MultiplyAddScan | Form::MultiplyAddInMemory => has("fmuladd"),
             Form::MultiplyAddInNest => has("fmuladd") && has("repeat-while"),
             Form::DownwardPacking => has("packed downwards"),

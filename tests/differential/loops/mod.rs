@@ -6,9 +6,11 @@ mod accesses;
 mod carried;
 mod expressions;
 mod forms;
+mod idioms;
 mod input;
 mod locals;
 mod packs;
+mod queries;
 mod shape;
 mod statements;
 mod writer;
@@ -28,7 +30,7 @@ use forms::Form;
 use shape::Shape;
 use writer::Writer;
 
-const QUICK_CASES: u64 = 3000;
+const QUICK_CASES: u64 = 4000;
 const MOST_FAILURES: usize = 16;
 const MOST_SHRINKS: usize = 500;
 /// Of the loops that consist of one form. The others are near misses, or have a counter that rules the form out.

@@ -8,7 +8,7 @@ use super::expressions::{FLOATS, INTEGERS, TYPES};
 use super::forms::Form;
 use super::input::{Contents, Quantity};
 use super::writer::{Value, Writer, constant};
-use super::{accesses, carried, locals, packs};
+use super::{accesses, carried, idioms, locals, packs, queries};
 use crate::values::{sign_bit, signed, suffix};
 
 pub struct Kind {
@@ -62,6 +62,23 @@ const KINDS: &[Kind] = &[
     independent("selected pointer", 1, accesses::selected_pointer),
     dependent("bitmap", 2, |w| accesses::bitmap(w, BitOrder::LowFirst)),
     dependent("high-first bitmap", 3, |w| accesses::bitmap(w, BitOrder::HighFirst)),
+    independent("long list", 2, queries::long_list),
+    dependent("byte comparison", 2, queries::byte_comparison),
+    independent("string bytes", 1, queries::string_bytes),
+    independent("decimals", 3, queries::decimals),
+    independent("decimal products", 1, queries::decimal_products),
+    dependent("nullable filter", 2, queries::nullable_filter),
+    dependent("counter in memory", 2, queries::counter_in_memory),
+    dependent("few groups", 3, queries::few_groups),
+    independent("settling flag", 2, queries::settling_flag),
+    independent("NaN wins", 2, queries::nan_wins),
+    dependent("wrapped index", 1, queries::wrapped_index),
+    independent("small table", 3, idioms::small_table),
+    independent("rounded product", 2, idioms::rounded_product),
+    independent("weighted sum", 1, idioms::weighted_sum),
+    independent("rounded conversion", 2, idioms::rounded_conversion),
+    dependent("phases", 2, idioms::phases),
+    independent("prefetch", 1, idioms::prefetch),
     LOCAL_ARRAY,
 ];
 

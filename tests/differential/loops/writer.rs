@@ -254,6 +254,15 @@ impl Writer {
         self.parameter(Type::PTR, Parameter::Array(array))
     }
 
+    /// The address of a new constant array.
+    pub fn constant_table(&self, entries: &[Value]) -> Value {
+        let name = self.label("table");
+        let listed = Vec::from_iter(entries.iter().map(Value::to_string)).join(", ");
+        let definition = format!("@{name} = private constant [{} x {}] [{listed}]\n", entries.len(), entries[0].ty);
+        self.definitions.borrow_mut().push_str(&definition);
+        self.emit_at_entry(Type::PTR, format_args!("getelementptr i8, ptr @{name}, i64 0"))
+    }
+
     /// Starts a carried value, and gives its number and its phi.
     pub fn carry(&self, start: Value, escapes: bool) -> (usize, Value) {
         let phi = self.fresh(start.ty);

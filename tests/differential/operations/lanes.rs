@@ -3,11 +3,11 @@
 use vplan::ir::Type;
 
 use super::kernel::{FORMS, Fill, Form, Sweep, like};
-use super::{ELEMENTS, FLOATS, INTEGERS, LANES, shapes, vectors};
+use super::{ELEMENTS, FLOATS, INTEGERS, LANES, shapes, vectors, wide_vectors};
 use crate::values::{Random, suffix};
 
 fn all_vectors() -> Vec<Type> {
-    [vectors(&ELEMENTS), vectors(&[Type::I1])].concat()
+    [vectors(&ELEMENTS), vectors(&[Type::I1]), wide_vectors()].concat()
 }
 
 /// Gives the length of the result and its lanes, from the lanes of a source and some random bits.

@@ -22,13 +22,17 @@ fn vectors(elements: &[Type]) -> Vec<Type> {
     elements.iter().flat_map(|&element| LANES.map(|lanes| Type::vector(element, lanes))).collect()
 }
 
+fn wide_vectors() -> Vec<Type> {
+    [1, 2, 3, 4].map(|lanes| Type::vector(Type::I128, lanes)).into()
+}
+
 /// Scalars and vectors.
 fn shapes(elements: &[Type]) -> Vec<Type> {
     [elements, &vectors(elements)].concat()
 }
 
 fn all_integers() -> Vec<Type> {
-    [shapes(&INTEGERS), shapes(&[Type::I1]), ODD_INTEGERS.into()].concat()
+    [shapes(&INTEGERS), shapes(&[Type::I1]), ODD_INTEGERS.into(), wide_vectors()].concat()
 }
 
 /// A call of an intrinsic whose operands all have its result's type.
