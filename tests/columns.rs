@@ -326,7 +326,9 @@ fn strings(count: usize) -> Vec<Vec<u8>> {
 
 fn byte_of(b: &mut Builder<'_>, context: Value, row: Value, truth: Value) {
     let byte = b.zext(truth, Type::I8);
-    output(b, context, row, byte);
+    let column = word(b, Type::PTR, context, 1);
+    b.assume_disjoint(column);
+    b.store_element(column, row, byte);
 }
 
 #[test]

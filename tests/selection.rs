@@ -93,7 +93,7 @@ fn an_inverted_mask_costs_nothing_in_a_select() {
 #[test]
 fn any_lane_of_two_masks_is_one_test() {
     let body = "%c = icmp eq <32 x i32> %a, %b; %any = call i1 @llvm.vector.reduce.or.v32i1(<32 x i1> %c); ret i1 %any";
-    expect(V4, "i1 @f(<32 x i32> %a, <32 x i32> %b)", body, "vpcmpeqd vpcmpeqd kortestw setne movzx");
+    expect(V4, "i1 @f(<32 x i32> %a, <32 x i32> %b)", body, "vpcmpeqd vpcmpeqd xor kortestw setne");
 }
 
 #[test]
@@ -115,6 +115,28 @@ fn a_gather_keeps_narrow_indices() {
         ret <8 x i32> %r";
     let code = instructions(V3, "<8 x i32> @f(ptr %p, <8 x i32> %i)", body);
     assert!(code.iter().any(|line| line.starts_with("vpgatherdd") && line.contains("[rdi + ymm")), "{code:#?}");
+}
+
+#[test]
+fn four_streams_of_bytes_are_joined_by_eight_unpacks() {
+    let picks = Vec::from_iter((0..64).map(|lane| format!("i32 {}", lane % 4 * 16 + lane / 4))).join(", ");
+    let body = format!(
+        "%v = load <64 x i8>, ptr %p; %r = shufflevector <64 x i8> %v, <64 x i8> poison, <64 x i32> <{picks}>; \
+         store <64 x i8> %r, ptr %p; ret void"
+    );
+    let code = instructions(V2, "void @f(ptr %p)", &body);
+    let shuffles = Vec::from_iter(code.iter().filter(|line| !line.starts_with("mov")));
+    assert!(shuffles.len() == 8 && shuffles.iter().all(|line| line.starts_with("punpck")), "{code:#?}");
+}
+
+#[test]
+fn a_conversion_in_a_loop_does_not_wait_for_the_one_before() {
+    let body = "br label %loop; loop:; %i = phi i64 [0, %entry], [%next, %loop]; %x = sitofp i64 %i to float; \
+        store volatile float %x, ptr %p; %next = add i64 %i, 1; %more = icmp ne i64 %next, %n; \
+        br i1 %more, label %loop, label %end; end:; ret void";
+    let code = instructions(V2, "void @f(ptr %p, i64 %n)", body);
+    let conversion = code.iter().position(|line| line.starts_with("cvtsi2ss")).unwrap();
+    assert!(code[conversion - 1].contains("xor"), "{code:#?}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::ir::{Block, Cursor, Function, LoopHints, Op, Value};
 
 /// A loop of fewer rounds could not fill a vector.
 const FEW_ROUNDS: usize = 8;
-/// The most rounds of a loop that would have to combine its lanes, and of one over state.
+/// The most rounds of a loop that would have to combine or to gather its lanes, and of one over state.
 const MAX_SUMMED_ROUNDS: usize = 16;
 const MAX_ROUNDS: usize = 64;
 const MAX_UNROLLED_INSTRUCTIONS: usize = 256;
@@ -22,6 +22,8 @@ const MAX_STATE: usize = 96;
 const BUDGET: usize = 2048;
 /// How far back an address is followed.
 const MAX_DEPTH: u32 = 6;
+/// From this factor on, a counter is taken to pick a row.
+const LEAST_PITCH: u64 = 64;
 
 pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
     let Context { cfg, loops, .. } = context;
@@ -36,7 +38,8 @@ pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
         let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())
             && !function[latch].cold
             && !values().any(|&value| matches!(function[value].op, Op::DeclareScope(_)));
-        let is_short = rounds < FEW_ROUNDS || rounds <= MAX_SUMMED_ROUNDS && is_better_across(function, loops, id);
+        let is_awkward = || is_better_across(function, loops, id) || visits_rows(function, loops, id, latch);
+        let is_short = rounds < FEW_ROUNDS || rounds <= MAX_SUMMED_ROUNDS && is_awkward();
         let size = rounds * values().count();
         let pays = is_short && size <= MAX_UNROLLED_INSTRUCTIONS
             || size <= MAX_INSTRUCTIONS_ON_STATE && walks_state(function, context, id);
@@ -94,6 +97,42 @@ fn is_better_across(function: &Function, loops: &Loops, id: LoopId) -> bool {
     let packs_bits =
         values().any(|it| it.op == Op::Or) && values().any(|it| matches!(it.op, Op::Load(_)) && it.ty.bits() >= 32);
     function.phis(loops.header(id)).len() > 1 && blocks.len() == 1 && !packs_bits
+}
+
+/// Whether each round accesses another row or plane, so that the loop's own lanes would lie far apart.
+fn visits_rows(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> bool {
+    let is_outside = |value: Value| !loops.contains(id, function[value].block);
+    let is_fixed = |value: Value| follows_from(function, value, &is_outside, MAX_DEPTH);
+    let is_pitch = |value: Value| function.as_int(value).is_none_or(|it| it.unsigned_abs() >= LEAST_PITCH);
+    let picks_row = |value: Value| {
+        match (function[value].op, function.args(value)) {
+        (Op::Load(_), _) => function.ty(value).is_ptr(),
+        (Op::Mul, factors) => factors.iter().any(|&factor| is_fixed(factor) && is_pitch(factor)),
+        (Op::Shl, &[_, count]) => function.as_int(count).is_some_and(|count| count >= LEAST_PITCH.ilog2().into()),
+        (Op::Gep(scale), &[_, index]) => u64::from(scale) >= LEAST_PITCH && !is_fixed(index),
+        (Op::Phi, _) => function.incoming(value, latch).is_some_and(|next| {
+            matches!((function[next].op, function.args(next)), (Op::Gep(_) | Op::Add, &[old, step]) if old == value && is_pitch(step))
+        }),
+        _ => false,
+    }
+    };
+    let values = || loops.blocks(id).iter().flat_map(|&block| &function[block].insts).copied();
+    let accesses = values().filter(|&it| matches!(function[it].op, Op::Load(_) | Op::Store(_)));
+    let mut parts = Vec::from_iter(accesses.map(|access| function.args(access)[0]));
+    for _ in 0..MAX_DEPTH {
+        // A load of a row's pointer is fixed if its address is.
+        parts.retain(|&part| {
+            !is_fixed(if function[part].op.access().is_some() { function.args(part)[0] } else { part })
+        });
+        if parts.iter().any(|&part| picks_row(part)) {
+            return true;
+        }
+        let operations = parts.iter().filter(|&&part| function[part].op.is_pure());
+        parts = operations.flat_map(|&part| function.args(part)).copied().collect();
+        parts.sort_unstable();
+        parts.dedup();
+    }
+    false
 }
 
 /// A loop whose latch leaves in an early round, by a test that has only constants.

@@ -37,6 +37,7 @@ mod simplify;
 mod slots;
 mod switch;
 mod thread;
+mod touch;
 mod unbranch;
 mod unnest;
 mod unroll;

@@ -2,8 +2,8 @@
 
 use super::{
     Context, Inputs, aside, blocks, bytes, carry, combine, counters, dead, expand, flatten, fold, hoist, inline,
-    library, loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread, unbranch,
-    unnest, unroll, unswitch,
+    library, loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread, touch,
+    unbranch, unnest, unroll, unswitch,
 };
 use crate::analysis::Aliases;
 use crate::ir::Function;
@@ -53,6 +53,8 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::analyzed("unroll-phases", phases::run),
         SIMPLIFY,
         Pass::analyzed("settle-flags", settle::run),
+        SIMPLIFY,
+        Pass::analyzed("first-touch", touch::run),
         SIMPLIFY,
         Pass::analyzed("unswitch", unswitch::run),
         SIMPLIFY,

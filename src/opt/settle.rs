@@ -15,7 +15,7 @@ use crate::ir::{Block, Cursor, Function, Label, LoopHints, Op, Type, Value};
 
 const MAX_LOOP_INSTRUCTIONS: usize = 96;
 /// The most instructions that one run adds to a function.
-const BUDGET: usize = 384;
+pub(super) const BUDGET: usize = 384;
 /// How many merges may lie between a phi and its next value, and how many operations between the test and a condition.
 const MAX_DEPTH: u32 = 4;
 
@@ -34,9 +34,7 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let (Some(entry), Some(latch)) = (loops.entry(cfg, id), loops.latch(cfg, id)) else { continue };
         let body = Body { id, entry, latch };
-        let size: usize = loops.blocks(id).iter().map(|&block| function[block].insts.len()).sum();
-        if size <= MAX_LOOP_INSTRUCTIONS
-            && spent + size <= BUDGET
+        if let Some(size) = may_split(function, loops, body).filter(|size| spent + size <= BUDGET)
             && let Some(flag) = find(function, loops, body)
         {
             spent += size;
@@ -49,6 +47,21 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     spent > 0
 }
 
+/// The instructions of a loop, if it is small and plain enough to be split in two.
+pub(super) fn may_split(function: &Function, loops: &Loops, Body { id, latch, .. }: Body) -> Option<usize> {
+    let header = loops.header(id);
+    let blocks = loops.blocks(id);
+    let size = blocks.iter().map(|&block| function[block].insts.len()).sum();
+    let mut values = blocks.iter().flat_map(|&block| &function[block].insts);
+    let leaves = |&block: &Block| function.successors(block).iter().any(|&to| !loops.contains(id, to));
+    let is_plain = size <= MAX_LOOP_INSTRUCTIONS
+        && function[header].hints == LoopHints::default()
+        && !function[header].cold
+        && blocks.iter().copied().filter(leaves).eq([latch])
+        && !values.any(|&it| matches!(function[it].op, Op::Call(_) | Op::DeclareScope(_)));
+    is_plain.then_some(size)
+}
+
 fn find(function: &Function, loops: &Loops, Body { id, latch, .. }: Body) -> Option<Flag> {
     let header = loops.header(id);
     let blocks = loops.blocks(id);
@@ -58,14 +71,7 @@ fn find(function: &Function, loops: &Loops, Body { id, latch, .. }: Body) -> Opt
         function.ty(phi).is_int() && matches!(function[next].op, Op::Phi | Op::Select | Op::Or | Op::And)
     };
     let phis: SmallVec<[Value; 4]> = function.phis(header).iter().copied().filter(is_chosen).collect();
-    let leaves = |&block: &Block| function.successors(block).iter().any(|&to| !loops.contains(id, to));
-    let is_plain = || {
-        function[header].hints == LoopHints::default()
-            && !function[header].cold
-            && blocks.iter().copied().filter(leaves).eq([latch])
-            && !values().any(|it| matches!(function[it].op, Op::Call(_) | Op::DeclareScope(_)))
-    };
-    if phis.is_empty() || !is_plain() {
+    if phis.is_empty() {
         return None;
     }
     let tested = |test: Value| match (function[test].op, function.args(test)) {

@@ -12,6 +12,9 @@ pub use model::{MachineModel, Operation};
 
 use crate::ir::{Op, POISON_LANE, Type};
 
+/// The bytes of the smallest page. If one of them can be read, all can.
+pub(crate) const PAGE: i64 = 4096;
+
 /// What is known about an operation's second operand, such as a shift count or a divisor.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Operand {

@@ -282,7 +282,7 @@ fn a_select_that_waits_long_for_what_it_keeps_becomes_branches() {
         check("", &body, &[]);
         print(&optimized(&function("", &body), true)).contains("select")
     };
-    assert!(!selects("%unset = icmp slt i64 %at, 0  %takes = and i1 %hit, %unset"));
+    assert!(!selects("%gap = sub i64 %i, %at  %far = icmp sgt i64 %gap, 9  %takes = and i1 %hit, %far"));
     assert!(selects("%takes = icmp sgt i8 %v, 0"));
 }
 

@@ -16,6 +16,8 @@ const DIVISION_SIZE: usize = 16;
 /// The most registers for one value where each needs a mask register of its own.
 const MAX_MASKED_REGISTERS: u32 = 4;
 
+/// The most loads whose pages a tail tests.
+const MAX_STREAMS: usize = 3;
 /// The most lanes that the packs of a round may take.
 const MAX_PACKED_LANES: u32 = 512;
 
@@ -23,6 +25,8 @@ const MAX_PACKED_LANES: u32 = 512;
 pub(super) struct Abilities<'a> {
     pub findings: &'a Findings,
     pub masks_tail: bool,
+    /// Whether, on a machine without mask registers, the tail can read past the loop's end and ignore those lanes.
+    pub tail_reads_ahead: bool,
     pub overlaps_tail: bool,
     pub has_early_exit: bool,
     pub is_search: bool,
@@ -63,13 +67,32 @@ fn is_emulated(draft: &Draft<'_>, recipe: &Recipe) -> bool {
     !draft.context.machine.supports(op, draft.context.natural(draft.plan.data_type(recipe)))
 }
 
+/// Whether a loop of unknown count only reduces a few arrays, of which it reads every element upwards.
+fn only_reads_streams(draft: &Draft<'_>) -> bool {
+    let plan = &draft.plan;
+    let recipes = || plan.loop_recipes().map(|id| &plan[id]);
+    let is_harmless = |recipe: &Recipe| match recipe.kind {
+        Kind::Load(_, how) => matches!(how, Addressing::Consecutive { reversed: false, .. }) && recipe.mask().is_none(),
+        Kind::Widen(op) => !op.is_division() && !matches!(op, Op::Math(_)),
+        Kind::Phi(carried) => matches!(carried, Carried::Induction | Carried::Reduction(..) | Carried::Chained),
+        kind => matches!(kind, Kind::Accumulate(..) | Kind::Advance(Advance::Count) | Kind::Blend | Kind::Clone(_)),
+    };
+    draft.context.settings.read_ahead
+        && draft.context.machine.emulates_masks()
+        && !plan.restarts()
+        && plan.as_constant(plan.bounds.end).is_none()
+        && recipes().all(is_harmless)
+        && recipes().filter(|recipe| recipe.kind.loads()).count() <= MAX_STREAMS
+}
+
 impl<'a> Abilities<'a> {
     pub fn of(draft: &Draft<'_>, findings: &'a Findings) -> Abilities<'a> {
         let context = draft.context;
         let plan = &draft.plan;
         let mut it = Abilities {
             findings,
-            masks_tail: context.machine.has_mask_registers() && !plan.has_packs,
+            masks_tail: !plan.has_packs,
+            tail_reads_ahead: false,
             pack_size: plan.pack_size(),
             overlaps_tail: !findings.overlaps.any,
             has_early_exit: plan.has_early_exit(),
@@ -168,7 +191,10 @@ impl<'a> Abilities<'a> {
         }
         it.is_search &= exits == 1;
         it.overlaps_tail &= exits == 0 || it.is_search;
-        it.masks_tail &= context.machine.supports(Op::MaskedStore(Access::default()), context.natural(Type::I8));
+        let has_masks = context.machine.has_mask_registers();
+        it.tail_reads_ahead = it.masks_tail && !has_masks && !it.overlaps_tail && only_reads_streams(draft);
+        it.masks_tail &=
+            has_masks && context.machine.supports(Op::MaskedStore(Access::default()), context.natural(Type::I8));
         it
     }
 

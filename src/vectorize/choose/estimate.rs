@@ -112,7 +112,7 @@ impl<'a> Estimator<'a> {
     }
 
     pub fn round_cycles(&mut self, stage: &Stage) -> f32 {
-        let cycles = self.round(stage.vf, stage.mode == Mode::Masked).cycles(self.draft.context.machine, stage.uf);
+        let cycles = self.round(stage.vf, stage.mode.is_masked()).cycles(self.draft.context.machine, stage.uf);
         if matches!(stage.mode, Mode::Whole | Mode::Opening) { cycles } else { cycles + LAST_ROUND }
     }
 

@@ -9,6 +9,8 @@ use crate::vectorize::draft::Draft;
 
 /// The iterations within which an opening runs.
 pub(in crate::vectorize) const OPENING: u32 = 64;
+/// From this VF on, what a loop leaves is too much for the scalar loop.
+const WIDE: u32 = 16;
 /// The most iterations that an overlap check keeps between a store and a load of it, beyond what is safe.
 const MAX_STALL_SPAN: u32 = 16;
 
@@ -20,8 +22,16 @@ pub(in crate::vectorize) enum Mode {
     Opening,
     /// Runs to the end, under a mask.
     Masked,
+    /// The same in one round on a machine without masked loads, which reads whole vectors. It is skipped if one would cross a page.
+    Ahead,
     /// Runs the last VF iterations, some of them for a second time.
     Overlapping,
+}
+
+impl Mode {
+    pub fn is_masked(self) -> bool {
+        matches!(self, Mode::Masked | Mode::Ahead)
+    }
 }
 
 /// One copy of the loop.
@@ -48,7 +58,7 @@ impl Stage {
         let rounds = match self.mode {
             Mode::Whole => left / width,
             Mode::Opening => left.min(OPENING.into()) / width,
-            Mode::Masked | Mode::Overlapping => left.div_ceil(width),
+            Mode::Masked | Mode::Ahead | Mode::Overlapping => left.div_ceil(width),
         };
         (rounds, left.saturating_sub(rounds * width))
     }
@@ -133,7 +143,7 @@ impl Abilities<'_> {
         let reaches_end = (takes_any || last.mode == Mode::Overlapping) && !self.has_early_exit;
         let runs_all = reaches_end && plan.bounds.trip_count == Some(plan.bounds.end);
         let needs_no_test = runs_all && self.findings.count_is_positive && draft.guards.checks.is_empty();
-        let mut minimum = if takes_any { u32::from(!needs_no_test) } else { last.width() };
+        let mut minimum = if takes_any || last.mode == Mode::Ahead { u32::from(!needs_no_test) } else { last.width() };
         if let Some(count) = plan.as_constant(plan.bounds.end)
             && count >= minimum.max(1).into()
             && !self.has_early_exit
@@ -150,14 +160,16 @@ impl Abilities<'_> {
         if self.is_search && self.has_early_exit && uf > 2 && vf > 1 {
             stages.insert(0, stage(vf, 1, Mode::Opening, vf < OPENING));
         }
-        if self.masks_tail && vf > 1 {
+        let reads_ahead = self.tail_reads_ahead && vf >= WIDE;
+        if self.masks_tail && vf > 1 || reads_ahead {
             let narrow = vf.min(self.most_masked_lanes());
             let rounds = vf * uf / narrow;
-            let is_preceded = self.masks_slowly && rounds > 1 && !self.has_early_exit;
+            let is_preceded = (self.masks_slowly || reads_ahead) && rounds > 1 && !self.has_early_exit;
             if is_preceded {
                 stages.push(stage(narrow, 1, Mode::Whole, rounds > 2));
             }
-            stages.push(stage(narrow, 1, Mode::Masked, rounds > 1 && !is_preceded));
+            let mode = if reads_ahead { Mode::Ahead } else { Mode::Masked };
+            stages.push(stage(narrow, 1, mode, rounds > 1 && !is_preceded));
             return stages;
         }
         let is_small = self.lane_size == 0 || self.overlaps_tail;
@@ -166,7 +178,7 @@ impl Abilities<'_> {
         }
         if self.overlaps_tail && vf > 1 && self.lane_size == 0 {
             stages.push(stage(vf, 1, Mode::Overlapping, false));
-        } else if vf >= 16 {
+        } else if vf >= WIDE {
             stages.push(stage(vf / 4, 1, Mode::Whole, true));
         }
         // A segment must be run to its end for the next to begin. And packs pay even in a single iteration.

@@ -23,7 +23,7 @@ impl Prices<'_> {
             Addressing::Scattered => scattered,
             Addressing::Packed | Addressing::PackedDown => packed,
             Addressing::Consecutive { reversed: true, .. } if self.is_masked && !has_own_mask && is_packable => packed,
-            _ if has_own_mask || self.is_masked => masked,
+            _ if has_own_mask || self.is_masked && self.machine.has_mask_registers() => masked,
             _ => plain,
         };
         let cost = self.scalar(op(access), data) + self.mask(recipe).map_or(Cost::FREE, |_| self.mask_split(data));

@@ -2,8 +2,9 @@
 
 use super::generator::Generator;
 use super::state::Instance;
-use crate::ir::{Access, Op, Type, Value};
-use crate::plan::{Addressing, Recipe, Unmasked, VPValue};
+use crate::ir::{Access, IntPredicate, Op, Type, Value};
+use crate::plan::{Addressing, Kind, Recipe, Unmasked, VPValue};
+use crate::target::PAGE;
 
 impl Generator<'_> {
     pub fn load(&mut self, recipe: &Recipe, access: Access, addressing: Addressing, part: u32) -> Value {
@@ -14,6 +15,10 @@ impl Generator<'_> {
             return self.load_shared(access, ty, base, (shift, is_staggered), part);
         }
         let address = self.address(recipe.operands(), addressing, ty, part);
+        if self.copy.active.is_some() && !self.machine.has_mask_registers() {
+            let loaded = self.read(Access { ahead: true, ..access }, ty, address, None);
+            return self.cursor.unary(Op::Freeze, loaded);
+        }
         let (guard, mask) = self.guard_and_mask(recipe, part);
         self.if_any(guard, |this| match this.form(recipe, addressing, ty, (address, mask)) {
             (Addressing::Uniform, _) => {
@@ -54,6 +59,25 @@ impl Generator<'_> {
                 this.write(access, address, value, mask)
             }
         });
+    }
+
+    /// Whether a vector that one of the loop's loads reads from this iteration on would lie in two pages.
+    pub fn crosses_a_page(&mut self, index: Value) -> Value {
+        let plan = self.plan;
+        let mut crosses = self.cursor.constant(Type::I1, 0);
+        for recipe in plan.loop_recipes().map(|id| &plan[id]) {
+            let Kind::Load(_, Addressing::Consecutive { offset, .. }) = recipe.kind else { continue };
+            let ty = self.wide(recipe.result());
+            let base = self.uniform(recipe.operands()[0]);
+            let element = self.cursor.binary(Op::Gep(ty.element().bytes().into()), base, index);
+            let address = self.cursor.offset(element, offset);
+            let number = self.cursor.emit(Op::PtrToInt, Type::I64, &[address]);
+            let within = self.cursor.with_constant(Op::And, number, (PAGE - 1) as u128);
+            let is_late =
+                self.cursor.compare_constant(IntPredicate::Ugt, within, PAGE as u128 - u128::from(ty.bytes()));
+            crosses = self.cursor.binary(Op::Or, crosses, is_late);
+        }
+        crosses
     }
 
     /// Makes a load, without its mask where the plan says so.

@@ -280,7 +280,7 @@ impl<'a> Generator<'a> {
         let stages = &choice.stages;
         let mut is_sure = match stages.list[0].mode {
             Mode::Masked => true,
-            Mode::Opening => false,
+            Mode::Opening | Mode::Ahead => false,
             Mode::Whole | Mode::Overlapping => stages.list[0].width() <= stages.minimum,
         };
         for group in stages.list.chunk_by(|a, b| a.vf == b.vf) {
@@ -294,7 +294,7 @@ impl<'a> Generator<'a> {
                 progress = self.run_stage(stage, &mut course, progress, std::mem::take(&mut is_sure));
             }
             index = progress.index;
-            let is_masked = group.iter().any(|stage| stage.mode == Mode::Masked);
+            let is_masked = group.iter().any(|stage| stage.mode.is_masked());
             self.finish(&progress.carried, &mut scalars, is_masked.then_some(index));
         }
         let from = self.continue_in(course.found);

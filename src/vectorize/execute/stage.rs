@@ -94,7 +94,11 @@ impl Generator<'_> {
             let goes_on = self.differs(before.index, course.end);
             skips.extend(self.leave_if(goes_on, false, after, "vector.tail.ph"));
         }
-        if !is_sure && stage.mode != Mode::Masked {
+        if stage.mode == Mode::Ahead {
+            let crosses = self.crosses_a_page(before.index);
+            skips.extend(self.leave_if(crosses, true, after, "vector.ph"));
+        }
+        if !is_sure && !stage.mode.is_masked() {
             let from = if is_whole { before.index } else { course.origin };
             let left = self.cursor.binary(Op::Sub, course.end, from);
             let is_short = self.cursor.compare_constant(IntPredicate::Ult, left, width);
@@ -123,7 +127,7 @@ impl Generator<'_> {
         let header = self.add_block(match stage.mode {
             Mode::Opening => "vector.opening",
             Mode::Whole => "vector.body",
-            Mode::Masked | Mode::Overlapping => "vector.tail",
+            Mode::Masked | Mode::Ahead | Mode::Overlapping => "vector.tail",
         });
         self.cursor.function[header].hints.enable = Some(false);
         self.continue_in(header);
@@ -147,7 +151,7 @@ impl Generator<'_> {
             counters: smallvec![],
             addresses: smallvec![],
         };
-        if stage.mode == Mode::Masked {
+        if stage.mode.is_masked() {
             let left = self.cursor.binary(Op::Sub, course.end, index);
             self.set_active(left);
         }

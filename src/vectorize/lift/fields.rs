@@ -1,5 +1,5 @@
 //! Fields of a record that the loop reads only now and then, such as the column pointers of a context.
-//! A load of another field before the loop shows how much of the record can be read at any time.
+//! An access to another field before the loop shows how much of the record can be read at any time.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -7,19 +7,19 @@ use super::Lifter;
 use crate::analysis::split_offset;
 use crate::ir::{Block, Flags, Function, IntPredicate, Op, Type, Value};
 use crate::plan::{Emit, Origin, VPValue};
+use crate::target::PAGE;
 use crate::vectorize::condition::choices;
 use crate::vectorize::liberties::Liberties;
 
-/// How many blocks before the loop, and how many instructions in each, are searched for loads.
+/// How many blocks before the loop are searched for accesses, and how many instructions for each.
 const MAX_BLOCKS: usize = 6;
 const MAX_SEARCH: usize = 64;
 /// The most phis that a reloaded field may pass through.
 const MAX_PHIS: usize = 8;
 /// A field farther from a known one lies on another page too often.
 const MAX_DISTANCE: u64 = 256;
-const PAGE: i64 = 4096;
 
-/// A load that has surely run: its address, and the offsets of the bytes that it shows to be readable.
+/// An access that has surely run: its address, and the offsets of the bytes that it shows to be readable.
 struct Anchor {
     address: Value,
     low: i64,
@@ -34,6 +34,10 @@ type MaskedFields = SmallVec<[(Field, VPValue); 2]>;
 pub(super) fn field_at(function: &Function, address: Value) -> Field {
     let (base, offset) = split_offset(function, address);
     if offset.unsigned_abs() < 1 << 32 { (base, offset) } else { (address, 0) }
+}
+
+fn may_free(function: &Function, inst: Value) -> bool {
+    matches!(function[inst].op, Op::Call(site) if function.calls[site as usize].effects.writes)
 }
 
 impl Lifter<'_, '_> {
@@ -93,23 +97,49 @@ impl Lifter<'_, '_> {
     fn anchors(&self, base: Value) -> SmallVec<[Anchor; 4]> {
         let function = self.function;
         let cfg = self.draft.context.cfg;
-        if self.draft.context.may_free_memory() {
+        let header = self.loops.header(self.draft.id);
+        let above = |&block: &Block| {
+            let dominator = (block != Block::ENTRY).then(|| cfg.immediate_dominator(block));
+            dominator.filter(|&dominator| !self.may_free_between(dominator, block))
+        };
+        if above(&header).is_none() {
             return SmallVec::new();
         }
-        let above = |&block: &Block| (block != Block::ENTRY).then(|| cfg.immediate_dominator(block));
-        let blocks = std::iter::successors(Some(self.loops.header(self.draft.id)), above).skip(1).take(MAX_BLOCKS);
-        let before = blocks.flat_map(|block| function[block].insts.iter().rev().take(MAX_SEARCH)).copied();
+        let blocks = std::iter::successors(Some(header), above).skip(1).take(MAX_BLOCKS);
+        let before = blocks.flat_map(|block| function[block].insts.iter().rev()).take(MAX_BLOCKS * MAX_SEARCH);
+        let before = before.copied().take_while(|&inst| !may_free(function, inst));
         let hoisted = self.sites.iter().filter(|site| !site.is_guarded).map(|site| site.source);
-        let anchor = |load: Value| {
-            let Op::Load(access) = function[load].op else { return None };
-            let address = function.args(load)[0];
+        let anchor = |inst: Value| {
+            let (Op::Load(access) | Op::Store(access)) = function[inst].op else { return None };
+            let address = function.args(inst)[0];
+            let data = *function.args(inst).get(1).unwrap_or(&inst);
             let (own, offset) = field_at(function, address);
             let is_within_base = function[address].flags.contains(Flags::INBOUNDS) && function.args(address)[0] == own;
             let low = if is_within_base { offset.min(0) } else { offset };
-            let high = offset + i64::from(function.ty(load).bytes());
+            let high = offset + i64::from(function.ty(data).bytes());
             (own == base && access.is_plain()).then_some(Anchor { address, low, high })
         };
         before.chain(hoisted).filter_map(anchor).collect()
+    }
+
+    /// Whether memory might be freed after the end of a block, on the way to the start of one that it dominates.
+    fn may_free_between(&self, dominator: Block, block: Block) -> bool {
+        let function = self.function;
+        if !self.draft.context.may_free_memory() {
+            return false;
+        }
+        let mut between: SmallVec<[Block; 8]> = SmallVec::new();
+        let mut pending: SmallVec<[Block; 8]> = self.draft.context.cfg.predecessors(block).into();
+        while let Some(earlier) = pending.pop() {
+            if earlier != dominator && !between.contains(&earlier) {
+                if between.len() == MAX_SEARCH || function[earlier].insts.iter().any(|&it| may_free(function, it)) {
+                    return true;
+                }
+                between.push(earlier);
+                pending.extend_from_slice(self.draft.context.cfg.predecessors(earlier));
+            }
+        }
+        false
     }
 
     /// Whether a phi only holds what some place held before the loop or when last read, as when an

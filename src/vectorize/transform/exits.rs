@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Flags, IntPredicate, Op};
 use crate::plan::{Addressing, Carried, Group, Kind, Origin, RecipeId, VPValue};
+use crate::target::PAGE;
 use crate::vectorize::condition::Conjunction;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
@@ -16,7 +17,6 @@ use crate::vectorize::report::{Outcome, Refusal};
 use crate::vectorize::site::{Place, Sites};
 use crate::vectorize::sums::Sum;
 
-const PAGE: i64 = 4096;
 /// With more masked loads that end segments, those get too short.
 const MAX_STREAMS: usize = 8;
 

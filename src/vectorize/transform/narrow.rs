@@ -345,12 +345,18 @@ impl<'d, 'a> Narrower<'d, 'a> {
         Some(self.draft.binary(Op::Add, wholes, carried))
     }
 
-    /// The 16 bits from bit 15 of a product of signed 16-bit numbers, rounded.
+    /// The 16 bits from bit 15 of a product of signed 16-bit numbers, rounded. Part of the shift may come before the rounding.
     fn rounded_product(&mut self, sum: VPValue, count: u64, bits: u32) -> Option<VPValue> {
         let plan = &self.draft.plan;
-        let [product, half] = plan.made_by(sum, Op::Add).filter(|_| count == 15 && bits <= 16)?;
+        let [addend, half] = plan.made_by(sum, Op::Add).filter(|_| (1..=15).contains(&count) && bits <= 16)?;
+        let product = match plan.operation(addend)? {
+            (Op::LShr | Op::AShr, &[product, early]) if plan.as_constant(early) == Some(15 - count) => product,
+            _ if count == 15 => addend,
+            _ => return None,
+        };
         let factors: [VPValue; 2] = plan.made_by(product, Op::Mul).filter(|_| plan.ty(sum).bits() >= 32)?;
-        let fits = plan.as_constant(half) == Some(1 << 14) && factors.iter().all(|&it| self.range(it).fits_signed(16));
+        let is_half = plan.as_constant(half) == Some(1 << (count - 1));
+        let fits = is_half && factors.iter().all(|&it| self.range(it).fits_signed(16));
         fits.then(|| self.apply(Op::MulRounded, factors, 16))
     }
 

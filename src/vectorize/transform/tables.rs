@@ -9,7 +9,7 @@ use super::remove_dead;
 use crate::analysis::{Range, Reading, range};
 use crate::ir::{Access, Data, IntPredicate, Op, Type};
 use crate::plan::{Addressing, Emit, Kind, Origin, RecipeId, VPValue};
-use crate::target::Operand;
+use crate::target::{Operand, PAGE};
 use crate::vectorize::draft::{Doubt, Draft};
 use crate::vectorize::evolution::Evolution;
 use crate::vectorize::liberties::Liberties;
@@ -18,7 +18,6 @@ use crate::vectorize::site::{Place, Site, Sites};
 /// The most entries for selects, and for a lookup.
 const MAX_ENTRIES: u64 = 16;
 const MAX_LOOKED_UP: i128 = 256;
-const PAGE: i64 = 4096;
 /// A longer pattern is read as consecutive elements, in segments.
 const MAX_PERIOD: u64 = 8;
 

@@ -197,7 +197,9 @@ pub fn counter_in_memory(w: &Writer) {
     let counter = w.pick(&[Type::I64, Type::I32]);
     let array = w.array(ty, Quantity::Indices.times(3, 2), true);
     let cell = w.private_array(counter, Contents::Data, Quantity::Always.plus(0), true);
-    w.prologue.borrow_mut().push_str(&format!("  store {counter} 0, {cell}\n  call void @record(i64 0)\n"));
+    // A volatile store does not show that the place can be read.
+    let how = w.pick(&["", "volatile "]);
+    w.prologue.borrow_mut().push_str(&format!("  store {how}{counter} 0, {cell}\n"));
     let value = w.value(ty);
     w.only_if(w.comparison(value), || {
         let count = w.load(counter, cell);

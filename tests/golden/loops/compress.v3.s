@@ -18,12 +18,12 @@ compress:
 	jae .L0_36
 	xor ecx, ecx
 	xor eax, eax
-	jmp .L0_1371
+	jmp .L0_1373
 .L0_36:
 	xor eax, eax
 	xor ecx, ecx
 	cmp rdx, 32
-	jb .L0_768
+	jb .L0_773
 	vpxor xmm0, xmm0, xmm0
 	vmovups ymm1, ymmword ptr [rip + .L0_pool+0]
 	mov r8, 72340172838076673
@@ -32,7 +32,8 @@ compress:
 	lea r11, [rdx - 32]
 	xor ecx, ecx
 	xor eax, eax
-.L0_95:
+	.p2align 5
+.L0_96:
 	vmovdqu ymm2, ymmword ptr [rsi + rcx*4]
 	vmovdqu ymm3, ymmword ptr [rsi + rcx*4 + 32]
 	vpcmpgtd ymm4, ymm2, ymm0
@@ -41,10 +42,11 @@ compress:
 	vpacksswb ymm6, ymm6, ymm6
 	vpermd ymm6, ymm1, ymm6
 	vpmovmskb ebx, xmm6
+	xor ebp, ebp
 	popcnt ebp, ebx
 	add rbp, rax
 	test bx, bx
-	je .L0_423
+	je .L0_426
 	vmovmskps ebx, ymm4
 	pdep r12, rbx, r8
 	imul r12, 255
@@ -106,7 +108,7 @@ compress:
 	and r12d, 3
 	vmovdqu xmm2, xmmword ptr [rsp + r12*4 - 36]
 	vmovdqu xmmword ptr [rax + r12*4 + 4], xmm2
-.L0_423:
+.L0_426:
 	vmovdqu ymm2, ymmword ptr [rsi + rcx*4 + 64]
 	vmovdqu ymm3, ymmword ptr [rsi + rcx*4 + 96]
 	vpcmpgtd ymm4, ymm2, ymm0
@@ -115,10 +117,11 @@ compress:
 	vpacksswb ymm6, ymm6, ymm6
 	vpermd ymm6, ymm1, ymm6
 	vpmovmskb ebx, xmm6
+	xor eax, eax
 	popcnt eax, ebx
 	add rax, rbp
 	test bx, bx
-	je .L0_755
+	je .L0_760
 	vmovmskps ebx, ymm4
 	pdep r12, rbx, r8
 	imul r12, 255
@@ -180,15 +183,15 @@ compress:
 	and r12d, 3
 	vmovdqu xmm2, xmmword ptr [rsp + r12*4 - 36]
 	vmovdqu xmmword ptr [rbx + r12*4 + 4], xmm2
-.L0_755:
+.L0_760:
 	add rcx, 32
 	cmp rcx, r11
-	jbe .L0_95
-.L0_768:
+	jbe .L0_96
+.L0_773:
 	mov r8, rdx
 	sub r8, rcx
 	cmp r8, 16
-	jb .L0_1153
+	jb .L0_1164
 	vmovdqu ymm0, ymmword ptr [rsi + rcx*4]
 	vmovdqu ymm1, ymmword ptr [rsi + rcx*4 + 32]
 	vpxor xmm2, xmm2, xmm2
@@ -199,10 +202,11 @@ compress:
 	vmovups ymm5, ymmword ptr [rip + .L0_pool+0]
 	vpermd ymm4, ymm5, ymm4
 	vpmovmskb r8d, xmm4
+	xor r9d, r9d
 	popcnt r9d, r8d
 	add r9, rax
 	test r8w, r8w
-	je .L0_1146
+	je .L0_1157
 	vmovmskps r8d, ymm3
 	mov r10, 72340172838076673
 	pdep r11, r8, r10
@@ -245,6 +249,7 @@ compress:
 	vpmovsxbd ymm0, xmm0
 	vpermd ymm0, ymm0, ymm1
 	vmovups ymmword ptr [rsp - 40], ymm0
+	xor r10d, r10d
 	popcnt r10d, ebp
 	lea rax, [rax + r8*4]
 	add r10, -1
@@ -267,14 +272,14 @@ compress:
 	and r10d, 3
 	vmovdqu xmm0, xmmword ptr [rsp + r10*4 - 36]
 	vmovdqu xmmword ptr [r11 + r10*4 + 4], xmm0
-.L0_1146:
+.L0_1157:
 	add rcx, 16
 	mov rax, r9
-.L0_1153:
+.L0_1164:
 	mov r8, rdx
 	sub r8, rcx
 	cmp r8, 4
-	jb .L0_1366
+	jb .L0_1368
 	vpxor xmm0, xmm0, xmm0
 	mov r8, 72340172838076673
 	mov r9, -8681104427521506944
@@ -288,10 +293,11 @@ compress:
 	vmovdqu xmm1, xmmword ptr [rsi + rcx*4]
 	vpcmpgtd xmm2, xmm1, xmm0
 	vmovmskps ebx, xmm2
+	xor ebp, ebp
 	popcnt ebp, ebx
 	add rbp, rax
 	test ebx, ebx
-	je .L0_1350
+	je .L0_1352
 	vmovmskps r12d, xmm2
 	pdep r12, r12, r8
 	imul r12, 255
@@ -316,15 +322,15 @@ compress:
 	cmovl rax, r10
 	mov rbx, qword ptr [rsp + r13*4 - 52]
 	mov qword ptr [rax + r13*4 + 4], rbx
-.L0_1350:
+.L0_1352:
 	add rcx, 4
 	cmp rcx, r11
 	jbe .L0_1216
 	mov rax, rbp
-.L0_1366:
+.L0_1368:
 	cmp rcx, rdx
 	je .L0_1446
-.L0_1371:
+.L0_1373:
 	lea r8, [rsp - 88]
 	.p2align 6
 .L0_1408:

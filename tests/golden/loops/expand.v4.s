@@ -7,21 +7,23 @@
 expand:
 	push rbx
 	test rcx, rcx
-	jle .L0_509
+	jle .L0_534
 	xor eax, eax
 	xor r8d, r8d
 	cmp rcx, 64
-	jb .L0_256
+	jb .L0_281
 	vpxor xmm0, xmm0, xmm0
 	lea r9, [rcx - 64]
 	xor r8d, r8d
 	xor r10d, r10d
-	jmp .L0_44
-.L0_41:
+	jmp .L0_67
+	.p2align 6
+.L0_64:
 	mov r10, rax
-.L0_44:
+.L0_67:
 	vpcmpneqb k1, zmm0, zmmword ptr [rdx + r8]
 	kmovq r11, k1
+	xor eax, eax
 	popcnt rax, r11
 	lea rbx, [rsi + r10*4]
 	add rax, r10
@@ -30,7 +32,7 @@ expand:
 	vpxor xmm3, xmm3, xmm3
 	vpxor xmm4, xmm4, xmm4
 	test r11, r11
-	je .L0_170
+	je .L0_195
 	vpexpandd zmm1{k1}{z}, zmmword ptr [rsi + r10*4]
 	kmovw r10d, k1
 	popcnt r10d, r10d
@@ -46,7 +48,7 @@ expand:
 	kshiftrq k2, k1, 48
 	lea r10, [r10 + r11*4]
 	vpexpandd zmm4{k2}{z}, zmmword ptr [r10 + rbx*4]
-.L0_170:
+.L0_195:
 	kshiftrq k2, k1, 16
 	kshiftrq k3, k1, 32
 	kshiftrq k4, k1, 48
@@ -60,10 +62,10 @@ expand:
 	vmovdqu32 zmmword ptr [rdi + r8*4 + 192], zmm4
 	add r8, 64
 	cmp r8, r9
-	jbe .L0_41
-.L0_256:
+	jbe .L0_64
+.L0_281:
 	cmp r8, rcx
-	je .L0_509
+	je .L0_534
 	sub rcx, r8
 	mov r9, -1
 	bzhi rcx, r9, rcx
@@ -78,7 +80,7 @@ expand:
 	vpxor xmm2, xmm2, xmm2
 	vpxor xmm3, xmm3, xmm3
 	kortestq k1, k1
-	je .L0_413
+	je .L0_438
 	vpexpandd zmm0{k1}{z}, zmmword ptr [rsi + rax*4]
 	kmovw eax, k1
 	popcnt eax, eax
@@ -94,7 +96,7 @@ expand:
 	kshiftrq k1, k1, 48
 	lea rax, [rax + rsi*4]
 	vpexpandd zmm3{k1}{z}, zmmword ptr [rax + rdx*4]
-.L0_413:
+.L0_438:
 	kshiftrq k1, k2, 16
 	kshiftrq k3, k2, 32
 	kshiftrq k4, k2, 48
@@ -110,7 +112,7 @@ expand:
 	vmovdqu32 zmmword ptr [rdi + r8*4 + 64]{k2}, zmm1
 	vmovdqu32 zmmword ptr [rdi + r8*4 + 128]{k3}, zmm2
 	vmovdqu32 zmmword ptr [rdi + r8*4 + 192]{k4}, zmm3
-.L0_509:
+.L0_534:
 	vzeroupper
 	pop rbx
 	ret

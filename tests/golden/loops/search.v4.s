@@ -57,7 +57,7 @@ search:
 	mov r10, r9
 	sub r10, rax
 	cmp r10, 64
-	jb .L0_333
+	jb .L0_339
 	lea r10, [r9 - 64]
 	.p2align 6
 .L0_192:
@@ -73,28 +73,31 @@ search:
 	add rax, 64
 	cmp rax, r10
 	jbe .L0_192
-	jmp .L0_333
+	jmp .L0_339
 .L0_256:
 	kmovw r10d, k3
 	tzcnt r10, r10
 	kmovw r11d, k2
+	xor ebx, ebx
 	tzcnt rbx, r11
 	add rbx, 32
 	add r10, 48
 	test r11w, r11w
 	cmovne r10, rbx
 	kmovw r11d, k1
+	xor ebx, ebx
 	tzcnt rbx, r11
 	add rbx, 16
 	test r11w, r11w
 	cmovne r10, rbx
 	kmovw r11d, k0
+	xor ebx, ebx
 	tzcnt rbx, r11
 	test r11w, r11w
 	cmovne r10, rbx
 	add r10, rax
 	jmp .L0_449
-.L0_333:
+.L0_339:
 	cmp rax, r9
 	je .L0_446
 	mov r10d, 65535

@@ -1,5 +1,5 @@
-; A select whose condition waits long for the value that it keeps becomes branches.
-; golden: predict.diff
+; A test that changes its outcome only once splits its loop in two.
+; golden: settle-flags.diff
 
 define i64 @f(ptr %p, i64 %n) {
 entry:

@@ -1,4 +1,4 @@
-; Written by tests/kinds/regenerate, from source with the Adler-32 checksum e070cdb3.
+; Written by tests/kinds/regenerate, from source with the Adler-32 checksum 4d27cd24.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 

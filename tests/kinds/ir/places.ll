@@ -1,4 +1,4 @@
-; Written by tests/kinds/regenerate, from source with the Adler-32 checksum abe10e05.
+; Written by tests/kinds/regenerate, from source with the Adler-32 checksum 61100e39.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 

@@ -108,7 +108,7 @@ loops! {
         sum
     }
 
-    // forced: REPLICATE store; out[n/4]
+    // vector: load fields; out[n/4]
     fn two_bits_for_each_row(out: Out<u8>, a: In<u8>, n: usize) {
         for i in 0..n { out[i >> 2] |= (a[i] & 3) << 2 * (i & 3); }
     }

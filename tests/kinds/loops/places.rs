@@ -53,12 +53,12 @@ loops! {
         for i in 0..n { out[i] *= gain[i % 8]; }
     }
 
-    // vector: WIDEN select
+    // vector: WIDEN lookup
     fn hexadecimal_digits(out: Out<u8>, a: In<u8>, n: usize) {
         for i in 0..n { out[i] = b"0123456789abcdef"[(a[i] >> 4) as usize]; }
     }
 
-    // vector: WIDEN select; month=0..7
+    // vector: WIDEN lookup; month=0..7
     fn match_of_constants(out: Out<i32>, month: In<u8>, n: usize) {
         for i in 0..n { out[i] = match month[i] { 0 => 31, 1 => 28, 2 => 7, 3 => 30, 4 => -5, _ => 0 }; }
     }
