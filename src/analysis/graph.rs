@@ -85,6 +85,38 @@ impl Graph for Function {
     }
 }
 
+/// A function without what its flags promise. What follows from it also holds where the function would have made poison.
+pub(crate) struct WithoutFlags<'f>(pub &'f Function);
+
+impl Graph for WithoutFlags<'_> {
+    type Value = Value;
+    const KEEPS_FLAGS: bool = false;
+
+    fn ty(&self, value: Value) -> Type {
+        self.0.ty(value)
+    }
+
+    fn constant(&self, value: Value) -> Option<u128> {
+        self.0.as_constant(value)
+    }
+
+    fn operation(&self, value: Value) -> Option<(Op, &[Value])> {
+        Graph::operation(self.0, value)
+    }
+
+    fn flags(&self, _: Value) -> Flags {
+        Flags::NONE
+    }
+
+    fn alternatives(&self, _: Value) -> Option<Values<Value>> {
+        None
+    }
+
+    fn given_bounds(&self, _: Value) -> Option<Bounds> {
+        None
+    }
+}
+
 /// Whether a phi starts as a number that is not negative, and never falls or wraps.
 fn counts_up(function: &Function, phi: Value, start: Value, next: Value) -> bool {
     is_plainly_natural(function, start) && grows_from(function, phi, next, MAX_STEPS)

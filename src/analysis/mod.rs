@@ -32,7 +32,7 @@ pub(crate) use bounds::{Bounds, bounds, range, signed_bits, unsigned_bits};
 pub(crate) use dependence::{Dependence, Distance, dependence};
 pub(crate) use float_range::{FloatRange, float_range};
 pub(crate) use fold::{evaluate, simplify};
-pub(crate) use graph::{Graph, Values};
+pub(crate) use graph::{Graph, Values, WithoutFlags};
 pub(crate) use linear::{Linear, Step, Terms, split_offset};
 pub(crate) use loops::{LoopId, Loops};
 pub(crate) use range::Range;

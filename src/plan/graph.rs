@@ -31,7 +31,7 @@ impl Graph for Plan {
         Some([first].into_iter().chain(arms.iter().step_by(2)).copied().collect())
     }
 
-    fn given_bounds(&self, _: VPValue) -> Option<Bounds> {
-        None
+    fn given_bounds(&self, value: VPValue) -> Option<Bounds> {
+        self.live_in_bounds.get(&value).copied()
     }
 }

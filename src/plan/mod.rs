@@ -22,6 +22,7 @@ mod tests;
 mod value;
 mod verify;
 
+use rustc_hash::FxHashMap;
 use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
@@ -35,6 +36,7 @@ pub use snapshot::{PlanRecipe, PlanValue};
 pub(crate) use value::{Origin, Shape, VPValue};
 pub(crate) use verify::Order;
 
+use crate::analysis;
 use crate::ir::{Op, Type, few};
 use value::ValueData;
 
@@ -57,6 +59,8 @@ pub(crate) struct Plan {
     blocks: SlotMap<BlockId, PlanBlock>,
     /// The picks of all shuffles.
     picks: Vec<u64>,
+    /// What is known of the integers that were computed before the loop.
+    pub live_in_bounds: FxHashMap<VPValue, analysis::Bounds>,
     /// Whether any value may be a [pack].
     pub has_packs: bool,
     /// Whether it is for straight-line code. Its loop region then has one block, which runs once after the entry.
@@ -102,6 +106,7 @@ impl Plan {
             scalar_preheader,
             mirrored: false,
             unswitched: None,
+            live_in_bounds: FxHashMap::default(),
         };
         plan.connect(entry, &[segment]);
         plan.connect(segment, &[body]);

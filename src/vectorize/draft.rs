@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::context::Context;
 use super::liberties::Liberties;
 use super::math;
-use crate::analysis::{Linear, LoopId, simplify};
+use crate::analysis::{Linear, LoopId, WithoutFlags, bounds, simplify};
 use crate::ir::{Access, Flags, IntPredicate, Op, Type, Value};
 use crate::plan::{BlockId, Carried, Emit, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
 
@@ -162,7 +162,12 @@ impl<'a> Draft<'a> {
             Op::Poison => Origin::Poison,
             _ => Origin::LiveIn(value),
         };
-        self.leaf(origin, inst.ty)
+        let live_in = self.leaf(origin, inst.ty);
+        if inst.ty.is_int() && inst.op.is_pure() && !inst.op.is_leaf() {
+            let function = WithoutFlags(self.context.function);
+            self.plan.live_in_bounds.entry(live_in).or_insert_with(|| bounds(&function, value));
+        }
+        live_in
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> VPValue {

@@ -39,7 +39,8 @@ pub(super) struct Abilities<'a> {
     pub widest_bits: u32,
     /// Whether a masked round is much dearer than a whole one.
     pub masks_slowly: bool,
-    pub scans: bool,
+    /// Whether it scans, or interleaves many streams in the widest registers.
+    pub crosses_halves: bool,
     /// Whether it branches on whole masks, which are the easier to predict the more lanes they have.
     pub tests_masks: bool,
     pub has_masks: bool,
@@ -101,7 +102,7 @@ impl<'a> Abilities<'a> {
             narrowest_bits: if plan.has_packs { context.machine.vector_bits() } else { 64 },
             widest_bits: 8,
             masks_slowly: false,
-            scans: false,
+            crosses_halves: false,
             tests_masks: false,
             has_masks: false,
             vector_sizes: [0; 4],
@@ -143,7 +144,10 @@ impl<'a> Abilities<'a> {
             };
             it.has_masks |= recipe.mask().is_some_and(|mask| plan.varies(mask));
             it.tests_masks |= recipe.kind == Kind::Emit(Emit::IfAny) || recipe.unmasked != Unmasked::Never;
-            it.scans |= matches!(recipe.kind, Kind::Scan(_) | Kind::LinearScan | Kind::RunningBest(_) | Kind::Fill);
+            it.crosses_halves |= match recipe.kind {
+                Kind::InterleavedStore(..) => recipe.operands().len() > 4 && it.vector_bits > 256,
+                kind => matches!(kind, Kind::Scan(_) | Kind::LinearScan | Kind::RunningBest(_) | Kind::Fill),
+            };
             it.masks_slowly |= match recipe.kind {
                 Kind::Store(_, how) => matches!(how, Addressing::Consecutive { reversed: true, .. }),
                 kind => matches!(kind, Kind::InterleavedLoad(..) | Kind::InterleavedStore(..) | Kind::StoreBit { .. }),

@@ -199,8 +199,8 @@ fn widths(
     let is_plain = abilities.lane_size == 0
         && expected_count(draft, abilities).mean() >= USUAL_SEARCH
         && abilities.findings.overlaps.forwarded.is_empty();
-    // A scan crosses from one half of a register to the other at a price.
-    let filling = bits / abilities.widest_bits / if abilities.scans { 2 } else { 1 };
+    // Lanes cross from one half of a register to the other at a price.
+    let filling = bits / abilities.widest_bits / if abilities.crosses_halves { 2 } else { 1 };
     let filling = if abilities.tests_masks { (2 * filling).min(PREDICTABLE_LANES).max(filling) } else { filling };
     let fewest = if draft.plan.has_packs { 1 } else { 2 };
     let least = if is_plain { filling.min(most).max(fewest) } else { fewest };

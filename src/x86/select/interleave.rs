@@ -54,7 +54,10 @@ impl Selector<'_> {
             self.once(Inst::new(opcodes[half as usize][pattern.unit.ilog2() as usize], pattern.width, &sources))
         };
         let unpacked: SmallVec<[Reg; 8]> = unpackings.into_iter().map(unpack).collect();
-        Some(self.permute(Pattern::new(&unpacked, 2 * pattern.unit, lanes.into_iter(), pattern.is_float)))
+        let rest = Pattern::new(&unpacked, 2 * pattern.unit, lanes.into_iter(), pattern.is_float);
+        // A permute of words from two sources is slower than another round and a move of whole blocks.
+        let is_of_words = rest.unit == 2 && rest.sources.len() == 2 && rest.width == Width::B32;
+        Some(is_of_words.then(|| self.unpack_pairs(&rest)).flatten().unwrap_or_else(|| self.permute(rest)))
     }
 
     /// The same block of each of four sources, by way of the halves that hold it.
