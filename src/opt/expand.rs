@@ -109,7 +109,7 @@ fn visits_rows(function: &Function, loops: &Loops, id: LoopId, latch: Block) -> 
         (Op::Load(_), _) => function.ty(value).is_ptr(),
         (Op::Mul, factors) => factors.iter().any(|&factor| is_fixed(factor) && is_pitch(factor)),
         (Op::Shl, &[_, count]) => function.as_int(count).is_some_and(|count| count >= LEAST_PITCH.ilog2().into()),
-        (Op::Gep(scale), &[_, index]) => u64::from(scale) >= LEAST_PITCH && !is_fixed(index),
+        (Op::Gep(scale), &[_, index]) => scale >= LEAST_PITCH && !is_fixed(index),
         (Op::Phi, _) => function.incoming(value, latch).is_some_and(|next| {
             matches!((function[next].op, function.args(next)), (Op::Gep(_) | Op::Add, &[old, step]) if old == value && is_pitch(step))
         }),

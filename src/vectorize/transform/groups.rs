@@ -20,6 +20,9 @@ const MAX_TOTALS: usize = 48;
 /// How many operations may lie between a group's number and its address.
 const MAX_PATH: usize = 8;
 
+/// Whether, under a mask, a group's number is this one.
+type Question = (Option<VPValue>, VPValue, i64);
+
 /// `table[key] OP= addend`.
 struct Update {
     store: RecipeId,
@@ -213,12 +216,7 @@ fn carry_table(draft: &mut Draft<'_>, table: &[Update], mut start: Sum, totals: 
 }
 
 /// The mask of a group's rows. `known` has those so far, by the store's mask, the key and the group.
-fn rows_of(
-    draft: &mut Draft<'_>,
-    update: &Update,
-    group: i64,
-    known: &mut Vec<((Option<VPValue>, VPValue, i64), VPValue)>,
-) -> VPValue {
+fn rows_of(draft: &mut Draft<'_>, update: &Update, group: i64, known: &mut Vec<(Question, VPValue)>) -> VPValue {
     let name = (draft.plan[update.store].mask(), update.key, group);
     known.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_else(|| {
         let is_member = draft.compare_constant(IntPredicate::Eq, update.key, group);

@@ -16,7 +16,7 @@ impl Selector<'_> {
             16 => self.transpose_blocks(pattern),
             // A permute of two sources does as well.
             4 | 8 if self.has_masks() => None,
-            _ if count % 2 == 0 => self.unpack_pairs(pattern),
+            _ if count.is_multiple_of(2) => self.unpack_pairs(pattern),
             2 if self.has_masks() => None,
             _ => self.spread_sources(pattern),
         }
