@@ -7,17 +7,19 @@ use object::{SymbolFlags, SymbolKind, SymbolScope};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::ir::{Data, Linkage, Module, Symbol, Visibility};
-use crate::x86::{Code, Contents, Reference, RelocationKind, Section, Sections};
+use crate::x86::{Code, Contents, FrameTarget, Frames, Reference, RelocationKind, Section, Sections, personality_cell};
 
 pub(crate) fn write(module: &Module, functions: &[(Symbol, Code)]) -> Result<Vec<u8>, Error> {
     let object = Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
     let mut writer = Writer { module, object, symbols: IndexMap::default(), sections: FxHashMap::default() };
     let sections = Sections::new(module);
+    let mut placed = Vec::with_capacity(functions.len());
     for (symbol, code) in functions {
         if let Some(section) = sections.of(*symbol) {
-            writer.function(*symbol, section, code)?;
+            placed.push((writer.function(*symbol, section, code)?, code));
         }
     }
+    writer.unwind_tables(&placed)?;
     for (symbol, data, bytes) in module.data() {
         match sections.of(symbol) {
             Some(section) => writer.datum(symbol, section, data, bytes)?,
@@ -36,6 +38,9 @@ pub(crate) fn write(module: &Module, functions: &[(Symbol, Code)]) -> Result<Vec
     writer.object.write()
 }
 
+/// A section, and an offset in it.
+type Place = (SectionId, u64);
+
 struct Writer<'m> {
     module: &'m Module,
     object: Object<'m>,
@@ -45,7 +50,7 @@ struct Writer<'m> {
 }
 
 impl<'m> Writer<'m> {
-    fn function(&mut self, symbol: Symbol, section: Section<'m>, code: &Code) -> Result<(), Error> {
+    fn function(&mut self, symbol: Symbol, section: Section<'m>, code: &Code) -> Result<Place, Error> {
         let id = self.symbol(Reference::Symbol(symbol));
         let section = self.section(section);
         let start = self.object.add_symbol_data(id, section, &code.bytes, 1 << code.align_log2);
@@ -59,7 +64,59 @@ impl<'m> Writer<'m> {
             let offset = start + u64::from(relocation.offset);
             self.relocate(section, offset, r_type, relocation.reference, relocation.addend)?;
         }
+        Ok((section, start))
+    }
+
+    fn unwind_tables(&mut self, functions: &[(Place, &Code)]) -> Result<(), Error> {
+        if functions.is_empty() {
+            return Ok(());
+        }
+        let frames = Frames::new(functions.iter().map(|function| function.1).enumerate());
+        let section =
+            self.object.add_section(Vec::new(), b".eh_frame".into(), SectionKind::Elf(elf::SHT_X86_64_UNWIND));
+        self.object.section_mut(section).flags = SectionFlags::Elf { sh_flags: elf::SHF_ALLOC.into() };
+        self.object.append_section_data(section, frames.bytes(), 8);
+        for &(offset, target) in &frames.pointers {
+            let (symbol, addend) = match target {
+                FrameTarget::Code(function) => self.at(functions[function].0),
+                FrameTarget::Lsda(function) => self.lsda(functions[function].1).map(|place| self.at(place))?,
+                FrameTarget::Personality(personality) => (self.personality_cell(personality)?, 0),
+            };
+            let flags = RelocationFlags::Elf { r_type: elf::R_X86_64_PC32 };
+            self.object.add_relocation(section, Relocation { offset: offset as u64, symbol, addend, flags })?;
+        }
         Ok(())
+    }
+
+    /// A place as a symbol and an addend, which no other object's definition can take over.
+    fn at(&mut self, (section, offset): Place) -> (SymbolId, i64) {
+        (self.object.section_symbol(section), offset as i64)
+    }
+
+    fn lsda(&mut self, code: &Code) -> Result<Place, Error> {
+        let (bytes, types) = code.catches.as_ref().expect("it has an LSDA").bytes();
+        let section = self.section(Section::EXCEPTION_TABLES);
+        let start = self.object.append_section_data(section, &bytes, 4);
+        for (offset, ty) in types {
+            self.relocate(section, start + offset as u64, elf::R_X86_64_GOTPCREL, Reference::Symbol(ty), 0)?;
+        }
+        Ok((section, start))
+    }
+
+    fn personality_cell(&mut self, personality: Symbol) -> Result<SymbolId, Error> {
+        let id = self.object.add_symbol(object::write::Symbol {
+            name: personality_cell(self.module.name(personality)).into(),
+            value: 0,
+            size: 0,
+            kind: SymbolKind::Data,
+            scope: SymbolScope::Linkage,
+            weak: true,
+            section: SymbolSection::Undefined,
+            flags: SymbolFlags::None,
+        });
+        let section = self.section(Section::CELLS);
+        let start = self.object.add_symbol_data(id, section, &[0; 8], 8);
+        self.relocate(section, start, elf::R_X86_64_64, Reference::Symbol(personality), 0).map(|()| id)
     }
 
     fn datum(&mut self, symbol: Symbol, section: Section<'m>, data: &Data, bytes: &[u8]) -> Result<(), Error> {

@@ -170,3 +170,34 @@ fn a_failed_bounds_check_panics_at_the_same_index_with_the_same_stores() {
         assert_eq!(interpreter.memory().read(out, 200).unwrap(), bytes(&expected));
     }
 }
+
+#[test]
+fn a_whole_library_tells_the_same_story_as_with_rustc() {
+    if !tools::installed(&[&rustc()]) {
+        return;
+    }
+    let directory = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let run = |program: &str, arguments: &str| {
+        let output = Command::new(program).args(arguments.split_whitespace()).current_dir(directory).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    let main = r#"unsafe extern "Rust" { safe fn story(length: usize) -> String; }
+        fn main() { for length in [0, 5, 300] { println!("{}", story(length)) } }"#;
+    std::fs::write(directory.join("main.rs"), main).unwrap();
+    std::fs::write(directory.join("program.rs"), include_str!("fixtures/program.rs")).unwrap();
+    let story = |object: &str| {
+        run(&rustc(), &format!("--edition 2024 main.rs -o story -C link-arg={object}"));
+        String::from_utf8(run(directory.join("story").to_str().unwrap(), "")).unwrap()
+    };
+    for level in [0, 3] {
+        let flags = format!("-C opt-level={level} -C codegen-units=1 --emit=llvm-ir=-,obj=theirs.o {SCALAR}");
+        let module =
+            text::parse_bytes(&run(&rustc(), &format!("--edition 2024 --crate-type lib program.rs {flags}"))).unwrap();
+        let compiler = Compiler::new(Options::new().verify(true));
+        std::fs::write(directory.join("ours.o"), compiler.compile(&module).unwrap().object().unwrap()).unwrap();
+        let [ours, theirs] = ["ours.o", "theirs.o"].map(story);
+        assert!(theirs.contains("drop 301 drop 302") && theirs.contains("301: (None"), "{theirs}");
+        assert_eq!(ours, theirs, "at level {level}");
+    }
+}

@@ -38,7 +38,7 @@ fn with_constant<G: Graph>(graph: &G, op: Op, ty: Type, value: G::Value, bits: u
         Mul | UDiv | SDiv if bits == 1 => Either::Left(value),
         And | UMin if bits == ones => Either::Left(value),
         Mul | And | UMin if bits == 0 => Either::Right(0),
-        URem if bits == 1 => Either::Right(0),
+        URem | SRem if bits == 1 => Either::Right(0),
         Or | UMax if bits == ones => Either::Right(ones),
         ICmp(predicate @ (Ult | Uge)) if bits == 0 => Either::Right((predicate == Uge).into()),
         ICmp(predicate @ (Ugt | Ule)) if bits == ones => Either::Right((predicate == Ule).into()),
@@ -59,7 +59,8 @@ fn with_itself<G: Graph>(op: Op, value: G::Value) -> Option<Simpler<G>> {
 /// The bits of one lane of the result, given those of the operands, of which the first has type
 /// `operand`. There are none if the operation is not an integer one, traps or gives poison.
 pub(crate) fn evaluate(op: Op, ty: Type, operand: Type, args: &[u128]) -> Option<u128> {
-    if !operand.is_int() || !ty.is_int() {
+    let is_number = |ty: Type| ty.is_int() || ty.is_ptr() && matches!(op, Op::PtrToInt | Op::ICmp(_));
+    if !is_number(operand) || !ty.is_int() {
         return None;
     }
     let bits = operand.bits();
@@ -89,7 +90,7 @@ pub(crate) fn evaluate(op: Op, ty: Type, operand: Type, args: &[u128]) -> Option
         (Op::Ctpop, &[a]) => a.count_ones().into(),
         (Op::Ctlz, &[a]) => (a.leading_zeros() - (128 - bits)).into(),
         (Op::Cttz, &[a]) => a.trailing_zeros().min(bits).into(),
-        (Op::Trunc | Op::ZExt | Op::Freeze, &[a]) => a,
+        (Op::Trunc | Op::ZExt | Op::Freeze | Op::PtrToInt, &[a]) => a,
         (Op::SExt, &[a]) => signed(a) as u128,
         _ => return None,
     };

@@ -1,36 +1,26 @@
 //! Parts of a module: its data, and one function with what it needs.
 
-use crate::ir::{Data, Definition, Linkage, Module, Op, Symbol};
+use crate::ir::{Data, Definition, Linkage, Module, Symbol};
+use crate::x86::Section;
 
 impl Module {
-    /// A module that defines the function of this name, as a global, and what that refers to. All
-    /// else is only declared. `None` if no such function has a body.
+    /// A module that defines the function of this name, as a global, and what that refers to. So it does each constructor
+    /// and destructor that shares a variable with those. All else is only declared. `None` if no such function has a body.
     pub fn extract(&self, function: &str) -> Option<Module> {
         self.body(function)?;
         let root = self.lookup(function)?;
-        let mut needed = vec![false; self.items.len()];
-        let mut pending = vec![root];
-        while let Some(symbol) = pending.pop() {
-            if !std::mem::replace(&mut needed[symbol.0 as usize], true) {
-                pending.extend(references(&self.item(symbol).definition));
-                pending.push(self.unaliased(symbol));
-                pending.extend(self.variants_of(symbol).map(|variant| variant.symbol));
-            }
+        let mut needed = self.reached_from([root]);
+        let is_run = |symbol: &Symbol| Section::for_item(self.item(*symbol)).is_some_and(|it| it.is_run_by_loader());
+        let lists = self.symbols().map(|(symbol, _)| symbol).filter(is_run);
+        let mut others: Vec<Vec<bool>> = lists.map(|list| self.reached_from([list])).collect();
+        let variables = Vec::from_iter(self.data().filter(|it| !it.1.constant).map(|it| it.0.0 as usize));
+        while let Some(at) = others.iter().position(|other| variables.iter().any(|&it| other[it] && needed[it])) {
+            needed.iter_mut().zip(others.swap_remove(at)).for_each(|(needed, reached)| *needed |= reached);
         }
         let mut module = self.clone();
         module.items[root.0 as usize].linkage = Linkage::Global;
-        for (item, _) in module.items.values_mut().zip(needed).filter(|(_, needed)| !needed) {
-            item.linkage = Linkage::Global;
-            item.aliasee = None;
-            item.is_used = false;
-            match &mut item.definition {
-                Definition::Function { body, .. } => *body = None,
-                Definition::Data(data) => {
-                    data.bytes = None;
-                    data.pointers.clear();
-                }
-            }
-        }
+        module.keep_only(&needed);
+        module.skipped.shift_remove(&None);
         Some(module)
     }
 
@@ -45,18 +35,5 @@ impl Module {
             Definition::Data(data) => Some((symbol, data, data.bytes.as_deref()?)),
             Definition::Function { .. } => None,
         })
-    }
-}
-
-fn references(definition: &Definition) -> Vec<Symbol> {
-    match definition {
-        Definition::Data(data) => data.pointers.iter().map(|pointer| pointer.target).collect(),
-        Definition::Function { body: None, .. } => Vec::new(),
-        Definition::Function { body: Some(body), .. } => {
-            let operands = body.blocks().flat_map(|block| &body[block].insts).flat_map(|&value| body.args(value));
-            operands
-                .filter_map(|&arg| if let Op::Address(symbol) = body[arg].op { Some(symbol) } else { None })
-                .collect()
-        }
     }
 }

@@ -18,11 +18,11 @@ pub use options::Options;
 pub use tune::{Trial, Tuning};
 
 use crate::elf;
-use crate::ir::{Definition, Item, Linkage, Module, Symbol};
-use crate::jit::{Bindings, Jit};
+use crate::ir::{Definition, Module, Symbol};
+use crate::jit::{Bindings, Jit, Startup};
 use crate::target::{Machine, MachineModel, Modelled};
 use crate::vectorize::{BlockReport, LoopReport, NestReport};
-use crate::x86::{self, Code, Counters, Reference};
+use crate::x86::{self, Code, Counters};
 use error::contain;
 use passes::{Log, Session};
 
@@ -102,10 +102,7 @@ impl Compiler {
                 {
                     let function = session.vectorize(symbol, signature, body)?;
                     let code = session.generate(symbol, signature, function)?;
-                    pending.extend(code.relocations.iter().filter_map(|relocation| match relocation.reference {
-                        Reference::Symbol(symbol) => Some(symbol),
-                        Reference::Routine(_) => None,
-                    }));
+                    pending.extend(code.symbols());
                     functions.push((symbol, code));
                 }
             }
@@ -121,8 +118,7 @@ impl Compiler {
 
 /// The symbols that are reachable without running any code, the first one last.
 fn roots(module: &Module) -> Vec<Symbol> {
-    let is_kept = |item: &Item| item.linkage != Linkage::Local || item.is_used || item.aliasee.is_some();
-    let exported = module.symbols().filter(|(_, item)| is_kept(item)).map(|(symbol, _)| symbol);
+    let exported = module.symbols().filter(|(_, item)| item.is_root()).map(|(symbol, _)| symbol);
     let in_tables = module.data().flat_map(|(_, data, _)| &data.pointers).map(|pointer| pointer.target);
     let mut roots: Vec<Symbol> = exported.chain(in_tables).collect();
     roots.reverse();
@@ -195,14 +191,25 @@ impl Compiled<'_> {
 
     /// Loads the code into this process, and links it to the compiler's bindings.
     pub fn load(&self) -> Result<Jit, Error> {
+        let (jit, startup) = self.link()?;
+        Ok(startup.refuse().map(|()| jit)?)
+    }
+
+    /// The same for a module that may have constructors, which it runs. Dropping the `Jit` runs the module's destructors, and
+    /// those that its code has given to `__cxa_atexit`.
+    ///
+    /// # Safety
+    /// A call of each must be [sound](crate::JitFunction): of the constructors now, and of the others when the `Jit` is dropped.
+    pub unsafe fn load_and_construct(&self) -> Result<Jit, Error> {
+        let (mut jit, startup) = self.link()?;
+        // SAFETY: the caller promises it.
+        unsafe { jit.construct(startup) };
+        Ok(jit)
+    }
+
+    fn link(&self) -> Result<(Jit, Startup), Error> {
         let Compiler { options, bindings } = self.compiler;
-        contain(|| {
-            let jit = Jit::load(self.module, &self.functions, options.target, bindings)?;
-            if options.perf_map {
-                jit.write_perf_map()?;
-            }
-            Ok(jit)
-        })
+        contain(|| Ok(Jit::load(self.module, &self.functions, options.target, bindings, options.tools)?))
     }
 
     /// A position-independent ELF object.

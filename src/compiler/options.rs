@@ -2,6 +2,7 @@
 
 use super::Error;
 use super::passes::printable_names;
+use crate::jit::Tools;
 use crate::x86::{Core, Target, TwoAddress};
 
 /// The choices for a [`Compiler`](super::Compiler).
@@ -28,7 +29,7 @@ pub struct Options {
     pub(super) describe: bool,
     pub(super) time_passes: bool,
     pub(super) print_after: Vec<String>,
-    pub(super) perf_map: bool,
+    pub(super) tools: Tools,
 }
 
 #[derive(Clone, Debug)]
@@ -67,7 +68,7 @@ impl Options {
             describe: false,
             time_passes: false,
             print_after: Vec::new(),
-            perf_map: false,
+            tools: Tools::default(),
         }
     }
 
@@ -147,7 +148,18 @@ impl Options {
 
     /// Makes the JIT list its functions in `/tmp/perf-PID.map`, where `perf` looks for their names.
     pub fn perf_map(self, perf_map: bool) -> Options {
-        Options { perf_map, ..self }
+        Options { tools: Tools { perf_map, ..self.tools }, ..self }
+    }
+
+    /// Makes the JIT write its functions, with their code and source lines, to `jit-PID.dump` for `perf inject --jit`. The file
+    /// lies in the folder that the variable `JITDUMPDIR` names, or else in that for temporary files.
+    pub fn jitdump(self, jitdump: bool) -> Options {
+        Options { tools: Tools { jitdump, ..self.tools }, ..self }
+    }
+
+    /// Makes the JIT tell GDB the names, the frames and the source lines of its functions, while they are loaded.
+    pub fn debugger(self, debugger: bool) -> Options {
+        Options { tools: Tools { debugger, ..self.tools }, ..self }
     }
 
     /// Says whether the forced VF and UF and the named passes exist, as compiling does first.

@@ -1,6 +1,7 @@
 //! Runs the stages in order, and gives every pass its timing, verifying and printing.
 
 use std::fmt::Write;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::options::LoopPair;
@@ -46,6 +47,7 @@ pub(super) struct Session<'a> {
     options: &'a Options,
     bindings: &'a Bindings,
     machine: &'a dyn Machine,
+    callees: Rc<opt::Callees>,
     /// The pairs that have not met their loop yet.
     unused_pairs: Vec<&'a LoopPair>,
     /// When the last pass ended, if passes are timed.
@@ -68,7 +70,9 @@ impl<'a> Session<'a> {
         let Compiler { options, bindings } = compiler;
         let clock = options.time_passes.then(Instant::now);
         let unused_pairs = options.loop_pairs.iter().collect();
-        let mut session = Session { module, options, bindings, machine, unused_pairs, clock, log: Log::default() };
+        let callees = Rc::default();
+        let mut session =
+            Session { module, options, bindings, machine, callees, unused_pairs, clock, log: Log::default() };
         options.check()?;
         if options.verify {
             verify_module(module)?;
@@ -97,7 +101,9 @@ impl<'a> Session<'a> {
         let Session { module, bindings, machine, .. } = *self;
         let inputs = opt::Inputs {
             module,
+            callees: &self.callees.clone(),
             signature: subject.signature,
+            has_jump_tables: machine.has_jump_tables(),
             is_bound: &|name| bindings.contains_key(name),
             latency: &|op, result, operand| machine.cost(op, result, operand, Operand::Varying).latency(),
         };

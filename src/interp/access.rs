@@ -35,7 +35,7 @@ impl Memory {
         Ok(Lanes::default())
     }
 
-    fn load(&self, address: u64, ty: Type, reads_ahead: bool) -> Result<Lanes, Fault> {
+    pub(super) fn load(&self, address: u64, ty: Type, reads_ahead: bool) -> Result<Lanes, Fault> {
         if ty.is_pair() {
             let mut pair = self.load(address, ty.field(0), false)?;
             pair.0.extend(self.load(address + u64::from(ty.second_offset()), ty.field(1), false)?.0);
@@ -50,7 +50,7 @@ impl Memory {
         Ok(regroup(&bytes, 8, ty.bits()).take(ty.lanes() as usize).collect())
     }
 
-    fn store(&mut self, address: u64, ty: Type, lanes: &[Lane]) -> Result<(), Fault> {
+    pub(super) fn store(&mut self, address: u64, ty: Type, lanes: &[Lane]) -> Result<(), Fault> {
         if ty.is_pair() {
             let (first, second) = lanes.split_at(ty.field(0).lanes() as usize);
             self.store(address, ty.field(0), first)?;
@@ -63,7 +63,7 @@ impl Memory {
         Ok(())
     }
 
-    fn fill_or_copy(&mut self, op: Op, args: &[&Lanes]) -> Result<(), Fault> {
+    pub(super) fn fill_or_copy(&mut self, op: Op, args: &[&Lanes]) -> Result<(), Fault> {
         let length = u64::try_from(args[2].bits().ok_or(Fault::Poison)?).map_err(|_| Fault::OutOfBounds)?;
         if length == 0 {
             return Ok(());
@@ -110,7 +110,7 @@ fn enabled_lanes(op: Op, ty: Type, addresses: &Lanes, mask: &Lanes) -> Result<Ve
     Ok(enabled)
 }
 
-fn aligned(address: Lane, access: Access) -> Result<u64, Fault> {
+pub(super) fn aligned(address: Lane, access: Access) -> Result<u64, Fault> {
     let address = address.ok_or(Fault::Poison)? as u64;
     if address.trailing_zeros() >= access.align_log2.into() { Ok(address) } else { Err(Fault::Misaligned) }
 }

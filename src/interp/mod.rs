@@ -15,6 +15,7 @@
 //! ```
 
 mod access;
+mod builtins;
 mod control;
 mod float;
 mod integer;
@@ -22,6 +23,7 @@ mod lanes;
 mod memory;
 mod pure;
 
+pub use builtins::Exception;
 pub use lanes::Lanes;
 pub use memory::Memory;
 
@@ -70,6 +72,9 @@ pub enum Fault {
     /// The module is not well formed.
     #[error("the module is not well formed")]
     Invalid,
+    /// An exception leaves the function that was called.
+    #[error("an exception is not caught")]
+    Uncaught,
 }
 
 /// A [`Fault`], and where it happened.
@@ -87,7 +92,7 @@ impl Trap {
     }
 }
 
-type Host<'m> = Box<dyn FnMut(&mut Memory, &[Lanes]) -> Lanes + 'm>;
+type Host<'m> = Box<dyn FnMut(&mut Memory, &[Lanes]) -> Result<Lanes, Exception> + 'm>;
 
 /// Where functions seem to lie: no allocation is there.
 const FUNCTIONS: u64 = (1 << 60) - (1 << 28);
@@ -100,6 +105,8 @@ pub struct Interpreter<'m> {
     addresses: Vec<u64>,
     /// By symbol.
     hosts: Vec<Option<Host<'m>>>,
+    /// Those that have been thrown in this call.
+    exceptions: Vec<Exception>,
     fuel: u64,
     /// Whether `llvm.fmuladd` rounds once, if the user has said.
     fuse: Option<bool>,
@@ -126,8 +133,16 @@ impl<'m> Interpreter<'m> {
             }
         }
         let hosts = addresses.iter().map(|_| None).collect();
-        let mut interpreter =
-            Interpreter { module, memory, addresses, hosts, fuel: 100_000_000, fuse: None, exact: true };
+        let mut interpreter = Interpreter {
+            module,
+            memory,
+            addresses,
+            hosts,
+            exceptions: Vec::new(),
+            fuel: 100_000_000,
+            fuse: None,
+            exact: true,
+        };
         interpreter.initialize_data()?;
         Ok(interpreter)
     }
@@ -144,7 +159,16 @@ impl<'m> Interpreter<'m> {
 
     /// Gives a declared function its meaning. A name that the module lacks is ignored. The C math
     /// functions, `memcmp` and `bcmp` need no binding.
-    pub fn bind(&mut self, name: &str, host: impl FnMut(&mut Memory, &[Lanes]) -> Lanes + 'm) {
+    pub fn bind(&mut self, name: &str, mut host: impl FnMut(&mut Memory, &[Lanes]) -> Lanes + 'm) {
+        self.bind_throwing(name, move |memory, arguments| Ok(host(memory, arguments)));
+    }
+
+    /// The same for a function that may throw.
+    pub fn bind_throwing(
+        &mut self,
+        name: &str,
+        host: impl FnMut(&mut Memory, &[Lanes]) -> Result<Lanes, Exception> + 'm,
+    ) {
         if let Some(symbol) = self.module.lookup(name) {
             self.hosts[symbol.0 as usize] = Some(Box::new(host));
         }
@@ -163,7 +187,8 @@ impl<'m> Interpreter<'m> {
     /// Runs a function. Each argument is truncated to its parameter's type.
     pub fn call(&mut self, name: &str, arguments: &[Lanes]) -> Result<Lanes, Trap> {
         let callee = self.address(name).ok_or(Fault::NoSuchFunction).and_then(|address| self.function_at(address));
-        let first = callee.and_then(|symbol| self.enter(symbol, arguments));
+        self.exceptions.clear();
+        let first = callee.and_then(|symbol| self.enter(symbol, arguments.to_vec()));
         self.run(first.map_err(|fault| Trap { fault, place: format!("calling @{name}") })?)
     }
 

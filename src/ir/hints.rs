@@ -1,6 +1,6 @@
 //! What a front end says about how its code runs.
 
-use super::{Block, Function, Op, Value};
+use super::{Block, Function, FunctionAttributes, Op, Value};
 
 /// The contents of `!llvm.loop`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -15,6 +15,8 @@ pub(crate) struct LoopHints {
     pub count: Option<u32>,
     /// It stands behind the plan of a nest, and runs only where that does not. So its code should be small.
     pub is_spare: bool,
+    /// It is one of many in program logic, or its function is to be small. So more code must gain much.
+    pub is_minor: bool,
 }
 
 /// How often a condition is expected to hold, if that is known.
@@ -41,6 +43,13 @@ impl Chance {
 
     fn opposite(self) -> Chance {
         Chance(self.0.wrapping_neg())
+    }
+}
+
+impl FunctionAttributes {
+    /// Whether more code is likelier to cost time than to save it.
+    pub fn is_thrifty(&self) -> bool {
+        self.is_small || self.is_intricate
     }
 }
 

@@ -88,6 +88,8 @@ pub(crate) struct Item {
     pub linkage: Linkage,
     pub visibility: Visibility,
     pub section: Option<Box<str>>,
+    /// `linkonce_odr` or `weak_odr`: any definition that takes its place means the same.
+    pub is_one_definition: bool,
     /// It is listed in `llvm.used`, so it stays though nothing refers to it.
     pub is_used: bool,
     /// The definition that an alias is another name for, and how many bytes into it. An alias has no contents.
@@ -96,11 +98,38 @@ pub(crate) struct Item {
 
 impl Item {
     pub fn new(linkage: Linkage, definition: Definition) -> Item {
-        Item { definition, linkage, visibility: Visibility::Default, section: None, is_used: false, aliasee: None }
+        Item {
+            definition,
+            linkage,
+            visibility: Visibility::Default,
+            section: None,
+            is_one_definition: false,
+            is_used: false,
+            aliasee: None,
+        }
+    }
+
+    /// Whether the program may get a definition that does something else.
+    pub fn may_differ_elsewhere(&self) -> bool {
+        self.linkage.may_be_replaced() && !self.is_one_definition
     }
 
     pub fn is_defined(&self) -> bool {
         self.aliasee.is_some() || self.body().is_some() || self.data().is_some_and(|data| data.bytes.is_some())
+    }
+
+    /// Makes it a declaration of something that is defined elsewhere.
+    pub fn forget_contents(&mut self) {
+        self.linkage = Linkage::Global;
+        self.aliasee = None;
+        self.is_used = false;
+        match &mut self.definition {
+            Definition::Function { body, .. } => *body = None,
+            Definition::Data(data) => {
+                data.bytes = None;
+                data.pointers.clear();
+            }
+        }
     }
 
     pub fn body(&self) -> Option<&Function> {

@@ -4,6 +4,7 @@
 //! module from LLVM IR text with [`crate::text::parse`].
 
 mod builder;
+mod calls;
 mod cfg;
 mod cursor;
 mod few;
@@ -17,6 +18,7 @@ mod library;
 mod module;
 mod op;
 mod promote;
+mod reach;
 mod salt;
 mod spelling;
 mod types;
@@ -30,14 +32,16 @@ pub use flags::Flags;
 pub use function::{Block, Value};
 pub use kinds::{FloatPredicate, IntPredicate};
 pub use module::{Effects, Extension, Module, Param, Signature, Symbol};
+pub use reach::Skipped;
 pub use types::Type;
 pub use verify::VerifyError;
 pub use walk::{BlockRef, ValueRef};
 
+pub(crate) use calls::{Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Spread};
 pub(crate) use cfg::Cfg;
 pub(crate) use cursor::{Cursor, Fold};
 pub(crate) use few::{Marks, few};
-pub(crate) use function::{CallSite, Function, FunctionAttributes, Label, POISON_LANE, Span};
+pub(crate) use function::{Function, FunctionAttributes, Label, POISON_LANE, Span};
 pub(crate) use hints::{Chance, LoopHints};
 pub(crate) use item::{Data, Definition, Item, Linkage, Pointer, Visibility};
 pub(crate) use kinds::{DotKind, MathFn, Overflow, ReduceOp};

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::salt::Salt;
 use super::verify::is_value_type;
-use super::{Data, Definition, Function, Item, Linkage, Type, Variant, VerifyError};
+use super::{Data, Definition, Extent, Function, Item, Linkage, Skipped, Spread, Type, Variant, VerifyError};
 
 /// A function or a datum of one [`Module`], and of the modules that are made from it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -31,16 +31,18 @@ pub struct Param {
     pub(crate) ty: Type,
     pub(crate) noalias: bool,
     pub(crate) extension: Extension,
+    /// `byval`: the callee gets the address of its own copy.
+    pub(crate) copied: Option<Extent>,
 }
 
 impl Param {
     /// A pointer like C's `restrict`: what is written through it is reached in no other way
     /// during the call, and what is read through it is not written in another way.
-    pub const NOALIAS: Param = Param { ty: Type::PTR, noalias: true, extension: Extension::None };
+    pub const NOALIAS: Param = Param { ty: Type::PTR, noalias: true, extension: Extension::None, copied: None };
 
     /// A narrow integer that is extended in its register.
     pub fn extended(ty: Type, extension: Extension) -> Param {
-        Param { ty, noalias: false, extension }
+        Param { ty, noalias: false, extension, copied: None }
     }
 
     /// The parameter's type.
@@ -64,8 +66,8 @@ impl From<Type> for Param {
 pub struct Signature {
     pub(crate) params: Vec<Param>,
     pub(crate) result: Param,
-    /// Only a declaration may be variadic.
     pub(crate) variadic: bool,
+    pub(crate) spread: Option<Spread>,
     /// The widest registers in which a definition takes and gives vectors, if not the target's.
     pub(crate) register_bits: Option<u16>,
 }
@@ -73,7 +75,8 @@ pub struct Signature {
 /// Two functions have one signature whatever processors they were built for.
 impl PartialEq for Signature {
     fn eq(&self, other: &Signature) -> bool {
-        self.params == other.params && self.result == other.result && self.variadic == other.variadic
+        (&self.params, self.result, self.variadic, &self.spread)
+            == (&other.params, other.result, other.variadic, &other.spread)
     }
 }
 
@@ -81,7 +84,7 @@ impl Signature {
     /// Use [`Type::VOID`] for a function that returns nothing.
     pub fn new<P: Into<Param>>(params: impl IntoIterator<Item = P>, result: impl Into<Param>) -> Signature {
         let params = params.into_iter().map(Into::into).collect();
-        Signature { params, result: result.into(), variadic: false, register_bits: None }
+        Signature { params, result: result.into(), variadic: false, spread: None, register_bits: None }
     }
 
     /// The parameters, in order.
@@ -155,6 +158,10 @@ pub struct Module {
     /// By the function that they stand for.
     pub(crate) variants: FxHashMap<Symbol, Vec<Variant>>,
     pub(crate) omissions: IndexSet<&'static str>,
+    /// Whether its text has the marks that only an optimizer leaves.
+    pub(crate) is_optimized: bool,
+    /// By symbol; `module asm` has none.
+    pub(crate) skipped: IndexMap<Option<Symbol>, Skipped>,
     salt: Salt,
 }
 
@@ -172,6 +179,8 @@ impl Module {
             alias_tags: vec![AliasTag::default()],
             variants: FxHashMap::default(),
             omissions: IndexSet::new(),
+            is_optimized: false,
+            skipped: IndexMap::new(),
             salt: Salt::new(),
         }
     }

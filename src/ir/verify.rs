@@ -1,6 +1,6 @@
 //! Checks that a function is well formed, so that no later stage has to.
 
-use super::{Block, Cfg, Definition, Function, Module, Op, POISON_LANE, Signature, Type, Value};
+use super::{Block, Builtin, Cfg, Definition, Function, Module, Op, POISON_LANE, Signature, Type, Value};
 
 /// Why a function is not well formed.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -189,6 +189,9 @@ impl Verifier<'_> {
         if !self.is_well_typed(value, &types) {
             let types: Vec<String> = types.iter().map(Type::to_string).collect();
             let name = op.name();
+            if let Some(builtin) = function.builtin(value) {
+                return Err(format!("`{}` cannot take ({}) and give {ty} here", builtin.name(), types[1..].join(", ")));
+            }
             let types = types.join(", ");
             return Err(match op {
                 Op::Return => format!("the function returns {}, not ({types})", self.signature.result.ty),
@@ -300,7 +303,11 @@ impl Verifier<'_> {
             (MemSet, &[Type::PTR, Type::I8, length]) | (MemCpy | MemMove, &[Type::PTR, Type::PTR, length]) => {
                 void && is_index(length)
             }
-            (Call(_), &[Type::PTR, ref passed @ ..]) => self.matches_callee(function.args(value)[0], passed, ty),
+            (Call(_), &[Type::PTR, ref passed @ ..]) => match function.builtin(value) {
+                Some(Builtin::StartArguments) if !self.signature.variadic => false,
+                Some(builtin) => builtin.accepts(passed, ty),
+                None => self.matches_callee(function.args(value)[0], passed, ty),
+            },
             (DeclareScope(_) | Unreachable, []) => void,
             (Phi, _) => !void && uniform(targets),
             (Jump, []) => targets == 1,

@@ -1,7 +1,7 @@
 //! A read-only view of a function, for a back end outside this crate.
 
 use super::idiom::without_idioms;
-use super::{Block, Cfg, DotKind, Flags, Function, Module, Op, POISON_LANE, Type, Value};
+use super::{Block, Builtin, Cfg, DotKind, Flags, Function, Module, Op, POISON_LANE, Type, Value};
 
 impl Op {
     /// A name that, unlike [`Op::name`], tells all operations apart.
@@ -102,16 +102,17 @@ impl<'m> ValueRef<'m> {
     /// What lies in no block is a `parameter`, `constant`, `address`, `undef` or `poison`. The guide to
     /// embedding lists the operands. Later versions may add operations.
     pub fn operation(&self) -> &'static str {
-        self.op().public_name()
+        self.function.builtin(self.value).map_or(self.op().public_name(), Builtin::name)
     }
 
-    /// The predicate of a comparison, or the kind of a `reduce`, `overflows` or `dot`.
+    /// The predicate of a comparison, the kind of a `reduce`, `overflows` or `dot`, or `catching` for a `call` that was an `invoke`.
     pub fn variant(&self) -> Option<&'static str> {
         Some(match self.op() {
             Op::ICmp(predicate) => predicate.keyword(),
             Op::FCmp(predicate) => predicate.keyword(),
             Op::Reduce(kind) => kind.keyword(),
             Op::Overflows(kind) => kind.keyword(),
+            Op::Call(_) => self.function.call_site(self.value)?.handler.as_ref().map(|_| "catching")?,
             Op::Dot(DotKind::Words) => "words",
             Op::Dot(DotKind::Bytes) => "bytes",
             _ => return None,
@@ -153,6 +154,10 @@ impl<'m> ValueRef<'m> {
     pub fn alignment(&self) -> Option<u64> {
         match self.op() {
             Op::Alloca { align_log2, .. } => Some(1 << align_log2),
+            Op::Call(_) => match self.function.builtin(self.value)? {
+                Builtin::Allocate { align_log2 } => Some(1 << align_log2),
+                _ => None,
+            },
             op => op.access().map(|access| 1 << access.align_log2),
         }
     }
@@ -165,7 +170,8 @@ impl<'m> ValueRef<'m> {
     /// Its operands.
     pub fn operands(&self) -> impl ExactSizeIterator<Item = ValueRef<'m>> + use<'m> {
         let this = *self;
-        this.function.args(this.value).iter().map(move |&value| ValueRef { value, ..this })
+        let callees = usize::from(this.function.builtin(this.value).is_some());
+        this.function.args(this.value)[callees..].iter().map(move |&value| ValueRef { value, ..this })
     }
 
     /// Where a terminator leads, or where each operand of a phi comes from.

@@ -23,7 +23,7 @@ impl<F> Deref for JitFunction<'_, F> {
 }
 
 /// `unsafe extern "C" fn(…) -> R` with up to 16 parameters, each an integer, a float, a `bool` or
-/// a raw pointer. The result is one of those, or `()`.
+/// a raw pointer. The result is one of those, or `()`. With `"C-unwind"`, a panic or an exception may come out of it.
 pub trait NativeFn: sealed::Pointer {}
 
 impl<F: sealed::Pointer> NativeFn for F {}
@@ -49,6 +49,9 @@ pub(super) fn mismatch<F: NativeFn>(signature: &Signature) -> Option<String> {
     let agree = |ir: &Param, rust: &Param| {
         ir.ty == rust.ty && (ir.extension == Extension::None || ir.ty.bits() >= 32 || ir.extension == rust.extension)
     };
+    if signature.spread.is_some() || signature.params.iter().any(|param| param.copied.is_some()) {
+        return Some("it takes or gives a struct by value".into());
+    }
     if signature.params.len() != F::PARAMS.len() {
         return Some(format!("it has {} parameters, not {}", signature.params.len(), F::PARAMS.len()));
     }
@@ -69,7 +72,7 @@ fn describe(param: &Param) -> String {
 macro_rules! scalars {
     ($($($rust:ty)|*: $ty:ident $extension:ident;)*) => {$($(
         impl sealed::Scalar for $rust {
-            const PARAM: Param = Param { ty: Type::$ty, noalias: false, extension: Extension::$extension };
+            const PARAM: Param = Param { ty: Type::$ty, noalias: false, extension: Extension::$extension, copied: None };
         }
     )*)*};
 }
@@ -88,9 +91,9 @@ impl<T> sealed::Scalar for *mut T {
 }
 
 macro_rules! pointers {
-    ($($first:ident $($rest:ident)*)?) => {
+    ($abi:literal $($first:ident $($rest:ident)*)?) => {
         impl<R: sealed::Scalar, $($first: sealed::Scalar, $($rest: sealed::Scalar),*)?> sealed::Pointer
-            for unsafe extern "C" fn($($first, $($rest),*)?) -> R
+            for unsafe extern $abi fn($($first, $($rest),*)?) -> R
         {
             const PARAMS: &[Param] = &[$($first::PARAM, $($rest::PARAM),*)?];
             const RESULT: Param = R::PARAM;
@@ -100,8 +103,9 @@ macro_rules! pointers {
                 unsafe { std::mem::transmute::<*mut u8, Self>(address.as_ptr()) }
             }
         }
-        $(pointers!($($rest)*);)?
+        $(pointers!($abi $($rest)*);)?
     };
 }
 
-pointers!(A B C D E F G H I J K L M N O P);
+pointers!("C" A B C D E F G H I J K L M N O P);
+pointers!("C-unwind" A B C D E F G H I J K L M N O P);

@@ -1,7 +1,7 @@
 //! Lays a module out in one private mapping, fills and links it, and only then makes its code executable.
 //!
 //! ```text
-//! | functions, imports (executable) | constants (read-only) | variables (writable) |
+//! | functions, imports, unwind tables (executable) | constants (read-only) | variables (writable) |
 //! ```
 
 use std::ops::Range;
@@ -10,26 +10,33 @@ use indexmap::{IndexMap, IndexSet};
 use memmap2::MmapOptions;
 use rustc_hash::FxBuildHasher;
 
-use super::{Bindings, Export, Jit, JitError, runtime};
-use crate::ir::{Item, Linkage, Module, Symbol};
-use crate::x86::{Code, Reference, Relocation, RelocationKind, Section};
+use super::guest::Guest;
+use super::{Bindings, Export, Jit, JitError, Startup, runtime};
+use crate::ir::{Linkage, Module, Symbol};
+use crate::x86::{Code, Contents, FrameTarget, Frames, Reference, Relocation, RelocationKind, Section};
 
-const PAGE: usize = 4096;
+const PAGE: usize = crate::target::PAGE as usize;
+/// The name by which C++ code tells `__cxa_atexit` which module it is in.
+const MODULE_HANDLE: &str = "__dso_handle";
 /// An import is this stub, `jmp [rip + 2]` and `ud2`, then a cell that holds the address.
 const STUB: [u8; 8] = [0xff, 0x25, 2, 0, 0, 0, 0x0f, 0x0b];
 const IMPORT_SIZE: usize = 16;
 
-pub(super) fn link(module: &Module, functions: &[(Symbol, Code)], bindings: &Bindings) -> Result<Jit, JitError> {
-    let needs_loader = |item: &Item| Section::for_item(item).is_some_and(|section| section.is_run_by_loader());
-    if let Some((name, _)) = module.items.iter().find(|(_, item)| item.section.is_some() && needs_loader(item)) {
-        return Err(JitError::NeedsLoader(name.clone()));
-    }
-    let layout = Layout::new(module, functions, bindings);
+pub(super) fn link(
+    module: &Module,
+    functions: &[(Symbol, Code)],
+    bindings: &Bindings,
+) -> Result<(Jit, Startup), JitError> {
+    let frames = Frames::new(functions.iter().map(|function| &function.1).enumerate());
+    let layout = Layout::new(module, functions, &frames, bindings);
     let size = layout.end.max(1) + layout.alignment - PAGE;
     let mut memory = MmapOptions::new().len(size).map_anon().map_err(JitError::Memory)?;
     let start = memory.as_ptr().align_offset(layout.alignment);
     let image = &mut memory[start..];
-    Linker { module, bindings, layout: &layout, base: image.as_ptr().expose_provenance() }.fill(image, functions)?;
+    let linker = Linker { module, bindings, layout: &layout, base: image.as_ptr().expose_provenance() };
+    let startup = linker.startup()?;
+    linker.fill(image, functions)?;
+    linker.fill_tables(image, functions, &frames);
     runtime::protect(&raw const image[..layout.constants], true).map_err(JitError::Memory)?;
     runtime::protect(&raw const image[layout.constants..layout.variables], false).map_err(JitError::Memory)?;
 
@@ -37,10 +44,12 @@ pub(super) fn link(module: &Module, functions: &[(Symbol, Code)], bindings: &Bin
     for ((name, _), place) in module.items.iter().zip(&layout.places) {
         if let Some(place) = place {
             let signature = module.signature(name).cloned();
-            exports.insert(name.clone(), Export { offset: start + place.start, size: place.len(), signature });
+            exports.insert(name.clone(), Export { offset: start + place.start, signature });
         }
     }
-    Ok(Jit { memory: memory.into(), exports })
+    // SAFETY: the frames are there with zeros after them, and the guest is dropped before the memory.
+    let guest = unsafe { Guest::new(linker.base + layout.frames) };
+    Ok((Jit { guest, memory: memory.into(), exports }, startup))
 }
 
 /// Where everything lies, as offsets from the start of the image.
@@ -50,6 +59,9 @@ struct Layout {
     places: Vec<Option<Range<usize>>>,
     imports: IndexSet<Reference, FxBuildHasher>,
     first_import: usize,
+    frames: usize,
+    /// By the position of the function.
+    lsdas: Vec<usize>,
     constants: usize,
     variables: usize,
     end: usize,
@@ -57,14 +69,21 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(module: &Module, functions: &[(Symbol, Code)], bindings: &Bindings) -> Layout {
+    fn new(module: &Module, functions: &[(Symbol, Code)], frames: &Frames, bindings: &Bindings) -> Layout {
         let mut layout = Layout { places: vec![None; module.items.len()], ..Layout::default() };
         for (symbol, code) in functions {
             layout.places[symbol.0 as usize] = Some(layout.reserve(code.bytes.len(), 1 << code.align_log2));
             let imported = code.relocations.iter().filter(|relocation| is_imported(module, bindings, relocation));
             layout.imports.extend(imported.map(|relocation| relocation.reference));
+            layout.imports.extend(code.catches.iter().flat_map(|catches| catches.symbols()).map(Reference::Symbol));
         }
         layout.first_import = layout.reserve(layout.imports.len() * IMPORT_SIZE, IMPORT_SIZE).start;
+        layout.frames = layout.reserve(frames.bytes().len() + 4, 8).start;
+        for (_, code) in functions {
+            let size = code.catches.as_ref().map_or(0, |catches| catches.bytes().0.len());
+            let start = layout.reserve(size, 4).start;
+            layout.lsdas.push(start);
+        }
         layout.constants = layout.place_data(module, true);
         layout.variables = layout.place_data(module, false);
         for (symbol, item) in module.symbols() {
@@ -145,14 +164,64 @@ impl Linker<'_> {
         Ok(())
     }
 
+    fn fill_tables(&self, image: &mut [u8], functions: &[(Symbol, Code)], frames: &Frames) {
+        let layout = self.layout;
+        let cell = |symbol| self.stub(Reference::Symbol(symbol)) + STUB.len();
+        let mut write = |start: usize, bytes: &[u8], pointers: &mut dyn Iterator<Item = (usize, usize)>| {
+            image[start..][..bytes.len()].copy_from_slice(bytes);
+            for (offset, target) in pointers {
+                image[start + offset..][..4]
+                    .copy_from_slice(&(target.wrapping_sub(start + offset) as u32).to_le_bytes());
+            }
+        };
+        let place = |target| match target {
+            FrameTarget::Code(function) => layout.offset(functions[function].0).expect("each function has a place"),
+            FrameTarget::Lsda(function) => layout.lsdas[function],
+            FrameTarget::Personality(personality) => cell(personality),
+        };
+        write(layout.frames, frames.bytes(), &mut frames.pointers.iter().map(|&(at, target)| (at, place(target))));
+        for ((_, code), &start) in functions.iter().zip(&layout.lsdas) {
+            if let Some((bytes, types)) = code.catches.as_ref().map(|catches| catches.bytes()) {
+                write(start, &bytes, &mut types.into_iter().map(|(at, ty)| (at, cell(ty))));
+            }
+        }
+    }
+
+    /// The functions that the sections `.preinit_array`, `.init_array` and `.fini_array` list.
+    fn startup(&self) -> Result<Startup, JitError> {
+        let placed = self.module.items.iter().filter(|(_, item)| item.section.is_some());
+        let placed = placed.filter_map(|(name, item)| Some((Section::for_item(item)?, name, item)));
+        let mut lists = Vec::from_iter(placed.filter(|(section, ..)| section.is_run_by_loader()));
+        lists.sort_by_key(|(section, ..)| (section.contents != Contents::PreinitArray, section.priority()));
+        let mut startup = Startup { first_list: lists.first().map(|list| list.1.clone()), ..Startup::default() };
+        for (section, name, item) in lists {
+            let (functions, data) = match (section.contents, item.data()) {
+                (Contents::PreinitArray | Contents::InitArray, Some(data)) => (&mut startup.constructors, data),
+                (Contents::FiniArray, Some(data)) => (&mut startup.destructors, data),
+                _ => return Err(JitError::NeedsLoader(name.clone())),
+            };
+            for pointer in &data.pointers {
+                functions.push(
+                    self.address(Reference::Symbol(pointer.target))?.wrapping_add_signed(pointer.addend as isize),
+                );
+            }
+        }
+        startup.destructors.reverse();
+        Ok(startup)
+    }
+
+    fn stub(&self, reference: Reference) -> usize {
+        self.layout.first_import
+            + IMPORT_SIZE * self.layout.imports.get_index_of(&reference).expect("each import is listed")
+    }
+
     fn destination(&self, relocation: &Relocation) -> usize {
         if let Reference::Symbol(symbol) = relocation.reference
             && !is_imported(self.module, self.bindings, relocation)
         {
             return self.layout.offset(symbol).expect("what code refers to is compiled");
         }
-        let index = self.layout.imports.get_index_of(&relocation.reference).expect("each import is listed");
-        let stub = self.layout.first_import + index * IMPORT_SIZE;
+        let stub = self.stub(relocation.reference);
         if relocation.kind == RelocationKind::Got { stub + STUB.len() } else { stub }
     }
 
@@ -168,6 +237,7 @@ impl Linker<'_> {
         };
         match self.bindings.get(name).copied().or_else(|| runtime::routine(name)) {
             Some(address) => Ok(address),
+            None if name == MODULE_HANDLE => Ok(self.base + self.layout.frames),
             None if is_weak => Ok(0),
             None => Err(JitError::Unbound(name.into())),
         }

@@ -1,11 +1,17 @@
 //! Executable memory. It takes the code and data of a module, and leaves them linked and callable.
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod debugger;
 mod function;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod guest;
 mod image;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod perf;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod runtime;
 
-use std::io::{self, Write};
+use std::io;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
@@ -31,6 +37,59 @@ mod runtime {
     }
 }
 
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+mod guest {
+    use crate::jit::{JitError, Loaded, Tools};
+
+    /// No code is loaded on such a host.
+    pub(super) enum Guest {}
+
+    impl Guest {
+        pub unsafe fn new(_: usize) -> Guest {
+            unreachable!("the host has been refused")
+        }
+
+        pub fn announce(&mut self, _: &[Loaded<'_>], _: Tools) -> Result<(), JitError> {
+            match *self {}
+        }
+
+        pub unsafe fn construct(&mut self, _: &[usize], _: Vec<usize>) {
+            match *self {}
+        }
+    }
+}
+
+/// Who is told about loaded code.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub(crate) struct Tools {
+    pub perf_map: bool,
+    pub jitdump: bool,
+    pub debugger: bool,
+}
+
+/// A function at its address.
+struct Loaded<'a> {
+    name: &'a str,
+    address: u64,
+    code: &'a Code,
+}
+
+/// The addresses of the functions that run as a module starts and ends, in order.
+#[derive(Default)]
+pub(crate) struct Startup {
+    constructors: Vec<usize>,
+    destructors: Vec<usize>,
+    /// The name of the first datum that lists any.
+    first_list: Option<String>,
+}
+
+impl Startup {
+    /// An error unless there is nothing to run.
+    pub fn refuse(self) -> Result<(), JitError> {
+        self.first_list.map_or(Ok(()), |name| Err(JitError::NeedsLoader(name)))
+    }
+}
+
 /// The addresses of the host's functions and data, by name.
 pub(crate) type Bindings = IndexMap<String, usize, FxBuildHasher>;
 
@@ -47,8 +106,9 @@ pub enum JitError {
     /// The code refers to a name that is not defined, bound or built in.
     #[error("@{0} is used, but neither defined nor bound")]
     Unbound(String),
-    /// This datum or function lies in a section such as `.init_array`, which only a program's loader runs.
-    #[error("@{0} is to run as the program starts or ends, which needs an object file")]
+    /// This datum or function lies in a section that a program's loader runs. For `.init_array` and `.fini_array`,
+    /// [`Compiled::load_and_construct`](crate::Compiled::load_and_construct) does that.
+    #[error("@{0} is to run as the program starts or ends, which needs an object file or `load_and_construct`")]
     NeedsLoader(String),
     /// A table holds the 32-bit distance to this name, which the host has placed farther away.
     #[error("@{0} lies too far from a table that holds the distance to it")]
@@ -59,6 +119,9 @@ pub enum JitError {
     /// The perf map cannot be written.
     #[error("cannot write the perf map: {0}")]
     PerfMap(io::Error),
+    /// The jitdump file cannot be written.
+    #[error("cannot write the jitdump file: {0}")]
+    Jitdump(io::Error),
     /// No compiled function has this name.
     #[error("no function @{0} was compiled")]
     NoSuchFunction(String),
@@ -75,7 +138,6 @@ pub enum JitError {
 
 struct Export {
     offset: usize,
-    size: usize,
     /// `None` for a datum.
     signature: Option<Signature>,
 }
@@ -85,6 +147,8 @@ struct Export {
 /// It is `Send` and `Sync`, and needs neither its compiler nor its module. No page of it is ever
 /// writable and executable at once.
 pub struct Jit {
+    /// It must be dropped before the memory.
+    guest: guest::Guest,
     memory: MmapRaw,
     exports: IndexMap<String, Export, FxBuildHasher>,
 }
@@ -95,14 +159,31 @@ impl Jit {
         functions: &[(Symbol, Code)],
         target: Target,
         bindings: &Bindings,
-    ) -> Result<Jit, JitError> {
+        tools: Tools,
+    ) -> Result<(Jit, Startup), JitError> {
         if !runtime::AVAILABLE {
             return Err(JitError::UnsupportedHost);
         }
         if !target.runs_here() {
             return Err(JitError::UnsupportedTarget(target));
         }
-        image::link(module, functions, bindings)
+        let (mut jit, startup) = image::link(module, functions, bindings)?;
+        if tools != Tools::default() {
+            let mut loaded = Vec::new();
+            for (symbol, code) in functions {
+                let name = module.name(*symbol);
+                loaded.extend(jit.address(name).map(|address| Loaded { name, address: address.addr() as u64, code }));
+            }
+            jit.guest.announce(&loaded, tools)?;
+        }
+        Ok((jit, startup))
+    }
+
+    /// # Safety
+    /// The startup is this code's own, and each of its functions is sound to call in its time.
+    pub(crate) unsafe fn construct(&mut self, startup: Startup) {
+        // SAFETY: the caller promises it.
+        unsafe { self.guest.construct(&startup.constructors, startup.destructors) }
     }
 
     /// The address of a function or datum that the module defines.
@@ -120,18 +201,6 @@ impl Jit {
             Some(difference) => Err(JitError::Signature { function: name.into(), difference }),
             None => Ok(JitFunction { pointer: F::from_address(address), code: PhantomData }),
         }
-    }
-
-    /// Appends the functions to the file from which `perf` names code that has no object file.
-    pub(crate) fn write_perf_map(&self) -> Result<(), JitError> {
-        let functions = self.exports.iter().filter(|(_, export)| export.signature.is_some());
-        let line = |(name, export): (&String, &Export)| {
-            format!("{:x} {:x} {}\n", self.memory.as_ptr().addr() + export.offset, export.size, name.escape_debug())
-        };
-        let path = format!("/tmp/perf-{}.map", std::process::id());
-        let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
-        file.and_then(|mut file| file.write_all(functions.map(line).collect::<String>().as_bytes()))
-            .map_err(JitError::PerfMap)
     }
 }
 

@@ -1,5 +1,5 @@
 //! What the JIT needs of its host: page protection, and the routines that code may call without a
-//! binding. Those are the C math and memory functions, and the 128-bit arithmetic that C compilers
+//! binding. Those are the C math and memory functions, and the unwinding and the 128-bit arithmetic that C compilers
 //! leave to their support library.
 
 use std::io;
@@ -50,6 +50,8 @@ c_library! {
     memset memchr: (start: *mut u8, byte: i32, length: usize) -> *mut u8;
     memcmp bcmp: (left: *const u8, right: *const u8, length: usize) -> i32;
     strlen: (text: *const u8) -> usize;
+    _Unwind_Resume: (exception: *mut u8) -> ();
+    __gcc_personality_v0: (version: i32, actions: i32, class: u64, exception: *mut u8, context: *mut u8) -> i32;
 }
 
 /// Defines functions in the C calling convention, and a function that finds them by name.

@@ -177,6 +177,14 @@ fn is_widened(function: &Function, no_wrap: Flags, ty: Type, value: Value, depth
 }
 
 fn truncate(cursor: &mut Cursor<'_>, ty: Type, value: Value) -> Option<Value> {
+    // The low bits of a funnel shift come from its second operand alone.
+    if let Some([_, low, count]) = cursor.function.made_by(value, Op::Fshl)
+        && let width = u128::from(cursor.ty(value).bits())
+        && let Some(count) = cursor.function.as_constant(count).filter(|it| (ty.bits().into()..width).contains(it))
+    {
+        let shifted = cursor.with_constant(Op::LShr, low, width - count);
+        return Some(cursor.cast(Op::Trunc, shifted, ty));
+    }
     let mut plain = Cursor::folding(cursor.function, cursor.block, fold);
     was_promoted(plain.function, ty, value, MAX_NARROWING_DEPTH)
         .then(|| narrowed(&mut plain, ty, value, MAX_NARROWING_DEPTH))

@@ -37,6 +37,7 @@ pub(super) fn run(function: &mut Function, context: &Context<'_>) -> bool {
         let values = || loops.blocks(id).iter().flat_map(|&block| &function[block].insts);
         let is_plain = [id, parent].iter().all(|&it| function[loops.header(it)].hints == LoopHints::default())
             && !function[latch].cold
+            && !function.attributes.is_small
             && !values().any(|&value| matches!(function[value].op, Op::DeclareScope(_)));
         let is_awkward = || is_better_across(function, loops, id) || visits_rows(function, loops, id, latch);
         let is_short = rounds < FEW_ROUNDS || rounds <= MAX_SUMMED_ROUNDS && is_awkward();

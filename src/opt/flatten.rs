@@ -27,6 +27,10 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     let mut pass = Flattener { function, loops, entries };
     let mut changed = false;
     for &block in cfg.order().iter().rev() {
+        // Selects serve vectorizing. In program logic a branch is shorter, and is mostly predicted.
+        if pass.function.attributes.is_intricate && !loops.around(block).is_some_and(|id| loops.is_innermost(id)) {
+            continue;
+        }
         // Joining two tests leaves a branch that may fold in turn, but each join costs an arm.
         for _ in 0..MAX_ARM_COST {
             if !pass.flatten(block) {

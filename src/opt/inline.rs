@@ -1,148 +1,181 @@
-//! Inlining: replaces calls of small functions with their bodies, within a budget.
+//! Inlining: replaces a call with the body of its callee, where that helps a loop or no optimizer has had its say.
 //!
 //! Needs nothing of the function.
 //! Leaves the callees' stack slots in the entry block, and a phi for each result.
 
-use smallvec::SmallVec;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
-use crate::ir::{Block, Cursor, Definition, Flags, Function, Module, Op, Signature, Type, Value};
+use rustc_hash::FxHashMap;
 
-/// Sizes count values before any clean-up, so a callee of this size has a few dozen operations.
-const MAX_CALLEE_VALUES: usize = 300;
+use super::{Inputs, passes, slots, splice};
+use crate::analysis::{LoopId, Loops};
+use crate::ir::{Builtin, Cfg, Definition, Function, Op, Signature, Symbol, Value};
+
+/// Sizes count the instructions of a callee that has been cleaned up, without its cold blocks.
+const MAX_CALLEE_SIZE: usize = 200;
+/// The most that a callee may have with those blocks, and before its clean-up.
+const MAX_WHOLE_SIZE: usize = 600;
+const MAX_CALLEE_VALUES: usize = 4000;
+/// A callee of this size is no larger than a call of it.
+const TINY: usize = 8;
 const MAX_CALLEE_FRAME: u64 = 1024;
 const MAX_GROWTH: usize = 4000;
-const MAX_DEPTH: u32 = 6;
+/// How many callees may be waiting for the clean-up of their own callees.
+const MAX_DEPTH: u32 = 32;
+
+/// The callees of one module, each cleaned up once.
+#[derive(Default)]
+pub(crate) struct Callees {
+    known: RefCell<FxHashMap<Symbol, Option<Rc<Callee>>>>,
+    depth: Cell<u32>,
+}
+
+struct Callee {
+    body: Function,
+    size: usize,
+    whole_size: usize,
+    is_raw: bool,
+    has_loop: bool,
+    /// Whether its usual path has a call that no vector loop can make.
+    has_opaque_call: bool,
+}
 
 /// Returns whether it inlined a call.
-pub(super) fn run(module: &Module, signature: &Signature, function: &mut Function) -> bool {
+pub(super) fn run(function: &mut Function, inputs: &Inputs<'_>) -> bool {
     if function.calls.is_empty() {
         return false;
     }
-    let mut changed = false;
-    let limit = function.value_count() + MAX_GROWTH;
-    let callee = |function: &Function, call: Value| callee(module, function, call).filter(|it| suits(it, signature));
-    let mut calls: Vec<Value> = function.instructions().filter(|&value| callee(function, value).is_some()).collect();
-    for _ in 0..MAX_DEPTH {
-        let first_new = function.value_count() as u32;
-        // Later calls first, so that no instruction moves to a new block twice.
-        for call in calls.drain(..).rev() {
-            if let Some(callee) = callee(function, call)
-                && function.value_count() + callee.value_count() <= limit
-            {
-                inline(module, function, call, callee);
-                changed = true;
-            }
+
+    let mut room = MAX_GROWTH;
+    // Later calls first, so that no instruction moves to a new block twice.
+    for (call, callee) in choose(function, inputs).into_iter().rev() {
+        if callee.whole_size <= room && splice::is_possible(function, call) {
+            room -= callee.whole_size;
+            splice::inline(inputs.module, function, call, &callee.body);
         }
-        let new = (first_new..function.value_count() as u32).map(Value);
-        calls.extend(new.filter(|&value| callee(function, value).is_some()));
     }
-    changed
+    room < MAX_GROWTH
+}
+
+/// Whether no optimizer has seen a function.
+fn is_raw(function: &Function, inputs: &Inputs<'_>) -> bool {
+    !inputs.module.is_optimized || slots::has_variables(function)
+}
+
+/// The calls to inline, in the order of the function.
+fn choose(function: &Function, inputs: &Inputs<'_>) -> Vec<(Value, Rc<Callee>)> {
+    let calls = function.instructions().filter(|&call| !function[function[call].block].cold);
+    let mut chosen = Vec::from_iter(calls.filter_map(|call| Some((call, callee(function, inputs, call)?))));
+    let is_raw = !chosen.is_empty() && is_raw(function, inputs);
+    let is_due =
+        |callee: &Callee| callee.whole_size <= TINY || (is_raw || callee.is_raw) && !function.attributes.is_small;
+    if chosen.iter().all(|(_, callee)| is_due(callee)) {
+        return chosen;
+    }
+    let loops = Loops::new(&Cfg::new(function));
+    let helped = loops_to_help(function, &loops, &chosen);
+    chosen.retain(|(call, callee)| {
+        is_due(callee) || loops.around(function[*call].block).is_some_and(|id| helped[id.index()])
+    });
+    chosen
+}
+
+/// For each loop, whether it could vectorize without its calls: it is innermost, and each on its usual path can go.
+fn loops_to_help(function: &Function, loops: &Loops, inlinable: &[(Value, Rc<Callee>)]) -> Vec<bool> {
+    let callees: FxHashMap<Value, &Callee> = inlinable.iter().map(|(call, callee)| (*call, &**callee)).collect();
+    let is_helped = |id: LoopId| {
+        let blocks = loops.blocks(id).iter().filter(|&&block| !function[block].cold);
+        let mut size = 0;
+        loops.is_innermost(id)
+            && blocks.flat_map(|&block| &function[block].insts).all(|value| {
+                let callee = callees.get(value);
+                size += callee.map_or(1, |callee| callee.size);
+                size <= 2 * MAX_CALLEE_SIZE
+                    && callee.map_or(!is_opaque_call(function, *value), |it| !it.has_opaque_call && !it.has_loop)
+            })
+    };
+    let mut helped = vec![false; loops.all().count()];
+    loops.all().filter(|_| !function.attributes.is_small).for_each(|id| helped[id.index()] = is_helped(id));
+    helped
+}
+
+/// The test that follows an `invoke` goes with it.
+fn is_opaque_call(function: &Function, value: Value) -> bool {
+    function.call_site(value).is_some_and(|site| !site.effects.returns && site.builtin != Some(Builtin::Thrown))
+}
+
+/// The callee of a call, if it could be inlined there.
+fn callee(function: &Function, inputs: &Inputs<'_>, call: Value) -> Option<Rc<Callee>> {
+    let site = function.call_site(call)?;
+    let Op::Address(symbol) = function[function.args(call)[0]].op else { return None };
+    let item = inputs.module.item(symbol);
+    let Definition::Function { body: Some(body), signature, .. } = &item.definition else { return None };
+    // A call through a pointer that turned out to be known has not been checked against its callee.
+    let passed = function.args(call)[1..].iter().enumerate().map(|(at, &arg)| (function.ty(arg), site.copy_of(at)));
+    let matches = passed.eq(signature.params.iter().map(|param| (param.ty, param.copied)))
+        && (signature.result.ty, &signature.spread) == (function.ty(call), &site.spread);
+    let may_go =
+        !item.may_differ_elsewhere() && !body.attributes.stays_a_call && body.attributes.stack_align_log2.is_none();
+    if !matches || !may_go || signature.variadic || body.value_count() > MAX_CALLEE_VALUES {
+        return None;
+    }
+    let callee = inputs.callees.get(symbol, signature, body, inputs)?;
+    let personalities = [function, &callee.body].map(|it| it.attributes.personality);
+    let agree = personalities[0] == personalities[1] || personalities.contains(&None);
+    (agree && suits(&callee.body, inputs.signature)).then_some(callee)
 }
 
 /// Whether the callee's own calls would pass their vectors in the same way from within the caller.
 fn suits(callee: &Function, caller: &Signature) -> bool {
     let is_wide = |value: Value| callee.ty(value).lanes() > 1 && callee.ty(value).bytes() > 16;
-    callee.instructions().all(|value| match callee[value].op {
-        Op::Call(site) if callee.calls[site as usize].register_bits != caller.register_bits => {
+    callee.instructions().all(|value| match callee.call_site(value) {
+        Some(site) if site.register_bits != caller.register_bits => {
             !is_wide(value) && !callee.args(value).iter().copied().any(is_wide)
         }
         _ => true,
     })
 }
 
-/// The body of the function that `call` calls, if it is worth inlining.
-fn callee<'m>(module: &'m Module, function: &Function, call: Value) -> Option<&'m Function> {
-    let Op::Call(_) = function[call].op else { return None };
-    let target = function[function.args(call)[0]].op;
-    let Op::Address(symbol) = target else { return None };
-    let item = module.item(symbol);
-    let Definition::Function { body: Some(body), signature, .. } = &item.definition else { return None };
-    if item.linkage.may_be_replaced()
-        || body.attributes.stays_a_call
-        || body.attributes.stack_align_log2.is_some()
-        || body.value_count() > MAX_CALLEE_VALUES
-    {
-        return None;
-    }
-    let ops = || (0..body.value_count() as u32).map(|index| body[Value(index)].op);
-    let frame: u64 = ops().map(|op| if let Op::Alloca { bytes, .. } = op { bytes.into() } else { 0 }).sum();
-    // A call through a pointer that turned out to be known has not been checked against its callee.
-    let passed = function.args(call)[1..].iter().map(|&arg| function.ty(arg));
-    let matches = passed.eq(signature.params.iter().map(|param| param.ty)) && signature.result.ty == function.ty(call);
-    (matches && frame <= MAX_CALLEE_FRAME && !function[function[call].block].cold && ops().all(|op| op != target))
-        .then_some(body)
-}
-
-fn inline(module: &Module, function: &mut Function, call: Value, callee: &Function) {
-    let block = function[call].block;
-    let rest = function.split_block_at(call, "returned");
-    function.attributes.ignores_zero_sign &= callee.attributes.ignores_zero_sign;
-    let first_block = function.block_count() as u32;
-    for original in callee.blocks() {
-        let copy = function.add_block(callee[original].label.clone());
-        function[copy].cold = callee[original].cold;
-        function[copy].hints = callee[original].hints;
-    }
-    let values = copy_values(module, function, call, callee);
-    let mut results: SmallVec<[(Value, Block); 2]> = SmallVec::new();
-    for original in callee.instructions() {
-        let copy = values[original.index()];
-        let home = Block(first_block + callee[original].block.0);
-        for arg in function.args_mut(copy) {
-            *arg = values[arg.index()];
+impl Callees {
+    /// A function that calls itself finds nothing here while it is being cleaned up.
+    fn get(&self, symbol: Symbol, signature: &Signature, body: &Function, inputs: &Inputs<'_>) -> Option<Rc<Callee>> {
+        if let Some(known) = self.known.borrow().get(&symbol) {
+            return known.clone();
         }
-        for target in function.targets_mut(copy) {
-            target.0 += first_block;
+        if self.depth.get() == MAX_DEPTH {
+            return None;
         }
-        match function[copy].op {
-            Op::Alloca { .. } => function.place(Block::ENTRY, copy),
-            Op::Return => {
-                if let &[result] = function.args(copy) {
-                    results.push((result, home));
-                }
-                Cursor::new(function, home).jump(rest);
-            }
-            Op::DeclareScope(_) => {}
-            _ => function.append(home, copy),
-        }
-    }
-    Cursor::new(function, block).jump(Block(first_block));
-    if function.ty(call) != Type::VOID {
-        function.redefine(call, Op::Phi, Flags::NONE, &[]);
-        function.place(rest, call);
-        for (result, from) in results {
-            function.add_incoming(call, result, from);
-        }
+        self.known.borrow_mut().insert(symbol, None);
+        self.depth.update(|depth| depth + 1);
+        let callee = Callee::new(symbol, body, &Inputs { signature, ..*inputs }).map(Rc::new);
+        self.depth.update(|depth| depth - 1);
+        self.known.borrow_mut().insert(symbol, callee.clone());
+        callee
     }
 }
 
-/// A value of the caller for each of the callee; the operands are still the callee's.
-fn copy_values(module: &Module, function: &mut Function, call: Value, callee: &Function) -> Vec<Value> {
-    let copy = |original: Value| {
-        let inst = callee[original];
-        let mut op = match inst.op {
-            Op::Param(index) => return function.args(call)[index as usize + 1],
-            Op::Literal(span) => Op::Literal(function.store_words(callee.words(span).iter().copied())),
-            Op::Shuffle(span) => Op::Shuffle(function.store_words(callee.words(span).iter().copied())),
-            Op::Call(site) if inst.block != Block::NONE => {
-                function.calls.push(callee.calls[site as usize].clone());
-                Op::Call(function.calls.len() as u32 - 1)
-            }
-            op if op.is_leaf() => return function.leaf(op, inst.ty),
-            _ if inst.block == Block::NONE => return function.poison(inst.ty),
-            op => op,
+impl Callee {
+    fn new(symbol: Symbol, original: &Function, inputs: &Inputs<'_>) -> Option<Callee> {
+        let is_raw = is_raw(original, inputs);
+        if !is_raw && original.instructions().count() > MAX_WHOLE_SIZE {
+            return None;
+        }
+        let mut body = original.clone();
+        let Ok(()) = passes::FOR_INLINING.run(&mut body, inputs, |_, _, _| Ok::<(), std::convert::Infallible>(()));
+        let usual = || body.instructions().filter(|&value| !body[body[value].block].cold);
+        let slot_bytes = |value: Value| if let Op::Alloca { bytes, .. } = body[value].op { bytes.into() } else { 0 };
+        let needs_own_frame = |value: Value| {
+            matches!(body.builtin(value), Some(Builtin::Allocate { .. } | Builtin::SaveStack | Builtin::RestoreStack))
+                || body.args(value).iter().any(|&arg| body[arg].op == Op::Address(symbol))
         };
-        // Scopes and invariance hold for one call, not for all that the caller makes.
-        if let Some(access) = op.access_mut() {
-            let tag = &module.alias_tags[usize::from(access.tag)];
-            if !tag.scopes.is_empty() || !tag.disjoint_from.is_empty() {
-                access.tag = 0;
-            }
-            access.invariant = false;
-        }
-        let copy = function.create(op, inst.ty, inst.flags, callee.args(original), callee.targets(original));
-        function[copy].line = function[call].line;
-        copy
-    };
-    (0..callee.value_count() as u32).map(Value).map(copy).collect()
+        let [size, whole_size] = [usual().count(), body.instructions().count()];
+        let fits = size <= MAX_CALLEE_SIZE
+            && whole_size <= MAX_WHOLE_SIZE
+            && body.instructions().map(slot_bytes).sum::<u64>() <= MAX_CALLEE_FRAME
+            && !body.instructions().any(needs_own_frame);
+        let has_opaque_call = usual().any(|value| is_opaque_call(&body, value));
+        let has_loop = fits && Loops::new(&Cfg::new(&body)).all().next().is_some();
+        fits.then_some(Callee { body, size, whole_size, is_raw, has_loop, has_opaque_call })
+    }
 }

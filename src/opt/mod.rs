@@ -14,6 +14,7 @@ mod combine;
 mod copy;
 mod counters;
 mod dead;
+mod dispatch;
 mod expand;
 mod flatten;
 mod fold;
@@ -35,6 +36,7 @@ mod share;
 mod short;
 mod simplify;
 mod slots;
+mod splice;
 mod switch;
 mod thread;
 mod touch;
@@ -42,12 +44,14 @@ mod unbranch;
 mod unnest;
 mod unroll;
 mod unswitch;
+mod weigh;
 
 #[cfg(test)]
 mod tests;
 
 pub(crate) use closed::close_loops;
 pub(crate) use fold::fold;
+pub(crate) use inline::Callees;
 pub(crate) use passes::{FINISH, PREPARE, Stage};
 pub(crate) use repeat::Repeater;
 #[cfg(test)]
@@ -68,6 +72,8 @@ pub(crate) struct Inputs<'a> {
     /// Whether the host gives a name a meaning of its own.
     pub is_bound: &'a dyn Fn(&str) -> bool,
     pub latency: Latency<'a>,
+    pub has_jump_tables: bool,
+    pub callees: &'a Callees,
 }
 
 /// What the passes know about a function that is tidy.

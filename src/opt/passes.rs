@@ -1,9 +1,9 @@
 //! The clean-up passes by name and in order, and the driver that reports each to an observer.
 
 use super::{
-    Context, Inputs, aside, blocks, bytes, carry, combine, counters, dead, expand, flatten, fold, hoist, inline,
-    library, loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread, touch,
-    unbranch, unnest, unroll, unswitch,
+    Context, Inputs, aside, blocks, bytes, carry, combine, counters, dead, dispatch, expand, flatten, fold, hoist,
+    inline, library, loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread,
+    touch, unbranch, unnest, unroll, unswitch, weigh,
 };
 use crate::analysis::Aliases;
 use crate::ir::Function;
@@ -13,7 +13,7 @@ use crate::ir::Function;
 pub(crate) const PREPARE: Stage = Stage {
     name: "prepare",
     passes: &[
-        Pass::plain("inline", |function, inputs| inline::run(inputs.module, inputs.signature, function)),
+        Pass::plain("inline", inline::run),
         Pass::plain("library-calls", |function, inputs| library::run(inputs.module, function, inputs.is_bound)),
         Pass::plain("sroa", |function, _| slots::promote(function)),
         Pass::plain("thread", |function, _| thread::run(function)).only(When::PreviousChanged),
@@ -24,6 +24,7 @@ pub(crate) const PREPARE: Stage = Stage {
         SIMPLIFY,
         Pass::analyzed("thread-again", thread::run_again),
         SIMPLIFY,
+        Pass::stateful("weigh", |function, state| Outcome::tidy_if(weigh::function(function, state.context()))),
         Pass::analyzed("hoist-arm-loads", share::loads),
         SIMPLIFY,
         // Sinking keeps the analyses true, so the arms that it empties are flattened at once.
@@ -50,6 +51,7 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::stateful("counters", |function, state| counters::run(function, state.context())),
         Pass::analyzed("narrow-phis", narrow::run),
         SIMPLIFY,
+        Pass::stateful("weigh-loops", |function, state| Outcome::tidy_if(weigh::loops(function, state.context()))),
         Pass::analyzed("unroll-phases", phases::run),
         SIMPLIFY,
         Pass::analyzed("settle-flags", settle::run),
@@ -62,6 +64,20 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::analyzed("unswitch-again", unswitch::run).only(When::PreviousChanged),
         SIMPLIFY,
         Pass::analyzed("promote", hoist::keep_in_registers),
+        SIMPLIFY,
+    ],
+};
+
+/// Brings a callee to the size that it would add to a caller.
+pub(super) const FOR_INLINING: Stage = Stage {
+    name: "inline",
+    passes: &[
+        Pass::plain("inline", inline::run),
+        Pass::plain("sroa", |function, _| slots::promote(function)),
+        Pass::plain("thread", |function, _| thread::run(function)).only(When::PreviousChanged),
+        Pass::plain("lower-switches", |function, _| switch::lower(function)),
+        SIMPLIFY,
+        Pass::analyzed("thread-again", thread::run_again),
         SIMPLIFY,
     ],
 };
@@ -85,6 +101,10 @@ pub(crate) const FINISH: Stage = Stage {
             Outcome::tidy_if(unroll::step_from_phis(function, &state.context().loops))
         })
         .only(When::PreviousChanged),
+        Pass::stateful("split-tests", |function, _| Outcome::tidy_if(predict::split_all(function))),
+        Pass::stateful("jump-tables", |function, state| {
+            Outcome::tidy_if(state.inputs.has_jump_tables && dispatch::run(function))
+        }),
     ],
 };
 

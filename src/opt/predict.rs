@@ -31,6 +31,19 @@ pub(super) fn run(function: &mut Function, loops: &Loops, latency: Latency<'_>) 
     function.block_count() > before
 }
 
+/// Program logic branches on each half of a condition, in its loops or not. Returns whether it split one.
+pub(super) fn split_all(function: &mut Function) -> bool {
+    let before = function.block_count();
+    if function.attributes.is_intricate {
+        function.blocks().for_each(|block| split_condition(function, block, MAX_DEPTH));
+    }
+    let changed = function.block_count() > before;
+    if changed {
+        super::dead::remove(function);
+    }
+    changed
+}
+
 fn branch_in(function: &mut Function, header: Block, mut block: Block, latency: Latency<'_>) {
     loop {
         let keeping = |(at, &value): (usize, &Value)| Some((at, kept_arm(function, header, value, latency)?));

@@ -80,6 +80,12 @@ pub(super) fn promote(function: &mut Function) -> bool {
     true
 }
 
+/// Whether there is a slot to promote.
+pub(super) fn has_variables(function: &Function) -> bool {
+    function[Block::ENTRY].insts.iter().any(|&value| matches!(function[value].op, Op::Alloca { .. }))
+        && Slots::find(function).slots.iter().any(|slot| !slot.escapes)
+}
+
 impl Slots {
     fn find(function: &Function) -> Slots {
         let mut found =

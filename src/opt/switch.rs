@@ -114,7 +114,7 @@ pub(super) fn test(cursor: &mut Cursor<'_>, tested: Value, range: &Range) -> Val
     cursor.compare_constant(IntPredicate::Ule, offset, range.last - range.first)
 }
 
-fn block_like(function: &mut Function, original: Block) -> Block {
+pub(super) fn block_like(function: &mut Function, original: Block) -> Block {
     let block = function.add_block(Label::Generated("switch"));
     function[block].cold = function[original].cold;
     block

@@ -1,5 +1,6 @@
 //! Jump threading: where a small block's branch is decided by the way in, that way gets a copy of the block with
-//! the branch taken. Front ends make such blocks for `&&`, `||` and clean-ups.
+//! the branch taken. Front ends make such blocks for `&&`, `||`, iterators and clean-ups. A way in decides by the constants
+//! that it gives to phis, or by having just branched on the same condition.
 //!
 //! Needs unreachable blocks to be empty.
 //! Leaves the copies for the folder to trim, and the analyses stale.
@@ -13,10 +14,12 @@ use crate::ir::{Block, Cfg, Function, Op, Value};
 
 const MAX_INSTRUCTIONS: usize = 12;
 const MAX_WAYS_IN: usize = 16;
+/// How many blocks back an earlier branch is sought.
+const MAX_DISTANCE: usize = 4;
 
 /// Returns whether it threaded a jump.
 pub(super) fn run(function: &mut Function) -> bool {
-    if !function.blocks().any(|block| is_candidate(function, block)) {
+    if !function.blocks().any(|block| is_small_merge(function, block) && merges_constants(function, block)) {
         return false;
     }
     let cfg = Cfg::new(function);
@@ -32,11 +35,19 @@ fn thread_all(function: &mut Function, cfg: &Cfg) -> bool {
     let mut copier = Copier::default();
     let first_new = function.block_count();
     for &block in cfg.order() {
-        if !is_candidate(function, block) || cfg.heads_cycle(block) {
+        let repeats_test = || {
+            condition(function, block).is_some_and(|it| Some(it) == condition(function, cfg.immediate_dominator(block)))
+        };
+        if !is_small_merge(function, block)
+            || !(merges_constants(function, block) || repeats_test())
+            || cfg.heads_cycle(block)
+        {
             continue;
         }
         for from in SmallVec::<[Block; 4]>::from_slice(function.targets(function[block].insts[0])) {
-            if let Some(target) = decided_target(function, from, block) {
+            if let Some(target) =
+                decided_target(function, from, block).or_else(|| repeated_target(function, cfg, from, block))
+            {
                 copier.copy_for_edge(function, from, block, Some(target));
             }
         }
@@ -48,15 +59,38 @@ fn thread_all(function: &mut Function, cfg: &Cfg) -> bool {
     changed
 }
 
-fn is_candidate(function: &Function, block: Block) -> bool {
+fn condition(function: &Function, block: Block) -> Option<Value> {
+    function.made_by(function.terminator(block)?, Op::Branch).map(|[condition]| condition)
+}
+
+fn merges_constants(function: &Function, block: Block) -> bool {
+    function.phis(block).iter().flat_map(|&phi| function.args(phi)).any(|&arg| function.as_constant(arg).is_some())
+}
+
+fn is_small_merge(function: &Function, block: Block) -> bool {
     let insts = &function[block].insts;
-    let has_constant = |&phi: &Value| function.args(phi).iter().any(|&arg| function.as_constant(arg).is_some());
     function.successors(block).len() > 1
         && function[insts[0]].op == Op::Phi
         && insts.len() <= MAX_INSTRUCTIONS
         && function.args(insts[0]).len() <= MAX_WAYS_IN
         && insts[function.first_non_phi(block)..insts.len() - 1].iter().all(|&value| function[value].op.is_pure())
-        && function.phis(block).iter().any(has_constant)
+}
+
+/// Where `block` leads when it is entered from `from`, if the only way there has branched on its condition.
+fn repeated_target(function: &Function, cfg: &Cfg, mut from: Block, block: Block) -> Option<Block> {
+    let tested = condition(function, block).filter(|&tested| function[tested].block != block)?;
+    let mut to = block;
+    for _ in 0..MAX_DISTANCE {
+        if let &[then, otherwise] = function.successors(from)
+            && condition(function, from) == Some(tested)
+        {
+            return (then != otherwise && [then, otherwise].contains(&to))
+                .then(|| function.successors(block)[usize::from(to == otherwise)]);
+        }
+        let &[earlier] = cfg.predecessors(Some(from).filter(|it| it.index() < cfg.block_count())?) else { return None };
+        (from, to) = (earlier, from);
+    }
+    None
 }
 
 /// Where `block` leads when it is entered from `from`, if constants tell.

@@ -43,7 +43,8 @@ pub(super) fn may_unroll(function: &Function, loops: &Loops, id: LoopId) -> bool
 pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops) -> bool {
     let mut copier = Copier::default();
     let mut spent = 0;
-    for id in loops.all().filter(|&id| may_unroll(function, loops, id)).collect::<SmallVec<[_; 4]>>() {
+    let pays = |&id: &LoopId| may_unroll(function, loops, id) && !function[loops.header(id)].hints.is_minor;
+    for id in loops.all().filter(pays).collect::<SmallVec<[_; 4]>>() {
         let Some(entry) = loops.entry(cfg, id) else { continue };
         let Some(latch) = loops.latch(cfg, id) else { continue };
         let Some(size) = body_size(function, loops.blocks(id)) else { continue };

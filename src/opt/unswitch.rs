@@ -23,7 +23,7 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
         };
         let size: usize = blocks.iter().map(|&block| function[block].insts.len()).sum();
         let is_affordable = size <= MAX_LOOP_INSTRUCTIONS && spent + size <= BUDGET && !function[blocks[0]].cold;
-        if !is_affordable {
+        if !is_affordable || function[blocks[0]].hints.is_minor {
             continue;
         }
         let Some(guard) = loops.entry(cfg, id) else { continue };

@@ -52,6 +52,11 @@ pub(crate) trait Machine {
     /// Whether masks have registers of their own, so that a masked operation costs no more than a plain one.
     fn has_mask_registers(&self) -> bool;
 
+    /// Whether it makes a jump table of a dense switch. Else it is given none.
+    fn has_jump_tables(&self) -> bool {
+        false
+    }
+
     /// Whether a multiplication and an addition can be one instruction with one rounding.
     fn fuses_multiply_add(&self) -> bool;
 

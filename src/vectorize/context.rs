@@ -71,6 +71,11 @@ impl Context<'_> {
         hints.vf.or(self.settings.vf).is_some() || uf.is_some_and(|uf| uf > 1) || hints.enable == Some(true)
     }
 
+    /// Whether a loop is to get little code.
+    pub fn is_minor(&self, id: LoopId) -> bool {
+        self.hints(id).is_minor && !self.is_forced(id)
+    }
+
     /// Whether a loop is to have no vector code at all: it is held to a VF of 1, and not asked to be unrolled.
     pub fn is_kept_scalar(&self, id: LoopId) -> bool {
         let hints = self.hints(id);

@@ -89,6 +89,7 @@ impl Context<'_> {
             if let Some(parent) = loops.parent(siblings[0])
                 && (gain < AMPLE_GAIN || is_asked_for(parent))
                 && holds_only_these(parent)
+                && (is_asked_for(parent) || !siblings.iter().all(|&id| self.is_minor(id)))
             {
                 let rival = decisions[first..].iter().map(|decision| decision.full_gain).fold(1.0, f32::max);
                 let mut outer = self.decide(parent, Liberties::ALL, Some(rival));
@@ -249,6 +250,9 @@ impl Context<'_> {
         }
         if self.function.attributes.avoids_vectors {
             return Err(Refusal::new("its function is to leave the vector registers alone"));
+        }
+        if self.function.attributes.is_small && self.is_minor(id) {
+            return Err(Refusal::new("its function is to be small"));
         }
         if self.size(id) > MAX_INSTRUCTIONS || self.loops.blocks(id).len() > MAX_BLOCKS {
             return Err(Refusal::new("it has more than 20,000 instructions or 1,024 blocks"));

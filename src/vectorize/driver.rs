@@ -99,7 +99,7 @@ impl Task<'_> {
         Analyses { cfg, loops, closed, aliases }: &Analyses<'_>,
     ) -> Vec<NestReport> {
         let Task { machine, settings, .. } = *self;
-        if settings.vf.or(settings.uf).is_some() || function.attributes.avoids_vectors {
+        if settings.vf.or(settings.uf).is_some() || function.attributes.avoids_vectors || function.attributes.is_small {
             return Vec::new();
         }
         nest::run(
@@ -254,7 +254,8 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
                 function[block].cold = true;
             }
         }
-        let is_worth_more = loops.is_innermost(id) && !function[header].hints.is_spare;
+        let is_worth_more =
+            loops.is_innermost(id) && !function[header].hints.is_spare && !function[header].hints.is_minor;
         if doubt >= Doubt::Size && is_worth_more {
             retries.push(Retry { header, allowed: allowed.without(Liberties::GUESS), entry, is_fallback: true });
         } else if !choice.is_rare {

@@ -23,7 +23,7 @@ pub(super) struct Refusal {
 }
 
 impl Refusal {
-    pub fn new(reason: &'static str) -> Refusal {
+    pub const fn new(reason: &'static str) -> Refusal {
         Refusal { reason, at: None, advice: None, blames: Liberties::NONE }
     }
 
@@ -35,7 +35,7 @@ impl Refusal {
         Refusal { at, ..self }
     }
 
-    pub fn advise(self, advice: &'static str) -> Refusal {
+    pub const fn advise(self, advice: &'static str) -> Refusal {
         Refusal { advice: Some(advice), ..self }
     }
 

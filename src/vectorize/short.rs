@@ -30,7 +30,7 @@ pub(super) fn start_search(draft: &mut Draft<'_>) -> Outcome<()> {
     if !draft.plan.has_early_exit() || !may_end_at_once(context, id) {
         return Ok(());
     }
-    if is_in_busy_cycle(context, id) {
+    if is_in_busy_cycle(context, id) || context.is_minor(id) {
         let refusal = Refusal::new("it is a search within a busy loop, and may end at once");
         return Err(refusal.advise("state its expected count, if that is 32 or more"));
     }

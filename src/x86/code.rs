@@ -2,29 +2,55 @@
 
 use std::ops::AddAssign;
 
+use std::sync::Arc;
+
+use gimli::write::CallFrameInstruction;
+
+use super::unwind::Catches;
 use crate::ir::Symbol;
 
-/// The least alignment of [`Code::bytes`].
+/// The alignment of a kernel's code, which is that of a cache line.
 pub(crate) const CODE_ALIGNMENT: usize = 64;
 
 /// Position-independent machine code, entered at its first byte.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub(crate) struct Code {
     /// The instructions, then the constant pool.
     pub bytes: Vec<u8>,
     pub align_log2: u8,
     /// Where the instructions end.
     pub text_len: usize,
+    /// Where the constant pool starts, if there is one. The jump tables end it.
+    pub pool_start: usize,
+    pub jump_tables: Vec<JumpTable>,
     /// In order of offset.
     pub relocations: Vec<Relocation>,
+    /// Each with the offset from which it holds, in order.
+    pub frame_changes: Vec<(u32, CallFrameInstruction)>,
+    pub catches: Option<Box<Catches>>,
+    pub source_file: Option<Arc<str>>,
+    /// The offset at which each run of one source line starts, and that line.
+    pub lines: Vec<(u32, u32)>,
     pub counters: Counters,
 }
 
 impl Code {
-    /// Where the constant pool starts, if there is one.
-    pub fn pool_start(&self) -> usize {
-        self.text_len.next_multiple_of(CODE_ALIGNMENT)
+    /// The module's symbols that it or its tables refer to.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + '_ {
+        let in_code = self.relocations.iter().filter_map(|relocation| match relocation.reference {
+            Reference::Symbol(symbol) => Some(symbol),
+            Reference::Routine(_) => None,
+        });
+        in_code.chain(self.catches.iter().flat_map(|catches| catches.symbols()))
     }
+}
+
+/// Each entry is the distance from the table's start to an instruction, in 32 bits.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub(crate) struct JumpTable {
+    pub offset: u32,
+    /// The offsets of those instructions.
+    pub targets: Vec<u32>,
 }
 
 /// Something outside the function.

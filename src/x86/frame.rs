@@ -2,24 +2,48 @@
 //! It needs physical registers and lowered instructions, and leaves no address anchored on the stack.
 //!
 //! From the top: incoming arguments, the return address, saved registers, any padding for
-//! alignment, stack objects, outgoing arguments.
+//! alignment, stack objects, outgoing arguments. An `alloca` of run-time size goes below, with new room for those.
 
+use gimli::write::CallFrameInstruction::{self, Cfa, CfaOffset, Offset, RememberState};
 use smallvec::SmallVec;
 
 use super::mir::{
-    Address, Anchor, CALLER_SAVED, Class, Condition, Exit, Function, Inst, InstId, Reg, RegSet, Width, members, slot,
+    Address, Anchor, BlockId, CALLER_SAVED, Class, Condition, Exit, Function, Inst, InstId, InstList, Reg, RegSet,
+    Width, members, slot,
 };
 use super::table::Opcode;
+use super::unwind::dwarf_register;
 use super::{Error, Feature};
+use crate::target::PAGE;
 
-const PAGE: i64 = 4096;
 /// The bytes below the stack pointer that a function without calls may use.
 const RED_ZONE: i64 = 128;
+/// The spill slots that a displacement of one byte reaches.
+const NEAR_OBJECTS: usize = 16;
 const LARGEST_FRAME: i64 = 1 << 30;
 /// It holds no argument and needs no saving.
 const SCRATCH: Reg = Reg::general(11);
 
-type Sequence = SmallVec<[Inst; 8]>;
+/// Instructions that are being made, and how each changes the frame.
+struct Sequence<'f> {
+    function: &'f mut Function,
+    insts: InstList,
+}
+
+impl Sequence<'_> {
+    fn add(&mut self, inst: Inst, changes: impl IntoIterator<Item = CallFrameInstruction>) {
+        let id = self.function.create(inst);
+        self.insts.push(id);
+        self.function.frame_changes.extend(changes.into_iter().map(|change| (id, change)));
+    }
+
+    /// Makes a block of the instructions so far.
+    fn close(&mut self) -> BlockId {
+        let block = self.function.new_block(false);
+        self.function[block].insts = std::mem::take(&mut self.insts);
+        block
+    }
+}
 
 struct Frame {
     saved: SmallVec<[Reg; 6]>,
@@ -27,7 +51,9 @@ struct Frame {
     realign: Option<i64>,
     /// How far the stack pointer moves after that.
     size: i64,
-    /// Each stack object's offset from the stack pointer.
+    /// The register that keeps the stack pointer as the prologue leaves it.
+    base: Reg,
+    /// Each stack object's offset from that.
     offsets: Vec<i64>,
 }
 
@@ -35,6 +61,9 @@ pub(super) fn run(function: &mut Function, used: RegSet) -> Result<(), Error> {
     let mut saved = used & !CALLER_SAVED;
     if function.attributes.keeps_all_registers {
         saved |= keep_all_registers(function);
+    }
+    if function.moves_stack {
+        saved |= Reg::RBX.bit();
     }
     let frame = Frame::new(function, saved)?;
     for inst in &mut function.insts {
@@ -91,8 +120,27 @@ fn address_of(to: Reg, base: Reg, offset: i64) -> Inst {
     Inst::with_memory(Opcode::Lea, Width::B8, &[], Address::based(base).offset(offset as i32)).defining(to)
 }
 
+fn copy(to: Reg, from: Reg) -> Inst {
+    Inst::new(Opcode::Mov, Width::B8, &[from]).defining(to)
+}
+
+fn pop(reg: Reg) -> Inst {
+    Inst::new(Opcode::Pop, Width::B8, &[]).defining(reg)
+}
+
 fn touch_stack() -> Inst {
     Inst::with_memory(Opcode::TestImm, Width::B1, &[], Address::based(Reg::RSP).volatile(true))
+}
+
+/// How many instructions name each stack object.
+fn count_uses(function: &Function) -> Vec<u32> {
+    let mut uses = vec![0; function.stack.len()];
+    for memory in function.all_insts().filter_map(|inst| inst.memory) {
+        if let Anchor::Stack(index) = memory.anchor {
+            uses[index as usize] += 1;
+        }
+    }
+    uses
 }
 
 fn round_up(bytes: i64, alignment: i64) -> i64 {
@@ -109,8 +157,9 @@ impl Frame {
         }
         let mut offsets = vec![0; function.stack.len()];
         let mut by_size: Vec<usize> = (0..offsets.len()).collect();
-        // Small objects lie where a short displacement reaches them.
-        by_size.sort_by_key(|&index| function.stack[index].bytes);
+        let uses = if offsets.len() > NEAR_OBJECTS { count_uses(function) } else { Vec::new() };
+        // Small objects lie where a short displacement reaches them, and so do those that are named most.
+        by_size.sort_by_key(|&index| (function.stack[index].bytes, std::cmp::Reverse(uses.get(index))));
         let mut end = i64::from(function.outgoing.bytes);
         for index in by_size {
             offsets[index] = round_up(end, 1 << function.stack[index].align_log2);
@@ -136,13 +185,13 @@ impl Frame {
             }
             size = 0;
         }
-        Ok(Frame { saved, realign, size, offsets })
+        Ok(Frame { saved, realign, size, base: if function.moves_stack { Reg::RBX } else { Reg::RSP }, offsets })
     }
 
     fn resolve(&self, inst: &mut Inst) {
         let Some(memory) = &mut inst.memory else { return };
         let (base, offset) = match memory.anchor {
-            Anchor::Stack(index) => (Reg::RSP, self.offsets[index as usize]),
+            Anchor::Stack(index) => (self.base, self.offsets[index as usize]),
             Anchor::Outgoing => (Reg::RSP, 0),
             Anchor::Incoming if self.realign.is_some() => (Reg::RBP, 16),
             Anchor::Incoming => (Reg::RSP, self.size + 8 * (self.saved.len() as i64 + 1)),
@@ -154,53 +203,79 @@ impl Frame {
         inst.regs[slot::BASE] = base;
     }
 
+    /// The change by which the caller's frame lies so far above a register, unless `rbp` says where it lies.
+    fn above(&self, reg: Reg, bytes: i64) -> Option<CallFrameInstruction> {
+        self.realign.is_none().then(|| Cfa(dwarf_register(reg), bytes as i32))
+    }
+
     fn add_prologue(&self, function: &mut Function) {
-        let push = |reg| Inst::new(Opcode::Push, Width::B8, &[reg]);
-        let mut prologue = Sequence::new();
-        if self.realign.is_some() {
-            prologue.extend([push(Reg::RBP), Inst::new(Opcode::Mov, Width::B8, &[Reg::RSP]).defining(Reg::RBP)]);
-        }
-        prologue.extend(self.saved.iter().map(|&reg| push(reg)));
-        if let Some(alignment) = self.realign {
-            prologue.push(adjust(Opcode::AndImm, -alignment));
-        }
         let body = function.order[0];
+        let mut prologue = Sequence { function, insts: InstList::new() };
+        let mut pushed = 8;
+        let mut push = |prologue: &mut Sequence<'_>, reg: Reg| {
+            pushed += 8;
+            let moved = (reg == Reg::RBP || self.realign.is_none()).then_some(CfaOffset(pushed));
+            prologue.add(
+                Inst::new(Opcode::Push, Width::B8, &[reg]),
+                moved.into_iter().chain([Offset(dwarf_register(reg), -pushed)]),
+            );
+        };
+        if self.realign.is_some() {
+            push(&mut prologue, Reg::RBP);
+            prologue.add(copy(Reg::RBP, Reg::RSP), [Cfa(dwarf_register(Reg::RBP), 16)]);
+        }
+        self.saved.iter().for_each(|&reg| push(&mut prologue, reg));
+        let depth = i64::from(pushed) + self.size;
+        if let Some(alignment) = self.realign {
+            prologue.add(adjust(Opcode::AndImm, -alignment), None);
+        }
         let mut rest = self.size;
         // Each page is touched in turn, so that the stack pointer never skips a guard page.
         if self.size + self.realign.unwrap_or(0) >= PAGE {
-            prologue.push(touch_stack());
+            prologue.add(touch_stack(), None);
         }
         if self.size >= PAGE {
             rest %= PAGE;
-            prologue.push(address_of(SCRATCH, Reg::RSP, rest - self.size));
-            let probe =
-                [adjust(Opcode::SubImm, PAGE), touch_stack(), Inst::new(Opcode::Cmp, Width::B8, &[Reg::RSP, SCRATCH])];
-            let [first, probing] = [&prologue[..], &probe].map(|insts| {
-                let block = function.new_block(false);
-                function[block].insts = insts.iter().map(|&inst| function.create(inst)).collect();
-                block
-            });
-            function[first].exit = Exit::Jump(probing);
-            function[probing].exit = Exit::Branch(Condition::NotEqual, [probing, body]);
-            function.order.splice(..0, [first, probing]);
-            prologue.clear();
+            prologue.add(address_of(SCRATCH, Reg::RSP, rest - self.size), self.above(SCRATCH, depth - rest));
+            let first = prologue.close();
+            for inst in
+                [adjust(Opcode::SubImm, PAGE), touch_stack(), Inst::new(Opcode::Cmp, Width::B8, &[Reg::RSP, SCRATCH])]
+            {
+                prologue.add(inst, None);
+            }
+            let probing = prologue.close();
+            prologue.function[first].exit = Exit::Jump(probing);
+            prologue.function[probing].exit = Exit::Branch(Condition::NotEqual, [probing, body]);
+            prologue.function.order.splice(..0, [first, probing]);
         }
-        if rest != 0 {
-            prologue.push(adjust(Opcode::SubImm, rest));
+        if self.size != 0 {
+            prologue.add(adjust(Opcode::SubImm, rest), self.above(Reg::RSP, depth));
         }
-        let ids: SmallVec<[_; 12]> = prologue.into_iter().map(|inst| function.create(inst)).collect();
-        function[body].insts.insert_from_slice(0, &ids);
+        if self.base != Reg::RSP {
+            prologue.add(copy(self.base, Reg::RSP), None);
+        }
+        prologue.function[body].insts.insert_from_slice(0, &prologue.insts);
     }
 
+    /// The first change remembers the frame of the body, which holds again after the return.
     fn add_epilogues(&self, function: &mut Function) {
-        let release = match self.realign {
-            Some(_) => Some(address_of(Reg::RSP, Reg::RBP, -8 * self.saved.len() as i64)),
-            None => (self.size != 0).then(|| adjust(Opcode::AddImm, self.size)),
-        };
-        let restored = self.saved.iter().rev().copied().chain(self.realign.map(|_| Reg::RBP));
-        let epilogue =
-            release.into_iter().chain(restored.map(|reg| Inst::new(Opcode::Pop, Width::B8, &[]).defining(reg)));
-        let ids: SmallVec<[_; 8]> = epilogue.map(|inst| function.create(inst)).collect();
-        insert_before_returns(function, &ids);
+        let mut epilogue = Sequence { function, insts: InstList::new() };
+        let mut pushed = 8 * (self.saved.len() as i32 + 1);
+        let mut first = Some(RememberState);
+        let mut change =
+            |pushed: i32| first.take().into_iter().chain(self.realign.is_none().then_some(CfaOffset(pushed)));
+        if self.realign.is_some() {
+            epilogue.add(address_of(Reg::RSP, Reg::RBP, -8 * self.saved.len() as i64), change(pushed));
+        } else if self.size != 0 {
+            epilogue.add(adjust(Opcode::AddImm, self.size), change(pushed));
+        }
+        for &reg in self.saved.iter().rev() {
+            pushed -= 8;
+            epilogue.add(pop(reg), change(pushed));
+        }
+        if self.realign.is_some() {
+            epilogue.add(pop(Reg::RBP), [Cfa(dwarf_register(Reg::RSP), 8)]);
+        }
+        insert_before_returns(epilogue.function, &epilogue.insts);
     }
 }

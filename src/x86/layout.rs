@@ -95,7 +95,7 @@ fn copy_short_endings(function: &mut Function) {
         {
             let ending = function[target].insts.clone();
             function[block].insts.extend(ending);
-            function[block].exit = function[target].exit;
+            function[block].exit = function[target].exit.clone();
         }
         for target in function[block].exit.targets() {
             reached[target.index()] = true;

@@ -1,7 +1,7 @@
 //! Turns pseudo instructions into real ones, and clears the vector registers' upper halves where
 //! control leaves the function. It needs physical registers, and leaves only instructions that can be encoded.
 
-use super::mir::{BlockId, Class, Function, Inst, Reg, Width};
+use super::mir::{Address, BlockId, Class, Function, Inst, Reg, StackObject, Width};
 use super::table::{Opcode, Trait};
 use super::{Counters, Feature};
 use crate::ir::Marks;
@@ -19,7 +19,7 @@ pub(super) fn run(function: &mut Function, counters: &mut Counters) {
 
 /// Returns whether the block works on wide vectors after its last call.
 fn lower_block(function: &mut Function, block: BlockId, counters: &mut Counters) -> bool {
-    let Function { insts, blocks, .. } = function;
+    let Function { insts, blocks, outgoing, .. } = function;
     let mut dirties = false;
     let mut called = false;
     let block = &mut blocks[block.index()];
@@ -34,7 +34,7 @@ fn lower_block(function: &mut Function, block: BlockId, counters: &mut Counters)
         called |= inst.is_call();
         if row.is(Trait::Pseudo) || inst.op == Opcode::MovImm {
             counters.copies += u32::from(inst.op == Opcode::Copy && inst.result() != inst.source(0));
-            match real_form(inst, flags_live) {
+            match real_form(inst, flags_live, *outgoing) {
                 Some(real) => *inst = real,
                 // It makes no code, but still shows that the upper halves are in use.
                 None if is_wide => {}
@@ -51,12 +51,21 @@ fn lower_block(function: &mut Function, block: BlockId, counters: &mut Counters)
     dirties
 }
 
-fn real_form(inst: &Inst, flags_live: bool) -> Option<Inst> {
+fn real_form(inst: &Inst, flags_live: bool, outgoing: StackObject) -> Option<Inst> {
     use Opcode::*;
     let result = inst.result();
     let source = inst.source(0);
     let vector = inst.width.max(Width::B16);
     let real = match (inst.op, result.class()) {
+        (ReadStack, _) => Inst::new(Mov, Width::B8, &[Reg::RSP]),
+        (WriteStack, _) => return Some(Inst::new(Mov, Width::B8, &[source]).defining(Reg::RSP)),
+        (GrowStack, _) => {
+            let room = u64::from(outgoing.bytes).next_multiple_of(1 << outgoing.align_log2) as i32;
+            return Some(
+                Inst::with_memory(Lea, Width::B8, &[], Address::based(source).offset(room.wrapping_neg()))
+                    .defining(Reg::RSP),
+            );
+        }
         (Copy, _) if result == source => return None,
         (Copy, Class::General) => Inst::new(Mov, inst.width.clamp(Width::B4, Width::B8), &[source]),
         (Copy, Class::Vector) => Inst::new(Movaps, vector, &[source]),

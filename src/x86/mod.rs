@@ -16,18 +16,22 @@ mod layout;
 mod legalize;
 mod lower;
 mod mir;
+mod pads;
 mod passes;
 mod peephole;
 mod phis;
+mod probes;
 mod schedule;
 mod sections;
 mod select;
 mod shuffle;
 mod table;
+mod tails;
 mod target;
 #[cfg(test)]
 mod tests;
 mod two_address;
+mod unwind;
 mod verify;
 
 use std::fmt;
@@ -39,6 +43,7 @@ pub(crate) use cost::Costs;
 pub(crate) use sections::{Contents, Section, Sections};
 pub(crate) use target::Feature;
 pub use target::{Target, UnknownTarget};
+pub(crate) use unwind::{FrameTarget, Frames, common_entry, frame_entry, personality_cell};
 
 use crate::ir::{Cfg, Function, Module, Signature, Symbol};
 
@@ -88,6 +93,7 @@ pub(crate) fn compile(
     settings: &Settings,
     observer: Observer<'_>,
 ) -> Result<Code, Error> {
+    probes::add(&mut function);
     let cfg = Cfg::new(&function);
     let before = function.value_count();
     legalize::legalize(&mut function, &cfg, settings.target);

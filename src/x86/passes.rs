@@ -3,8 +3,8 @@
 use super::mir::{Function, Liveness};
 use super::verify::{Stage, verify};
 use super::{
-    Code, Counters, Error, Observer, Settings, allocate, encode, false_dependences, frame, layout, lower, peephole,
-    phis, schedule, two_address,
+    Code, Counters, Error, Observer, Settings, allocate, encode, false_dependences, frame, layout, lower, pads,
+    peephole, phis, schedule, tails, two_address,
 };
 
 /// With more blocks, the returns among them could cut each long life into very many segments.
@@ -36,16 +36,25 @@ pub(super) fn run(mut function: Function, settings: &Settings, observer: Observe
     watch.after("two-address", function, Stage::Tied)?;
 
     let virtual_form = settings.verify.then(|| function.clone());
+    let first_slot = function.stack.len();
     let used = allocate::run(function, &liveness, &mut counters).map_err(internal("allocate"))?;
     watch.after("allocate", function, Stage::Allocated)?;
     if let Some(before) = virtual_form {
         watch.check("allocate", || allocate::check(&before, function))?;
     }
 
+    let is_thrifty = function.attributes.is_thrifty();
+    if is_thrifty {
+        allocate::reuse::run(function, first_slot);
+    }
     lower::run(function, &mut counters);
     false_dependences::run(function);
+    if is_thrifty {
+        tails::run(function);
+    }
     frame::run(function, used)?;
     layout::run(function);
+    pads::run(function);
     watch.after("frame", function, Stage::Allocated)?;
 
     let code = encode::run(function, counters).map_err(internal("encode"))?;

@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 use super::mir::{BlockId, Exit, Function, Inst, InstId, Reg};
 use super::table::Opcode;
 
+const FEW_PHIS: usize = 3;
+
 struct Survey {
     /// For each register, what defines it and where.
     definitions: Vec<(InstId, BlockId)>,
@@ -53,7 +55,12 @@ fn fill_edge(
     let is_critical = !matches!(function[from].exit, Exit::Jump(_));
     // Off a loop's path and its exits, a constant is cheaper on both ways than a jump is on one.
     let is_forward = ranks[from.index()] < ranks[to.index()];
-    let hoists = is_critical && is_forward && function.heat(from) <= function.heat(to) && !function[to].cold;
+    let hoists = function[from].exit.reads_flags()
+        && is_forward
+        && function.heat(from) <= function.heat(to)
+        && !function[to].cold;
+    // But it keeps the phi from sharing a register with what lives on along the other way, which is dear if there are many.
+    let hoists = hoists && (phis.len() <= FEW_PHIS || !function.attributes.is_intricate);
     let mut saves: SmallVec<[InstId; 16]> = SmallVec::new();
     let mut assignments: SmallVec<[InstId; 16]> = SmallVec::new();
     for &phi in phis {

@@ -53,6 +53,17 @@ impl<'m> Sections<'m> {
 }
 
 impl Section<'_> {
+    pub const EXCEPTION_TABLES: Section<'static> = Section {
+        name: ".gcc_except_table",
+        contents: Contents::Bytes,
+        is_writable: false,
+        is_executable: false,
+        is_retained: false,
+    };
+    /// For the addresses of personalities.
+    pub const CELLS: Section<'static> =
+        Section { name: ".data.rel.ro", is_writable: true, ..Section::EXCEPTION_TABLES };
+
     /// The section that an item would have by itself.
     pub fn for_item(item: &Item) -> Option<Section<'_>> {
         let is_left_out = matches!(item.linkage, Linkage::Common | Linkage::AvailableExternally);
@@ -85,6 +96,11 @@ impl Section<'_> {
             is_executable: data.is_none() || is_under(".text"),
             is_retained: item.is_used && item.section.is_some(),
         })
+    }
+
+    /// The place among others of its kind that its name asks for. Lower ones are constructed first, and destroyed last.
+    pub fn priority(&self) -> u32 {
+        self.name.rsplit('.').next().and_then(|number| number.parse().ok()).unwrap_or(u32::MAX)
     }
 
     /// Whether the C library runs what is in it, as a program starts or ends.

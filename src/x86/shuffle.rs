@@ -101,7 +101,7 @@ mod tests {
         let block = builder.function.new_block(false);
         builder.start(block);
         let [input, output] = [0, 1].map({
-            let pointers = builder.parameters(&[Passed::Integer; 2]);
+            let pointers = builder.parameters(&[Passed::Integer; 2], false);
             move |index| Address::based(pointers[index]).aligned(4)
         });
         let row = op.row();
@@ -121,7 +121,8 @@ mod tests {
         let settings = Settings { target, two_address: TwoAddress::Plain, verify: true };
         let code = passes::run(builder.finish(), &settings, &mut |_, _| {}).unwrap();
         let module = crate::text::parse("define void @f(ptr %input, ptr %output) { ret void }").unwrap();
-        let jit = Jit::load(&module, &[(module.lookup("f").unwrap(), code)], target, &Default::default()).unwrap();
+        let functions = [(module.lookup("f").unwrap(), code)];
+        let (jit, _) = Jit::load(&module, &functions, target, &Default::default(), Default::default()).unwrap();
         let input: [u128; 8] =
             std::array::from_fn(|at| u128::from_le_bytes(std::array::from_fn(|byte| (1 + 16 * at + byte) as u8)));
         let mut output = vec![[0; 64]; 256];

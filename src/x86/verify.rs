@@ -38,13 +38,15 @@ pub(super) fn verify(function: &Function, stage: Stage) -> Result<(), String> {
 }
 
 fn check_block(function: &Function, block: BlockId, ranks: &[u32]) -> Verdict {
-    let exit = function[block].exit;
+    let exit = &function[block].exit;
     let insts = || function[block].insts.iter().map(|&id| &function[id]);
     require(insts().skip(function.first_non_phi(block)).all(|inst| inst.op != Opcode::Phi), "a phi comes late")?;
     let in_order = |target: &BlockId| (1..u32::MAX).contains(&ranks[target.index()]);
     require(exit.targets().iter().all(in_order), "an edge leads to the first block, or outside the order")?;
     let ends = insts().next_back().is_some_and(|last| matches!(last.op, Opcode::Ret | Opcode::Ud2));
-    require(exit != Exit::None || ends, "control runs off the end")?;
+    require(*exit != Exit::None || ends, "control runs off the end")?;
+    let jumps = insts().next_back().is_some_and(|last| last.op == Opcode::JumpIndirect);
+    require(matches!(exit, Exit::Table(..)) == jumps, "a jump through a table is not last")?;
     let first_touch = insts().map(Inst::row).find(|row| row.reads_flags() || row.writes_flags());
     require(!first_touch.map_or(exit.reads_flags(), |row| row.reads_flags()), "the flags are read before they are set")
 }
@@ -125,7 +127,8 @@ fn check_memory(function: &Function, inst: &Inst) -> Verdict {
     require(!memory.broadcast || row.broadcast != 0, "it takes no broadcast")?;
     require(matches!(memory.scale, 1 | 2 | 4 | 8) && address.index != Reg::RSP, "the index cannot be encoded")?;
     require(address.index.is_some() || !row.is(Trait::VectorIndex), "the index is missing")?;
-    let is_relative = matches!(memory.anchor, Anchor::Constant(_) | Anchor::Symbol(_) | Anchor::Got(_));
+    let is_relative =
+        matches!(memory.anchor, Anchor::Constant(_) | Anchor::JumpTable(_) | Anchor::Symbol(_) | Anchor::Got(_));
     let fits = (memory.anchor == Anchor::None || !address.base.is_some()) && !(is_relative && address.index.is_some());
     require(fits, "the anchor allows no such register")?;
     let faults =

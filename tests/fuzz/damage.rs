@@ -10,6 +10,9 @@ use crate::{Dice, campaign};
 const FAMILIES: &[&str] = &[
     "i1 i2 i7 i8 i16 i24 i32 i33 i64 i65 i127 i128 ptr",
     "float double",
+    "unordered monotonic acquire release acq_rel seq_cst",
+    "xchg nand max umin fmax uinc_wrap",
+    "cleanup catch filter resume unreachable nounwind",
     "add sub mul udiv sdiv urem srem shl lshr ashr and or xor",
     "fadd fsub fmul fdiv frem",
     "eq ne ult ule ugt uge slt sle sgt sge",
@@ -43,6 +46,11 @@ fn damaged_text_is_refused_or_compiles() {
 /// Scalar code of each shape, and the vector code that is made of it.
 fn corpus() -> Vec<String> {
     let mut texts = vec![include_str!("../fixtures/sample.ll").to_owned(); 8];
+    for _ in 0..4 {
+        texts.extend(
+            [include_str!("../fixtures/constructs.ll"), include_str!("../fixtures/exceptions.ll")].map(String::from),
+        );
+    }
     texts.extend(SHAPES.iter().map(|shape| shape.text(20)));
     for entry in std::env::var("VPLAN_CORPUS").iter().flat_map(|folder| std::fs::read_dir(folder).unwrap()) {
         texts.push(std::fs::read_to_string(entry.unwrap().path()).unwrap());

@@ -9,11 +9,11 @@ use crate::{assembly, read};
 fn what_has_a_meaning_that_vplan_lacks_is_refused_by_name() {
     for (source, cause) in [
         ("define cc11 void @f() { ret void }", "calling convention `cc11`"),
-        ("declare cc 10 void @f()", "calling convention `cc10`"),
-        ("declare preserve_mostcc void @f()", "calling convention `preserve_mostcc`"),
-        ("declare aarch64_vector_pcs void @f()", "`aarch64_vector_pcs`"),
+        ("declare cc 10 void @f()  @used = global ptr @f", "calling convention `cc10`"),
+        ("declare preserve_mostcc void @f()  @used = global ptr @f", "calling convention `preserve_mostcc`"),
+        ("declare aarch64_vector_pcs void @f()  @used = global ptr @f", "`aarch64_vector_pcs`"),
         ("define void @f() from_the_future { ret void }", "`from_the_future`"),
-        ("declare void @f(i64 alignstack(32))", "`alignstack` on a parameter"),
+        ("declare void @f(i64 alignstack(32))  @used = global ptr @f", "`alignstack` on a parameter"),
         ("@a = appending global [1 x i8] zeroinitializer", "`appending`"),
         ("@a = global i8 0, partition \"p\"", "`partition`"),
         ("@a = global i8 0, section \"s\", !exclude !{}", "`!exclude`"),
@@ -21,11 +21,6 @@ fn what_has_a_meaning_that_vplan_lacks_is_refused_by_name() {
         ("define float @f(float %x) \"use-soft-float\"=\"true\" { ret float %x }", "use-soft-float"),
         ("define void @f(ptr %g) { call void %g() \"no_callee_saved_registers\"  ret void }", "no_callee_saved"),
         ("define void @f(ptr %g) { call void %g() [ \"deopt\"(i32 1) ]  ret void }", "deopt"),
-        (
-            "define void @f(ptr %p) { call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 4, i1 true)  ret void }",
-            "a volatile `llvm.memcpy`",
-        ),
-        ("define void @f() { %s = call ptr @llvm.stacksave.p0()  ret void }", "array of run-time length"),
     ] {
         let error = parse(source).expect_err(source);
         assert!(error.message().contains(cause), "{source}: {error}");

@@ -72,7 +72,7 @@ fn too_many_values_around_too_many_side_paths_are_refused() {
         "define i64 @f(ptr %p, i64 %r0) {{ {} {} {} ret i64 %r{count}  out: ret i64 0 }}",
         each(|k| format!("%x{k} = load volatile i64, ptr %p\n")),
         each(|k| format!(
-            "%c{k} = icmp eq i64 %r0, {k}  br i1 %c{k}, label %side{k}, label %b{k}
+            "%c{k} = icmp eq i64 %r0, %x{k}  br i1 %c{k}, label %side{k}, label %b{k}
              side{k}: store i64 {k}, ptr %p  br label %out  b{k}:\n"
         )),
         each(|k| format!("%r{} = udiv i64 %r{k}, %x{k}\n", k + 1)),

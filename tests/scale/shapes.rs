@@ -42,6 +42,7 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "live values and returns", piece: 7, body: live_values_and_returns },
     Shape { name: "variables and states", piece: 11, body: variables_and_states },
     Shape { name: "calls", piece: 3, body: calls },
+    Shape { name: "aggregates and atomics", piece: 8, body: aggregates_and_atomics },
     Shape { name: "irreducible ladder", piece: 3, body: irreducible_ladder },
     Shape { name: "irreducible cycles", piece: 9, body: irreducible_cycles },
 ];
@@ -449,4 +450,17 @@ fn irreducible_cycles(count: usize) -> String {
         )
     });
     format!("br label %b0\nb0:\n{pieces}ret i64 %v{count}")
+}
+
+fn aggregates_and_atomics(count: usize) -> String {
+    let piece = |k: usize, next: usize| {
+        format!(
+            "%r{k} = load {{ i64, [2 x i64] }}, ptr %b
+             %s{k} = insertvalue {{ i64, [2 x i64] }} %r{k}, i64 %v{k}, 1, 0
+             store {{ i64, [2 x i64] }} %s{k}, ptr %a
+             %old{k} = atomicrmw add ptr %b, i64 %v{k} seq_cst
+             %v{next} = atomicrmw xor ptr %a, i64 %old{k} seq_cst"
+        )
+    };
+    format!("{}ret i64 %v{count}", each(count, piece))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use vplan::ir::{Module, Signature};
+use vplan::text::ParseError;
 use vplan::{Core, Options, Target, TwoAddress};
 
 use crate::{Failure, files};
@@ -17,23 +18,40 @@ pub struct Input {
     /// Take only this function, and what it refers to
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    /// Leave out and list each definition that has something unsupported, for another compiler to take
+    #[arg(long)]
+    skip_unsupported: bool,
 }
 
 impl Input {
     pub fn read(&self) -> Result<Module, Failure> {
         let source = files::read(&self.path).map_err(|error| self.failure(error))?;
-        let module = vplan::text::parse_bytes(&source).map_err(|error| {
-            Failure::at(format_args!("{}:{}:{}", self.name(), error.line(), error.column()), error.message())
-        })?;
+        let mut module = vplan::text::parse_supported(&source).map_err(|error| self.failure_at(&error))?;
+        if let Some(name) = &self.function {
+            let missing = || match module.skipped().find(|skipped| skipped.name() == name) {
+                Some(skipped) => self.failure_at(&skipped.into()),
+                None => self.failure(format_args!("no function @{name} is defined{}", list_functions(&module))),
+            };
+            module = module.extract(name).ok_or_else(missing)?;
+        }
+        if let Some(skipped) = module.skipped().next().filter(|_| !self.skip_unsupported) {
+            return Err(self.failure_at(&skipped.into()));
+        }
         self.warn(&module);
-        let Some(name) = &self.function else { return Ok(module) };
-        let missing = || self.failure(format_args!("no function @{name} is defined{}", list_functions(&module)));
-        module.extract(name).ok_or_else(missing)
+        Ok(module)
+    }
+
+    fn failure_at(&self, error: &ParseError) -> Failure {
+        Failure::at(format_args!("{}:{}:{}", self.name(), error.line(), error.column()), error.message())
     }
 
     fn warn(&self, module: &Module) {
         let warn = |what: &str| files::note(&format!("{}: warning: {what}\n", self.name()));
-        if module.is_empty() {
+        for skipped in module.skipped() {
+            let place = format!("{}:{}:{}", self.name(), skipped.line(), skipped.column());
+            files::note(&format!("{place}: skipped {:?}: {}\n", skipped.name(), skipped.message()));
+        }
+        if module.is_empty() && module.skipped().next().is_none() {
             warn("the file defines nothing");
         }
         for name in module.omissions() {

@@ -287,15 +287,11 @@ impl Builder<'_> {
         let variadic = signature.variadic.then_some(wanted.len() as u32);
         let extensions = (0..args.len()).map(extension).collect();
         let register_bits = signature.register_bits;
-        self.function.calls.push(CallSite {
-            effects,
-            extensions,
-            variadic,
-            register_bits,
-            no_builtin: false,
-            math: None,
-        });
-        self.emit(Op::Call(self.function.calls.len() as u32 - 1), signature.result.ty, &[&[callee], args].concat())
+        let copies = signature.params.iter().enumerate().filter_map(|(at, param)| Some((at, param.copied?))).collect();
+        let spread = signature.spread.clone();
+        let site = CallSite { extensions, copies, spread, variadic, register_bits, ..CallSite::new(effects) };
+        let call = self.function.add_call_site(site);
+        self.emit(call, signature.result.ty, &[&[callee], args].concat())
     }
 
     /// Returns a value.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Cfg, Chance, Effects, Extension, Flags, LoopHints, Op, Signature, Type};
+use super::{CallSite, Cfg, Chance, Flags, LoopHints, Op, Signature, Symbol, Type};
 
 /// A parameter, a constant or the result of an instruction, in one function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -126,28 +126,15 @@ pub(crate) struct BlockData {
     pub hints: LoopHints,
 }
 
-/// What a call needs beyond its operands.
-#[derive(Clone, Debug)]
-pub(crate) struct CallSite {
-    /// All that the callee's declaration and the call itself promise.
-    pub effects: Effects,
-    /// How each argument is extended.
-    pub extensions: SmallVec<[Extension; 8]>,
-    /// The number of fixed parameters, if the callee is variadic.
-    pub variadic: Option<u32>,
-    /// The widest registers that carry vectors to and from the callee, if not the target's.
-    pub register_bits: Option<u16>,
-    /// The callee's name says nothing about what it does.
-    pub no_builtin: bool,
-    /// The function of the C math library that it calls, once it is known that the host means no other by that name.
-    pub math: Option<super::MathFn>,
-}
-
 /// What a front end asks of the code of one function.
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
 pub(crate) struct FunctionAttributes {
     /// `noinline`.
     pub stays_a_call: bool,
+    /// `optsize`, `minsize` or `cold`: its code should be small.
+    pub is_small: bool,
+    /// It is mostly decisions, as program logic is. The pass `weigh` finds that out.
+    pub is_intricate: bool,
     /// `"no-signed-zeros-fp-math"`.
     pub ignores_zero_sign: bool,
     /// `noimplicitfloat`: only its own floats and vectors may be in vector registers.
@@ -158,6 +145,8 @@ pub(crate) struct FunctionAttributes {
     pub keeps_all_registers: bool,
     /// `alignstack`: the stack may come unaligned, and must be aligned so.
     pub stack_align_log2: Option<u8>,
+    /// The function that an unwinder asks about it, if it catches or resumes.
+    pub personality: Option<Symbol>,
     /// The alignment of its first instruction.
     pub align_log2: u8,
 }
@@ -166,6 +155,7 @@ pub(crate) struct FunctionAttributes {
 #[derive(Clone, Debug, Default)]
 struct Notes {
     names: FxHashMap<Value, Box<str>>,
+    source_file: Option<Arc<str>>,
     source_lines: FxHashMap<u32, u32>,
     readable_bytes: FxHashMap<Value, u64>,
 }
@@ -512,6 +502,15 @@ impl Function {
     /// The line of the front end's source that debug info gives for an instruction.
     pub fn source_line(&self, value: Value) -> Option<u32> {
         self.notes.source_lines.get(&self[value].line).copied()
+    }
+
+    /// The file that those lines are in.
+    pub fn source_file(&self) -> Option<&Arc<str>> {
+        self.notes.source_file.as_ref()
+    }
+
+    pub fn set_source_file(&mut self, path: &str) {
+        Arc::make_mut(&mut self.notes).source_file = Some(path.into());
     }
 
     /// Notes the source line of all that comes from one line of the text.

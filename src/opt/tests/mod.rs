@@ -15,7 +15,14 @@ const BUFFER_BYTES: usize = 1024;
 fn run_stage(stage: &Stage, module: &Module, signature: &Signature, function: &mut Function) {
     let machine = Costs::new(Target::X86_64_V3);
     let latency = |op, result, operand| machine.cost(op, result, operand, Operand::Varying).latency();
-    let inputs = Inputs { module, signature, is_bound: &|_| false, latency: &latency };
+    let inputs = Inputs {
+        module,
+        signature,
+        is_bound: &|_| false,
+        latency: &latency,
+        has_jump_tables: true,
+        callees: &Default::default(),
+    };
     let verified = stage.run(function, &inputs, |pass, function, _| verify_function(module, pass, signature, function));
     verified.unwrap_or_else(|error| panic!("{error}, from\n{}", print(module)));
 }

@@ -33,7 +33,7 @@ impl Reader<'_> {
         for alias in &left {
             self.resolve(alias)?;
         }
-        for alias in aliases.iter() {
+        for alias in aliases {
             self.give_symbol(alias)?;
         }
         Ok(())
@@ -41,8 +41,16 @@ impl Reader<'_> {
 
     fn resolve(&mut self, &Alias { name, target, .. }: &Alias<'_>) -> Result<()> {
         self.tokens.position = target;
-        let Constant::Address(symbol, offset) = self.constant(&Layout::plain(Type::PTR))? else {
-            return self.tokens.fail_at(target, "an alias must stand for the address of a function or a datum");
+        let (symbol, offset) = match self.constant(&Layout::plain(Type::PTR)) {
+            Ok(Constant::Address(symbol, offset)) => (symbol, offset),
+            Ok(Constant::Bits(address)) => {
+                self.absolute_addresses.insert(self.tokens.name_at(name), address);
+                return Ok(());
+            }
+            Ok(_) => {
+                return self.tokens.fail_at(target, "an alias must stand for the address of a function or a datum");
+            }
+            Err(error) => return self.refuse_head(name, error),
         };
         match self.addresses.insert(self.tokens.name_at(name), (symbol, offset)) {
             Some(_) => self.tokens.fail_at(name, format_args!("`{}` is defined twice", self.tokens.text_at(name))),
@@ -52,7 +60,7 @@ impl Reader<'_> {
 
     fn give_symbol(&mut self, alias: &Alias<'_>) -> Result<()> {
         let name = self.tokens.name_at(alias.name);
-        let (target, offset) = self.addresses[&name];
+        let Some(&(target, offset)) = self.addresses.get(&name) else { return Ok(()) };
         let item = self.module.item(target);
         let linkage = alias.attributes.linkage.unwrap_or_default();
         // The linker may replace either one without the other.

@@ -3,7 +3,9 @@
 use super::features::Processor;
 use super::vocabulary::Treatment;
 use super::{Kind, Position, Reader, Result, instructions, types};
-use crate::ir::{Effects, Extension, FunctionAttributes, Linkage, Param, Type, Visibility};
+use crate::ir::{Effects, Extension, Extent, FunctionAttributes, Linkage, Param, Type, Visibility};
+
+const MAX_COPIED_BYTES: u64 = 16 << 20;
 
 // A set of accesses has a read bit and a write bit for each of three kinds of memory.
 const READ: u8 = 0b01_01_01;
@@ -17,15 +19,18 @@ const SECTION_KEYS: [&str; 4] = ["bss-section", "data-section", "rodata-section"
 
 /// The words that end a run, besides types and operations.
 #[rustfmt::skip]
-const ENDINGS: [&str; 15] = [
+const ENDINGS: [&str; 17] = [
     "true", "false", "null", "poison", "undef", "zeroinitializer", "splat", "blockaddress", "dso_local_equivalent",
-    "global", "constant", "alias", "personality", "ptrtoaddr", "...",
+    "global", "constant", "alias", "personality", "ptrtoaddr", "to", "asm", "...",
 ];
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Attributes<'s> {
     pub processor: Processor<'s>,
     pub linkage: Option<Linkage>,
+    pub is_one_definition: bool,
+    /// It has a word that an optimizer adds to functions, and front ends do not.
+    pub is_optimized: bool,
     pub visibility: Visibility,
     /// The string that names its section.
     pub section: Option<Position>,
@@ -44,10 +49,12 @@ pub(super) struct Attributes<'s> {
     pub readable_bytes: u64,
     pub align_log2: Option<u8>,
     pub returns_struct: bool,
+    /// `byval`, with the alignment of its type.
+    copied: Option<Extent>,
     /// The accesses that a function does not make.
     excluded: u8,
     will_return: bool,
-    no_unwind: bool,
+    pub no_unwind: bool,
     speculatable: bool,
     pub cold: bool,
     pub no_builtin: bool,
@@ -70,7 +77,9 @@ pub(super) struct Attributes<'s> {
 
 impl<'s> Attributes<'s> {
     pub fn param(self, ty: Type) -> Param {
-        Param { ty, noalias: self.noalias && ty == Type::PTR, extension: self.extension }
+        let copied = self.copied.filter(|_| ty == Type::PTR);
+        let copied = copied.map(|it| Extent { align_log2: self.align_log2.unwrap_or(it.align_log2), ..it });
+        Param { ty, noalias: self.noalias && ty == Type::PTR || copied.is_some(), extension: self.extension, copied }
     }
 
     /// Adds what `other` says about a function.
@@ -94,6 +103,7 @@ impl<'s> Attributes<'s> {
         for (own, other) in self.sections_by_kind.iter_mut().zip(other.sections_by_kind) {
             *own = own.or(other);
         }
+        self.code.is_small |= other.code.is_small;
         self.code.ignores_zero_sign |= other.code.ignores_zero_sign;
         self.code.avoids_vectors |= other.code.avoids_vectors;
         self.code.avoids_red_zone |= other.code.avoids_red_zone;
@@ -110,6 +120,11 @@ impl<'s> Attributes<'s> {
             align_log2: self.align_log2.unwrap_or(0),
             ..self.code
         }
+    }
+
+    /// Allows for what the text does not count as an access: copying a `byval` argument, and writing a large result.
+    pub fn reach_arguments(&mut self, reads: bool, writes: bool) {
+        self.excluded &= !(ARGUMENTS & ((u8::from(reads) * READ) | (u8::from(writes) * WRITE)));
     }
 
     pub fn effects(self) -> Effects {
@@ -131,9 +146,16 @@ impl<'s> Reader<'s> {
     pub(super) fn attribute_group(&mut self) -> Result<bool> {
         let name = self.tokens.take(Kind::Hash, "an attribute group")?;
         self.tokens.expect("=")?;
+        let start = self.tokens.position;
         self.tokens.expect("{")?;
-        let attributes = self.attributes()?;
-        self.tokens.expect("}")?;
+        let attributes = self.attributes();
+        if let Err(error) = &attributes {
+            error.clone().unless_fatal()?;
+            self.tokens.position = start;
+            self.tokens.skip()?;
+        } else {
+            self.tokens.expect("}")?;
+        }
         Ok(self.groups.insert(self.tokens.text_at(name), attributes).is_none())
     }
 
@@ -143,7 +165,7 @@ impl<'s> Reader<'s> {
             let word = self.tokens.peek();
             match self.tokens.kind() {
                 Kind::Hash if !word.starts_with("#dbg") => {
-                    attributes.include(self.groups.get(word).copied().unwrap_or_default());
+                    attributes.include(self.groups.get(word).cloned().transpose()?.unwrap_or_default());
                     self.tokens.advance();
                 }
                 Kind::String => self.string_attribute(&mut attributes)?,
@@ -169,6 +191,7 @@ impl<'s> Reader<'s> {
 
     fn attribute(&mut self, word: &str, it: &mut Attributes) -> Result<()> {
         let at = self.tokens.position;
+        it.is_optimized |= matches!(word, "local_unnamed_addr" | "fastcc");
         match word {
             "align" => {
                 self.tokens.advance();
@@ -179,7 +202,10 @@ impl<'s> Reader<'s> {
             "memory" => return self.memory_effects().map(|allowed| it.excluded |= !allowed),
             "dereferenceable" => it.readable_bytes = self.tokens.text_at(at + 2).parse().unwrap_or(0),
             "private" | "internal" => it.linkage = Some(Linkage::Local),
-            "weak" | "weak_odr" | "linkonce" | "linkonce_odr" => it.linkage = Some(Linkage::Weak),
+            "weak" | "weak_odr" | "linkonce" | "linkonce_odr" => {
+                it.linkage = Some(Linkage::Weak);
+                it.is_one_definition = word.ends_with("_odr");
+            }
             "common" => it.linkage = Some(Linkage::Common),
             "available_externally" => it.linkage = Some(Linkage::AvailableExternally),
             "extern_weak" => {
@@ -209,6 +235,8 @@ impl<'s> Reader<'s> {
             "signext" => it.extension = Extension::Sign,
             "zeroext" => it.extension = Extension::Zero,
             "sret" => it.returns_struct = true,
+            "byval" => return self.copied_type().map(|extent| it.copied = Some(extent)),
+            "optsize" | "minsize" => it.code.is_small = true,
             "readnone" => it.excluded |= READ | WRITE,
             "readonly" => it.excluded |= WRITE,
             "writeonly" => it.excluded |= READ,
@@ -218,7 +246,11 @@ impl<'s> Reader<'s> {
             "willreturn" => it.will_return = true,
             "nounwind" => it.no_unwind = true,
             "speculatable" => it.speculatable = true,
-            "cold" | "noreturn" => it.cold = true,
+            "noreturn" => it.cold = true,
+            "cold" => {
+                it.cold = true;
+                it.code.is_small = true;
+            }
             "noinline" | "noipa" => it.no_inline = true,
             "optnone" => it.unoptimized = true,
             "nobuiltin" => it.no_builtin = true,
@@ -228,6 +260,18 @@ impl<'s> Reader<'s> {
             _ => self.treat(Treatment::of_keyword(word), at)?,
         }
         self.skip_attribute()
+    }
+
+    /// Reads `byval(T)`.
+    fn copied_type(&mut self) -> Result<Extent> {
+        let at = self.tokens.position;
+        self.tokens.advance();
+        self.tokens.expect("(")?;
+        let layout = self.layout()?;
+        if layout.size > MAX_COPIED_BYTES {
+            return self.tokens.unsupported(at, format_args!("a `byval` over {} MiB", MAX_COPIED_BYTES >> 20));
+        }
+        self.tokens.expect(")").map(|()| Extent { bytes: layout.size as u32, align_log2: layout.align.ilog2() as u8 })
     }
 
     /// Reads `"key"` or `"key"="value"`.

@@ -1,10 +1,11 @@
 //! Reads calls. One of an intrinsic, or of a math function that has no effect, becomes an operation.
 
+use super::aggregates::{Parts, Returned};
 use super::attributes::Attributes;
-use super::body::Body;
+use super::body::{Body, Made};
 use super::vocabulary::Treatment;
 use super::{Kind, Position, Result};
-use crate::ir::{Block, CallSite, Flags, Op, Type, Value};
+use crate::ir::{Block, Builtin, CallSite, Flags, Op, Param, Spread, Type, Value};
 
 /// A call as it is written.
 pub(super) struct Call<'s> {
@@ -14,28 +15,47 @@ pub(super) struct Call<'s> {
     pub flags: Flags,
     pub args: Vec<Value>,
     pub arg_attributes: Vec<Attributes<'s>>,
+    /// The number of fixed arguments, if more may follow.
+    pub variadic: Option<u32>,
+    pub spread: Option<Spread>,
 }
 
 /// The intrinsics that tell an optimizer something, and do nothing.
 #[rustfmt::skip]
-const DROPPED: [&str; 8] = [
-    "assume", "lifetime.", "dbg.", "donothing", "sideeffect", "fake.use", "pseudoprobe", "var.annotation",
+const DROPPED: [&str; 11] = [
+    "assume", "lifetime.", "dbg.", "donothing", "sideeffect", "fake.use", "pseudoprobe", "var.annotation", "va_end",
+    "invariant.end", "julia.gc_preserve_",
 ];
 
+/// What Julia declares for its own passes, and no library defines. Each gives back its last argument.
+const JULIA_CASTS: [&str; 2] = ["julia.gc_loaded", "julia.pointer_from_objref"];
+
 impl<'s> Body<'_, 's> {
-    pub(super) fn call(&mut self, flags: Flags) -> Result<Option<Value>> {
+    pub(super) fn call(&mut self, flags: Flags) -> Result<Made> {
         self.reader.attributes()?;
-        let ty = self.reader.value_type()?;
-        let variadic = self.fixed_parameters()?;
+        let result_at = self.reader.tokens.position;
+        let result = self.reader.whole()?;
+        let returned = self.reader.returned(&result, result_at)?;
+        let room = self.room_for_result(&result, &returned);
+        let variadic = self.fixed_parameters()?.map(|count| count + u32::from(room.is_some()));
         let at = self.reader.tokens.position;
         if self.reader.tokens.peek() == "asm" {
-            return self.reader.tokens.unsupported(at, "inline `asm`");
+            return self.thread_pointer(returned.ty()).map(Made::Value);
         }
         let name = (self.reader.tokens.kind() == Kind::Global).then(|| self.reader.tokens.name_at(at));
-        let mut call = Call { at, ty, flags, args: Vec::new(), arg_attributes: Vec::new() };
+        let args = Vec::from_iter(room);
+        let arg_attributes = vec![Attributes::default(); args.len()];
+        let mut call = Call { at, ty: returned.ty(), flags, args, arg_attributes, variadic, spread: returned.spread() };
         if let Some(intrinsic) = name.as_deref().and_then(|name| name.strip_prefix("llvm.")) {
+            if result.plain().is_none() && !result.parts.is_empty() {
+                return self
+                    .reader
+                    .tokens
+                    .unsupported(at, format_args!("the intrinsic `llvm.{intrinsic}` with this result"));
+            }
             self.reader.tokens.advance();
-            return self.intrinsic_call(intrinsic, call);
+            let nothing = if result.parts.is_empty() { Made::Parts(Parts::new()) } else { Made::Nothing };
+            return Ok(self.intrinsic_call(intrinsic, call)?.map_or(nothing, Made::Value));
         }
         let callee = self.value(Type::PTR)?;
         self.arguments(&mut call)?;
@@ -45,6 +65,11 @@ impl<'s> Body<'_, 's> {
         }
         // The module's own functions keep the registers that they should.
         let is_defined = matches!(self.function[callee].op, Op::Address(it) if self.reader.is_defined(it));
+        if let Some(&last) = call.args.last().filter(|&&last| self.function.ty(last) == call.ty && !is_defined)
+            && name.is_some_and(|name| JULIA_CASTS.contains(&&*name))
+        {
+            return Ok(Made::Value(last));
+        }
         if let Some(at) = attributes.spoils_registers
             && !is_defined
         {
@@ -52,14 +77,29 @@ impl<'s> Body<'_, 's> {
         }
         attributes.no_builtin |= self.attributes.calls_no_builtins;
         self.function[self.block].cold |= attributes.cold && self.block != Block::ENTRY;
-        let value = self.emit_call(callee, call, attributes, variadic);
+        attributes.reach_arguments(false, room.is_some());
+        let value = self.emit_call(callee, call, attributes);
         if let Op::Address(symbol) = self.function[callee].op {
             self.function.recognize_library_call(value, self.reader.module.name(symbol));
             if let (Op::Call(_), Some(list)) = (self.function[value].op, attributes.variants) {
                 self.reader.variant_lists.insert((symbol, list));
             }
         }
-        Ok(Some(value))
+        Ok(match (result.plain(), &returned) {
+            (Some(Type::VOID), Returned::Direct(_)) => Made::Effect(value),
+            _ => Made::of(&result, self.take_result(&result, &returned, value, room)),
+        })
+    }
+
+    /// Reads the only inline assembly that is known, by which Julia finds its thread's data.
+    fn thread_pointer(&mut self, ty: Type) -> Result<Value> {
+        let at = self.reader.tokens.position;
+        let words = ["asm", "\"movq %fs:0, $0\"", ",", "\"=r\"", "(", ")"];
+        if ty != Type::PTR || !words.iter().all(|word| self.reader.tokens.eat(word)) {
+            return self.reader.tokens.unsupported(at, "inline `asm`");
+        }
+        self.call_attributes()?;
+        Ok(self.cursor().builtin(Builtin::ThreadPointer, ty, &[]))
     }
 
     fn intrinsic_call(&mut self, name: &str, mut call: Call<'s>) -> Result<Option<Value>> {
@@ -95,17 +135,22 @@ impl<'s> Body<'_, 's> {
         if !self.reader.tokens.eat("(") {
             return Ok(None);
         }
-        let ellipses =
-            self.reader.list(")", |it| if it.tokens.eat("...") { Ok(true) } else { it.layout().map(|_| false) })?;
-        Ok(ellipses.iter().position(|&is_ellipsis| is_ellipsis).map(|count| count as u32))
+        let pieces = self.reader.list(")", |reader| match reader.tokens.eat("...") {
+            true => Ok(None),
+            false => reader.whole().map(|whole| Some(whole.pieces().len() as u32)),
+        })?;
+        Ok(pieces.contains(&None).then(|| pieces.into_iter().flatten().sum()))
     }
 
     fn arguments(&mut self, call: &mut Call<'s>) -> Result<()> {
         self.reader.tokens.expect("(")?;
-        while self.reader.tokens.next_item(")", call.args.is_empty())? {
-            let ty = self.reader.operand_type()?;
-            call.arg_attributes.push(self.reader.parameter_attributes()?);
-            call.args.push(self.value(ty)?);
+        let mut is_first = true;
+        while self.reader.tokens.next_item(")", std::mem::take(&mut is_first))? {
+            let whole = self.reader.operand_whole()?;
+            let attributes = self.reader.parameter_attributes()?;
+            let parts = self.parts(&whole)?;
+            call.args.extend(self.take_apart(&whole, &parts));
+            call.arg_attributes.resize(call.args.len(), attributes);
         }
         Ok(())
     }
@@ -123,36 +168,37 @@ impl<'s> Body<'_, 's> {
         Ok(attributes)
     }
 
-    pub(super) fn emit_call(
-        &mut self,
-        callee: Value,
-        mut call: Call<'s>,
-        attributes: Attributes<'_>,
-        variadic: Option<u32>,
-    ) -> Value {
+    pub(super) fn emit_call(&mut self, callee: Value, mut call: Call<'s>, mut attributes: Attributes<'_>) -> Value {
         let declared = match self.function[callee].op {
             Op::Address(symbol) => self.reader.module.signature(self.reader.module.name(symbol)),
             _ => None,
         };
-        let extension = |(index, written): (usize, &Attributes)| match declared.and_then(|it| it.params.get(index)) {
-            Some(param) if written.extension == Default::default() => param.extension,
-            _ => written.extension,
+        let passed = |(index, (&arg, attributes)): (usize, (&Value, &Attributes))| {
+            let written = attributes.param(self.function.ty(arg));
+            match declared.and_then(|it| it.params.get(index)) {
+                Some(&param) if written.extension == Default::default() && written.copied.is_none() => param,
+                _ => written,
+            }
         };
-        let extensions = call.arg_attributes.iter().enumerate().map(extension).collect();
-        let variadic = variadic.or(declared.filter(|it| it.variadic).map(|it| it.params.len() as u32));
-        self.called_for_struct = call.ty == Type::VOID
+        let params: Vec<Param> = call.args.iter().zip(&call.arg_attributes).enumerate().map(passed).collect();
+        let copies = Vec::from_iter(params.iter().enumerate().filter_map(|(at, param)| Some((at, param.copied?))));
+        attributes.reach_arguments(!copies.is_empty(), false);
+        let is_for_struct = call.ty == Type::VOID
             && declared.is_some_and(|it| it.result.ty == Type::PTR)
             && call.arg_attributes.iter().any(|it| it.returns_struct);
-        let ty = if self.called_for_struct { Type::PTR } else { call.ty };
-        self.function.calls.push(CallSite {
-            math: None,
-            effects: attributes.effects(),
-            extensions,
-            variadic,
-            register_bits: self.register_bits,
+        let ty = if is_for_struct { Type::PTR } else { call.ty };
+        let site = CallSite {
+            extensions: params.iter().map(|param| param.extension).collect(),
+            copies,
+            spread: call.spread,
+            variadic: call.variadic.or(declared.filter(|it| it.variadic).map(|it| it.params.len() as u32)),
+            register_bits: self.head.signature.register_bits,
             no_builtin: attributes.no_builtin,
-        });
+            may_unwind: !attributes.no_unwind && !attributes.effects().returns,
+            ..CallSite::new(attributes.effects())
+        };
         call.args.insert(0, callee);
-        self.append(Op::Call(self.function.calls.len() as u32 - 1), ty, call.flags, &call.args, &[])
+        let op = self.function.add_call_site(site);
+        self.append(op, ty, call.flags, &call.args, &[])
     }
 }

@@ -6,6 +6,9 @@ use super::types::{Layout, Shape};
 use super::{Kind, Position, Reader, Result};
 use crate::ir::{Cursor, Data, Op, Pointer, Symbol, Type, Value, sign_extend};
 
+/// The widest integer that may be written as a number.
+const MAX_NUMBER_BYTES: u64 = 512;
+
 #[derive(Clone)]
 pub(super) enum Constant {
     /// A scalar, or the same bits in each lane. Zero fits any type.
@@ -28,6 +31,10 @@ impl Reader<'_> {
             "zeroinitializer" => Some(Constant::Bits(0)),
             "poison" => Some(Constant::Poison),
             "undef" => Some(Constant::Undef),
+            _ if matches!(layout.shape, Shape::Foreign(_)) => {
+                return self.tokens.unsupported(at, "a constant of a float type other than `float` and `double`");
+            }
+            word if matches!(layout.shape, Shape::Wide(_)) => wide_number(word, layout),
             "null" => (ty == Type::PTR).then_some(Constant::Bits(0)),
             word @ ("true" | "false") => (ty == Type::I1).then_some(Constant::Bits((word == "true").into())),
             "c" => self.string(layout)?,
@@ -58,9 +65,13 @@ impl Reader<'_> {
     }
 
     fn address(&self, at: Position) -> Result<Constant> {
-        match self.addresses.get(&self.tokens.name_at(at)) {
-            Some(&(symbol, offset)) => Ok(Constant::Address(symbol, offset)),
-            None => self.tokens.fail_at(at, format_args!("`{}` is not declared", self.tokens.text_at(at))),
+        let name = self.tokens.name_at(at);
+        match (self.addresses.get(&name), self.absolute_addresses.get(&name)) {
+            (Some(&(symbol, offset)), _) => {
+                self.unusable.get(&symbol).cloned().map_or(Ok(Constant::Address(symbol, offset)), Err)
+            }
+            (_, Some(&address)) => Ok(Constant::Bits(address)),
+            _ => self.tokens.fail_at(at, format_args!("`{}` is not declared", self.tokens.text_at(at))),
         }
     }
 
@@ -191,6 +202,30 @@ fn number(word: &str, ty: Type) -> Option<u128> {
     // A conversion would make a signalling NaN quiet.
     let narrow_nan = (bits >> 63) << 31 | 0xff << 23 | (bits >> 29 & 0x7f_ffff);
     Some(if ty == Type::F32 && number.is_nan() { narrow_nan.into() } else { ty.float_bits(number) })
+}
+
+/// The words of a decimal number.
+fn wide_number(text: &str, layout: &Layout) -> Option<Constant> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    if layout.size > MAX_NUMBER_BYTES || digits.len() as u64 > 3 * MAX_NUMBER_BYTES {
+        return None;
+    }
+    let mut words = vec![0_u64; layout.member_count() as usize];
+    let mut multiply_add = |flipped: u64, factor: u128, mut carry: u128| {
+        for word in &mut words {
+            carry += u128::from(*word ^ flipped) * factor;
+            *word = carry as u64;
+            carry >>= 64;
+        }
+    };
+    for digit in digits.chars() {
+        multiply_add(0, 10, digit.to_digit(10)?.into());
+    }
+    if digits != text {
+        multiply_add(u64::MAX, 1, 1);
+    }
+    let member = |(index, word)| Some(Constant::Bits(u128::from(word) & layout.member(index)?.1.value_type()?.ones()));
+    (0..).zip(words).map(member).collect::<Option<_>>().map(Constant::Members)
 }
 
 impl Constant {

@@ -6,9 +6,9 @@ use crate::ir::{Access, Cursor, Function, IntPredicate, Label, Op, Type, Value};
 const ALWAYS_IN_LINE: u128 = 64;
 
 /// Turns a `memcpy` or a `memset` of a verified function into a loop over its bytes, for the vectorizer to widen.
-pub(super) fn spell_out(function: &mut Function, copy: Value) {
+pub(super) fn spell_out(function: &mut Function, copy: Value, volatile: bool) {
     let &[to, from, length] = function.args(copy) else { return };
-    if function.as_constant(length).is_some_and(|length| length <= ALWAYS_IN_LINE) {
+    if !volatile && function.as_constant(length).is_some_and(|length| length <= ALWAYS_IN_LINE) {
         return;
     }
     let before = function[copy].block;
@@ -26,15 +26,16 @@ pub(super) fn spell_out(function: &mut Function, copy: Value) {
     cursor.branch(is_empty, after, body);
 
     cursor.block = body;
+    let access = Access { volatile, ..Access::default() };
     let index = cursor.phi(Type::I64, &[(first, before)]);
     let byte = if cursor.function[copy].op == Op::MemSet {
         from
     } else {
         let source = cursor.emit(Op::Gep(1), Type::PTR, &[from, index]);
-        cursor.emit(Op::Load(Access::default()), Type::I8, &[source])
+        cursor.emit(Op::Load(access), Type::I8, &[source])
     };
     let destination = cursor.emit(Op::Gep(1), Type::PTR, &[to, index]);
-    cursor.emit(Op::Store(Access::default()), Type::VOID, &[destination, byte]);
+    cursor.emit(Op::Store(access), Type::VOID, &[destination, byte]);
     let next = cursor.with_constant(Op::Add, index, 1);
     cursor.function.add_incoming(index, next, body);
     let is_done = cursor.compare(IntPredicate::Eq, next, length);

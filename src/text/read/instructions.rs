@@ -2,24 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::body::Body;
+use super::aggregates::Parts;
+use super::atomics::Ordering;
+use super::body::{Body, Made};
 use super::types::Shape;
 use super::{Layout, Reader, Result};
-use crate::ir::{Access, Block, Flags, FloatPredicate, IntPredicate, Op, POISON_LANE, Type, Value};
-
-const MAX_ALLOCA_BYTES: u64 = 256 << 20;
+use crate::ir::{Block, Flags, FloatPredicate, IntPredicate, Op, POISON_LANE, Type, Value};
 
 #[rustfmt::skip]
-const OTHER_OPERATIONS: [&str; 17] = [
+const OTHER_OPERATIONS: [&str; 21] = [
     "icmp", "fcmp", "getelementptr", "shufflevector", "extractvalue", "insertvalue", "load", "store", "alloca", "call",
-    "tail", "notail", "fneg", "freeze", "select", "extractelement", "insertelement",
+    "tail", "notail", "fneg", "freeze", "select", "extractelement", "insertelement", "atomicrmw", "cmpxchg", "fence", "va_arg",
 ];
-const CONTROL: [&str; 5] = ["phi", "br", "switch", "ret", "unreachable"];
+const CONTROL: [&str; 8] = ["phi", "br", "switch", "ret", "unreachable", "invoke", "landingpad", "resume"];
 
 #[rustfmt::skip]
-const REFUSED: [&str; 15] = [
-    "invoke", "callbr", "indirectbr", "resume", "landingpad", "catchswitch", "catchret", "cleanupret", "catchpad",
-    "cleanuppad", "atomicrmw", "cmpxchg", "fence", "va_arg", "addrspacecast",
+const REFUSED: [&str; 9] = [
+    "callbr", "indirectbr", "catchswitch", "catchret", "cleanupret", "catchpad", "cleanuppad", "addrspacecast", "musttail",
 ];
 
 pub(super) fn is_operation(word: &str) -> bool {
@@ -45,7 +44,7 @@ impl Reader<'_> {
     }
 
     /// Reads `, align N`, or else gives the natural alignment of `layout`.
-    fn trailing_alignment(&mut self, layout: &Layout) -> Result<u8> {
+    pub(super) fn trailing_alignment(&mut self, layout: &Layout) -> Result<u8> {
         match self.tokens.text_at(self.tokens.position + 1) {
             "align" if self.tokens.eat(",") && self.tokens.eat("align") => self.tokens.alignment(),
             _ => Ok(layout.align.ilog2() as u8),
@@ -60,34 +59,39 @@ impl Reader<'_> {
 }
 
 impl Body<'_, '_> {
-    /// Reads one instruction, and returns what stands for it, unless it is dropped.
-    pub(super) fn instruction(&mut self) -> Result<Option<Value>> {
+    pub(super) fn instruction(&mut self) -> Result<Made> {
         let at = self.reader.tokens.position;
         let word = self.reader.tokens.advance();
         if matches!(word, "tail" | "notail") {
             self.reader.tokens.expect("call")?;
         }
         let flags = self.reader.flags();
-        Ok(Some(match word {
+        Ok(Made::Value(match word {
             "call" | "tail" | "notail" => return self.call(flags),
+            "invoke" => return self.invoke(flags),
+            "load" => return self.load(),
+            "store" => return self.store(),
+            "phi" => return self.phi(flags),
+            "select" => return self.select(flags),
+            "freeze" => return self.freeze(),
+            "extractvalue" | "insertvalue" => return self.member_access(word == "insertvalue"),
             "getelementptr" => self.element_address(flags)?,
-            "load" | "store" => self.memory_access(word == "load")?,
             "alloca" => self.alloca()?,
-            "phi" => self.phi(flags)?,
+            "va_arg" => self.next_argument()?,
+            "atomicrmw" => self.atomic_update()?,
+            "cmpxchg" => self.compare_exchange()?,
+            "fence" => self.fence()?,
+            "landingpad" => self.landing_pad()?,
+            "resume" => self.resume()?,
             "br" => self.branch()?,
             "switch" => self.switch()?,
-            "ret" => {
-                let returned =
-                    if self.reader.tokens.eat("void") { self.returned_struct } else { Some(self.operand()?) };
-                self.append(Op::Return, Type::VOID, flags, returned.as_slice(), &[])
-            }
+            "ret" => self.ret()?,
             "unreachable" => {
                 self.function[self.block].cold |= self.block != Block::ENTRY;
                 self.append(Op::Unreachable, Type::VOID, flags, &[], &[])
             }
             "shufflevector" => self.shuffle()?,
-            "extractvalue" | "insertvalue" => self.field_access(word == "insertvalue")?,
-            _ if REFUSED.contains(&word) || word == "musttail" => {
+            _ if REFUSED.contains(&word) => {
                 return self.reader.tokens.unsupported(at, format_args!("`{word}`"));
             }
             _ => {
@@ -112,8 +116,7 @@ impl Body<'_, '_> {
             "icmp" => (Op::ICmp(self.reader.predicate(IntPredicate::from_keyword)?), self.like_operands()?),
             "fcmp" => (Op::FCmp(self.reader.predicate(FloatPredicate::from_keyword)?), self.like_operands()?),
             "fneg" => (Op::FNeg, self.operands(1)?),
-            "freeze" => (Op::Freeze, self.operands(1)?),
-            "select" => (Op::Select, self.operands(3)?),
+
             "extractelement" => (Op::ExtractLane, self.operands(2)?),
             "insertelement" => (Op::InsertLane, self.operands(3)?),
             _ => match find(Op::BINARY_INSTRUCTIONS, word) {
@@ -124,7 +127,6 @@ impl Body<'_, '_> {
         let first = self.function.ty(args[0]);
         let ty = match op {
             Op::ICmp(_) | Op::FCmp(_) => first.as_bool(),
-            Op::Select => self.function.ty(args[1]),
             Op::ExtractLane => first.element(),
 
             _ => first,
@@ -132,33 +134,44 @@ impl Body<'_, '_> {
         Ok(Some((op, ty, args)))
     }
 
-    /// An aggregate of one member is held as that member.
-    fn field_access(&mut self, inserts: bool) -> Result<Value> {
-        let at = self.reader.tokens.position;
-        let layout = self.reader.layout()?;
-        self.reader.tokens.position = at;
-        let args = self.operands(1 + usize::from(inserts))?;
+    fn select(&mut self, flags: Flags) -> Result<Made> {
+        let condition = self.operand()?;
         self.reader.tokens.expect(",")?;
-        let field = self.reader.tokens.number::<u8>()?;
-        let whole = self.function.ty(args[0]);
-        if field == 0 && layout.sole_member().is_some() {
-            let member = args[usize::from(inserts)];
-            if self.function.ty(member) != whole {
-                return self.reader.tokens.fail_at(at, format_args!("the field has type {whole}"));
+        let (whole, then) = self.whole_operand()?;
+        self.reader.tokens.expect(",")?;
+        let at = self.reader.tokens.position;
+        let (_, otherwise) = self.whole_operand()?;
+        if then.len() != otherwise.len() {
+            return self.reader.tokens.fail_at(at, "the two values of a `select` must have one type");
+        }
+        let pick = |(a, b)| self.append(Op::Select, self.function.ty(a), flags, &[condition, a, b], &[]);
+        Ok(Made::of(&whole, then.into_iter().zip(otherwise).map(pick).collect()))
+    }
+
+    fn freeze(&mut self) -> Result<Made> {
+        let (whole, parts) = self.whole_operand()?;
+        Ok(Made::of(&whole, parts.into_iter().map(|part| self.cursor().unary(Op::Freeze, part)).collect()))
+    }
+
+    fn ret(&mut self) -> Result<Value> {
+        let at = self.reader.tokens.position;
+        let head = self.head;
+        let returned = if self.reader.tokens.eat("void") && head.result.plain().is_some() {
+            self.returned_struct
+        } else {
+            self.reader.tokens.position = at;
+            let (whole, parts) = self.whole_operand()?;
+            match (whole.plain(), head.result.plain()) {
+                (Some(_), Some(_)) => Some(parts[0]),
+                (None, None) if whole.parts == head.result.parts => self.give_result(&whole, &parts, &head.returned),
+                _ => return self.reader.tokens.fail_at(at, "the function returns another type"),
             }
-            return Ok(self.unchanged(member));
-        }
-        if !whole.is_pair() || field >= 2 {
-            return self.reader.tokens.fail_at(at, format_args!("{whole} has no field {field}"));
-        }
-        if inserts {
-            return Ok(self.cursor().emit(Op::InsertValue(field), whole, &args));
-        }
-        Ok(self.cursor().emit(Op::ExtractValue(field), whole.field(field), &args))
+        };
+        Ok(self.append(Op::Return, Type::VOID, Flags::NONE, returned.as_slice(), &[]))
     }
 
     /// Reads operands that each have their type.
-    fn operands(&mut self, count: usize) -> Result<Vec<Value>> {
+    pub(super) fn operands(&mut self, count: usize) -> Result<Vec<Value>> {
         let mut operands = vec![self.operand()?];
         while operands.len() < count {
             self.reader.tokens.expect(",")?;
@@ -211,10 +224,10 @@ impl Body<'_, '_> {
             let zero = self.function.constant(shape.with_bits(64), 0);
             address = self.step(address, 1, zero, flags);
         }
-        Ok(self.unchanged(address))
+        Ok(address)
     }
 
-    fn constant_step(&mut self, address: Value, bytes: u64, flags: Flags) -> Value {
+    pub(super) fn constant_step(&mut self, address: Value, bytes: u64, flags: Flags) -> Value {
         if bytes == 0 {
             return address;
         }
@@ -227,36 +240,29 @@ impl Body<'_, '_> {
         self.append(Op::Gep(scale), shape.with_element(Type::PTR), flags, &[base, index], &[])
     }
 
-    fn memory_access(&mut self, is_load: bool) -> Result<Value> {
-        if self.reader.tokens.peek() == "atomic" {
-            return self.reader.tokens.unsupported(self.reader.tokens.position, "an `atomic` access");
-        }
-        let volatile = self.reader.tokens.eat("volatile");
-        let ty = self.reader.operand_type()?;
-        let stored = if is_load { None } else { Some(self.value(ty)?) };
+    fn load(&mut self) -> Result<Made> {
+        let words = self.access_words();
+        let whole = self.reader.operand_whole()?;
         self.reader.tokens.expect(",")?;
         let address = self.operand()?;
-        let align_log2 = self.reader.trailing_alignment(&Layout::of(ty))?;
-        let access = Access { align_log2, volatile, ..Access::default() };
-        Ok(match stored {
-            None => self.append(Op::Load(access), ty, Flags::NONE, &[address], &[]),
-            Some(value) => self.append(Op::Store(access), Type::VOID, Flags::NONE, &[address, value], &[]),
+        Ok(match self.access_tail(&whole.layout, words)? {
+            (access, Ordering::Unordered) => Made::of(&whole, self.load_parts(&whole, address, access)),
+            _ => Made::Value(self.atomic_load(whole.parts[0].1, address)),
         })
     }
 
-    fn alloca(&mut self) -> Result<Value> {
-        let at = self.reader.tokens.position - 1;
-        let layout = self.reader.layout()?;
-        let count = if self.reader.tokens.eat_operand_comma() { Some(self.operand()?) } else { None };
-        let Some(count) = count.map_or(Some(1), |count| self.function.as_constant(count)) else {
-            return self.reader.tokens.unsupported(at, "a dynamic `alloca`");
-        };
-        let bytes = count.saturating_mul(layout.size.into());
-        if bytes > MAX_ALLOCA_BYTES.into() {
-            return self.reader.tokens.unsupported(at, format_args!("an `alloca` over {} MiB", MAX_ALLOCA_BYTES >> 20));
+    fn store(&mut self) -> Result<Made> {
+        let words = self.access_words();
+        let (whole, parts) = self.whole_operand()?;
+        self.reader.tokens.expect(",")?;
+        let address = self.operand()?;
+        let (access, ordering) = self.access_tail(&whole.layout, words)?;
+        if ordering != Ordering::Unordered {
+            self.atomic_store(parts[0], address, ordering);
+            return Ok(Made::Nothing);
         }
-        let op = Op::Alloca { bytes: bytes as u32, align_log2: self.reader.trailing_alignment(&layout)? };
-        Ok(self.append(op, Type::PTR, Flags::NONE, &[], &[]))
+        let stores = self.store_parts(&whole, &parts, address, access);
+        Ok(if whole.plain().is_some() { Made::Effect(stores[0]) } else { Made::Nothing })
     }
 
     fn shuffle(&mut self) -> Result<Value> {
@@ -273,15 +279,15 @@ impl Body<'_, '_> {
     }
 
     /// LLVM repeats an operand for each edge from one block; we keep the first.
-    fn phi(&mut self, flags: Flags) -> Result<Value> {
-        let ty = self.reader.operand_type()?;
-        let mut args = Vec::new();
+    fn phi(&mut self, flags: Flags) -> Result<Made> {
+        let whole = self.reader.operand_whole()?;
+        let mut args: Vec<Parts> = Vec::new();
         let mut sources = Vec::new();
         let mut seen = FxHashMap::default();
         while if args.is_empty() { self.reader.tokens.peek() == "[" } else { self.reader.tokens.eat_operand_comma() } {
             self.reader.tokens.expect("[")?;
             let at = self.reader.tokens.position;
-            let value = self.value(ty)?;
+            let value = self.parts(&whole)?;
             self.reader.tokens.expect(",")?;
             let from = self.block_reference()?;
             self.reader.tokens.expect("]")?;
@@ -291,10 +297,13 @@ impl Body<'_, '_> {
                 sources.push(from);
             }
         }
-        Ok(self.append(Op::Phi, ty, flags, &args, &sources))
+        let merge = |(part, &(_, ty)): (usize, &(u64, Type))| {
+            self.append(Op::Phi, ty, flags, &Vec::from_iter(args.iter().map(|parts| parts[part])), &sources)
+        };
+        Ok(Made::of(&whole, whole.parts.iter().enumerate().map(merge).collect()))
     }
 
-    fn label(&mut self) -> Result<Block> {
+    pub(super) fn label(&mut self) -> Result<Block> {
         self.reader.tokens.expect("label")?;
         self.block_reference()
     }

@@ -6,9 +6,12 @@ use super::body::Body;
 use super::calls::Call;
 use super::instructions::find;
 use crate::ir::{
-    Access, Cursor, DEBUG_TRAP, Definition, Effects, Flags, FloatPredicate, IntPredicate, Item, Linkage, MathFn, Op,
-    Overflow, ReduceOp, Signature, Symbol, Type, Value,
+    Access, Builtin, Cursor, DEBUG_TRAP, Definition, Effects, Flags, FloatPredicate, IntPredicate, Item, Linkage,
+    MathFn, Op, Overflow, ReduceOp, Signature, Symbol, Type, Value,
 };
+
+/// The size of a `va_list`.
+const ARGUMENT_LIST_BYTES: u128 = 24;
 
 impl<'s> Body<'_, 's> {
     /// `full_name` is what follows `llvm.`.
@@ -17,23 +20,40 @@ impl<'s> Body<'_, 's> {
         let at = call.at;
         let value = match (name, &*call.args) {
             ("trap" | "debugtrap" | "ubsantrap", _) => Some(self.trap(name, call, attributes)),
-            ("expect" | "expect.with.probability", &[value, ..]) => Some(self.unchanged(value)),
+            ("expect" | "expect.with.probability", &[value, ..]) => Some(value),
+            ("launder.invariant.group" | "strip.invariant.group" | "ptr.annotation", &[pointer, ..]) => Some(pointer),
+            ("invariant.start", _) => Some(self.function.constant(Type::PTR, 0)),
             ("prefetch", &[address, _, locality, _]) => {
                 let locality = self.function.as_constant(locality).filter(|&locality| locality <= 3);
                 locality.map(|it| self.append(Op::Prefetch(it as u8), Type::VOID, Flags::NONE, &[address], &[]))
             }
-            ("stacksave" | "stackrestore", _) => {
-                let what = format_args!("an array of run-time length on the stack, which `llvm.{name}` is for,");
-                return self.reader.tokens.unsupported(at, what);
+            ("stacksave", args) => Some(self.cursor().builtin(Builtin::SaveStack, call.ty, args)),
+            ("stackrestore", args) => Some(self.cursor().builtin(Builtin::RestoreStack, call.ty, args)),
+            ("thread.pointer", args) => Some(self.cursor().builtin(Builtin::ThreadPointer, call.ty, args)),
+            ("returnaddress", &[level]) if self.function.as_constant(level) == Some(0) => {
+                Some(self.cursor().builtin(Builtin::ReturnAddress, call.ty, &[]))
             }
-            ("memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline", &[_, _, _, volatile])
-                if self.function.as_constant(volatile) != Some(0) =>
+            (_, &[address, operand, condition]) if name.starts_with("x86.atomic.") && call.ty == Type::I8 => {
+                self.tested_update(name, [address, operand, condition])
+            }
+            ("va_start", args) => Some(self.cursor().builtin(Builtin::StartArguments, call.ty, args)),
+            ("va_copy", &[to, from]) => {
+                let length = self.function.constant(Type::I64, ARGUMENT_LIST_BYTES);
+                Some(self.cursor().emit(Op::MemMove, call.ty, &[to, from, length]))
+            }
+            ("eh.typeid.for", &[ty]) if matches!(self.function[ty].op, Op::Address(_) | Op::Const(0)) => {
+                Some(self.cursor().builtin(Builtin::TypeSelector, call.ty, &[ty]))
+            }
+            ("memcpy" | "memmove" | "memset", &[to, from, length, volatile])
+                if self.function.as_constant(volatile) != Some(0) && self.function.ty(length).is_int() =>
             {
-                return self.reader.tokens.unsupported(at, format_args!("a volatile `llvm.{name}`"));
+                let length = self.cursor().resize(Op::ZExt, length, 64);
+                find(Op::INTRINSICS, name)
+                    .map(|op| self.cursor().builtin(Builtin::Volatile(op), call.ty, &[to, from, length]))
             }
-            ("memcpy.inline" | "memset.inline", _) => {
+            ("memcpy.inline" | "memset.inline", &[.., volatile]) => {
                 let copy = direct(&mut self.cursor(), name, &call);
-                self.inline_copies.extend(copy);
+                self.inline_copies.extend(copy.map(|copy| (copy, self.function.as_constant(volatile) != Some(0))));
                 copy
             }
             _ => match name.strip_prefix("masked.") {
@@ -62,7 +82,7 @@ impl<'s> Body<'_, 's> {
         let entry = self.reader.module.items.entry(name.into());
         let callee = self.function.leaf(Op::Address(Symbol(entry.index() as u32)), Type::PTR);
         entry.or_insert(Item::new(Linkage::Global, definition));
-        self.emit_call(callee, call, Attributes::default(), None)
+        self.emit_call(callee, call, Attributes::default())
     }
 
     /// Before LLVM 22 the alignment is an operand; since then it is an attribute of the address.

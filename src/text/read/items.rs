@@ -1,28 +1,55 @@
 //! Reads functions, data and aliases: first all their heads, so that every name is known, and then
 //! their contents.
 
+use super::aggregates::{Returned, Whole};
 use super::aliases::Alias;
 use super::attributes::Attributes;
 use super::constants::Constant;
+use super::metadata::Node;
 use super::types::Layout;
 use super::vocabulary::Treatment;
 use super::{Kind, MAX_DATA_BYTES, MAX_VALUES, Position, Reader, Result};
-use crate::ir::{Data, Definition, Item, Linkage, Signature, Symbol, Type};
+use crate::ir::{Data, Definition, Item, Linkage, Param, Pointer, Signature, Symbol, Type};
+
+/// That of a constructor which asks for none.
+const USUAL_PRIORITY: u128 = 65535;
 
 /// What a function's head says about one parameter beyond its signature.
 pub(super) struct Parameter<'s> {
     pub name: Option<Position>,
     pub attributes: Attributes<'s>,
+    pub whole: Whole,
+}
+
+/// The head of a function that has a body.
+pub(super) struct Head<'s> {
+    pub symbol: Symbol,
+    pub signature: Signature,
+    pub parameters: Vec<Parameter<'s>>,
+    pub result: Whole,
+    pub returned: Returned,
 }
 
 /// What is left to read of an item.
 enum Contents<'s> {
-    Body(Symbol, Signature, Vec<Parameter<'s>>),
+    Body(Box<Head<'s>>),
     /// With the position of the datum's name.
     Initializer(Symbol, Position, Layout),
     Alias(Box<Alias<'s>>),
     /// The list of `llvm.used`.
     Used(Layout),
+    /// The list of constructors or of destructors, with the section that is for them.
+    Run(Layout, &'static str),
+}
+
+impl Contents<'_> {
+    fn symbol(&self) -> Option<Symbol> {
+        match self {
+            Contents::Body(head) => Some(head.symbol),
+            Contents::Initializer(symbol, ..) => Some(*symbol),
+            _ => None,
+        }
+    }
 }
 
 impl<'s> Reader<'s> {
@@ -30,32 +57,61 @@ impl<'s> Reader<'s> {
         let mut pending = Vec::new();
         for &start in starts {
             self.tokens.position = start;
-            let contents = if self.tokens.kind() == Kind::Global { self.data_head()? } else { self.function_head()? };
-            if let Some(contents) = contents {
-                pending.push((self.tokens.position, contents));
+            match if self.tokens.kind() == Kind::Global { self.data_head() } else { self.function_head() } {
+                Ok(contents) => pending.extend(contents.map(|contents| (start, self.tokens.position, contents))),
+                Err(error) => self.refuse_head(start, error)?,
             }
         }
         let mut aliases = Vec::new();
-        for (_, contents) in &pending {
-            match *contents {
-                Contents::Body(symbol, ..) | Contents::Initializer(symbol, ..) => self.defined.push(symbol),
-                Contents::Alias(ref alias) => aliases.push(**alias),
-                Contents::Used(_) => {}
+        for (.., contents) in &pending {
+            match contents {
+                Contents::Alias(alias) => aliases.push(**alias),
+                _ => self.defined.extend(contents.symbol()),
             }
         }
         self.aliases(&aliases)?;
-        pending.sort_by_key(|(_, contents)| matches!(contents, Contents::Body(..)));
-        for (start, contents) in &pending {
-            self.tokens.position = *start;
-            match contents {
-                Contents::Body(symbol, signature, parameters) => self.body(*symbol, signature, parameters)?,
-                Contents::Initializer(symbol, name, layout) => self.initializer(*symbol, *name, layout)?,
-                Contents::Used(layout) => self.used(layout)?,
+        pending.sort_by_key(|(.., contents)| matches!(contents, Contents::Body(..)));
+        for (start, rest, contents) in &pending {
+            self.tokens.position = *rest;
+            let outcome = match contents {
+                Contents::Body(head) => self.body(head),
+                Contents::Initializer(symbol, name, layout) => self.initializer(*symbol, *name, layout),
+                Contents::Used(layout) => self.used(layout),
+                Contents::Run(layout, section) => self.run_by_loader(layout, section),
                 Contents::Alias(_) => continue,
+            };
+            match (outcome, contents.symbol()) {
+                (Ok(()), _) => self.expect_top_level()?,
+                (Err(error), Some(symbol)) => self.refuse(symbol, *start, error)?,
+                (Err(error), None) => self.refuse_head(*start, error)?,
             }
-            self.expect_top_level()?;
         }
         Ok(())
+    }
+
+    /// Makes an entry in a section for each function of `llvm.global_ctors` or `llvm.global_dtors`.
+    fn run_by_loader(&mut self, layout: &Layout, section: &str) -> Result<()> {
+        let at = self.tokens.position;
+        let entries = if let Constant::Members(entries) = self.constant(layout)? { entries } else { Vec::new() };
+        for entry in entries {
+            let fields = if let Constant::Members(fields) = entry { fields } else { Vec::new() };
+            let [Constant::Bits(priority), Constant::Address(target, addend), ..] = fields[..] else {
+                return self.tokens.fail_at(at, "each entry needs a priority and a function");
+            };
+            let pointers = vec![Pointer { offset: 0, target, addend, is_relative: false }];
+            let data = Data { size: 8, bytes: Some(vec![0; 8]), pointers, align_log2: 3, constant: true };
+            let placed = if priority < USUAL_PRIORITY { format!("{section}.{priority:05}") } else { section.into() };
+            let item = Item {
+                section: Some(placed.into()),
+                is_used: true,
+                ..Item::new(Linkage::Local, Definition::Data(data))
+            };
+            let items = &mut self.module.items;
+            let name =
+                (items.len()..).map(|number| format!("{}.{number}", &section[1..])).find(|it| !items.contains_key(it));
+            items.insert(name.expect("some number is free"), item);
+        }
+        self.trailing_attributes().map(drop)
     }
 
     /// Whether the text defines it, though perhaps further on.
@@ -90,19 +146,21 @@ impl<'s> Reader<'s> {
             return Ok(None);
         }
         self.tokens.position = result_at;
-        let result = prefix.param(self.value_type()?);
+        let result = self.whole()?;
+        let returned = self.returned(&result, result_at)?;
         let name = self.tokens.take(Kind::Global, "the function's name")?;
-        let mut signature = Signature { params: Vec::new(), result, variadic: false, register_bits: None };
+        let room = (!matches!(returned, Returned::Direct(_))).then_some(Param::NOALIAS);
+        let mut signature = Signature::new(room, Param::extended(returned.ty(), prefix.extension));
+        signature.spread = returned.spread();
         let parameters = self.parameters(&mut signature)?;
-        signature.result.noalias = false;
-        if has_body && signature.variadic {
-            return self.tokens.unsupported(name, "defining a variadic function");
-        }
         let mut attributes = self.attributes()?;
         if has_body {
+            self.module.is_optimized |= prefix.is_optimized || attributes.is_optimized;
             attributes.no_builtin = true;
             signature.register_bits = attributes.processor.register_bits();
         }
+        let takes_copies = signature.params.iter().any(|param| param.copied.is_some());
+        attributes.reach_arguments(takes_copies, room.is_some());
         let definition =
             Definition::Function { signature: signature.clone(), effects: attributes.effects(), body: None };
         let symbol = self.add_item(name, &prefix, definition)?;
@@ -115,12 +173,7 @@ impl<'s> Reader<'s> {
         if !has_body {
             return self.expect_top_level().map(|()| None);
         }
-        if self.tokens.eat("personality") {
-            self.tokens.expect("ptr")?;
-            self.tokens.skip()?;
-        }
-        self.skip_attachments()?;
-        Ok(Some(Contents::Body(symbol, signature, parameters)))
+        Ok(Some(Contents::Body(Box::new(Head { symbol, signature, parameters, result, returned }))))
     }
 
     fn parameters(&mut self, signature: &mut Signature) -> Result<Vec<Parameter<'s>>> {
@@ -131,22 +184,24 @@ impl<'s> Reader<'s> {
                 signature.variadic = true;
                 return self.tokens.expect(")").map(|()| parameters);
             }
-            let ty = self.operand_type()?;
+            let whole = self.operand_whole()?;
             let attributes = self.parameter_attributes()?;
             let name = (self.tokens.kind() == Kind::Local).then_some(self.tokens.position);
             self.tokens.position += usize::from(name.is_some());
-            signature.params.push(attributes.param(ty));
+            self.count_values(self.tokens.position, whole.parts.len())?;
+            signature.params.extend(whole.pieces().into_iter().map(|ty| attributes.param(ty)));
             // The calling convention returns the address of a struct that is returned in memory.
-            if attributes.returns_struct && signature.result.ty == Type::VOID {
+            if attributes.returns_struct && signature.result.ty == Type::VOID && signature.spread.is_none() {
                 signature.result = Type::PTR.into();
             }
-            parameters.push(Parameter { name, attributes });
+            parameters.push(Parameter { name, attributes, whole });
         }
         Ok(parameters)
     }
 
-    /// Passes the likes of `!dbg !7`.
-    fn skip_attachments(&mut self) -> Result<()> {
+    /// Passes the likes of `!dbg !7`, and gives that node.
+    pub(super) fn skip_attachments(&mut self) -> Result<Option<Node>> {
+        let mut debug = None;
         while self.tokens.kind() == Kind::Metadata && !self.at_top_level() {
             let at = self.tokens.position;
             let name = self.tokens.advance();
@@ -154,23 +209,25 @@ impl<'s> Reader<'s> {
                 return self.tokens.unsupported(at, "`!exclude`");
             }
             self.treat(Treatment::of_metadata(name), at)?;
-            self.node()?;
+            debug = self.node()?.filter(|_| name == "!dbg").or(debug);
         }
-        Ok(())
+        Ok(debug)
     }
 
     fn data_head(&mut self) -> Result<Option<Contents<'s>>> {
         let name = self.tokens.position;
-        let is_used_list = match &*self.tokens.name_at(name) {
-            "llvm.used" | "llvm.compiler.used" => true,
+        let list: Option<fn(Layout) -> Contents<'s>> = match &*self.tokens.name_at(name) {
+            "llvm.used" | "llvm.compiler.used" => Some(Contents::Used),
+            "llvm.global_ctors" => Some(|layout| Contents::Run(layout, ".init_array")),
+            "llvm.global_dtors" => Some(|layout| Contents::Run(layout, ".fini_array")),
             "llvm.global.annotations" => return Ok(None),
             special if special.starts_with("llvm.") => {
                 return self.tokens.unsupported(name, format_args!("`@{special}`"));
             }
-            _ => false,
+            _ => None,
         };
         self.tokens.position += 2;
-        if is_used_list {
+        if list.is_some() {
             self.tokens.eat("appending");
         }
         let prefix = self.attributes()?;
@@ -190,8 +247,8 @@ impl<'s> Reader<'s> {
             self.tokens.expect("global")?;
         }
         let layout = self.layout()?;
-        if is_used_list {
-            return Ok(Some(Contents::Used(layout)));
+        if let Some(list) = list {
+            return Ok(Some(list(layout)));
         }
         let align_log2 = layout.align.ilog2() as u8;
         let constant = constant && !prefix.starts_unknown;
@@ -277,7 +334,8 @@ impl<'s> Reader<'s> {
         if plain.is_empty() || plain.contains('\0') {
             return self.tokens.fail_at(at, "a name may not be empty or hold a zero byte");
         }
-        let item = Item { visibility: prefix.visibility, ..Item::new(prefix.linkage.unwrap_or_default(), definition) };
+        let Attributes { visibility, is_one_definition, .. } = *prefix;
+        let item = Item { visibility, is_one_definition, ..Item::new(prefix.linkage.unwrap_or_default(), definition) };
         let (index, None) = self.module.items.insert_full(plain.into(), item) else {
             return self.tokens.fail_at(at, format_args!("`@{plain}` is defined twice"));
         };

@@ -229,16 +229,32 @@ impl<'s> Reader<'s> {
 
     /// The line of a `!DILocation`, in the function that it was inlined into.
     pub(super) fn source_line(&self, mut location: Node) -> Option<u32> {
-        let field = |node: Node, name: &str| {
-            let mut fields = (node..node + 32).take_while(|&at| self.tokens.text_at(at) != ")");
-            fields.find(|&at| self.tokens.text_at(at) == name).map(|at| self.tokens.text_at(at + 1))
-        };
         for _ in 0..MAX_NESTING {
-            match field(location, "inlinedAt").and_then(|name| self.metadata.named.get(name)) {
-                Some(&outer) => location = outer,
+            match self.linked(location, "inlinedAt") {
+                Some(outer) => location = outer,
                 None => break,
             }
         }
-        field(location, "line")?.parse().ok().filter(|&line| line > 0)
+        self.tokens.text_at(self.field(location, "line")?).parse().ok().filter(|&line| line > 0)
+    }
+
+    /// The path of the file of a `!DISubprogram`.
+    pub(super) fn source_file(&self, subprogram: Node) -> Option<String> {
+        let file = self.linked(subprogram, "file")?;
+        let name = self.tokens.name_at(self.field(file, "filename")?);
+        let directory = self.field(file, "directory").map(|at| self.tokens.name_at(at)).unwrap_or_default();
+        let path =
+            if name.starts_with('/') || directory.is_empty() { name.into() } else { format!("{directory}/{name}") };
+        Some(path).filter(|path: &String| !path.is_empty() && !path.contains('\0'))
+    }
+
+    /// Where the value of one of the first fields of a debug node stands.
+    fn field(&self, node: Node, name: &str) -> Option<Position> {
+        let mut fields = (node..node + 32).take_while(|&at| self.tokens.text_at(at) != ")");
+        fields.find(|&at| self.tokens.text_at(at) == name).map(|at| at + 1)
+    }
+
+    fn linked(&self, node: Node, name: &str) -> Option<Node> {
+        self.metadata.named.get(self.tokens.text_at(self.field(node, name)?)).copied()
     }
 }

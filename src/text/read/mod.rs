@@ -1,18 +1,23 @@
 //! Reads a module. Anything at the top level may be used before it is defined, so a first pass
 //! only notes where each thing starts; types and metadata are then read when they are first used.
 
+mod aggregates;
 mod aliases;
+mod atomics;
 mod attributes;
 mod body;
 mod calls;
 mod constants;
 mod copies;
+mod exceptions;
 mod facts;
 mod features;
 mod instructions;
 mod intrinsics;
 mod items;
 mod metadata;
+mod refusals;
+mod stack;
 mod tokens;
 mod types;
 mod variants;
@@ -45,10 +50,17 @@ struct Reader<'s> {
     module: Module,
     /// Where the body of each named type starts, and its layout once it is known.
     named_types: FxHashMap<Cow<'s, str>, (Position, Option<Layout>)>,
-    groups: FxHashMap<&'s str, Attributes<'s>>,
+    /// A group that has something unsupported is an error where it is used.
+    groups: FxHashMap<&'s str, Result<Attributes<'s>>>,
     metadata: metadata::Nodes<'s>,
     /// What each global name stands for: a symbol and an offset.
     addresses: FxHashMap<Cow<'s, str>, (Symbol, i64)>,
+    /// The aliases that stand for a number, as a JIT writes them for its own objects.
+    absolute_addresses: FxHashMap<Cow<'s, str>, u128>,
+    /// The definitions that have something unsupported, and where each starts.
+    refused: Vec<(Option<Symbol>, Position, ParseError)>,
+    /// The items whose head has.
+    unusable: FxHashMap<Symbol, ParseError>,
     /// The attributes of each declared function.
     declared: FxHashMap<Symbol, Attributes<'s>>,
     /// The items that have contents, in order.
@@ -71,6 +83,9 @@ pub(super) fn module(source: &[u8]) -> Result<Module> {
         groups: FxHashMap::default(),
         metadata: metadata::Nodes::default(),
         addresses: FxHashMap::default(),
+        absolute_addresses: FxHashMap::default(),
+        refused: Vec::new(),
+        unusable: FxHashMap::default(),
         declared: FxHashMap::default(),
         defined: Vec::new(),
         unmerged_comdats: FxHashSet::default(),
@@ -86,11 +101,12 @@ pub(super) fn module(source: &[u8]) -> Result<Module> {
     for (scalar, at) in std::mem::take(&mut reader.variant_lists) {
         reader.variants(scalar, at)?;
     }
+    reader.settle_refusals()?;
     Ok(reader.module)
 }
 
 fn as_text(source: &[u8]) -> Result<&str> {
-    let fail = |line: u32, message: String| ParseError { line, column: 1, message };
+    let fail = |line: u32, message: String| ParseError::new(line, 1, message);
     match source {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
             Err(fail(1, "this is LLVM bitcode, not text; convert it with `llvm-dis`".into()))
@@ -142,7 +158,11 @@ impl Reader<'_> {
                 }
                 (_, "attributes") => self.attribute_group()?,
                 (_, "target") => self.target().map(|()| true)?,
-                (_, "module") => return self.tokens.unsupported(start, "`module asm`"),
+                (_, "module") => {
+                    let refusal = self.tokens.unsupported::<()>(start, "`module asm`").err();
+                    self.refused.extend(refusal.map(|error| (None, start, error)));
+                    true
+                }
                 _ => true,
             };
             if !is_new {

@@ -227,7 +227,8 @@ impl<'s> Tokens<'s> {
     }
 
     pub fn unsupported<T>(&self, at: Position, what: impl Display) -> Result<T> {
-        self.fail_at(at, format_args!("{what} is not supported"))
+        let failure = self.fail_at(at, format_args!("{what} is not supported"));
+        failure.map_err(|error| ParseError { is_unsupported: true, ..error })
     }
 
     pub fn fail<T>(&self, message: impl Display) -> Result<T> {
@@ -238,7 +239,7 @@ impl<'s> Tokens<'s> {
         let Token { start, line, .. } = self.token(at);
         let before = self.source.get(..start as usize).unwrap_or_default();
         let column = before.chars().rev().take_while(|character| !LINE_ENDS.contains(character)).count() as u32 + 1;
-        Err(ParseError { line, column, message: message.to_string() })
+        Err(ParseError::new(line, column, message.to_string()))
     }
 }
 

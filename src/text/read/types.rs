@@ -8,8 +8,11 @@ use crate::ir::Type;
 /// Far beyond any address space, and small enough that sums of sizes do not overflow.
 const MAX_TYPE_BYTES: u64 = 1 << 60;
 
-const REFUSED: [&str; 9] =
-    ["half", "bfloat", "x86_fp80", "fp128", "ppc_fp128", "x86_mmx", "x86_amx", "token", "target"];
+/// The floats that may lie in memory, but not be values, with their sizes.
+const FOREIGN: [(&str, u64); 5] = [("half", 2), ("bfloat", 2), ("x86_fp80", 16), ("fp128", 16), ("ppc_fp128", 16)];
+const REFUSED: [&str; 3] = ["x86_mmx", "x86_amx", "target"];
+/// LLVM's own limit.
+const MAX_INTEGER_BITS: u32 = 1 << 23;
 
 #[derive(Clone)]
 pub(super) struct Layout {
@@ -25,6 +28,9 @@ pub(super) enum Shape {
     Array(u64, Rc<Layout>),
     /// Each field with its offset.
     Struct(Rc<[(u64, Layout)]>),
+    /// An integer of so many bits, above 128. Its members are its words.
+    Wide(u32),
+    Foreign(&'static str),
 }
 
 impl Layout {
@@ -74,6 +80,8 @@ impl Layout {
             }
             Shape::Array(count, _) => *count,
             Shape::Struct(fields) => fields.len() as u64,
+            Shape::Wide(bits) => bits.div_ceil(64).into(),
+            Shape::Foreign(_) => 0,
         }
     }
 
@@ -83,6 +91,11 @@ impl Layout {
             Shape::Plain(ty) => Layout::plain(ty.is_vector().then(|| ty.element())?),
             Shape::Array(_, element) => (**element).clone(),
             Shape::Struct(fields) => return fields.get(usize::try_from(index).ok()?).cloned(),
+            Shape::Wide(bits) => {
+                let left = u64::from(*bits).checked_sub(index.checked_mul(64)?).filter(|&left| left > 0)?;
+                return Some((8 * index, Layout::plain(Type::int(left.min(64) as u32))));
+            }
+            Shape::Foreign(_) => return None,
         };
         Some((element.size.wrapping_mul(index), element))
     }
@@ -119,9 +132,10 @@ impl Layout {
 }
 
 pub(super) fn starts_type(word: &str) -> bool {
-    matches!(word, "void" | "ptr" | "float" | "double" | "label" | "metadata")
+    matches!(word, "void" | "ptr" | "float" | "double" | "token" | "label" | "metadata")
         || int_width(word).is_some()
         || REFUSED.contains(&word)
+        || FOREIGN.iter().any(|it| it.0 == word)
 }
 
 fn int_width(word: &str) -> Option<u32> {
@@ -132,9 +146,12 @@ impl Reader<'_> {
     /// The type of a value, or `void`.
     pub(super) fn value_type(&mut self) -> Result<Type> {
         let start = self.tokens.position;
-        match self.layout()?.value_type() {
-            Some(ty) => Ok(ty),
-            None => self.tokens.unsupported(start, "an aggregate value other than one or two scalars or like vectors"),
+        let layout = self.layout()?;
+        match (layout.value_type(), layout.shape) {
+            (Some(ty), _) => Ok(ty),
+            (_, Shape::Foreign(name)) => self.tokens.unsupported(start, format_args!("the type `{name}`")),
+            (_, Shape::Wide(bits)) => self.tokens.unsupported(start, format_args!("computing with the type `i{bits}`")),
+            _ => self.tokens.fail_at(start, "an aggregate cannot stand here"),
         }
     }
 
@@ -143,7 +160,7 @@ impl Reader<'_> {
         let layout = match self.tokens.kind() {
             Kind::Local => self.nested(Self::named_type)?,
             Kind::Open => self.nested(Self::compound_type)?,
-            _ => Layout::plain(self.scalar_type()?),
+            _ => self.scalar_type()?,
         };
         match self.tokens.peek() {
             "*" => self.tokens.unsupported(start, "a typed pointer, rather than `ptr`,"),
@@ -154,21 +171,29 @@ impl Reader<'_> {
         }
     }
 
-    fn scalar_type(&mut self) -> Result<Type> {
+    fn scalar_type(&mut self) -> Result<Layout> {
         let word = self.tokens.peek();
-        let ty = match (word, int_width(word)) {
-            (_, Some(bits @ 1..=128)) => Type::int(bits),
-            ("ptr", _) => Type::PTR,
-            ("float", _) => Type::F32,
-            ("double", _) => Type::F64,
-            ("void", _) => Type::VOID,
-            _ if starts_type(word) => {
-                return self.tokens.unsupported(self.tokens.position, format_args!("the type `{word}`"));
+        let layout = match (word, int_width(word)) {
+            (_, Some(bits @ 1..=128)) => Layout::plain(Type::int(bits)),
+            (_, Some(bits @ 129..=MAX_INTEGER_BITS)) => {
+                Layout { size: 16 * u64::from(bits.div_ceil(128)), align: 16, depth: 0, shape: Shape::Wide(bits) }
             }
-            _ => return self.tokens.expected("a type"),
+            ("ptr", _) => Layout::plain(Type::PTR),
+            ("float", _) => Layout::plain(Type::F32),
+            ("double", _) => Layout::plain(Type::F64),
+            ("void", _) => Layout::plain(Type::VOID),
+            // It only ties one intrinsic to another.
+            ("token", _) => Layout::structure(Vec::new(), false),
+            _ => match FOREIGN.iter().find(|it| it.0 == word) {
+                Some(&(name, size)) => Layout { size, align: size, depth: 0, shape: Shape::Foreign(name) },
+                None if starts_type(word) => {
+                    return self.tokens.unsupported(self.tokens.position, format_args!("the type `{word}`"));
+                }
+                None => return self.tokens.expected("a type"),
+            },
         };
         self.tokens.advance();
-        Ok(ty)
+        Ok(layout)
     }
 
     fn named_type(&mut self) -> Result<Layout> {

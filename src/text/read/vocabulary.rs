@@ -20,8 +20,8 @@ const HARMLESS_KEYWORDS: &[&str] = &[
     "noundef", "range", "returned", "vscale_range", "writable", "builtin", "denormal_fpenv",
     "dso_preemptable", "local_unnamed_addr", "unnamed_addr",
     // Wishes about speed and size.
-    "alwaysinline", "flatten", "hot", "inlinehint", "jumptable", "minsize", "nonlazybind", "nooutline", "optdebug",
-    "optforfuzzing", "optsize",
+    "alwaysinline", "flatten", "hot", "inlinehint", "jumptable", "nonlazybind", "nooutline", "optdebug",
+    "optforfuzzing",
     // They forbid what vplan does not do, or what no x86-64 program can tell.
     "convergent", "noduplicate", "nomerge", "null_pointer_is_valid",
     // They turn off instrumenting that vplan does not do.
@@ -32,7 +32,7 @@ const HARMLESS_KEYWORDS: &[&str] = &[
     "sanitize_address_dyninit", "sanitize_alloc_token", "sanitize_hwaddress", "sanitize_memory", "sanitize_memtag",
     "sanitize_numerical_stability", "sanitize_realtime", "sanitize_realtime_blocking", "sanitize_thread",
     "sanitize_type", "dllexport", "dllimport", "hybrid_patchable",
-    // No code has unwind tables, and nothing may unwind through it.
+    // All code has unwind tables.
     "uwtable",
 ];
 

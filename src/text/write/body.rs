@@ -6,20 +6,25 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::metadata::Nodes;
-use super::{Writer, effects_text, extension_text, joined};
+use super::{Writer, extension_text, joined};
 use crate::ir::idiom::without_idioms;
 use crate::ir::{
-    Access, Block, Cfg, Effects, Function, FunctionAttributes, LoopHints, Module, Op, POISON_LANE, Param, Quoted,
-    Signature, Type, Value, constant_text,
+    Access, Block, Cfg, Function, FunctionAttributes, LoopHints, Module, Op, POISON_LANE, Param, Quoted, Signature,
+    Type, Value, constant_text,
 };
 
-struct Body<'a> {
-    module: &'a Module,
-    function: &'a Function,
-    cfg: &'a Cfg,
+pub(super) struct Body<'a> {
+    pub module: &'a Module,
+    signature: &'a Signature,
+    pub function: &'a Function,
+    pub cfg: &'a Cfg,
     intrinsics: &'a mut IndexSet<String>,
     metadata: &'a mut Nodes,
-    names: Names,
+    pub names: Names,
+    /// The slot of the pending exception, or nothing.
+    pub pending: String,
+    /// For each instruction that ends a block in the text alone, the label of that block and of the next.
+    pub continuations: FxHashMap<Value, [String; 2]>,
     loop_nodes: FxHashMap<Block, String>,
     /// Whether some loop's iterations are independent; one access group then holds every access.
     has_parallel_loop: bool,
@@ -32,6 +37,9 @@ impl Writer<'_, '_, '_> {
         let cfg = &Cfg::new(function);
         let mut body = Body {
             module: self.module,
+            signature,
+            pending: String::new(),
+            continuations: FxHashMap::default(),
             function,
             cfg,
             intrinsics: &mut self.intrinsics,
@@ -40,22 +48,30 @@ impl Writer<'_, '_, '_> {
             loop_nodes: FxHashMap::default(),
             has_parallel_loop: cfg.order().iter().any(|&block| function[block].hints.independent),
         };
-        let params = (0..).map(Value).zip(&signature.params).map(|(value, &param)| {
-            let readable = match function.readable_bytes(value) {
-                bytes @ 1.. if param.ty.is_ptr() => format!(" dereferenceable({bytes})"),
-                _ => String::new(),
-            };
-            format!("{}{readable} {}", param_text(param), body.value(value))
-        });
+        body.name_continuations();
+        let params =
+            (0..).map(Value).zip(&signature.params).skip(signature.spread.is_some().into()).map(|(value, &param)| {
+                let readable = match function.readable_bytes(value) {
+                    bytes @ 1.. if param.ty.is_ptr() => format!(" dereferenceable({bytes})"),
+                    _ => String::new(),
+                };
+                format!("{}{readable} {}", param_text(param), body.value(value))
+            });
         let code = code_text(function.attributes) + features_text(signature.register_bits);
         let align = match function.attributes.align_log2 {
             0 => String::new(),
             log2 => format!(" align {}", 1_u64 << log2),
         };
-        writeln!(self.out, "({}){code}{attributes}{align} {{", joined(params))?;
+        let params = joined(params.chain(signature.variadic.then(|| "...".into())));
+        let personality =
+            function.attributes.personality.map(|it| format!(" personality ptr {}", self.module.symbol_text(it)));
+        writeln!(self.out, "({params}){code}{attributes}{align}{} {{", personality.unwrap_or_default())?;
         for &block in cfg.order() {
             let gap = if block == Block::ENTRY { "" } else { "\n" };
             writeln!(self.out, "{gap}{}:", &body.names.blocks[block.index()][1..])?;
+            if block == Block::ENTRY {
+                body.slots(signature.spread.as_ref()).iter().try_for_each(|slot| writeln!(self.out, "  {slot}"))?;
+            }
             for &value in &function[block].insts {
                 if let Some(statement) = body.statement(value) {
                     writeln!(self.out, "  {statement}")?;
@@ -70,6 +86,8 @@ impl Writer<'_, '_, '_> {
 fn code_text(code: FunctionAttributes) -> String {
     let words = [
         (code.stays_a_call, " noinline"),
+        (code.is_small, " optsize"),
+        (code.is_intricate, r#" "vplan-intricate""#),
         (code.avoids_vectors, " noimplicitfloat"),
         (code.avoids_red_zone, " noredzone"),
         (code.keeps_all_registers, r#" "no_caller_saved_registers""#),
@@ -94,13 +112,21 @@ fn features_text(register_bits: Option<u16>) -> &'static str {
 
 pub(super) fn param_text(param: Param) -> String {
     let noalias = if param.noalias { "noalias " } else { "" };
-    format!("{} {noalias}{}", param.ty, extension_text(param.extension)).trim_end().into()
+    format!("{} {noalias}{}", param.ty, passing_text(param)).trim_end().into()
+}
+
+/// The attributes that say how it travels, each with a space after it.
+pub(super) fn passing_text(param: Param) -> String {
+    let copied = param.copied.map(|it| format!("byval([{} x i8]) align {} ", it.bytes, 1_u64 << it.align_log2));
+    copied.unwrap_or_default() + extension_text(param.extension)
 }
 
 /// The name of each value and block, with its sigil.
-struct Names {
+pub(super) struct Names {
     values: Vec<String>,
     blocks: Vec<String>,
+    /// The label under which each block ends.
+    pub block_ends: Vec<String>,
     taken: FxHashSet<String>,
     /// The last suffix that each wanted name was given.
     suffixes: FxHashMap<String, u32>,
@@ -112,6 +138,7 @@ impl Names {
         let mut names = Names {
             values: vec![String::new(); function.value_count()],
             blocks: vec![String::new(); function.block_count()],
+            block_ends: Vec::new(),
             taken: FxHashSet::default(),
             suffixes: FxHashMap::default(),
             next_number: 0,
@@ -125,11 +152,11 @@ impl Names {
                 names.values[value.index()] = names.unique(function.name(value));
             }
         }
-        names
+        Names { block_ends: names.blocks.clone(), ..names }
     }
 
     /// Numbers must ascend, so a name that is one gives way to the next.
-    fn unique(&mut self, wanted: Option<&str>) -> String {
+    pub fn unique(&mut self, wanted: Option<&str>) -> String {
         let Some(wanted) = wanted.filter(|it| !it.bytes().all(|byte| byte.is_ascii_digit()) && !it.contains('\0'))
         else {
             self.next_number += 1;
@@ -146,7 +173,7 @@ impl Names {
 }
 
 impl Body<'_> {
-    fn value(&self, value: Value) -> String {
+    pub fn value(&self, value: Value) -> String {
         match self.function[value].op {
             Op::Param(_) => self.names.values[value.index()].clone(),
             op if op.is_leaf() => constant_text(self.module, self.function, value),
@@ -154,11 +181,11 @@ impl Body<'_> {
         }
     }
 
-    fn typed(&self, value: Value) -> String {
+    pub fn typed(&self, value: Value) -> String {
         format!("{} {}", self.function.ty(value), self.value(value))
     }
 
-    fn all_typed(&self, values: &[Value]) -> String {
+    pub fn all_typed(&self, values: &[Value]) -> String {
         joined(values.iter().map(|&value| self.typed(value)))
     }
 
@@ -187,6 +214,8 @@ impl Body<'_> {
                     self.all_typed(args)
                 )
             }
+            Op::Call(site) => self.call_statement(value, &function.calls[site as usize]),
+            Op::Return if self.signature.spread.is_some() => self.return_spread(self.signature.spread.as_ref()?),
             _ if function.ty(value) == Type::VOID => self.instruction(value) + &self.attachments(value),
             _ => format!("{name} = {}{}", self.instruction(value), self.attachments(value)),
         })
@@ -222,7 +251,7 @@ impl Body<'_> {
                 format!("store{volatile} {}, {}", self.all_typed(&[args[1], args[0]]), align(access.align_log2))
             }
             Op::Alloca { bytes, align_log2 } => format!("alloca [{bytes} x i8], {}", align(align_log2)),
-            Op::Call(site) => format!("call{flags} {ty} {}", self.call(value, site)),
+
             Op::Phi => format!("phi{flags} {ty} {}", self.incoming(value)),
             Op::Jump => format!("br {}", self.label(targets[0])),
             Op::Branch => format!("br {}, {}, {}", self.typed(args[0]), self.label(targets[0]), self.label(targets[1])),
@@ -238,7 +267,7 @@ impl Body<'_> {
             }
             _ => match op.access() {
                 Some(access) => format!("call {ty} {}", self.masked_access(value, access)),
-                None => format!("call{flags} {ty} {}", self.intrinsic(op, ty, args)),
+                None => format!("call{flags} {ty} {}", self.intrinsic(op, ty, args, false)),
             },
         }
     }
@@ -249,31 +278,12 @@ impl Body<'_> {
         let entries = function.args(phi).iter().zip(function.targets(phi)).filter(|&(_, &from)| self.cfg.reaches(from));
         joined(entries.flat_map(|(&value, &from)| {
             let edges = function.successors(from).iter().filter(|&&to| to == function[phi].block).count();
-            vec![format!("[ {}, {} ]", self.value(value), self.names.blocks[from.index()]); edges]
+            vec![format!("[ {}, {} ]", self.value(value), self.names.block_ends[from.index()]); edges]
         }))
     }
 
-    fn call(&self, value: Value, site: u32) -> String {
-        let args = self.function.args(value);
-        let site = &self.function.calls[site as usize];
-        let passed = &args[1..];
-        let types = passed.iter().map(|&arg| self.function.ty(arg).to_string());
-        let variadic =
-            site.variadic.map(|fixed| format!("({}) ", joined(types.take(fixed as usize).chain(["...".into()]))));
-        let passed = passed.iter().enumerate().map(|(index, &arg)| {
-            let extension = extension_text(site.extensions.get(index).copied().unwrap_or_default());
-            format!("{} {extension}{}", self.function.ty(arg), self.value(arg))
-        });
-        // LLVM allows `speculatable` on a declaration alone.
-        let effects = effects_text(Effects { speculatable: false, ..site.effects });
-        let is_declared = matches!(self.function[args[0]].op, Op::Address(it) if !self.module.item(it).is_defined());
-        // What is still a call here must not be taken for a C math function when it is read again.
-        let may_pass_for_math = is_declared && !site.effects.writes && self.function.ty(value).is_float();
-        let no_builtin = if site.no_builtin && may_pass_for_math { " nobuiltin" } else { "" };
-        format!("{}{}({}){effects}{no_builtin}", variadic.unwrap_or_default(), self.value(args[0]), joined(passed))
-    }
-
-    fn intrinsic(&mut self, op: Op, ty: Type, args: &[Value]) -> String {
+    /// `switch` is the last operand of those that have one.
+    pub fn intrinsic(&mut self, op: Op, ty: Type, args: &[Value], switch: bool) -> String {
         let mut types: Vec<Type> = args.iter().map(|&arg| self.function.ty(arg)).collect();
         let last = types[types.len() - 1];
         let overloads = match op {
@@ -289,7 +299,11 @@ impl Body<'_> {
         let name =
             if let Op::Reduce(kind) = op { format!("vector.reduce.{}", kind.keyword()) } else { op.name().into() };
         let callee = self.declare(&name, &overloads, ty, &types);
-        format!("{callee}({}{})", self.all_typed(args), if has_switch { ", i1 false" } else { "" })
+        format!(
+            "{callee}({}{})",
+            self.all_typed(args),
+            if has_switch { format!(", i1 {switch}") } else { String::new() }
+        )
     }
 
     fn masked_access(&mut self, value: Value, access: Access) -> String {
@@ -311,13 +325,13 @@ impl Body<'_> {
     }
 
     /// Declares an intrinsic, and returns its full name.
-    fn declare(&mut self, name: &str, overloads: &[Type], result: Type, params: &[Type]) -> String {
+    pub fn declare(&mut self, name: &str, overloads: &[Type], result: Type, params: &[Type]) -> String {
         let callee = overloads.iter().fold(format!("@llvm.{name}"), |name, &ty| format!("{name}.{}", mangled(ty)));
         self.intrinsics.insert(format!("declare {result} {callee}({})", joined(params.iter().map(Type::to_string))));
         callee
     }
 
-    fn attachments(&mut self, value: Value) -> String {
+    pub fn attachments(&mut self, value: Value) -> String {
         let function = self.function;
         let op = function[value].op;
         let block = function[value].block;

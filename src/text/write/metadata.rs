@@ -83,9 +83,11 @@ impl Nodes {
             hints.count.map(|count| format!("estimated_trip_count\", i32 {count}")),
             hints.independent.then(|| format!("parallel_accesses\", {}", self.access_group())),
         ];
-        let properties = joined(properties.iter().flatten().map(|it| self.tuple(&format!("!\"llvm.loop.{it}"))));
+        let named = properties.iter().flatten().map(|it| format!("!\"llvm.loop.{it}"));
+        let minor = hints.is_minor.then(|| "!\"vplan.loop.minor\"".into());
+        let properties = String::from_iter(named.chain(minor).map(|it| format!(", {}", self.tuple(&it))));
         let number = self.bodies.len();
-        self.bodies.push(format!("distinct !{{!{number}, {properties}}}"));
+        self.bodies.push(format!("distinct !{{!{number}{properties}}}"));
         format!("!{number}")
     }
 }

@@ -1,6 +1,7 @@
 //! Prints a module: its items in order, then the intrinsics and the metadata that they used.
 
 mod body;
+mod calls;
 mod metadata;
 
 use std::fmt::{self, Display, Formatter};
@@ -44,6 +45,7 @@ impl Writer<'_, '_, '_> {
         let name = self.module.symbol_text(symbol);
         let linkage = match (item.linkage, item.is_defined()) {
             (Linkage::Local, true) => "internal ",
+            (Linkage::Weak, true) if item.is_one_definition => "weak_odr ",
             (Linkage::Weak, true) => "weak ",
             (Linkage::Weak, false) => "extern_weak ",
             (Linkage::Common, true) => "common ",
@@ -69,15 +71,16 @@ impl Writer<'_, '_, '_> {
                 writeln!(self.out, "{name} = {linkage}{kind} {contents}{section}, align {}", 1_u64 << data.align_log2)
             }
             Definition::Function { signature, effects, body } => {
-                let Signature { params, result, variadic, .. } = signature;
+                let Signature { params, result, variadic, spread, .. } = signature;
                 let keyword = if body.is_some() { "define" } else { "declare" };
                 let extension = extension_text(result.extension);
-                write!(self.out, "{keyword} {linkage}{extension}{} {name}", result.ty)?;
+                let ty = spread.as_ref().map_or(result.ty.to_string(), calls::spread_text);
+                write!(self.out, "{keyword} {linkage}{extension}{ty} {name}")?;
                 let attributes = effects_text(*effects) + &self.variants_text(symbol, params.len());
                 if let Some(body) = body {
                     return self.body(signature, &(attributes + &section.unwrap_or_default()), body);
                 }
-                let params = params.iter().map(|&param| body::param_text(param));
+                let params = params.iter().skip(spread.is_some().into()).map(|&param| body::param_text(param));
                 let params = joined(params.chain(variadic.then(|| "...".into())));
                 writeln!(self.out, "({params}){attributes}")
             }

@@ -28,7 +28,8 @@ const USUAL_SEARCH: f32 = 384.0;
 const PREDICTABLE_LANES: u32 = 16;
 /// What each hundred instructions of a round must gain to be worth compiling and fetching.
 const SIZE_PENALTY: f32 = 0.25;
-/// The same for a loop behind the plan of a nest.
+/// The same for a minor loop, and for one behind the plan of a nest.
+const MINOR_SIZE_PENALTY: f32 = 5.0;
 const SPARE_SIZE_PENALTY: f32 = 8.0;
 /// So many parts count as one towards that if they are the whole loop.
 const FLAT_PARTS: u32 = 4;
@@ -40,6 +41,9 @@ const LEAST_GAIN_OF_PACKS: f32 = 1.1;
 /// The same where it picks fields out of records only to store them one by one. Scalar code folds such accesses into
 /// its arithmetic, which its price does not show.
 const LEAST_GAIN_ON_FIELDS: f32 = 2.0;
+
+const MINOR: Refusal = Refusal::new("it is one of many loops in its function, and would gain too little for its size")
+    .advise("state its expected count, if it matters");
 
 /// A choice, and how it came about.
 pub(super) struct Verdict {
@@ -80,7 +84,12 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let describes = context.settings.describe;
     let mut candidates = Vec::from_iter(describes.then(|| Candidate::new(1, 1, 1, scalar)));
     let least_gain = least_gain(draft, &abilities);
-    let size_penalty = if hints.is_spare { SPARE_SIZE_PENALTY } else { SIZE_PENALTY };
+    let is_minor = context.is_minor(draft.id);
+    let size_penalty = match hints.is_spare {
+        true => SPARE_SIZE_PENALTY,
+        false if is_minor => MINOR_SIZE_PENALTY,
+        false => SIZE_PENALTY,
+    };
     let mut remark = None;
     let mut best: Option<Pick> = None;
     for vf in widths(draft, &abilities, forced_vf, forced_uf.is_some(), &mut remark) {
@@ -90,6 +99,7 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
             let is_flat = matches!(count, Count::Exactly(count) if count == u64::from(vf * uf)) && uf <= FLAT_PARTS;
             let penalty = 1.0 + size_penalty * abilities.size(vf, if is_flat { 1 } else { uf }) as f32 / 100.0;
             let most = if is_forced { f32::INFINITY } else { scalar / least_gain };
+            let most = if is_minor { most / penalty } else { most };
             let most = best.map_or(most, |best| most.min(best.score / penalty));
             let limit = if describes { f32::INFINITY } else { most * count.mean() };
             let stages = abilities.stages(draft, vf, uf);
@@ -121,7 +131,11 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let Some(Pick { vf, uf, cycles, score }) = best.filter(pays) else {
         let cause = match forced_vf {
             Some(1) => Refusal::new("a VF of 1 was asked for"),
-            _ => serial_cause(&draft.plan).unwrap_or(Refusal::new("the scalar loop is as fast")),
+            _ => serial_cause(&draft.plan).unwrap_or(if is_minor {
+                MINOR
+            } else {
+                Refusal::new("the scalar loop is as fast")
+            }),
         };
         return scalar_verdict(cause, candidates);
     };

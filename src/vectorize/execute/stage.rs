@@ -247,6 +247,12 @@ impl Generator<'_> {
         let first_new = self.cursor.function.value_count();
         self.run(&self.plan[id], part);
         self.audit(Step::Recipe(id), part, first_new);
+        let function = &mut *self.cursor.function;
+        if let Some(source) = self.plan[id].source.filter(|_| function.source_file().is_some()) {
+            for new in (first_new..function.value_count()).map(|index| Value(index as u32)) {
+                function[new].line = function[source].line;
+            }
+        }
     }
 
     /// Stops the compilation unless the values from `first_new` on are what a step was priced as.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::generator::Generator;
-use crate::ir::{CallSite, Effects, Extension, Op, Type, Value, Variant};
+use crate::ir::{CallSite, Effects, Op, Type, Value, Variant};
 use crate::plan::Recipe;
 
 impl Generator<'_> {
@@ -23,16 +23,7 @@ impl Generator<'_> {
             arguments.push(self.cursor.resize(Op::SExt, enabled, bits.into()));
         }
         let effects = if speculatable { Effects::SPECULATABLE } else { Effects::PURE };
-        let extensions = (0..arguments.len()).map(|_| Extension::None).collect();
-        self.cursor.function.calls.push(CallSite {
-            math: None,
-            effects,
-            extensions,
-            variadic: None,
-            register_bits: None,
-            no_builtin: true,
-        });
-        let call = Op::Call(self.cursor.function.calls.len() as u32 - 1);
+        let call = self.cursor.function.add_call_site(CallSite { no_builtin: true, ..CallSite::new(effects) });
         let callee = self.cursor.function.leaf(Op::Address(variant.symbol), Type::PTR);
         self.if_any(mask, |this| {
             let piece = |first: u32| {

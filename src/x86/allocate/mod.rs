@@ -11,6 +11,7 @@ mod evict;
 mod occupancy;
 mod pressure;
 mod ranges;
+pub(super) mod reuse;
 mod rewrite;
 mod split;
 
@@ -44,6 +45,9 @@ pub(super) fn run(function: &mut Function, liveness: &Liveness, counters: &mut C
     allocator.assign_all(false, &mut pressure)?;
     if allocator.function.needs_frame_pointer() {
         allocator.available &= !Reg::RBP.bit();
+    }
+    if allocator.function.moves_stack {
+        allocator.available &= !Reg::RBX.bit();
     }
     allocator.assign_all(true, &mut pressure)?;
     allocator.rewrite(pressure.as_deref());

@@ -26,18 +26,26 @@ impl Printer<'_> {
         let insts: Vec<Instruction> =
             Decoder::new(64, &code.bytes[..code.text_len], DecoderOptions::NONE).into_iter().collect();
         let is_jump = |inst: &Instruction| inst.is_jcc_short_or_near() || inst.is_jmp_short_or_near();
-        let targets: BTreeSet<u64> =
+        let mut targets: BTreeSet<u64> =
             insts.iter().filter(|inst| is_jump(inst)).map(Instruction::near_branch_target).collect();
+        let sites = code.catches.iter().flat_map(|catches| &catches.sites);
+        targets.extend(sites.flat_map(|site| [site.code.start, site.code.end, site.pad]).map(u64::from));
+        targets.extend(code.jump_tables.iter().flat_map(|table| &table.targets).map(|&to| u64::from(to)));
+        let mut changes = code.frame_changes.iter().peekable();
         let mut formatter = formatter();
         let mut relocations = code.relocations.iter().peekable();
         for inst in &insts {
             let mut text = String::new();
+            while let Some((_, change)) = changes.next_if(|it| u64::from(it.0) <= inst.ip()) {
+                self.frame_change(change);
+            }
             if targets.contains(&inst.ip()) {
                 self.line(format_args!("{label}{}:", inst.ip()));
             }
             if inst.mnemonic() == Mnemonic::Nop {
                 if targets.contains(&inst.next_ip()) {
-                    let alignment = inst.next_ip().trailing_zeros().min(CODE_ALIGNMENT.ilog2());
+                    let alignment =
+                        inst.next_ip().trailing_zeros().min(CODE_ALIGNMENT.ilog2()).min(code.align_log2.into());
                     self.line(format_args!("\t.p2align {alignment}"));
                 }
                 continue;
@@ -64,10 +72,13 @@ impl Printer<'_> {
                 continue;
             }
             if inst.is_ip_rel_memory_operand() {
-                let offset = inst.ip_rel_memory_address() as i64 - code.pool_start() as i64;
+                let offset = inst.ip_rel_memory_address() as i64 - code.pool_start as i64;
                 text = with_address(&text, &format!("rip + {label}pool{offset:+}"));
             }
             self.line(format_args!("\t{text}"));
+        }
+        if targets.contains(&(code.text_len as u64)) {
+            self.line(format_args!("{label}{}:", code.text_len));
         }
     }
 

@@ -5,11 +5,12 @@
 mod code;
 mod comments;
 mod names;
+mod unwind;
 
 use std::fmt::Write;
 
 use self::comments::Comments;
-use self::names::Names;
+use self::names::{Name, Names};
 use super::{CODE_ALIGNMENT, Code, Contents, Error, Section, Sections};
 use crate::ir::{Data, Linkage, Module, Symbol, Visibility};
 
@@ -37,6 +38,7 @@ pub(crate) fn assembly(module: &Module, functions: &[(Symbol, Code)]) -> Result<
             None => {}
         }
     }
+    printer.personality_cells(functions);
     printer.line(format_args!("\n\t.section .note.GNU-stack,\"\",@progbits"));
     Ok(printer.text)
 }
@@ -83,7 +85,10 @@ impl Printer<'_> {
 
     /// Prints a directive or a label with the symbol in place of each `@`.
     fn about(&mut self, symbol: Symbol, template: &str) {
-        let name = self.names.of(symbol);
+        self.naming(&self.names.of(symbol), template);
+    }
+
+    fn naming(&mut self, name: &Name, template: &str) {
         let indent = if template.ends_with(':') { "" } else { "\t" };
         let line = template.replace('@', &name.text);
         if name.is_plain {
@@ -129,13 +134,25 @@ impl Printer<'_> {
     fn function(&mut self, symbol: Symbol, section: Section<'_>, code: &Code) {
         self.begin(symbol, section, "STT_FUNC", code.align_log2);
         let label = self.names.label_prefix(symbol);
+        self.start_frame(code, &label);
         self.instructions(code, &label);
+        self.line(format_args!("\t.cfi_endproc"));
         self.about(symbol, ".size @, . - @");
-        if let Some(pool) = code.bytes.get(code.pool_start()..)
-            && !pool.is_empty()
-        {
-            self.line(format_args!("\t.section .rodata\n\t.p2align {}\n{label}pool:", CODE_ALIGNMENT.ilog2()));
-            self.bytes(pool);
+        self.lsda(code, &label);
+        if code.bytes.len() > code.text_len {
+            self.pool(code, &label);
+        }
+    }
+
+    fn pool(&mut self, code: &Code, label: &str) {
+        self.line(format_args!("\t.section .rodata\n\t.p2align {}\n{label}pool:", CODE_ALIGNMENT.ilog2()));
+        let end = code.jump_tables.first().map_or(code.bytes.len(), |table| table.offset as usize);
+        self.bytes(&code.bytes[code.pool_start..end]);
+        for table in &code.jump_tables {
+            let start = table.offset as usize - code.pool_start;
+            for target in &table.targets {
+                self.line(format_args!("\t.long {label}{target} - {label}pool - {start}"));
+            }
         }
     }
 

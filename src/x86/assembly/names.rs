@@ -40,7 +40,10 @@ impl Names<'_> {
     }
 
     pub fn of(&self, symbol: Symbol) -> Name {
-        let name = self.module.name(symbol);
+        Names::spell(self.module.name(symbol))
+    }
+
+    pub fn spell(name: &str) -> Name {
         let is_plain = is_plain(name);
         let text =
             if is_plain { name.into() } else { format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"")) };

@@ -79,6 +79,10 @@ impl Machine for Costs {
         if self.has_mask_registers() { 32 } else { 16 }
     }
 
+    fn has_jump_tables(&self) -> bool {
+        true
+    }
+
     fn has_mask_registers(&self) -> bool {
         self.target.has(Feature::V4)
     }

@@ -108,7 +108,7 @@ impl Fields {
             Sizing::Vector => self.length = (width as u8).saturating_sub(Width::B16 as u8),
             Sizing::Integer => {
                 self.w = width == Width::B8;
-                self.opcode -= u8::from(width == Width::B1 && self.map == 0);
+                self.opcode -= u8::from(width == Width::B1 && (self.map == 0 || row.is(Trait::Locked)));
             }
             Sizing::Mask => {
                 self.prefix = [1, 0, 1, 0][index];
@@ -188,6 +188,9 @@ impl Encoded<'_> {
     #[inline]
     fn legacy_prefixes(&mut self, inst: &Inst, row: &Row, fields: &Fields) {
         let is_integer = row.sizing == Sizing::Integer;
+        if row.is(Trait::Locked) || inst.op == Opcode::MovThread {
+            self.push(if inst.op == Opcode::MovThread { 0x64 } else { 0xF0 });
+        }
         if is_integer && inst.width == Width::B2 {
             self.push(0x66);
         }

@@ -2,17 +2,22 @@
 //! the instructions, the shortest jumps that reach, padding before hot loops, and the constants that are used.
 
 mod inst;
+mod notes;
 #[cfg(test)]
 mod tests;
 
 use smallvec::SmallVec;
 
 use self::inst::{ROOM, encode};
+use self::notes::Notes;
+use super::code::JumpTable;
 use super::mir::{Anchor, BlockId, Condition, Exit, Function};
 use super::table::{Opcode, Trait};
 use super::{CODE_ALIGNMENT, Code, Counters, Relocation, RelocationKind};
 
 const LINE: u32 = CODE_ALIGNMENT as u32;
+/// The bytes that a decoder takes at once.
+const FETCH: u32 = 16;
 const LONGEST: usize = 15;
 const TRAP: u8 = 0xCC;
 /// After this many rounds of lengthening jumps, all become long.
@@ -49,6 +54,8 @@ impl Jump {
 struct Chunk {
     /// Its part of the instructions' bytes.
     body: std::ops::Range<usize>,
+    /// Where the last of those instructions starts.
+    last: usize,
     jumps: SmallVec<[Jump; 3]>,
     /// If it heads a hot innermost loop, the rank after that loop's last block.
     loop_end: Option<usize>,
@@ -78,9 +85,13 @@ pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, S
     let mut at = 0;
     let mut chunks = Vec::with_capacity(function.order.len());
     let mut fixups = Vec::new();
+    let mut notes = Notes::new(function);
     for (rank, &block) in function.order.iter().enumerate() {
         let start = at;
-        for inst in function[block].insts.iter().map(|&id| &function[id]).filter(|it| !it.row().is(Trait::Pseudo)) {
+        let mut last = at;
+        for &id in function[block].insts.iter().filter(|&&id| !function[id].row().is(Trait::Pseudo)) {
+            let inst = &function[id];
+            last = at;
             let room = bodies[at..].first_chunk_mut().expect("there is room for each instruction");
             let encoded = encode(inst, function.target, room).ok_or_else(|| format!("`{inst}` has no encoding"))?;
             if let Some((field, memory)) = encoded.relative.zip(inst.memory) {
@@ -89,21 +100,29 @@ pub(super) fn run(function: &Function, mut counters: Counters) -> Result<Code, S
                 fixups.push(Fixup { rank, offset, anchor: memory.anchor, is_call: inst.op == Opcode::Call, addend });
             }
             at += encoded.len;
+            notes.pass(id, rank, (last - start) as u32..(at - start) as u32);
             counters.instructions += 1;
         }
-        let jumps = jumps(function[block].exit, rank as u32 + 1, &ranks);
+        let jumps = jumps(&function[block].exit, rank as u32 + 1, &ranks);
         counters.instructions += jumps.len() as u32;
-        chunks.push(Chunk { body: start..at, jumps, loop_end: None, offset: 0 });
+        chunks.push(Chunk { body: start..at, last, jumps, loop_end: None, offset: 0 });
     }
-    mark_hot_loops(function, &mut chunks);
-    let text_len = relax(&mut chunks);
+    if !function.attributes.is_small {
+        mark_hot_loops(function, &mut chunks);
+    }
+    let is_thrifty = function.attributes.is_thrifty();
+    let text_len = relax(&mut chunks, if is_thrifty { thrifty_loop_start } else { loop_start });
     let mut bytes = Vec::with_capacity(text_len as usize + 64 * (function.constants.len() + 1));
     for chunk in &chunks {
         write_chunk(chunk, &chunks, bodies, &mut bytes);
     }
-    let align_log2 = function.attributes.align_log2.max(CODE_ALIGNMENT.ilog2() as u8);
-    let mut code = Code { text_len: bytes.len(), bytes, align_log2, relocations: Vec::new(), counters };
-    apply_fixups(function, &chunks, &fixups, &mut code);
+    let needs_line = !is_thrifty && chunks.iter().any(|chunk| chunk.loop_end.is_some());
+    let align_log2 = function.attributes.align_log2.max(if needs_line { LINE } else { FETCH }.ilog2() as u8);
+    let mut code = Code { text_len: bytes.len(), bytes, align_log2, counters, ..Code::default() };
+    notes.place(&chunks, &ranks, &mut code);
+    let constants = append_pool(function, &fixups, &mut code);
+    let tables = append_jump_tables(function, |block| chunks[ranks[block.index()] as usize].offset, &mut code);
+    apply_fixups(function, &chunks, &fixups, [&constants, &tables], &mut code);
     Ok(code)
 }
 
@@ -115,12 +134,12 @@ pub(super) fn bytes_of(inst: &super::mir::Inst, target: super::Target) -> Option
 }
 
 /// The jumps that end a block, given the rank of the next one.
-fn jumps(exit: Exit, next: u32, ranks: &[u32]) -> SmallVec<[Jump; 3]> {
+fn jumps(exit: &Exit, next: u32, ranks: &[u32]) -> SmallVec<[Jump; 3]> {
     let rank = |block: BlockId| ranks[block.index()];
     let mut jumps = SmallVec::new();
     let mut add = |condition, target| jumps.push(Jump { condition, target, is_long: false });
-    let otherwise = match exit {
-        Exit::None => next,
+    let otherwise = match *exit {
+        Exit::None | Exit::Table(..) => next,
         Exit::Jump(target) => rank(target),
         Exit::Branch(condition, targets) => {
             let [yes, no] = targets.map(rank);
@@ -161,7 +180,7 @@ fn mark_hot_loops(function: &Function, chunks: &mut [Chunk]) {
 }
 
 /// Gives each block its offset and each jump its length, and returns the length of the whole.
-fn relax(chunks: &mut [Chunk]) -> u32 {
+fn relax(chunks: &mut [Chunk], loop_start: fn(u32, u32) -> u32) -> u32 {
     for round in 1.. {
         let mut end = 0;
         for rank in 0..chunks.len() {
@@ -203,6 +222,11 @@ fn loop_start(earliest: u32, len: u32) -> u32 {
     }
 }
 
+/// The same where padding is dear, and the function does not start on a line.
+fn thrifty_loop_start(earliest: u32, len: u32) -> u32 {
+    if len <= 4 * LINE { earliest.next_multiple_of(FETCH) } else { earliest }
+}
+
 fn write_chunk(chunk: &Chunk, chunks: &[Chunk], bodies: &[u8], bytes: &mut Vec<u8>) {
     while bytes.len() < chunk.offset as usize {
         bytes.extend_from_slice(NOPS[(chunk.offset as usize - bytes.len()).min(NOPS.len()) - 1]);
@@ -222,13 +246,20 @@ fn write_chunk(chunk: &Chunk, chunks: &[Chunk], bodies: &[u8], bytes: &mut Vec<u
     }
 }
 
-fn apply_fixups(function: &Function, chunks: &[Chunk], fixups: &[Fixup], code: &mut Code) {
-    let constants = append_pool(function, fixups, &mut code.bytes);
+/// `constants` and `tables` have the offsets of those.
+fn apply_fixups(
+    function: &Function,
+    chunks: &[Chunk],
+    fixups: &[Fixup],
+    [constants, tables]: [&[u32]; 2],
+    code: &mut Code,
+) {
     for &Fixup { rank, offset, anchor, is_call, addend } in fixups {
         let offset = chunks[rank].offset + offset;
         let (kind, index) = match anchor {
-            Anchor::Constant(index) => {
-                let distance = i64::from(constants[index as usize]) + addend - i64::from(offset);
+            Anchor::Constant(index) | Anchor::JumpTable(index) => {
+                let offsets = if anchor == Anchor::Constant(index) { constants } else { tables };
+                let distance = i64::from(offsets[index as usize]) + addend - i64::from(offset);
                 code.bytes[offset as usize..][..4].copy_from_slice(&(distance as i32).to_le_bytes());
                 continue;
             }
@@ -241,20 +272,40 @@ fn apply_fixups(function: &Function, chunks: &[Chunk], fixups: &[Fixup], code: &
 }
 
 /// Appends the constants in use, the largest first so that all are aligned, and returns their offsets.
-fn append_pool(function: &Function, fixups: &[Fixup], bytes: &mut Vec<u8>) -> Vec<u32> {
+fn append_pool(function: &Function, fixups: &[Fixup], code: &mut Code) -> Vec<u32> {
     let index = |fixup: &Fixup| if let Anchor::Constant(index) = fixup.anchor { Some(index as usize) } else { None };
     let mut used: SmallVec<[usize; 16]> = fixups.iter().filter_map(index).collect();
     used.sort_unstable_by_key(|&index| (std::cmp::Reverse(function.constants[index].len()), index));
     used.dedup();
-    if !used.is_empty() {
-        bytes.resize(bytes.len().next_multiple_of(CODE_ALIGNMENT), TRAP);
+    let bytes = &mut code.bytes;
+    if let Some(&largest) = used.first() {
+        let alignment = function.constants[largest].len().next_power_of_two();
+        bytes.resize(bytes.len().next_multiple_of(alignment), TRAP);
+        code.align_log2 = code.align_log2.max(alignment.ilog2() as u8);
     }
+    code.pool_start = bytes.len();
     let mut offsets = vec![0; function.constants.len()];
     for index in used {
         let constant = &function.constants[index];
         offsets[index] = bytes.len() as u32;
         bytes.extend_from_slice(constant);
         bytes.resize(offsets[index] as usize + constant.len().next_power_of_two(), 0);
+    }
+    offsets
+}
+
+/// Returns their offsets.
+fn append_jump_tables(function: &Function, offset_of: impl Fn(BlockId) -> u32, code: &mut Code) -> Vec<u32> {
+    let mut offsets = vec![0; function.jump_tables.len()];
+    for &block in &function.order {
+        let Exit::Table(number, blocks) = &function[block].exit else { continue };
+        let offset = code.bytes.len().next_multiple_of(4) as u32;
+        let entries = &function.jump_tables[*number as usize];
+        let targets = Vec::from_iter(entries.iter().map(|&entry| offset_of(blocks[entry as usize])));
+        code.bytes.resize(offset as usize, TRAP);
+        code.bytes.extend(targets.iter().flat_map(|target| target.wrapping_sub(offset).to_le_bytes()));
+        code.jump_tables.push(JumpTable { offset, targets });
+        offsets[*number as usize] = offset;
     }
     offsets
 }

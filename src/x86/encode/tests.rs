@@ -105,13 +105,7 @@ fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
         .flat_map(|target| forms(target).flat_map(move |it| bytes_of(&it, target).unwrap()))
         .collect();
     let module = crate::text::parse("define void @f() { ret void }").unwrap();
-    let code = crate::x86::Code {
-        text_len: bytes.len(),
-        bytes,
-        align_log2: 6,
-        relocations: Vec::new(),
-        counters: Default::default(),
-    };
+    let code = crate::x86::Code { text_len: bytes.len(), bytes, align_log2: 6, ..Default::default() };
     let print = |code| crate::x86::assembly(&module, &[(module.lookup("f").unwrap(), code)]).unwrap();
     let text = print(code.clone());
     let path = std::env::temp_dir().join(format!("vplan-forms-{}", std::process::id()));
@@ -174,7 +168,7 @@ fn compare(inst: &Inst, target: Target, factory: &mut InstructionInfoFactory) ->
         let is_read = factory.info(&decoded).used_memory().iter().all(|it| it.access() == iced_x86::OpAccess::Read);
         same!(
             inst.is_store(),
-            !is_read && !row.is(Trait::VectorIndex) && !inst.result().is_some()
+            !is_read && !row.is(Trait::VectorIndex) && (!inst.result().is_some() || row.is(Trait::Updates))
                 || row.cost == crate::x86::table::CostClass::Scatter
         );
         if inst.op != Opcode::Lea {
@@ -207,6 +201,7 @@ fn spellings(inst: &Inst) -> Vec<String> {
         "movd" if inst.width == Width::B8 => return vec!["movq".into()],
         "kunpck" => format!("{name}{}", ["", "bw", "wd", "dq"][width]),
         "pandd" | "pandq" | "pandnd" | "pandnq" | "pord" | "porq" | "pxord" | "pxorq" => name[..name.len() - 1].into(),
+        "jump" => "jmp".into(),
         "movdqu32" | "movdqu64" => "movdqu".into(),
         _ if name.starts_with('k') => format!("{name}{}", ["b", "w", "d", "q"][width]),
         _ if inst.row().immediate == Immediate::FmaForm => {

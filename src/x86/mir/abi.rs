@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::reg::{GENERAL, HIGH_VECTORS, LOW_VECTORS, MASKS, span};
 use super::{Address, Anchor, Builder, Class, Inst, Reg, RegSet, Width};
+use crate::ir::Extent;
 use crate::x86::table::Opcode;
 use crate::x86::{Error, Reference};
 
@@ -24,6 +25,26 @@ pub(crate) enum Passed {
     WideInteger,
     /// A float (`B4` or `B8`) or a vector.
     Vector(Width),
+    /// Memory that is copied to the stack. Its register holds its address.
+    Copied(Extent),
+}
+
+/// What some parameters take up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Taken {
+    pub integers: u32,
+    pub vectors: u32,
+    pub stack_bytes: u32,
+}
+
+impl Taken {
+    /// By the fixed parameters of a variadic function.
+    pub fn by(parameters: &[Passed]) -> Taken {
+        let parts = Assignments::of_arguments(parameters, true).0;
+        let count = |class| parts.iter().filter(|part| part.reg.is_some() && part.class == class).count() as u32;
+        let stack_bytes = parts.iter().filter(|part| !part.reg.is_some()).map(Assignment::end).fold(0, u32::max);
+        Taken { integers: count(Class::General), vectors: count(Class::Vector), stack_bytes }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +62,14 @@ struct Assignment {
     width: Width,
     reg: Reg,
     offset: u32,
+    copied: Option<Extent>,
+}
+
+impl Assignment {
+    /// Where it ends on the stack.
+    fn end(&self) -> u32 {
+        self.offset.saturating_add(self.copied.map_or(self.width.bytes(), |it| it.bytes.max(1).next_multiple_of(8)))
+    }
 }
 
 struct Assignments(SmallVec<[Assignment; 8]>);
@@ -48,7 +77,7 @@ struct Assignments(SmallVec<[Assignment; 8]>);
 impl Assignments {
     /// A vector beyond `widest` goes on the stack even if a register is free.
     fn new(values: &[Passed], mut integers: &[Reg], vector_count: u32, widest: Width) -> Assignments {
-        let mut parts = SmallVec::new();
+        let mut parts: SmallVec<[Assignment; 8]> = SmallVec::new();
         let mut vectors = 0..vector_count;
         let mut end = 0u32;
         for &value in values {
@@ -56,8 +85,21 @@ impl Assignments {
                 Passed::Integer => (Class::General, Width::B8, 1),
                 Passed::WideInteger => (Class::General, Width::B8, 2),
                 Passed::Vector(width) => (Class::Vector, width.max(Width::B8), 1),
+                Passed::Copied(extent) => {
+                    let offset = end.next_multiple_of(1 << extent.align_log2.min(30));
+                    parts.push(Assignment {
+                        class: Class::General,
+                        width: Width::B8,
+                        reg: Reg::NONE,
+                        offset,
+                        copied: Some(extent),
+                    });
+                    // A frame of this size is refused.
+                    end = parts[parts.len() - 1].end().min(1 << 31);
+                    continue;
+                }
             };
-            let part = |reg, offset| Assignment { class, width, reg, offset };
+            let part = |reg, offset| Assignment { class, width, reg, offset, copied: None };
             if class == Class::General && integers.len() >= count {
                 parts.extend(integers[..count].iter().map(|&reg| part(reg, 0)));
                 integers = &integers[count..];
@@ -101,10 +143,18 @@ impl Assignments {
 
 impl Builder {
     /// Begins the first block, and returns a register for each parameter, or two for a wide integer.
-    pub fn parameters(&mut self, parameters: &[Passed]) -> Regs {
-        let parts = Assignments::of_arguments(parameters, false);
+    pub fn parameters(&mut self, parameters: &[Passed], variadic: bool) -> Regs {
+        let parts = Assignments::of_arguments(parameters, variadic);
         self.push(parts.boundary(Opcode::Entry, &[]));
         self.receive(&parts)
+    }
+
+    /// The copies that must be made before a call: where to, from where, and of what.
+    pub fn copies(passed: &[Passed], arguments: &[Reg], variadic: bool) -> Vec<(Address, Reg, Extent)> {
+        let copy = |(part, &from): (Assignment, &Reg)| {
+            Some((Address::at(Anchor::Outgoing).offset(part.offset as i32), from, part.copied?))
+        };
+        Assignments::of_arguments(passed, variadic).0.into_iter().zip(arguments).filter_map(copy).collect()
     }
 
     /// Calls a function, and returns the registers of its results.
@@ -150,7 +200,11 @@ impl Builder {
         }
         for (part, &reg) in parts.0.iter().zip(&regs).filter(|(part, _)| !part.reg.is_some()) {
             let address = Address::at(Anchor::Incoming).offset(part.offset as i32);
-            self.push(Inst::load(part.class, part.width, address).defining(reg));
+            let fetch = match part.copied {
+                Some(_) => Inst::with_memory(Opcode::Lea, Width::B8, &[], address),
+                None => Inst::load(part.class, part.width, address),
+            };
+            self.push(fetch.defining(reg));
         }
         regs
     }
@@ -158,10 +212,12 @@ impl Builder {
     fn send(&mut self, parts: &Assignments, values: &[Reg]) {
         for (part, &value) in parts.0.iter().zip(values).filter(|(part, _)| !part.reg.is_some()) {
             let address = Address::at(Anchor::Outgoing).offset(part.offset as i32);
-            self.push(Inst::store(part.class, part.width, address, value));
+            if part.copied.is_none() {
+                self.push(Inst::store(part.class, part.width, address, value));
+            }
             let outgoing = &mut self.function.outgoing;
-            outgoing.bytes = outgoing.bytes.max(part.offset + part.width.bytes());
-            outgoing.align_log2 = outgoing.align_log2.max(part.width as u8);
+            outgoing.bytes = outgoing.bytes.max(part.end());
+            outgoing.align_log2 = outgoing.align_log2.max(part.copied.map_or(part.width as u8, |it| it.align_log2));
         }
         for (part, &value) in parts.0.iter().zip(values).filter(|(part, _)| part.reg.is_some()) {
             let width = self.function.width(value).min(part.width.max(Width::B16));

@@ -87,6 +87,15 @@ impl Function {
         between
     }
 
+    /// Moves the instructions from a position on to a new block, which the old one jumps to. It is not in the order yet.
+    pub fn split_block(&mut self, block: BlockId, position: usize) -> BlockId {
+        let rest = self.new_block(self[block].cold);
+        self[rest].insts = self[block].insts.drain(position..).collect();
+        self[rest].around = self[block].around;
+        self[rest].exit = std::mem::replace(&mut self[block].exit, Exit::Jump(rest));
+        rest
+    }
+
     /// Puts each block numbered `first` or higher after the block whose edge it splits.
     pub fn place_edge_blocks(&mut self, first: usize) {
         if first == self.blocks.len() {

@@ -8,8 +8,9 @@ use crate::x86::table::{Encoding, Field, Opcode, Row, Trait};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Anchor {
     None,
-    /// An entry of the constant pool. Like the next two, it is relative to `rip` and allows no register.
+    /// An entry of the constant pool. Like the next three, it is relative to `rip` and allows no register.
     Constant(u32),
+    JumpTable(u32),
     /// One of the function's references.
     Symbol(u32),
     /// The cell that holds a reference's address.

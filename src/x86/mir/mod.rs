@@ -18,9 +18,13 @@ mod reg;
 
 use std::ops::{Index, IndexMut};
 
+use std::sync::Arc;
+
+use gimli::write::CallFrameInstruction;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(crate) use abi::{CALLER_SAVED, Callee, INTEGER_RESULTS, Passed, VECTOR_RESULTS};
+pub(crate) use abi::{CALLER_SAVED, Callee, INTEGER_RESULTS, Passed, Taken, VECTOR_RESULTS};
 pub(crate) use builder::Builder;
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use inst::{Address, Anchor, Inst, slot};
@@ -31,7 +35,7 @@ pub(crate) use reg::{
 
 use super::table::Opcode;
 use super::{Reference, Target};
-use crate::ir::FunctionAttributes;
+use crate::ir::{ExceptionType, FunctionAttributes, Handler};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct InstId(pub u32);
@@ -54,13 +58,15 @@ impl BlockId {
 }
 
 /// Where control goes after a block's last instruction.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug)]
 pub(crate) enum Exit {
     /// The block ends in a return or a trap.
     None,
     Jump(BlockId),
     /// To the first block if the flags meet the condition, else to the second.
     Branch(Condition, [BlockId; 2]),
+    /// The block ends in a jump through the table of this number, to one of these.
+    Table(u32, Box<[BlockId]>),
 }
 
 impl Exit {
@@ -69,6 +75,7 @@ impl Exit {
             Exit::None => &[],
             Exit::Jump(target) => std::slice::from_ref(target),
             Exit::Branch(_, targets) => targets,
+            Exit::Table(_, targets) => targets,
         }
     }
 
@@ -77,6 +84,7 @@ impl Exit {
             Exit::None => &mut [],
             Exit::Jump(target) => std::slice::from_mut(target),
             Exit::Branch(_, targets) => targets,
+            Exit::Table(_, targets) => targets,
         }
     }
 
@@ -106,6 +114,23 @@ pub(crate) struct StackObject {
     pub align_log2: u8,
 }
 
+/// The stack slot of the pending exception and its selector. It starts with null while there is none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PendingSlot {
+    pub address: Address,
+    /// They fill it from the unwinder's registers. Like the next, they are in no block.
+    pub stores: [InstId; 2],
+    pub test: InstId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pad {
+    /// The block that ends with the call.
+    pub call: BlockId,
+    pub landing: BlockId,
+    pub handler: Arc<Handler>,
+}
+
 /// Up to 64 bytes of the constant pool, aligned to their size rounded up to a power of two.
 pub(crate) type Constant = SmallVec<[u8; 64]>;
 
@@ -126,10 +151,25 @@ pub(crate) struct Function {
     registers: Vec<(Class, Width)>,
     pub phi_inputs: Vec<PhiInputs>,
     pub constants: Vec<Constant>,
+    /// For each entry of each jump table, its place among the targets of its [`Exit::Table`].
+    pub jump_tables: Vec<Vec<u32>>,
     pub references: Vec<Reference>,
     pub stack: Vec<StackObject>,
     /// The room for arguments that calls pass on the stack, and its alignment.
     pub outgoing: StackObject,
+    /// Whether the stack pointer moves after the prologue, so that `rbx` must stand in for it.
+    pub moves_stack: bool,
+    /// How each instruction of the prologue and the epilogue changes the frame, in the order of their numbers.
+    pub frame_changes: Vec<(InstId, CallFrameInstruction)>,
+    pub pending: Option<PendingSlot>,
+    /// By the call that catches.
+    pub handlers: FxHashMap<InstId, Arc<Handler>>,
+    pub pads: Vec<Pad>,
+    /// Those that have a selector so far.
+    pub exception_types: Vec<ExceptionType>,
+    pub source_file: Option<Arc<str>>,
+    /// The number of the first instruction that each source line has made, and that line or zero.
+    pub lines: Vec<(u32, u32)>,
 }
 
 impl Function {
@@ -146,9 +186,18 @@ impl Function {
             registers,
             phi_inputs: Vec::with_capacity(16),
             constants: Vec::new(),
+            jump_tables: Vec::new(),
             references: Vec::new(),
             stack: Vec::new(),
             outgoing: StackObject { bytes: 0, align_log2: 4 },
+            moves_stack: false,
+            frame_changes: Vec::new(),
+            pending: None,
+            handlers: FxHashMap::default(),
+            pads: Vec::new(),
+            exception_types: Vec::new(),
+            source_file: None,
+            lines: Vec::new(),
         }
     }
 
@@ -201,9 +250,10 @@ impl Function {
         Address::at(Anchor::Stack(self.stack.len() as u32 - 1)).aligned(align_log2)
     }
 
-    /// Whether the frame needs more alignment than the stack pointer has, so that `rbp` must remember that.
+    /// Whether the stack pointer is aligned or moved, so that `rbp` must remember it.
     pub fn needs_frame_pointer(&self) -> bool {
         self.attributes.stack_align_log2.is_some()
+            || self.moves_stack
             || self.stack.iter().chain([&self.outgoing]).any(|object| object.align_log2 > 4)
     }
 

@@ -21,6 +21,9 @@ impl fmt::Display for Function {
             }
             match self[block].exit {
                 Exit::None => {}
+                Exit::Table(_, ref targets) => {
+                    writeln!(out, "  Table {:?}", Vec::from_iter(targets.iter().map(|to| to.0)))?
+                }
                 Exit::Jump(to) => writeln!(out, "  Jump b{}", to.0)?,
                 Exit::Branch(condition, [yes, no]) => writeln!(out, "  Branch {condition:?}, b{}, b{}", yes.0, no.0)?,
             }
@@ -79,6 +82,7 @@ impl fmt::Display for Address {
         let anchor = match memory.anchor {
             Anchor::None => None,
             Anchor::Constant(index) => Some(format!("constant{index}")),
+            Anchor::JumpTable(index) => Some(format!("table{index}")),
             Anchor::Symbol(index) => Some(format!("reference{index}")),
             Anchor::Got(index) => Some(format!("reference{index}@got")),
             Anchor::Stack(index) => Some(format!("stack{index}")),

@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use super::convention::{Convention, Passing, fields};
+use super::structs::spread_passing;
 use super::vector::SUB;
 use super::{Pieces, Selector, one};
-use crate::ir::{Extension, MathFn, Op, Type, Value};
-use crate::x86::mir::{Address, Callee, Passed, Reg, Width};
+use crate::ir::{CallSite, Extension, MathFn, Op, Type, Value};
+use crate::x86::mir::{Address, Builder, Callee, Passed, Reg, Taken, Width};
 use crate::x86::table::Opcode::*;
 use crate::x86::{Feature, Reference};
 
@@ -77,23 +78,43 @@ impl Selector<'_> {
         let convention = self.convention;
         let has_address = convention.returns_in_memory(self.signature.result.ty);
         let mut passing = Passing::from_elem(Passed::Integer, has_address.into());
-        for param in &self.signature.params {
-            convention.classify(param.ty, &mut passing);
+        let signature = self.signature;
+        let passed = signature.params.iter().enumerate().skip(signature.spread.is_some().into());
+        for (_, param) in passed.clone() {
+            match param.copied {
+                Some(extent) => passing.push(Passed::Copied(extent)),
+                None => convention.classify(param.ty, &mut passing),
+            }
         }
-        let regs = self.out.parameters(&passing);
+        let fixed = signature.variadic.then(|| Taken::by(&passing));
+        passing.extend(fixed.into_iter().flat_map(Self::other_registers));
+        let regs = self.out.parameters(&passing, signature.variadic);
         let mut rest = &regs[has_address.into()..];
         if has_address {
             self.result_address = regs[0];
         }
-        for (index, param) in self.signature.params.iter().enumerate() {
+        if let Some(extent) = signature.spread.as_ref().map(|spread| spread.extent()) {
+            let room = self.out.function.new_stack_object(extent.bytes, extent.align_log2);
+            let address = self.inst_at(Lea, Width::B8, &[], room);
+            self.define(Value(0), &[address]);
+            self.spread_room = Some(room);
+        }
+        for (index, param) in passed {
             let parts;
             (parts, rest) = rest.split_at(fields(param.ty).map(|field| convention.parts(field).1).sum());
             let pieces = self.put_together(convention, param.ty, parts);
             self.define_flat(Value(index as u32), &pieces);
         }
+        if let Some(fixed) = fixed {
+            self.save_arguments(fixed, rest);
+        }
     }
 
     pub(super) fn ret(&mut self, value: Option<Value>) {
+        if let Some((spread, room)) = self.signature.spread.as_ref().zip(self.spread_room) {
+            let fields = self.load_spread(spread, room);
+            return self.out.ret(&spread_passing(spread), &fields).expect(FITS);
+        }
         let Some(value) = value else { return self.out.ret(&[], &[]).expect(FITS) };
         let result = self.signature.result;
         let pieces = self.outgoing(value, result.extension, RESULT_BITS);
@@ -126,10 +147,19 @@ impl Selector<'_> {
             let extension = site.extensions.get(index).copied().unwrap_or_default();
             args.push((self.ty(arg), self.outgoing(arg, extension, ARGUMENT_BITS)));
         }
-        self.emit_call(value, callee, convention, args, site.variadic.is_some());
+        self.emit_call(value, callee, convention, args, Some(site));
     }
 
-    fn emit_call(&mut self, value: Value, callee: Callee, convention: Convention, args: Arguments, variadic: bool) {
+    fn emit_call(
+        &mut self,
+        value: Value,
+        callee: Callee,
+        convention: Convention,
+        args: Arguments,
+        site: Option<&CallSite>,
+    ) {
+        let variadic = site.is_some_and(|site| site.variadic.is_some());
+        let spread = site.and_then(|site| site.spread.as_ref());
         let ty = self.ty(value);
         let mut passing = Passing::new();
         let mut regs = SmallVec::<[Reg; 8]>::new();
@@ -141,12 +171,31 @@ impl Selector<'_> {
         } else {
             convention.classify(ty, &mut returned);
         }
-        for (ty, pieces) in args {
-            convention.classify(ty, &mut passing);
+        returned.extend(spread.into_iter().flat_map(spread_passing));
+        for (index, (ty, pieces)) in args.into_iter().enumerate().skip(spread.is_some().into()) {
+            match site.and_then(|site| site.copy_of(index)) {
+                Some(extent) => passing.push(Passed::Copied(extent)),
+                None => convention.classify(ty, &mut passing),
+            }
             regs.extend(self.take_apart(convention, ty, pieces));
         }
+        if site.is_some_and(|site| !site.copies.is_empty()) {
+            for (to, from, extent) in Builder::copies(&passing, &regs, variadic) {
+                self.copy_argument(to, from, extent);
+            }
+        }
         let parts = self.out.call(callee, &passing, &regs, &returned, variadic).expect(FITS);
+        if let Some(handler) = site.and_then(|site| site.handler.clone()) {
+            let function = &mut self.out.function;
+            let call = function[self.out.block].insts.iter().copied().rfind(|&id| function[id].is_call());
+            function.handlers.extend(call.map(|call| (call, handler)));
+        }
+        if let Some(spread) = spread {
+            let room = self.address(self.arg(value, 1));
+            self.store_spread(spread, &parts, room);
+        }
         let pieces = match memory {
+            None if spread.is_some() => Pieces::new(),
             Some(address) => self.load_flat(ty, address),
             None => self.put_together(convention, ty, &parts),
         };
@@ -180,16 +229,29 @@ impl Selector<'_> {
     }
 
     pub(super) fn call_routine(&mut self, value: Value, name: &'static str) {
+        self.call_routine_with(value, name, self.args(value));
+    }
+
+    pub(super) fn call_routine_with(&mut self, value: Value, name: &'static str, args: &[Value]) {
         // What a memory routine takes is at most a word, and unsigned.
         let takes_words = self.ty(value) == Type::VOID;
-        let args = self.args(value);
         let argument = |&arg: &Value| match self.ty(arg) {
             ty if takes_words && ty.bits() < 64 => (Type::I64, one(self.extended(arg, false))),
             _ if takes_words => (Type::I64, one(self.reg(arg))),
             ty => (ty, self.pieces(arg)),
         };
-        let args = args.iter().map(argument).collect();
-        self.emit_call(value, Callee::Direct(Reference::Routine(name)), Convention::widest(self.target), args, false);
+        let args: Arguments = args.iter().map(argument).collect();
+        self.call_library(value, name, args);
+    }
+
+    pub(super) fn call_library(
+        &mut self,
+        value: Value,
+        name: &'static str,
+        args: impl IntoIterator<Item = (Type, Pieces)>,
+    ) {
+        let callee = Callee::Direct(Reference::Routine(name));
+        self.emit_call(value, callee, Convention::widest(self.target), args.into_iter().collect(), None);
     }
 
     pub(super) fn extract_field(&mut self, value: Value, field: u8) {

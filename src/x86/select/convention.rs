@@ -160,7 +160,7 @@ impl Convention {
         let mut x87 = 0;
         for passed in passing {
             match passed {
-                Passed::Integer => integers += 1,
+                Passed::Integer | Passed::Copied(_) => integers += 1,
                 Passed::WideInteger => integers += 2,
                 Passed::Vector(width) if width < Width::B16 && vectors >= FLOAT_RESULTS && !self.is_private => x87 += 1,
                 Passed::Vector(_) => vectors += 1,

@@ -34,6 +34,7 @@ impl Selector<'_> {
                 self.test_bit(word, self.lane_number(lane))
             }
             (Op::Trunc, &[source]) if is_open => self.test_low_bit(source),
+            (Op::Call(_), _) if !entry.is_computed() => self.test_thrown(),
             _ => self.test_low_bit(value),
         };
         if is_inverted { condition.inverted() } else { condition }

@@ -116,7 +116,7 @@ impl Selector<'_> {
         }
     }
 
-    fn store_scalar(&mut self, data: Value, address: Address) {
+    pub(super) fn store_scalar(&mut self, data: Value, address: Address) {
         let ty = self.ty(data);
         let width = Width::holding(ty.bytes().min(8));
         if let Some(number) = self.immediate(data)

@@ -6,6 +6,7 @@
 //! An instruction that its user turns out to absorb is left for the removal of dead code.
 
 mod address;
+mod builtin;
 mod call;
 mod constant;
 mod convention;
@@ -23,7 +24,9 @@ mod pattern;
 mod permute;
 mod resize;
 mod scalar;
+mod structs;
 mod survey;
+mod switch;
 mod transfer;
 mod values;
 mod vector;
@@ -63,6 +66,9 @@ struct Selector<'a> {
     phi_inputs: Vec<PhiInput>,
     /// Where a result goes that does not fit the result registers.
     result_address: Reg,
+    /// Where a spread result waits for the return.
+    spread_room: Option<mir::Address>,
+    variadic: Option<builtin::Variadic>,
     convention: Convention,
     /// Why some call cannot be made.
     refusal: Option<Error>,
@@ -128,10 +134,13 @@ pub(crate) fn select(
         epoch: 0,
         phi_inputs: Vec::with_capacity(64),
         result_address: Reg::NONE,
+        spread_room: None,
+        variadic: None,
         convention,
         refusal: None,
     };
     selector.out.function.attributes = function.attributes;
+    selector.out.function.source_file = function.source_file().cloned();
     selector.lay_out_blocks();
     selector.select_bodies()?;
     selector.select_exits()?;
@@ -150,6 +159,7 @@ impl<'a> Selector<'a> {
             let mut preheader = block;
             if let Some(around) = around
                 && !self.function[block].cold
+                && (self.loops.is_innermost(around) || !self.function.attributes.is_intricate)
             {
                 let before = self.cfg.immediate_dominator(self.loops.header(around));
                 if self.loops.around(before) == self.loops.parent(around) {
@@ -163,12 +173,14 @@ impl<'a> Selector<'a> {
     fn select_bodies(&mut self) -> Result<(), Error> {
         self.enter(Block::ENTRY);
         self.parameters();
+        self.prepare_for_exceptions();
         for &block in self.loops.order() {
             self.enter(block);
             self.epoch += 1;
             let insts = &self.function[block].insts;
             for &value in &insts[..insts.len() - 1] {
                 if self.entries[value.index()].uses > 0 {
+                    self.note_line(Some(value));
                     self.place(value);
                     check_size(self.out.function.insts.len())?;
                 }
@@ -181,6 +193,7 @@ impl<'a> Selector<'a> {
     fn select_exits(&mut self) -> Result<(), Error> {
         for &block in self.loops.order().iter().rev() {
             self.enter(block);
+            self.note_line(self.function.terminator(block));
             let mut next = self.block_info(block).phi_input;
             while let Some(&input) = self.phi_inputs.get(next as usize) {
                 self.feed_phi(input);
@@ -190,7 +203,17 @@ impl<'a> Selector<'a> {
             let exit = self.exit(self.function[block].insts[self.function[block].insts.len() - 1])?;
             self.out.end(exit);
         }
+        self.note_line(None);
         Ok(())
+    }
+
+    /// Notes that the next instructions are for this value.
+    #[inline]
+    fn note_line(&mut self, value: Option<Value>) {
+        let out = &mut self.out.function;
+        if out.source_file.is_some() {
+            out.lines.push((out.insts.len() as u32, value.and_then(|it| self.function.source_line(it)).unwrap_or(0)));
+        }
     }
 
     fn exit(&mut self, terminator: Value) -> Result<Exit, Error> {
@@ -201,6 +224,10 @@ impl<'a> Selector<'a> {
             (Op::Branch, &[then, otherwise]) => {
                 let targets = [id(then), id(otherwise)];
                 Exit::Branch(self.test(self.arg(terminator, 0)), targets)
+            }
+            (Op::Switch, targets) if self.is_dense(terminator) => {
+                let targets = Vec::from_iter(targets.iter().map(|&to| id(to)));
+                self.jump_through_table(self.arg(terminator, 0), &targets)
             }
             (Op::Return, _) => {
                 self.ret(self.args(terminator).first().copied());
@@ -252,7 +279,12 @@ impl<'a> Selector<'a> {
                 self.epoch += 1;
                 return;
             }
-            Call(site) => return self.call(value, site),
+            Call(site) => {
+                return match self.function.builtin(value) {
+                    Some(builtin) => self.builtin(value, builtin),
+                    None => self.call(value, site),
+                };
+            }
             Prefetch(locality) => return self.prefetch(self.arg(value, 0), locality),
             Lookup => self.look_up(value),
             TableAddress => one(self.table_address(self.arg(value, 0))),

@@ -31,6 +31,8 @@ pub(super) const BY_CL: Form = [Vvvv, Rm, Fixed(1), Absent];
 pub(super) const IN_OPCODE: Form = [Field::Opcode, Absent, Absent, Absent];
 pub(super) const WIDE_PRODUCT: Form = [Fixed(0), Rm, Fixed(0), Absent];
 pub(super) const QUOTIENT: Form = [Fixed(0), Rm, Fixed(0), Fixed(2)];
+pub(super) const EXCHANGE: Form = [Reg, Field::Tied, Rm, Absent];
+pub(super) const COMPARE_EXCHANGE: Form = [Fixed(0), Rm, Reg, Fixed(0)];
 pub(super) const MASKED_STORE: Form = [Rm, Vvvv, Reg, Absent];
 
 const fn blank(fields: Form, cost: CostClass) -> Row {

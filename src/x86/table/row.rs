@@ -197,6 +197,8 @@ pub(crate) enum Trait {
     Packs,
     FixedRegisters,
     WritesRdx,
+    /// It has the `lock` prefix.
+    Locked,
 }
 
 #[derive(Clone, Copy, Debug)]

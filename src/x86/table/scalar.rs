@@ -14,10 +14,15 @@ macro_rules! scalar_rows {
         Ones = pseudo(1, 0).regs("v");
         MaskZero = pseudo(1, 0).regs("k");
         MaskOnes = pseudo(1, 0).regs("k");
+        ReadStack = pseudo(1, 0).and(Effect);
+        WriteStack = pseudo(0, 1).and(Effect);
+        /// Puts the stack pointer below an address, with room for outgoing arguments between.
+        GrowStack = pseudo(0, 1).and(Effect);
 
         /// Its memory operand names the callee.
         Call = control(0xE8, NOTHING).imm(Immediate::Registers).and(WritesFlags);
         CallIndirect = control(0xFF, CONSUME).digit(2).imm(Immediate::Registers).and(WritesFlags).and(NoMemory);
+        JumpIndirect = control(0xFF, CONSUME).digit(4).and(NoMemory);
         Ret = control(0xC3, NOTHING).imm(Immediate::Registers);
         Int3 = control(0xCC, NOTHING);
         Ud2 = control(0x0F_0B, NOTHING);
@@ -27,6 +32,8 @@ macro_rules! scalar_rows {
 
         /// A load, or between registers of 4 bytes, a zero extension.
         Mov = general(0x8B, UNARY, Move).widths(1, 8);
+        /// A load from the segment `fs`.
+        MovThread = general(0x8B, UNARY, Move).widths(8, 8).and(MemoryOnly);
         MovStore = general(0x89, OUTWARD, Move).widths(1, 8).and(MemoryOnly);
         /// It leaves the flags alone; zero becomes an `xor` where they are dead.
         MovImm = general(0xB8, IN_OPCODE, Move).widths(4, 8).imm(Immediate::Wide);
@@ -42,6 +49,11 @@ macro_rules! scalar_rows {
         Prefetcht0 = general(0x0F_18, CONSUME, Move).digit(1).widths(4, 4).memory(Bytes(1)).and(MemoryOnly).and(Effect);
         Prefetcht1 = general(0x0F_18, CONSUME, Move).digit(2).widths(4, 4).memory(Bytes(1)).and(MemoryOnly).and(Effect);
         Prefetcht2 = general(0x0F_18, CONSUME, Move).digit(3).widths(4, 4).memory(Bytes(1)).and(MemoryOnly).and(Effect);
+        /// It locks without a prefix.
+        Xchg = general(0x87, EXCHANGE, Alu).widths(1, 8).and(MemoryOnly).and(Updates).and(Effect);
+        Xadd = alu(0x0F_C1, EXCHANGE, Alu).and(MemoryOnly).and(Updates).and(Effect).and(Locked);
+        /// `(value, expected)` gives the old value.
+        Cmpxchg = alu(0x0F_B1, COMPARE_EXCHANGE, Alu).and(MemoryOnly).and(Updates).and(Effect).and(Locked);
         Lea = general(0x8D, UNARY, Alu).widths(4, 8).and(MemoryOnly);
         Bswap = general(0x0F_C8, [Field::Opcode, Field::Tied, Field::Absent, Field::Absent], Alu).widths(4, 8);
         /// The second source if the condition holds, else the first.

@@ -26,7 +26,7 @@ impl Program {
         let width = Width::holding(target.vector_bytes());
         let entry = builder.function.new_block(false);
         builder.start(entry);
-        let pointer = builder.parameters(&[Passed::Integer])[0];
+        let pointer = builder.parameters(&[Passed::Integer], false)[0];
         let kinds =
             [(Class::General, Width::B8)].repeat(generals).into_iter().chain([(Class::Vector, width)].repeat(vectors));
         let load = |(class, width)| builder.emit(Inst::load(class, width, Address::based(pointer).volatile(true)));

@@ -12,7 +12,7 @@ fn code(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> Vec<Instruction
     let mut builder = Builder::new(target, 0);
     let entry = builder.function.new_block(false);
     builder.start(entry);
-    let pointer = builder.parameters(&[Passed::Integer])[0];
+    let pointer = builder.parameters(&[Passed::Integer], false)[0];
     body(&mut builder, pointer);
     builder.ret(&[], &[]).unwrap();
     let code = compile(builder.finish(), TwoAddress::Full);

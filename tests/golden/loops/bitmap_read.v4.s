@@ -5,6 +5,7 @@
 	.globl bitmap_read
 	.type bitmap_read, STT_FUNC
 bitmap_read:
+	.cfi_startproc
 	xor eax, eax
 	test rdx, rdx
 	jle .L0_609
@@ -128,6 +129,7 @@ bitmap_read:
 .L0_609:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size bitmap_read, . - bitmap_read
 	.section .rodata
 	.p2align 6

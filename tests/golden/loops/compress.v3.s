@@ -5,12 +5,25 @@
 	.globl compress
 	.type compress, STT_FUNC
 compress:
+	.cfi_startproc
 	push rbx
+	.cfi_def_cfa_offset 16
+	.cfi_offset rbx, -16
 	push rbp
+	.cfi_def_cfa_offset 24
+	.cfi_offset rbp, -24
 	push r12
+	.cfi_def_cfa_offset 32
+	.cfi_offset r12, -32
 	push r13
+	.cfi_def_cfa_offset 40
+	.cfi_offset r13, -40
 	push r14
+	.cfi_def_cfa_offset 48
+	.cfi_offset r14, -48
 	push r15
+	.cfi_def_cfa_offset 56
+	.cfi_offset r15, -56
 	xor eax, eax
 	test rdx, rdx
 	jle .L0_1446
@@ -348,12 +361,20 @@ compress:
 .L0_1446:
 	vzeroupper
 	pop r15
+	.cfi_remember_state
+	.cfi_def_cfa_offset 48
 	pop r14
+	.cfi_def_cfa_offset 40
 	pop r13
+	.cfi_def_cfa_offset 32
 	pop r12
+	.cfi_def_cfa_offset 24
 	pop rbp
+	.cfi_def_cfa_offset 16
 	pop rbx
+	.cfi_def_cfa_offset 8
 	ret
+	.cfi_endproc
 	.size compress, . - compress
 	.section .rodata
 	.p2align 6

@@ -5,6 +5,7 @@
 	.globl compress
 	.type compress, STT_FUNC
 compress:
+	.cfi_startproc
 	xor eax, eax
 	test rdx, rdx
 	jle .L0_430
@@ -114,6 +115,7 @@ compress:
 .L0_430:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size compress, . - compress
 
 	.section .note.GNU-stack,"",@progbits

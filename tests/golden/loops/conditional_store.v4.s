@@ -5,6 +5,7 @@
 	.globl conditional_store
 	.type conditional_store, STT_FUNC
 conditional_store:
+	.cfi_startproc
 	test rdx, rdx
 	jle .L0_190
 	xor eax, eax
@@ -49,6 +50,7 @@ conditional_store:
 .L0_190:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size conditional_store, . - conditional_store
 
 	.section .note.GNU-stack,"",@progbits

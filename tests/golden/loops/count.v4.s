@@ -5,6 +5,7 @@
 	.globl count
 	.type count, STT_FUNC
 count:
+	.cfi_startproc
 	xor eax, eax
 	test rsi, rsi
 	jle .L0_190
@@ -50,6 +51,7 @@ count:
 .L0_190:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size count, . - count
 	.section .rodata
 	.p2align 6

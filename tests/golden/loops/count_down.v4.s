@@ -5,6 +5,7 @@
 	.globl count_down
 	.type count_down, STT_FUNC
 count_down:
+	.cfi_startproc
 	test rdx, rdx
 	jle .L0_230
 	lea rax, [rsi + rdx*4]
@@ -56,6 +57,7 @@ count_down:
 .L0_230:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size count_down, . - count_down
 	.section .rodata
 	.p2align 6

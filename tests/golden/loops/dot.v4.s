@@ -5,6 +5,7 @@
 	.globl dot
 	.type dot, STT_FUNC
 dot:
+	.cfi_startproc
 	vpxor xmm0, xmm0, xmm0
 	test rdx, rdx
 	jle .L0_285
@@ -61,6 +62,7 @@ dot:
 .L0_285:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size dot, . - dot
 	.section .rodata
 	.p2align 6

@@ -5,7 +5,10 @@
 	.globl expand
 	.type expand, STT_FUNC
 expand:
+	.cfi_startproc
 	push rbx
+	.cfi_def_cfa_offset 16
+	.cfi_offset rbx, -16
 	test rcx, rcx
 	jle .L0_534
 	xor eax, eax
@@ -115,7 +118,10 @@ expand:
 .L0_534:
 	vzeroupper
 	pop rbx
+	.cfi_remember_state
+	.cfi_def_cfa_offset 8
 	ret
+	.cfi_endproc
 	.size expand, . - expand
 
 	.section .note.GNU-stack,"",@progbits

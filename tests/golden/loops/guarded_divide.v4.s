@@ -5,6 +5,7 @@
 	.globl guarded_divide
 	.type guarded_divide, STT_FUNC
 guarded_divide:
+	.cfi_startproc
 	test rcx, rcx
 	jle .L0_356
 	xor eax, eax
@@ -74,6 +75,7 @@ guarded_divide:
 .L0_356:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size guarded_divide, . - guarded_divide
 	.section .rodata
 	.p2align 6

@@ -5,6 +5,7 @@
 	.globl narrow_arithmetic
 	.type narrow_arithmetic, STT_FUNC
 narrow_arithmetic:
+	.cfi_startproc
 	test r8, r8
 	jle .L0_404
 	cmp r8, 32
@@ -92,6 +93,7 @@ narrow_arithmetic:
 .L0_404:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size narrow_arithmetic, . - narrow_arithmetic
 	.section .rodata
 	.p2align 6

@@ -5,6 +5,7 @@
 	.globl rare_arm
 	.type rare_arm, STT_FUNC
 rare_arm:
+	.cfi_startproc
 	test r8, r8
 	jle .L0_366
 	xor eax, eax
@@ -79,6 +80,7 @@ rare_arm:
 .L0_366:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size rare_arm, . - rare_arm
 
 	.section .note.GNU-stack,"",@progbits

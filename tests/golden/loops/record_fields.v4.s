@@ -5,7 +5,10 @@
 	.globl record_fields
 	.type record_fields, STT_FUNC
 record_fields:
+	.cfi_startproc
 	push rbx
+	.cfi_def_cfa_offset 16
+	.cfi_offset rbx, -16
 	test rdx, rdx
 	jle .L0_446
 	xor eax, eax
@@ -90,7 +93,10 @@ record_fields:
 .L0_446:
 	vzeroupper
 	pop rbx
+	.cfi_remember_state
+	.cfi_def_cfa_offset 8
 	ret
+	.cfi_endproc
 	.size record_fields, . - record_fields
 	.section .rodata
 	.p2align 6

@@ -5,6 +5,7 @@
 	.globl saxpy
 	.type saxpy, STT_FUNC
 saxpy:
+	.cfi_startproc
 	test rdx, rdx
 	jle .L0_348
 	cmp rdx, 4
@@ -93,6 +94,7 @@ saxpy:
 	jne .L0_320
 .L0_348:
 	ret
+	.cfi_endproc
 	.size saxpy, . - saxpy
 
 	.section .note.GNU-stack,"",@progbits

@@ -5,6 +5,7 @@
 	.globl saxpy
 	.type saxpy, STT_FUNC
 saxpy:
+	.cfi_startproc
 	test rdx, rdx
 	jle .L0_217
 	cmp rdx, 8
@@ -62,6 +63,7 @@ saxpy:
 .L0_217:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size saxpy, . - saxpy
 
 	.section .note.GNU-stack,"",@progbits

@@ -5,6 +5,7 @@
 	.globl saxpy
 	.type saxpy, STT_FUNC
 saxpy:
+	.cfi_startproc
 	test rdx, rdx
 	jle .L0_244
 	vpbroadcastd zmm0, xmm0
@@ -50,6 +51,7 @@ saxpy:
 .L0_244:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size saxpy, . - saxpy
 
 	.section .note.GNU-stack,"",@progbits

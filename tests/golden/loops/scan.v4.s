@@ -5,6 +5,7 @@
 	.globl scan
 	.type scan, STT_FUNC
 scan:
+	.cfi_startproc
 	test rdx, rdx
 	jle .L0_271
 	vpxor xmm0, xmm0, xmm0
@@ -58,6 +59,7 @@ scan:
 .L0_271:
 	vzeroupper
 	ret
+	.cfi_endproc
 	.size scan, . - scan
 	.section .rodata
 	.p2align 6

@@ -5,7 +5,10 @@
 	.globl search
 	.type search, STT_FUNC
 search:
+	.cfi_startproc
 	push rbx
+	.cfi_def_cfa_offset 16
+	.cfi_offset rbx, -16
 	mov rax, -1
 	test rdx, rdx
 	jle .L0_501
@@ -141,12 +144,18 @@ search:
 .L0_501:
 	vzeroupper
 	pop rbx
+	.cfi_remember_state
+	.cfi_def_cfa_offset 8
 	ret
+	.cfi_restore_state
 .L0_506:
 	mov rax, -1
 	vzeroupper
 	pop rbx
+	.cfi_remember_state
+	.cfi_def_cfa_offset 8
 	ret
+	.cfi_endproc
 	.size search, . - search
 
 	.section .note.GNU-stack,"",@progbits

@@ -1,0 +1,31 @@
+//! Jump tables, for the dense switches that the pass `jump-tables` leaves.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::Selector;
+use crate::ir::{Type, Value};
+use crate::x86::mir::{Address, Anchor, BlockId, Exit, Inst, Width};
+use crate::x86::table::Opcode;
+
+impl Selector<'_> {
+    /// Whether the cases count up from 1. The default then stands for 0, and no other value can come.
+    pub(super) fn is_dense(&self, switch: Value) -> bool {
+        let args = self.args(switch);
+        self.ty(args[0]) == Type::I64
+            && args[1..].iter().zip(1..).all(|(&case, at)| self.function.as_int(case) == Some(at))
+    }
+
+    pub(super) fn jump_through_table(&mut self, index: Value, targets: &[BlockId]) -> Exit {
+        let mut distinct = IndexSet::<BlockId, FxBuildHasher>::default();
+        let entries = targets.iter().map(|&target| distinct.insert_full(target).0 as u32).collect();
+        let number = self.out.function.jump_tables.len() as u32;
+        self.out.function.jump_tables.push(entries);
+        let index = self.reg(index);
+        let table = self.inst_at(Opcode::Lea, Width::B8, &[], Address::at(Anchor::JumpTable(number)));
+        let distance = self.inst_at(Opcode::Movsxd, Width::B8, &[], Address::based(table).indexed(index, 4));
+        let target = self.inst(Opcode::Add, Width::B8, &[distance, table]);
+        self.emit(Inst::new(Opcode::JumpIndirect, Width::B8, &[target]));
+        Exit::Table(number, distinct.into_iter().collect())
+    }
+}
