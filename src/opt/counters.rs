@@ -28,18 +28,18 @@ struct Counter {
 pub(super) fn run(function: &mut Function, context: &Context<'_>) -> Outcome {
     let Context { cfg, loops, .. } = context;
     let mut changed_test = false;
-    let mut widened = false;
+    let mut is_untidy = false;
     for id in loops.all() {
         let Some(preheader) = loops.entry(cfg, id) else { continue };
         let Some(latch) = loops.latch(cfg, id) else { continue };
         for phi in function.phis(loops.header(id)).iter().copied().take(MAX_PHIS).collect::<SmallVec<[_; 8]>>() {
             if let Some(counter) = Counter::new(function, phi, preheader, latch) {
                 changed_test |= counter.end_on_equality(function, context, id);
-                widened |= counter.widen(function, context, id);
+                is_untidy |= counter.borrow_limit(function) | counter.widen(function, context, id);
             }
         }
     }
-    if widened { Outcome::Untidy } else { Outcome::tidy_if(changed_test) }
+    if is_untidy { Outcome::Untidy } else { Outcome::tidy_if(changed_test) }
 }
 
 impl Counter {
@@ -87,6 +87,29 @@ impl Counter {
         // Within the loop the two tests always agree, so other users of the old one do not notice.
         function.redefine(old, Op::ICmp(predicate), Flags::NONE, &[self.next, bound]);
         true
+    }
+
+    /// One that counts up from 0 cannot wrap if another of its type counts the rounds down to 0, as in Python's `range`.
+    /// Returns whether that is news.
+    fn borrow_limit(&self, function: &mut Function) -> bool {
+        if self.step != 1 || function.as_int(self.start) != Some(0) || function[self.next].flags.contains(Flags::NSW) {
+            return false;
+        }
+        let header = function[self.phi].block;
+        let counts_down = |other: Counter| {
+            let test = holds_on_edge(function, self.latch, header, other.next);
+            other.step == -1
+                && function.ty(other.phi) == function.ty(self.phi)
+                && function[other.next].flags.contains(Flags::NSW)
+                && matches!(test, Some((IntPredicate::Sgt, end)) if function.as_int(end) == Some(0))
+        };
+        let others = function.phis(header).iter().take(MAX_PHIS);
+        let is_limited =
+            others.filter_map(|&phi| Counter::new(function, phi, self.preheader, self.latch)).any(counts_down);
+        if is_limited {
+            function[self.next].flags = function[self.next].flags | Flags::NSW | Flags::NUW;
+        }
+        is_limited
     }
 
     /// Returns whether it did.

@@ -12,7 +12,7 @@ use crate::ir::{Block, Function, LoopHints, Op, Value};
 const MANY_DECISIONS: usize = 6;
 /// The branches of an innermost loop count only if it has so many, as a state machine does.
 const MANY_ARMS: usize = 8;
-/// Among so many innermost loops, none stands out.
+/// Among so many innermost loops, none stands out. In an intricate function, two are enough.
 const MANY_LOOPS: usize = 4;
 /// How far back a bound is followed.
 const MAX_DEPTH: u32 = 6;
@@ -33,11 +33,10 @@ pub(super) fn function(function: &mut Function, Context { cfg, loops, .. }: &Con
 }
 
 /// Returns whether it marked a loop as minor. One that the front end has said something of is not.
-pub(super) fn loops(function: &mut Function, Context { cfg, loops, .. }: &Context<'_>) -> bool {
+pub(super) fn loops(function: &mut Function, Context { loops, .. }: &Context<'_>) -> bool {
     let innermost = || loops.all().filter(|&id| loops.is_innermost(id));
-    let has_several = || cfg.order().iter().filter(|&&block| cfg.heads_cycle(block)).count() > 1;
     let is_small = function.attributes.is_small;
-    let is_crowded = innermost().count() >= MANY_LOOPS || function.attributes.is_intricate && has_several();
+    let is_crowded = innermost().count() >= if function.attributes.is_intricate { 2 } else { MANY_LOOPS };
     let mut changed = false;
     for id in innermost() {
         let is_minor = is_small || is_crowded && !is_like_a_kernel(function, loops, id);

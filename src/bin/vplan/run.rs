@@ -24,11 +24,14 @@ pub struct Arguments {
     /// Name the compiled functions for perf, in /tmp/perf-PID.map
     #[arg(long)]
     perf_map: bool,
+    /// Write their code and source lines to jit-PID.dump, for perf inject --jit
+    #[arg(long)]
+    jitdump: bool,
 }
 
 impl Arguments {
     pub fn execute(&self) -> Result<(), Failure> {
-        let options = self.pair.force(self.machine.options())?.perf_map(self.perf_map);
+        let options = self.pair.force(self.machine.options())?.perf_map(self.perf_map).jitdump(self.jitdump);
         let module = self.input.read_for_calling()?;
         let fail = |error| self.input.failure(error);
         let compiler = Compiler::new(options.clone());

@@ -16,7 +16,8 @@ next:
   ]
 open:
   %opened = call i32 @act(i32 1)
-  br label %done
+  %is_busy = icmp eq i32 %opened, 0
+  br i1 %is_busy, label %open, label %done
 close:
   %closed = call i32 @act(i32 2)
   %depth = load i32, ptr %level
