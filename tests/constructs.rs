@@ -165,3 +165,28 @@ fn a_function_that_is_to_be_small_keeps_its_loop_as_it_is() {
         assert_eq!((stores == 1, vectorized.loops()[0].vf() == 1), (!attribute.is_empty(), !attribute.is_empty()));
     }
 }
+
+#[test]
+fn an_alias_is_skipped_with_its_target() {
+    let source = "@g = alias void (), ptr @f  define void @f() { call void asm \"nop\", \"\"()  ret void }";
+    assert_eq!(Vec::from_iter(parse_supported(source.as_bytes()).unwrap().skipped().map(|it| it.name())), ["f", "g"]);
+}
+
+#[test]
+fn callees_with_different_personalities_do_not_share_a_frame() {
+    let callee = |name: &str| {
+        format!(
+            "declare i32 @{name}_personality(...)
+             define internal void @{name}() personality ptr @{name}_personality {{
+               invoke void @host() to label %fine unwind label %pad
+               fine: ret void
+               pad: %exception = landingpad {{ ptr, i32 }} catch ptr null  ret void
+             }}\n"
+        )
+    };
+    let caller = "declare void @host()  define void @f() { call void @a()  call void @b()  ret void }";
+    let module = parse(&[&callee("a"), &callee("b"), caller].concat()).unwrap();
+    let printed = print(Compiler::default().vectorize(&module).unwrap().module());
+    let body = printed.split("define void @f()").nth(1).unwrap().split("\n}").next().unwrap();
+    assert_eq!((body.matches("invoke").count(), body.matches("call void @a()").count()), (1, 1), "{body}");
+}

@@ -50,7 +50,7 @@ pub(super) fn run(function: &mut Function, inputs: &Inputs<'_>) -> bool {
     let mut room = MAX_GROWTH;
     // Later calls first, so that no instruction moves to a new block twice.
     for (call, callee) in choose(function, inputs).into_iter().rev() {
-        if callee.whole_size <= room && splice::is_possible(function, call) {
+        if callee.whole_size <= room && splice::is_possible(function, call, &callee.body) {
             room -= callee.whole_size;
             splice::inline(inputs.module, function, call, &callee.body);
         }
@@ -121,9 +121,7 @@ fn callee(function: &Function, inputs: &Inputs<'_>, call: Value) -> Option<Rc<Ca
         return None;
     }
     let callee = inputs.callees.get(symbol, signature, body, inputs)?;
-    let personalities = [function, &callee.body].map(|it| it.attributes.personality);
-    let agree = personalities[0] == personalities[1] || personalities.contains(&None);
-    (agree && suits(&callee.body, inputs.signature)).then_some(callee)
+    suits(&callee.body, inputs.signature).then_some(callee)
 }
 
 /// Whether the callee's own calls would pass their vectors in the same way from within the caller.

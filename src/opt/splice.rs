@@ -17,9 +17,12 @@ struct Catcher {
     from: Block,
 }
 
-/// Whether the call lets exceptions pass, or else is followed by the test for one, as the reader leaves it.
-pub(super) fn is_possible(function: &Function, call: Value) -> bool {
-    function.call_site(call).is_some_and(|site| site.handler.is_none()) || test_after(function, call).is_some()
+/// Whether one personality serves both, and the call lets exceptions pass or else is followed by the test for one.
+pub(super) fn is_possible(function: &Function, call: Value, callee: &Function) -> bool {
+    let personalities = [function, callee].map(|it| it.attributes.personality);
+    let agree = personalities[0] == personalities[1] || personalities.contains(&None);
+    agree
+        && (function.call_site(call).is_some_and(|site| site.handler.is_none()) || test_after(function, call).is_some())
 }
 
 /// The test for an exception that ends the block of a call, if nothing between has an effect.

@@ -54,6 +54,7 @@ impl Reader<'_> {
             let references = self.named_in(start)?;
             self.module.skipped.entry(symbol).or_insert(Skipped { name, line, column, message, references });
         }
+        self.skip_aliases();
         let roots = self.module.symbols().filter(|(_, item)| item.is_root()).map(|(symbol, _)| symbol);
         let needed = self.module.reached_from(roots);
         self.module.keep_only(&needed);
@@ -66,6 +67,17 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// An alias can only be defined where its target is.
+    fn skip_aliases(&mut self) {
+        let module = &mut self.module;
+        for (alias, item) in Vec::from_iter(module.symbols().map(|(symbol, _)| (symbol, module.unaliased(symbol)))) {
+            if let Some(target) = module.skipped.get(&Some(item)).filter(|_| alias != item) {
+                let skipped = Skipped { name: module.name(alias).into(), references: vec![item], ..target.clone() };
+                module.skipped.insert(Some(alias), skipped);
+            }
+        }
     }
 
     /// The items that the definition at `start` names.

@@ -94,7 +94,7 @@ impl Printer<'_> {
         let offset = if addend + tail == 0 { String::new() } else { format!("{:+}", addend + tail) };
         let text = match (relocation.kind, name.is_plain) {
             (RelocationKind::Call, true) => format!("call {}{suffix}", name.text),
-            (RelocationKind::Call, false) => "call . + 5".into(),
+            (RelocationKind::Call, false) => ".byte 0xE8, 0, 0, 0, 0  # call".into(),
             (_, true) => with_address(text, &format!("rip + {}{suffix}{offset}", name.text)),
             (_, false) => with_address(text, "rip"),
         };
