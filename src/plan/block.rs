@@ -120,7 +120,7 @@ impl Plan {
 
     /// The recipes of the loop region, in order.
     pub fn loop_recipes(&self) -> impl Iterator<Item = RecipeId> {
-        self.basic_blocks(self.body).into_iter().flat_map(|(block, _)| self.recipes_of(block)).copied()
+        LoopRecipes { plan: self, blocks: self.basic_blocks(self.body), entered: 0, recipes: [].iter() }
     }
 
     /// Whether the loop tests for an exit that no count stands for.
@@ -187,5 +187,33 @@ impl Index<BlockId> for Plan {
     type Output = PlanBlock;
     fn index(&self, id: BlockId) -> &PlanBlock {
         &self.blocks[id]
+    }
+}
+
+/// A `flat_map` would do, but it puts three copies of each caller's closure in the instruction cache.
+struct LoopRecipes<'a> {
+    plan: &'a Plan,
+    blocks: SmallVec<[(BlockId, u32); 4]>,
+    entered: usize,
+    recipes: std::slice::Iter<'a, RecipeId>,
+}
+
+impl LoopRecipes<'_> {
+    #[inline(never)]
+    fn first_of_next_block(&mut self) -> Option<RecipeId> {
+        while self.recipes.len() == 0 {
+            self.recipes = self.plan.recipes_of(self.blocks.get(self.entered)?.0).iter();
+            self.entered += 1;
+        }
+        self.recipes.next().copied()
+    }
+}
+
+impl Iterator for LoopRecipes<'_> {
+    type Item = RecipeId;
+
+    #[inline]
+    fn next(&mut self) -> Option<RecipeId> {
+        self.recipes.next().copied().or_else(|| self.first_of_next_block())
     }
 }

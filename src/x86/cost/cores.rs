@@ -66,6 +66,11 @@ pub(crate) fn masks_stores_slowly(target: Target) -> bool {
     worst(target, timings::cycles(CostClass::MaskedMove)) > 0.5
 }
 
+/// Whether `pext` is microcode, which takes 8 cycles for each bit that it picks.
+pub(crate) fn compresses_bits_slowly(target: Target) -> bool {
+    target.core() == Some(Core::Zen2)
+}
+
 /// Whether an instruction is slower with an operand in memory than after a load. A permute of 32-bit lanes is on Zen 3,
 /// where it takes 2 cycles for 1.35.
 pub(crate) fn folds_loads_slowly(target: Target, op: Opcode) -> bool {

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use self::cores::{folds_loads_slowly, masks_stores_slowly};
+pub(super) use self::cores::{compresses_bits_slowly, folds_loads_slowly, masks_stores_slowly};
 use self::probe::Query;
 use super::{Feature, Target, legalize};
 use crate::ir::{Access, Op, Type};

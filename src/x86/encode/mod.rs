@@ -279,7 +279,7 @@ fn append_pool(function: &Function, fixups: &[Fixup], code: &mut Code) -> Vec<u3
     used.dedup();
     let bytes = &mut code.bytes;
     if let Some(&largest) = used.first() {
-        let alignment = function.constants[largest].len().next_power_of_two();
+        let alignment = function.constants[largest].len().next_power_of_two().min(CODE_ALIGNMENT);
         bytes.resize(bytes.len().next_multiple_of(alignment), TRAP);
         code.align_log2 = code.align_log2.max(alignment.ilog2() as u8);
     }

@@ -3,6 +3,7 @@
 use super::{Site, Term, container, wide};
 use crate::ir::{DotKind, IntPredicate, Op, Type, low_bits};
 use crate::x86::Feature;
+use crate::x86::cost::compresses_bits_slowly;
 
 pub(super) fn shift<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let op = site.op;
@@ -134,7 +135,7 @@ fn reverse_bits(a: Term<'_>) -> Term<'_> {
 
 pub(super) fn compress<'w>(site: &Site<'w>) -> Option<Term<'w>> {
     let bits = site.ty.bits();
-    if !site.has(Feature::V3) {
+    if !site.has(Feature::V3) || compresses_bits_slowly(site.writer.target()) {
         return Some(site.definition());
     }
     (bits != container(bits)).then(|| site.promoted(false, container(bits)))

@@ -80,7 +80,7 @@ impl Builder {
         results
     }
 
-    #[inline]
+    #[inline(always)]
     fn give_result(&mut self, inst: &mut Inst) {
         let row = inst.row();
         let in_memory = row.fields[0] == Field::Rm && inst.memory.is_some();
@@ -118,7 +118,7 @@ impl Builder {
         self.function.phi_inputs[phi].push((from, value));
     }
 
-    /// The address of up to 64 bytes in the constant pool.
+    /// The address of some bytes in the constant pool.
     pub fn constant(&mut self, bytes: &[u8]) -> Address {
         let pool = &mut self.function.constants;
         let index = *self.constants.entry(Constant::from_slice(bytes)).or_insert_with_key(|constant| {

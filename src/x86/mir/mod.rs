@@ -131,7 +131,7 @@ pub(crate) struct Pad {
     pub handler: Arc<Handler>,
 }
 
-/// Up to 64 bytes of the constant pool, aligned to their size rounded up to a power of two.
+/// Bytes of the constant pool, aligned to their size rounded up to a power of two, or to 64.
 pub(crate) type Constant = SmallVec<[u8; 64]>;
 
 /// A phi's value for each distinct predecessor.

@@ -13,8 +13,28 @@ use crate::x86::table::Opcode::{self, *};
 
 const STORE: [Opcode; 4] = [Movdqu8Store, Movdqu16Store, Movdqu32Store, Movdqu64Store];
 const EXPAND: [Opcode; 4] = [Pexpandb, Pexpandw, Pexpandd, Pexpandq];
-/// The numbers of eight lanes, one in each byte, with the sign set so that they serve as a mask too.
-const LANE_NUMBERS: u64 = 0x8786_8584_8382_8180;
+
+/// For each mask of eight lanes, the lane that each place takes. `pext` would need no table, but is very slow before Zen 3.
+type Picks = [[u8; 8]; 256];
+static COMPRESSED_BYTES: Picks = picks(true, 0);
+/// The signs of these serve as a mask of the places that take a lane.
+static COMPRESSED: Picks = picks(true, 0x80);
+static EXPANDED: Picks = picks(false, 0x80);
+
+const fn picks(compresses: bool, sign: u8) -> Picks {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 8 * 256 {
+        let (mask, lane) = (entry / 8, entry % 8);
+        let rank = (mask & ((1_usize << lane) - 1)).count_ones() as usize;
+        if mask >> lane & 1 != 0 {
+            let (place, source) = if compresses { (rank, lane) } else { (lane, rank) };
+            table[mask][place] = source as u8 | sign;
+        }
+        entry += 1;
+    }
+    table
+}
 
 /// The indices of a gather or scatter, in groups that one instruction takes.
 struct Indices {
@@ -110,7 +130,7 @@ impl Selector<'_> {
         let mut piece = self.reg(data);
         let enabled = self.clean_mask(mask, 8 * layout.lane_bytes)[0];
         if !self.has_masks() {
-            let picks = self.lane_numbers(Pext, enabled, layout.width);
+            let picks = self.lane_numbers(&COMPRESSED, enabled, layout.width);
             let packed = self.permute_doublewords(piece, picks, layout.width);
             return self.store_under(picks, packed, Layout { lane_bytes: 4, ..layout }, address);
         }
@@ -137,11 +157,14 @@ impl Selector<'_> {
         let width = self.layout(ty).width;
         let enabled = self.plain_mask(mask, ty.bits())[0];
         if ty.bits() < 32 {
-            let sources = [piece, enabled].map(|reg| self.inst(MovdOut, Width::B8, &[reg]));
-            let packed = self.inst(Pext, Width::B8, &sources);
-            self.inst_at(MovStore, Width::holding(ty.bytes()), &[packed], address);
+            let bits = self.inst(Pmovmskb, Width::B16, &[enabled]);
+            let bits = self.extend(bits, 8, false);
+            let entry = self.entry_of(&COMPRESSED_BYTES, bits);
+            let picks = self.load_low(8, entry);
+            let packed = self.inst(Pshufb, Width::B16, &[piece, picks]);
+            self.store_lane(packed, ty.bytes(), 0, address);
         } else {
-            let picks = self.lane_numbers(Pext, enabled, width);
+            let picks = self.lane_numbers(&COMPRESSED, enabled, width);
             let packed = self.permute_doublewords(piece, picks, width);
             self.inst_at(if ty.bytes() < 16 { MovsdStore } else { MovupsStore }, width, &[packed], address);
         }
@@ -150,7 +173,8 @@ impl Selector<'_> {
     /// Expands in the register. With mask registers the other lanes are zero.
     fn expand(&mut self, address: Address, mask: Value, enabled: Reg, layout: Layout) -> Reg {
         if !self.has_masks() {
-            let [leading, picks] = [Pext, Pdep].map(|op| self.lane_numbers(op, enabled, layout.width));
+            let [leading, picks] =
+                [&COMPRESSED, &EXPANDED].map(|table| self.lane_numbers(table, enabled, layout.width));
             let packed = self.inst_at(Pmaskmovd, layout.width, &[leading], address);
             return self.permute_doublewords(packed, picks, layout.width);
         }
@@ -180,14 +204,16 @@ impl Selector<'_> {
         self.inst(KmovIn, Width::B8, &[leading])
     }
 
-    /// Extracts the numbers of the enabled doublewords, or deposits consecutive numbers in them.
-    fn lane_numbers(&mut self, op: Opcode, enabled: Reg, width: Width) -> Reg {
-        let sources = [self.once(Inst::new(Movmskps, width, &[enabled])), self.integer(u64::MAX / 0xFF)];
-        let low_bits = self.once(Inst::new(Pdep, Width::B8, &sources));
-        let sources = [self.integer(LANE_NUMBERS), self.once(Inst::new(ImulImm, Width::B8, &[low_bits]).imm(0xFF))];
-        let numbers = self.inst(op, Width::B8, &sources);
-        let bytes = self.inst(MovdIn, Width::B8, &[numbers]);
-        self.inst(Pmovsxbd, width, &[bytes])
+    /// A table's entry for a mask of doublewords.
+    fn lane_numbers(&mut self, table: &Picks, enabled: Reg, width: Width) -> Reg {
+        let bits = self.once(Inst::new(Movmskps, width, &[enabled]));
+        let entry = self.entry_of(table, bits);
+        self.inst_at(Pmovsxbd, width, &[], entry)
+    }
+
+    fn entry_of(&mut self, table: &Picks, bits: Reg) -> Address {
+        let start = self.out.constant(table.as_flattened());
+        Address::based(self.hoisted(|this| this.collapse(start))).indexed(bits, 8)
     }
 
     fn permute_doublewords(&mut self, piece: Reg, picks: Reg, width: Width) -> Reg {

@@ -140,7 +140,6 @@ macro_rules! scalar_rows {
         Blsmsk = bmi(0x0F38_F3, IN_PLACE, Alu).digit(2).and(WritesFlags);
         Blsi = bmi(0x0F38_F3, IN_PLACE, Alu).digit(3).and(WritesFlags);
         Bzhi = bmi(0x0F38_F5, REVERSED, Alu).and(WritesFlags);
-        Pdep = bmi(0xF2_0F38_F5, BINARY, Multiply);
         Pext = bmi(0xF3_0F38_F5, BINARY, Multiply);
     }};
 }
