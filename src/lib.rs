@@ -43,22 +43,25 @@ pub mod target;
 pub mod text;
 
 mod analysis;
+mod codegen;
 mod compiler;
-mod elf;
+mod isa;
 mod jit;
+mod object;
 mod opt;
 mod plan;
+mod processor;
 mod term;
 mod vectorize;
-mod x86;
 
+pub use codegen::TwoAddress;
 pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
 pub use plan::{PlanRecipe, PlanValue};
+pub use processor::{Core, Target, UnknownCore, UnknownTarget};
 pub use vectorize::{
     BlockReport, Candidate, LoopReport, NestCandidate, NestReport, Remark, all_plans_to_dot, plans_to_dot,
 };
-pub use x86::{Core, Target, TwoAddress, UnknownCore, UnknownTarget};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

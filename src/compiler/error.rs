@@ -3,9 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::passes::printable_names;
+use crate::codegen;
 use crate::ir::VerifyError;
 use crate::jit::JitError;
-use crate::x86;
+use crate::processor::Target;
 
 /// Why a module cannot be compiled.
 #[derive(Debug, thiserror::Error)]
@@ -38,10 +39,12 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn from_back_end(error: x86::Error, place: &str) -> Error {
+    pub(super) fn from_back_end(error: codegen::Error, target: Target, place: &str) -> Error {
         match error {
-            x86::Error::Unsupported(_) => Error::Unsupported(format!("{place}{error}")),
-            x86::Error::Internal { pass, message } => {
+            codegen::Error::Unsupported(_) => {
+                Error::Unsupported(format!("{place}the {} {error}", target.architecture()))
+            }
+            codegen::Error::Internal { pass, message } => {
                 Error::Internal(format!("{place}after the pass `{pass}`, {message}"))
             }
         }

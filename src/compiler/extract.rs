@@ -1,7 +1,7 @@
 //! Parts of a module: its data, and one function with what it needs.
 
 use crate::ir::{Data, Definition, Linkage, Module, Symbol};
-use crate::x86::Section;
+use crate::object::Section;
 
 impl Module {
     /// A module that defines the function of this name, as a global, and what that refers to. So it does each constructor

@@ -1,7 +1,7 @@
 //! Takes a module through all the stages.
 //!
 //! ```text
-//! module ─▶ prepare ─▶ vectorize ─▶ finish ─▶ x86 ─▶ JIT | ELF | assembly
+//! module ─▶ prepare ─▶ vectorize ─▶ finish ─▶ codegen ─▶ JIT | ELF | assembly
 //!                                          └▶ vector IR
 //! ```
 
@@ -17,12 +17,13 @@ pub use error::Error;
 pub use options::Options;
 pub use tune::{Trial, Tuning};
 
-use crate::elf;
+use crate::codegen::{Code, Counters};
 use crate::ir::{Definition, Module, Symbol};
+use crate::isa;
 use crate::jit::{Bindings, Jit, Startup};
+use crate::object::{assembly, elf};
 use crate::target::{Machine, MachineModel, Modelled};
 use crate::vectorize::{BlockReport, LoopReport, NestReport};
-use crate::x86::{self, Code, Counters};
 use error::contain;
 use passes::{Log, Session};
 
@@ -69,7 +70,7 @@ impl Compiler {
 
     /// Stops at vector IR, for another back end to take.
     pub fn vectorize(&self, module: &Module) -> Result<Vectorized, Error> {
-        self.vectorize_on(module, &x86::Costs::new(self.options.target))
+        self.vectorize_on(module, &*isa::machine(self.options.target))
     }
 
     /// The same for a machine of the caller's own, in place of the options' target.
@@ -91,8 +92,8 @@ impl Compiler {
     /// Makes machine code. An `internal` function that nothing refers to any longer gets none.
     pub fn compile<'a>(&'a self, module: &'a Module) -> Result<Compiled<'a>, Error> {
         contain(|| {
-            let machine = x86::Costs::new(self.options.target);
-            let mut session = Session::start(module, self, &machine)?;
+            let machine = isa::machine(self.options.target);
+            let mut session = Session::start(module, self, &*machine)?;
             let mut pending = roots(module);
             let mut seen = vec![false; module.items.len()];
             let mut functions = Vec::new();
@@ -217,12 +218,17 @@ impl Compiled<'_> {
         if let Some(name) = self.module.items.keys().find(|name| name.contains('\0')) {
             return Err(Error::Unsupported(format!("an ELF symbol cannot hold a zero byte, as {name:?} does")));
         }
-        contain(|| elf::write(self.module, &self.functions).map_err(|error| Error::Internal(error.to_string())))
+        contain(|| {
+            elf::write(self.module, &self.functions, isa::format(self.compiler.options.target))
+                .map_err(|error| Error::Internal(error.to_string()))
+        })
     }
 
-    /// Text for the GNU assembler, in Intel syntax.
+    /// Text for the GNU assembler, in Intel syntax on x86-64.
     pub fn assembly(&self) -> Result<String, Error> {
-        contain(|| x86::assembly(self.module, &self.functions).map_err(|error| Error::from_back_end(error, "")))
+        let target = self.compiler.options.target;
+        let text = || assembly::write(self.module, &self.functions, isa::format(target));
+        contain(|| text().map_err(|error| Error::from_back_end(error, target, "")))
     }
 
     /// The machine IR as the last pass leaves it, if [`Options::describe`] is set. Its form may change.

@@ -2,8 +2,9 @@
 
 use super::Error;
 use super::passes::printable_names;
+use crate::codegen::TwoAddress;
 use crate::jit::Tools;
-use crate::x86::{Core, Target, TwoAddress};
+use crate::processor::{Core, Target};
 
 /// The choices for a [`Compiler`](super::Compiler).
 ///

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use super::options::LoopPair;
 use super::{Compiler, Error, Options};
 use crate::analysis::Loops;
+use crate::codegen::{self, Code};
 use crate::ir::{Cfg, Function, Module, Signature, Symbol, verify_function, verify_module};
+use crate::isa;
 use crate::jit::Bindings;
 use crate::opt::{self, Stage};
 use crate::target::{Machine, Operand};
 use crate::text;
 use crate::vectorize::{self, Reports};
-use crate::x86::{self, Code};
 
 /// Total data stays within reach of a 32-bit displacement, with room left for code.
 const MAX_DATA_BYTES: u64 = 1 << 30;
@@ -147,8 +148,8 @@ impl<'a> Session<'a> {
         let module = self.module;
         let &Options { target, two_address, verify, describe, .. } = self.options;
         let mut machine_ir = String::new();
-        let settings = x86::Settings { target, two_address, verify };
-        let code = x86::compile(module, symbol, signature, function, &settings, &mut |pass, state| {
+        let settings = codegen::Settings { target, two_address, verify };
+        let code = isa::compile(module, symbol, signature, function, &settings, &mut |pass, state| {
             self.lap(pass);
             if describe && let Some(state) = state {
                 machine_ir = state.to_string();
@@ -159,7 +160,7 @@ impl<'a> Session<'a> {
             let log = self.log.machine_ir.get_or_insert_default();
             writeln!(log, "function {:?}\n{machine_ir}", module.name(symbol)).expect("a string accepts any text");
         }
-        code.map_err(|error| Error::from_back_end(error, &format!("in @{}: ", module.name(symbol))))
+        code.map_err(|error| Error::from_back_end(error, target, &format!("in @{}: ", module.name(symbol))))
     }
 
     pub fn finish(mut self) -> Result<Log, Error> {

@@ -6,14 +6,12 @@ use std::sync::{Mutex, PoisonError};
 use gimli::write::{
     Address, AttributeValue, DebugFrame, DwarfUnit, EndianVec, FrameTable, LineProgram, LineString, Sections,
 };
-use gimli::{Encoding, Format, LineEncoding, LittleEndian};
+use gimli::{Encoding, LineEncoding, LittleEndian};
 use object::write::{Object, Symbol, SymbolSection};
-use object::{
-    Architecture, BinaryFormat, Endianness, SectionFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope, elf,
-};
+use object::{BinaryFormat, Endianness, SectionFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope, elf};
 
 use super::Loaded;
-use crate::x86::{common_entry, frame_entry};
+use crate::object::{Format, common_entry, frame_entry};
 
 const REGISTER: u32 = 1;
 const UNREGISTER: u32 = 2;
@@ -67,8 +65,8 @@ pub(super) struct Registration {
 }
 
 impl Registration {
-    pub fn new(functions: &[Loaded<'_>]) -> Registration {
-        let object = symbol_file(functions);
+    pub fn new(functions: &[Loaded<'_>], format: &Format) -> Registration {
+        let object = symbol_file(functions, format);
         let descriptor = &raw mut __jit_debug_descriptor;
         let _lock = LIST.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the lock gives this thread the list, and each entry on it is alive.
@@ -107,15 +105,15 @@ impl Drop for Registration {
 }
 
 /// An ELF object with the names, the frames and the lines of some functions, at their addresses. It holds no code.
-fn symbol_file(functions: &[Loaded<'_>]) -> Vec<u8> {
+fn symbol_file(functions: &[Loaded<'_>], format: &Format) -> Vec<u8> {
     const FITS: &str = "what was loaded can be described";
     let text = span(functions);
-    let mut object = Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
+    let mut object = Object::new(BinaryFormat::Elf, format.architecture, Endianness::Little);
     let section = object.add_section(Vec::new(), b".text".into(), SectionKind::UninitializedData);
     object.section_mut(section).flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | elf::SHF_EXECINSTR).into() };
     object.append_section_bss(section, text.end - text.start, 1);
     let mut frames = FrameTable::default();
-    let common = frames.add_cie(common_entry());
+    let common = frames.add_cie(common_entry(format));
     for function in functions {
         frames.add_fde(common, frame_entry(function.code, Address::Constant(function.address)));
         object.add_symbol(Symbol {
@@ -166,7 +164,7 @@ fn place_first_section(object: &mut [u8], address: u64) {
 fn lines_of(function: &Loaded<'_>) -> Option<DwarfUnit> {
     let path = function.code.source_file.as_deref()?;
     let size = function.code.text_len as u64;
-    let encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
+    let encoding = Encoding { format: gimli::Format::Dwarf32, version: 4, address_size: 8 };
     let text = |text: &str| LineString::String(text.into());
     let mut lines = LineProgram::new(encoding, LineEncoding::default(), text("."), None, text(path), None);
     let file = lines.add_file(text(path), lines.default_directory(), None);

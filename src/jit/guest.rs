@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use super::debugger::Registration;
-use super::{JitError, Loaded, Tools, perf};
+use super::{Format, JitError, Loaded, Tools, perf};
 
 // SAFETY: these are the signatures that libgcc and the C library give them.
 unsafe extern "C" {
@@ -29,12 +29,12 @@ impl Guest {
         Guest { frames, debugger: None, destructors: None }
     }
 
-    pub fn announce(&mut self, functions: &[Loaded<'_>], tools: Tools) -> Result<(), JitError> {
-        self.debugger = tools.debugger.then(|| Registration::new(functions));
+    pub fn announce(&mut self, functions: &[Loaded<'_>], tools: Tools, format: &Format) -> Result<(), JitError> {
+        self.debugger = tools.debugger.then(|| Registration::new(functions, format));
         if tools.perf_map {
             perf::append_to_map(functions).map_err(JitError::PerfMap)?;
         }
-        if tools.jitdump { perf::append_to_dump(functions).map_err(JitError::Jitdump) } else { Ok(()) }
+        if tools.jitdump { perf::append_to_dump(functions, format).map_err(JitError::Jitdump) } else { Ok(()) }
     }
 
     /// # Safety

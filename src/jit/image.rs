@@ -12,28 +12,29 @@ use rustc_hash::FxBuildHasher;
 
 use super::guest::Guest;
 use super::{Bindings, Export, Jit, JitError, Startup, runtime};
+use crate::codegen::{Code, Reference, Relocation, RelocationKind};
 use crate::ir::{Linkage, Module, Symbol};
-use crate::x86::{Code, Contents, FrameTarget, Frames, Reference, Relocation, RelocationKind, Section};
+use crate::object::{Contents, Format, FrameTarget, Frames, Section};
 
-const PAGE: usize = crate::target::PAGE as usize;
 /// The name by which C++ code tells `__cxa_atexit` which module it is in.
 const MODULE_HANDLE: &str = "__dso_handle";
-/// An import is this stub, `jmp [rip + 2]` and `ud2`, then a cell that holds the address.
-const STUB: [u8; 8] = [0xff, 0x25, 2, 0, 0, 0, 0x0f, 0x0b];
+/// An import is a stub that jumps, and then a cell that holds the address.
+const STUB_SIZE: usize = 8;
 const IMPORT_SIZE: usize = 16;
 
 pub(super) fn link(
     module: &Module,
     functions: &[(Symbol, Code)],
     bindings: &Bindings,
+    format: &Format,
 ) -> Result<(Jit, Startup), JitError> {
-    let frames = Frames::new(functions.iter().map(|function| &function.1).enumerate());
+    let frames = Frames::new(functions.iter().map(|function| &function.1).enumerate(), format);
     let layout = Layout::new(module, functions, &frames, bindings);
-    let size = layout.end.max(1) + layout.alignment - PAGE;
+    let size = layout.end.max(1) + layout.alignment - runtime::page_size();
     let mut memory = MmapOptions::new().len(size).map_anon().map_err(JitError::Memory)?;
     let start = memory.as_ptr().align_offset(layout.alignment);
     let image = &mut memory[start..];
-    let linker = Linker { module, bindings, layout: &layout, base: image.as_ptr().expose_provenance() };
+    let linker = Linker { module, bindings, format, layout: &layout, base: image.as_ptr().expose_provenance() };
     let startup = linker.startup()?;
     linker.fill(image, functions)?;
     linker.fill_tables(image, functions, &frames);
@@ -97,7 +98,7 @@ impl Layout {
 
     /// Starts a new page, whose offset it returns, with the constants or the variables.
     fn place_data(&mut self, module: &Module, constant: bool) -> usize {
-        let start = self.reserve(0, PAGE).start;
+        let start = self.reserve(0, runtime::page_size()).start;
         for (symbol, data, _) in module.data().filter(|(_, data, _)| data.constant == constant) {
             self.places[symbol.0 as usize] = Some(self.reserve(data.size as usize, 1 << data.align_log2));
         }
@@ -130,26 +131,28 @@ fn is_own(module: &Module, bindings: &Bindings, symbol: Symbol) -> bool {
 struct Linker<'a> {
     module: &'a Module,
     bindings: &'a Bindings,
+    format: &'a Format,
     layout: &'a Layout,
     base: usize,
 }
 
 impl Linker<'_> {
     fn fill(&self, image: &mut [u8], functions: &[(Symbol, Code)]) -> Result<(), JitError> {
-        let mut write = |at: usize, bytes: &[u8]| image[at..at + bytes.len()].copy_from_slice(bytes);
         let offset = |symbol| self.layout.offset(symbol).expect("each definition has a place");
         for (symbol, code) in functions {
-            write(offset(*symbol), &code.bytes);
+            image[offset(*symbol)..][..code.bytes.len()].copy_from_slice(&code.bytes);
             for relocation in &code.relocations {
                 let at = offset(*symbol) + relocation.offset as usize;
-                let distance = self.destination(relocation) as i64 + relocation.addend - at as i64;
-                write(at, &i32::try_from(distance).expect("an image is smaller than 2 GiB").to_le_bytes());
+                let destination = self.destination(relocation) as i64 + relocation.addend;
+                (self.format.patch)(relocation.kind, &mut image[at..], at as i64, destination)
+                    .ok_or_else(|| JitError::TooLarge(self.module.name(*symbol).into()))?;
             }
         }
+        let mut write = |at: usize, bytes: &[u8]| image[at..at + bytes.len()].copy_from_slice(bytes);
         for (index, &reference) in self.layout.imports.iter().enumerate() {
             let at = self.layout.first_import + index * IMPORT_SIZE;
-            write(at, &STUB);
-            write(at + STUB.len(), &self.address(reference)?.to_le_bytes());
+            write(at, &self.format.stub);
+            write(at + STUB_SIZE, &self.address(reference)?.to_le_bytes());
         }
         for (symbol, data, bytes) in self.module.data() {
             write(offset(symbol), bytes);
@@ -166,7 +169,7 @@ impl Linker<'_> {
 
     fn fill_tables(&self, image: &mut [u8], functions: &[(Symbol, Code)], frames: &Frames) {
         let layout = self.layout;
-        let cell = |symbol| self.stub(Reference::Symbol(symbol)) + STUB.len();
+        let cell = |symbol| self.stub(Reference::Symbol(symbol)) + STUB_SIZE;
         let mut write = |start: usize, bytes: &[u8], pointers: &mut dyn Iterator<Item = (usize, usize)>| {
             image[start..][..bytes.len()].copy_from_slice(bytes);
             for (offset, target) in pointers {
@@ -222,7 +225,7 @@ impl Linker<'_> {
             return self.layout.offset(symbol).expect("what code refers to is compiled");
         }
         let stub = self.stub(relocation.reference);
-        if relocation.kind == RelocationKind::Got { stub + STUB.len() } else { stub }
+        if relocation.kind == RelocationKind::Got { stub + STUB_SIZE } else { stub }
     }
 
     /// A definition comes before a binding, and that before a built-in routine. A weak name that has none is null.

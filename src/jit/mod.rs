@@ -21,8 +21,11 @@ use rustc_hash::FxBuildHasher;
 
 pub use function::{JitFunction, NativeFn};
 
+use crate::codegen::Code;
 use crate::ir::{Module, Signature, Symbol};
-use crate::x86::{Code, Target};
+use crate::isa;
+use crate::object::Format;
+use crate::processor::Target;
 
 #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
 mod runtime {
@@ -32,6 +35,10 @@ mod runtime {
         None
     }
 
+    pub(super) fn page_size() -> usize {
+        crate::target::PAGE as usize
+    }
+
     pub(super) fn protect(_: *const [u8], _: bool) -> std::io::Result<()> {
         Err(std::io::ErrorKind::Unsupported.into())
     }
@@ -39,7 +46,7 @@ mod runtime {
 
 #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
 mod guest {
-    use crate::jit::{JitError, Loaded, Tools};
+    use crate::jit::{Format, JitError, Loaded, Tools};
 
     /// No code is loaded on such a host.
     pub(super) enum Guest {}
@@ -49,7 +56,7 @@ mod guest {
             unreachable!("the host has been refused")
         }
 
-        pub fn announce(&mut self, _: &[Loaded<'_>], _: Tools) -> Result<(), JitError> {
+        pub fn announce(&mut self, _: &[Loaded<'_>], _: Tools, _: &Format) -> Result<(), JitError> {
             match *self {}
         }
 
@@ -113,6 +120,9 @@ pub enum JitError {
     /// A table holds the 32-bit distance to this name, which the host has placed farther away.
     #[error("@{0} lies too far from a table that holds the distance to it")]
     OutOfReach(String),
+    /// The module has so much code that a call in this function cannot reach its callee: on AArch64, over 128 MiB.
+    #[error("the module has too much code for the calls of @{0} to reach")]
+    TooLarge(String),
     /// The system refuses the memory.
     #[error("cannot map executable memory: {0}")]
     Memory(io::Error),
@@ -167,14 +177,15 @@ impl Jit {
         if !target.runs_here() {
             return Err(JitError::UnsupportedTarget(target));
         }
-        let (mut jit, startup) = image::link(module, functions, bindings)?;
+        let format = isa::format(target);
+        let (mut jit, startup) = image::link(module, functions, bindings, format)?;
         if tools != Tools::default() {
             let mut loaded = Vec::new();
             for (symbol, code) in functions {
                 let name = module.name(*symbol);
                 loaded.extend(jit.address(name).map(|address| Loaded { name, address: address.addr() as u64, code }));
             }
-            jit.guest.announce(&loaded, tools)?;
+            jit.guest.announce(&loaded, tools, format)?;
         }
         Ok((jit, startup))
     }

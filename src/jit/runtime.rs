@@ -10,6 +10,11 @@ pub(super) fn routine(name: &str) -> Option<usize> {
     c_library(name).or_else(|| support_library(name)).map(<*const ()>::expose_provenance)
 }
 
+pub(super) fn page_size() -> usize {
+    // SAFETY: it only reads a figure of the system.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 /// Takes away the right to write to whole pages of a mapping, and may give the right to execute.
 pub(super) fn protect(pages: *const [u8], executable: bool) -> io::Result<()> {
     let rights = if executable { libc::PROT_READ | libc::PROT_EXEC } else { libc::PROT_READ };

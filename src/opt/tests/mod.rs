@@ -5,15 +5,15 @@ mod random;
 use super::{FINISH, Inputs, PREPARE, Stage};
 use crate::interp::{Interpreter, Lanes};
 use crate::ir::{Function, Module, Signature, verify_function, verify_module};
-use crate::target::{Machine, Operand};
+use crate::target::Operand;
 use crate::text::{parse, print};
-use crate::x86::{Costs, Target};
+use crate::{Target, isa};
 
 const BUFFER_BYTES: usize = 1024;
 
 /// Runs a stage for x86-64-v3, and verifies the function after every pass.
 fn run_stage(stage: &Stage, module: &Module, signature: &Signature, function: &mut Function) {
-    let machine = Costs::new(Target::X86_64_V3);
+    let machine = isa::machine(Target::X86_64_V3);
     let latency = |op, result, operand| machine.cost(op, result, operand, Operand::Varying).latency();
     let inputs = Inputs {
         module,

@@ -108,9 +108,9 @@ mod tests {
         let base = plan.add_value(Origin::Poison, Type::PTR, Shape::Invariant);
         let load = Kind::Load(Access::default(), Addressing::Consecutive { offset: 0, reversed: false });
         let value = plan.define(block, Recipe::new(load, &[base]), Type::I32, Shape::Varying);
-        let machine = crate::x86::Costs::new(crate::Target::X86_64_V3);
+        let machine = &*crate::isa::machine(crate::Target::X86_64_V3);
         let prices =
-            Prices { machine: &machine, plan: &plan, vf: 8, is_masked: false, full_mask: None, odds: Odds::USUAL };
+            Prices { machine: machine, plan: &plan, vf: 8, is_masked: false, full_mask: None, odds: Odds::USUAL };
         prices.audit([&plan[plan.definer(value).unwrap()]].into_iter(), generated.iter().copied())
     }
 

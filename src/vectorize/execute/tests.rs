@@ -62,13 +62,13 @@ struct Generated {
 fn generate(module: &Module, vf: u32, uf: u32) -> Generated {
     let (symbol, signature, body) = module.functions().next().unwrap();
     let mut function = body.working_copy();
-    let machine = crate::x86::Costs::new(crate::Target::X86_64_V3);
+    let machine = &*crate::isa::machine(crate::Target::X86_64_V3);
     let vf = Some(vf);
     let uf = Some(uf);
     let settings =
         Settings { vf, uf, nest_plan: None, read_ahead: true, approximate_math: false, verify: true, describe: true };
     let mut reports = crate::vectorize::Reports::default();
-    crate::vectorize::run(module, (symbol, signature), &mut function, &machine, &settings, &mut reports);
+    crate::vectorize::run(module, (symbol, signature), &mut function, machine, &settings, &mut reports);
     let loops = reports.loops;
     Generated { function, first: Value(body.value_count() as u32), plan: loops[0].plan_text().unwrap().into() }
 }
@@ -296,8 +296,8 @@ fn with_generator(test: impl FnOnce(&mut Generator<'_>, VPValue, VPValue, Value)
     let outside = plan.add_value(Origin::LiveIn(input), Type::I32, Shape::Invariant);
     let varying = plan.define(block, Recipe::new(Kind::replicate(Op::Abs), &[outside]), Type::I32, Shape::Varying);
     let choice = Choice { vf: 4, uf: 2, ..Choice::default() };
-    let machine = crate::x86::Costs::new(crate::Target::X86_64_V3);
-    let mut generator = Generator::new(&mut function, &plan, &choice, &machine, Block::ENTRY, zero);
+    let machine = &*crate::isa::machine(crate::Target::X86_64_V3);
+    let mut generator = Generator::new(&mut function, &plan, &choice, machine, Block::ENTRY, zero);
     let body = generator.add_block("vector.body");
     generator.continue_in(body);
     test(&mut generator, outside, varying, input);
