@@ -1,4 +1,4 @@
-//! A loop vectorizer to embed: scalar SSA in, x86-64 vector code out, in microseconds.
+//! A loop vectorizer to embed: scalar SSA in, x86-64 or AArch64 vector code out, in microseconds.
 //!
 //! Make a module with [`ir::Builder`] or [`text::parse`], and give it to a [`Compiler`].
 //!
@@ -34,7 +34,7 @@
 //! | see what became of each loop | [`LoopReport`] |
 //! | find undefined behaviour in the input | [`interp`] |
 //!
-//! The JIT needs Linux on x86-64. All the rest works on any host.
+//! The JIT needs Linux on x86-64 or AArch64. All the rest works on any host.
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
 pub mod interp;

@@ -1,5 +1,5 @@
 //! Assembly text keeps every name as text: the assembler and the linker find each symbol, whatever it is called.
-#![cfg(all(target_arch = "x86_64", target_os = "linux", feature = "cli"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux", feature = "cli"))]
 
 #[path = "support/tools.rs"]
 mod tools;

@@ -1,5 +1,5 @@
 //! The command, as a user runs it.
-#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "support/tools.rs"]
 mod tools;

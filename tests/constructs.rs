@@ -1,6 +1,6 @@
 //! What whole modules hold beside their loops gives the right result in the interpreter and as machine code, before and
 //! after printing. What is unsupported is an error only where it is needed.
-#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

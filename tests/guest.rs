@@ -1,5 +1,5 @@
 //! Panics, exceptions, backtraces and debuggers find their way through vplan's frames.
-#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "support/tools.rs"]
 mod tools;

@@ -1,5 +1,5 @@
 //! What the JIT promises its host.
-#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -67,6 +67,11 @@ pub(super) fn evaluate(
             Lanes::scalar(lanes.reduce(|left, right| step.apply([left?, right?, 0])).flatten())
         }
         Op::LaneMask => each.map(|lane| Some((args[0].at(0)? + (lane as u128) < args[1].at(0)?).into())).collect(),
+        Op::CountLanes => Lanes::scalar(args[0].0.iter().copied().sum()),
+        Op::FirstLane => {
+            let word = args[0].0.iter().try_rfold(0, |word, &lane| Some(word << 1 | lane? as u64));
+            Lanes::scalar(word.map(|word| word.trailing_zeros().into()))
+        }
         Op::Dot(kind) => each.map(|lane| dot(kind, args, lane)).collect(),
         Op::Lookup => each.map(|lane| args[0].0[args[1].0[lane]? as usize % args[0].0.len()]).collect(),
         Op::SumAbsDiff => {
@@ -125,9 +130,10 @@ fn dot(kind: DotKind, args: &[&Lanes], lane: usize) -> Lane {
     let group = kind.group() as usize;
     let bits = 32 / kind.group();
     let product = |at: usize| {
-        let a = args[1].0[at]?;
-        let b = args[2].0[at]?;
-        Some(if kind == DotKind::Bytes { a as i128 } else { sign_extend(a, bits) } * sign_extend(b, bits))
+        let factor = |side: usize| {
+            args[1 + side].0[at].map(|it| if kind.signs()[side] { sign_extend(it, bits) } else { it as i128 })
+        };
+        Some(factor(0)? * factor(1)?)
     };
     let products: i128 = (group * lane..group * (lane + 1)).map(product).sum::<Option<i128>>()?;
     Some(args[0].0[lane]?.wrapping_add_signed(products) & low_bits(32))

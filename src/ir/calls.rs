@@ -3,6 +3,7 @@
 //! Exceptions leave the control-flow graph plain. A call that has a [`Handler`] comes back even if its callee unwinds,
 //! and then leaves the exception *pending*. [`Builtin::Thrown`] tests for that, and [`Builtin::Landing`] takes it.
 
+use std::fmt;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -18,6 +19,8 @@ pub(crate) struct CallSite {
     /// The `byval` arguments, by position.
     pub copies: Vec<(usize, Extent)>,
     pub spread: Option<Spread>,
+    /// The `sret` argument.
+    pub result_address: Option<usize>,
     /// The number of fixed parameters, if the callee is variadic.
     pub variadic: Option<u32>,
     /// The widest registers that carry vectors to and from the callee, if not the target's.
@@ -39,6 +42,7 @@ impl CallSite {
             extensions: SmallVec::new(),
             copies: Vec::new(),
             spread: None,
+            result_address: None,
             variadic: None,
             register_bits: None,
             no_builtin: false,
@@ -57,6 +61,20 @@ impl CallSite {
 
     pub fn copy_of(&self, argument: usize) -> Option<Extent> {
         self.copies.iter().find(|copy| copy.0 == argument).map(|copy| copy.1)
+    }
+}
+
+/// Whose calling convention a front end has followed.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(crate) enum Architecture {
+    #[default]
+    X86_64,
+    AArch64,
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(if *self == Architecture::X86_64 { "x86-64" } else { "AArch64" })
     }
 }
 

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Cursor, DotKind, Function, Op, POISON_LANE, Type, Value};
+use super::{Cursor, Function, Op, POISON_LANE, Type, Value};
 
 /// A copy of `function` in which every operation has a direct LLVM spelling.
 pub(crate) fn without_idioms(function: &Function) -> Function {
@@ -64,12 +64,12 @@ pub(crate) fn define(cursor: &mut Cursor<'_>, value: Value) -> Option<Value> {
             cursor.cast(Op::Trunc, clamped, ty)
         }
         Op::Dot(kind) => {
-            let a = cursor.resize(if kind == DotKind::Bytes { Op::ZExt } else { Op::SExt }, args[1], 32);
-            let b = cursor.resize(Op::SExt, args[2], 32);
+            let [a, b] = [0, 1].map(|i| cursor.resize(kind.extensions()[i], args[1 + i], 32));
             let products = cursor.binary(Op::Mul, a, b);
             let sums = sum_groups(cursor, products, kind.group());
             cursor.binary(Op::Add, args[0], sums)
         }
+        Op::CountLanes | Op::FirstLane => ask_by_bits(cursor, op, args[0]),
         Op::SumAbsDiff => {
             let distances = cursor.binary(Op::AbsDiff, args[0], args[1]);
             let wide = cursor.resize(Op::ZExt, distances, 16);
@@ -87,6 +87,13 @@ pub(crate) fn define(cursor: &mut Cursor<'_>, value: Value) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// Counts the lanes of a mask, or finds the first, in the integer that has a bit for each.
+pub(crate) fn ask_by_bits(cursor: &mut Cursor<'_>, question: Op, mask: Value) -> Value {
+    let bits = cursor.emit(Op::Bitcast, Type::int(cursor.ty(mask).lanes()), &[mask]);
+    let word = cursor.resize(Op::ZExt, bits, 64);
+    cursor.unary(if question == Op::CountLanes { Op::Ctpop } else { Op::Cttz }, word)
 }
 
 /// The high half of a 64-bit product from four 32-bit ones, since no vector has 128-bit lanes.

@@ -247,11 +247,25 @@ pub(crate) enum DotKind {
     Words,
     /// Four neighbouring bytes of each factor: unsigned in the first, signed in the second.
     Bytes,
+    UnsignedWords,
+    SignedBytes,
+    UnsignedBytes,
 }
 
 impl DotKind {
     /// How many products go into one 32-bit sum.
     pub(crate) fn group(self) -> u32 {
-        if self == DotKind::Words { 2 } else { 4 }
+        if matches!(self, DotKind::Words | DotKind::UnsignedWords) { 2 } else { 4 }
+    }
+
+    /// Whether each factor is signed.
+    pub(crate) fn signs(self) -> [bool; 2] {
+        let both = matches!(self, DotKind::Words | DotKind::SignedBytes);
+        [both, both || self == DotKind::Bytes]
+    }
+
+    /// How each factor is widened.
+    pub(crate) fn extensions(self) -> [Op; 2] {
+        self.signs().map(|signed| if signed { Op::SExt } else { Op::ZExt })
     }
 }

@@ -37,7 +37,7 @@ pub use types::Type;
 pub use verify::VerifyError;
 pub use walk::{BlockRef, ValueRef};
 
-pub(crate) use calls::{Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Spread};
+pub(crate) use calls::{Architecture, Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Spread};
 pub(crate) use cfg::Cfg;
 pub(crate) use cursor::{Cursor, Fold};
 pub(crate) use few::{Marks, few};

@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::salt::Salt;
 use super::verify::is_value_type;
-use super::{Data, Definition, Extent, Function, Item, Linkage, Skipped, Spread, Type, Variant, VerifyError};
+use super::{
+    Architecture, Data, Definition, Extent, Function, Item, Linkage, Skipped, Spread, Type, Variant, VerifyError,
+};
 
 /// A function or a datum of one [`Module`], and of the modules that are made from it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -68,6 +70,8 @@ pub struct Signature {
     pub(crate) result: Param,
     pub(crate) variadic: bool,
     pub(crate) spread: Option<Spread>,
+    /// The `sret` parameter, for which AArch64 has a register of its own.
+    pub(crate) result_address: Option<usize>,
     /// The widest registers in which a definition takes and gives vectors, if not the target's.
     pub(crate) register_bits: Option<u16>,
 }
@@ -84,7 +88,14 @@ impl Signature {
     /// Use [`Type::VOID`] for a function that returns nothing.
     pub fn new<P: Into<Param>>(params: impl IntoIterator<Item = P>, result: impl Into<Param>) -> Signature {
         let params = params.into_iter().map(Into::into).collect();
-        Signature { params, result: result.into(), variadic: false, spread: None, register_bits: None }
+        Signature {
+            params,
+            result: result.into(),
+            variadic: false,
+            spread: None,
+            result_address: None,
+            register_bits: None,
+        }
     }
 
     /// The parameters, in order.
@@ -152,6 +163,9 @@ pub(crate) struct AliasTag {
 /// A set of functions and data that are compiled together.
 #[derive(Clone, Debug)]
 pub struct Module {
+    pub(crate) architecture: Architecture,
+    /// A construct by which it cannot be compiled for any other.
+    pub(crate) bound_by: Option<&'static str>,
     pub(crate) items: IndexMap<String, Item>,
     /// Entry 0 says nothing.
     pub(crate) alias_tags: Vec<AliasTag>,
@@ -175,6 +189,8 @@ impl Module {
     /// An empty module.
     pub fn new() -> Module {
         Module {
+            architecture: Architecture::default(),
+            bound_by: None,
             items: IndexMap::new(),
             alias_tags: vec![AliasTag::default()],
             variants: FxHashMap::default(),

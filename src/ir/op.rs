@@ -164,6 +164,10 @@ pub(crate) enum Op {
     Reduce(ReduceOp),
     /// `(base, count)`, both `i64`: lane `i` is set if `base + i < count`, without overflow.
     LaneMask,
+    /// Idiom: how many of a mask's lanes are set, as an `i64`. Like the next, it takes at most 64 lanes.
+    CountLanes,
+    /// Idiom: the number of the first lane that is set; if none is, some number from the mask's length up to 64.
+    FirstLane,
     /// Idiom, `(sums, a, b)`: adds to each 32-bit sum the products of its group of lanes.
     Dot(DotKind),
     /// Idiom: each 64-bit lane is the sum of the distances between eight pairs of unsigned bytes.
@@ -295,7 +299,7 @@ names! {
         Select "select" ExtractLane "extractelement" InsertLane "insertelement" Phi "phi" Jump "br" Branch "br"
         Switch "switch" Return "ret" Unreachable "unreachable" MulRounded "mulrounded" BitCompress "bitcompress"
         RoughReciprocal "roughreciprocal" RoughReciprocalRoot "roughreciprocalroot" FpToSiWrap "fptosi.wrap"
-        Lookup "lookup" TableAddress "tableaddress";
+        Lookup "lookup" TableAddress "tableaddress" CountLanes "countlanes" FirstLane "firstlane";
 }
 
 impl Op {
@@ -330,6 +334,18 @@ impl Op {
                 .find(|(op, _)| *op == self)
                 .map_or("constant", |(_, name)| name),
         }
+    }
+
+    /// The word for its predicate or its kind.
+    pub(crate) fn variant(self) -> Option<&'static str> {
+        Some(match self {
+            Op::ICmp(predicate) => predicate.keyword(),
+            Op::FCmp(predicate) => predicate.keyword(),
+            Op::Reduce(kind) => kind.keyword(),
+            Op::Overflows(kind) => kind.keyword(),
+            Op::Dot(kind) => ["words", "bytes", "unsignedwords", "signedbytes", "unsignedbytes"][kind as usize],
+            _ => return None,
+        })
     }
 
     /// Whether this is a parameter or a constant, which lies in no block.

@@ -276,6 +276,9 @@ impl Verifier<'_> {
                     && if kind.rounds() { start == [ty] } else { start.is_empty() }
             }
             (LaneMask, &[Type::I64, Type::I64]) => ty.is_vector() && ty.is_bool(),
+            (CountLanes | FirstLane, &[mask]) => {
+                mask.is_vector() && mask.is_bool() && mask.lanes() <= 64 && ty == Type::I64
+            }
             (Dot(kind), &[sums, a, b]) => {
                 let factors = Type::vector(Type::int(32 / kind.group()), ty.lanes() * kind.group());
                 ty.is_vector() && ty.element() == Type::I32 && sums == ty && a == factors && b == factors

@@ -1,7 +1,7 @@
 //! A read-only view of a function, for a back end outside this crate.
 
 use super::idiom::without_idioms;
-use super::{Block, Builtin, Cfg, DotKind, Flags, Function, Module, Op, POISON_LANE, Type, Value};
+use super::{Block, Builtin, Cfg, Flags, Function, Module, Op, POISON_LANE, Type, Value};
 
 impl Op {
     /// A name that, unlike [`Op::name`], tells all operations apart.
@@ -107,16 +107,10 @@ impl<'m> ValueRef<'m> {
 
     /// The predicate of a comparison, the kind of a `reduce`, `overflows` or `dot`, or `catching` for a `call` that was an `invoke`.
     pub fn variant(&self) -> Option<&'static str> {
-        Some(match self.op() {
-            Op::ICmp(predicate) => predicate.keyword(),
-            Op::FCmp(predicate) => predicate.keyword(),
-            Op::Reduce(kind) => kind.keyword(),
-            Op::Overflows(kind) => kind.keyword(),
-            Op::Call(_) => self.function.call_site(self.value)?.handler.as_ref().map(|_| "catching")?,
-            Op::Dot(DotKind::Words) => "words",
-            Op::Dot(DotKind::Bytes) => "bytes",
-            _ => return None,
-        })
+        match self.function.call_site(self.value) {
+            Some(site) => site.handler.as_ref().map(|_| "catching"),
+            None => self.op().variant(),
+        }
     }
 
     /// The position of a parameter, the bytes that a `getelementptr` multiplies its index by, the

@@ -1,11 +1,13 @@
 //! The instruction sets, and the one place that picks among them.
 
+mod aarch64;
 mod x86;
 
+use self::aarch64::AArch64;
 use self::x86::X86;
 use crate::codegen::cost::Costs;
 use crate::codegen::{self, Code, Error, Observer, Settings};
-use crate::ir::{Function, Module, Signature, Symbol};
+use crate::ir::{Architecture, Function, Module, Signature, Symbol};
 use crate::object::Format;
 use crate::processor::Target;
 use crate::target::Machine;
@@ -19,14 +21,30 @@ pub(crate) fn compile(
     settings: &Settings,
     observer: Observer<'_>,
 ) -> Result<Code, Error> {
-    codegen::compile::<X86>(module, symbol, signature, function, settings, observer)
+    let architecture = settings.target.architecture();
+    if let Some(construct) = module.bound_by.filter(|_| architecture != module.architecture) {
+        return Err(Error::Unsupported(format!(
+            "{construct} in a module that was written for {}",
+            module.architecture
+        )));
+    }
+    match architecture {
+        Architecture::X86_64 => codegen::compile::<X86>(module, symbol, signature, function, settings, observer),
+        Architecture::AArch64 => codegen::compile::<AArch64>(module, symbol, signature, function, settings, observer),
+    }
 }
 
 /// The planner's view of a target.
 pub(crate) fn machine(target: Target) -> Box<dyn Machine> {
-    Box::new(Costs::<X86>::new(target))
+    match target.architecture() {
+        Architecture::X86_64 => Box::new(Costs::<X86>::new(target)),
+        Architecture::AArch64 => Box::new(Costs::<AArch64>::new(target)),
+    }
 }
 
 pub(crate) fn format(target: Target) -> &'static Format {
-    &x86::FORMAT
+    match target.architecture() {
+        Architecture::X86_64 => &x86::FORMAT,
+        Architecture::AArch64 => &aarch64::FORMAT,
+    }
 }

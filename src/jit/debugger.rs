@@ -35,10 +35,11 @@ struct Descriptor {
 // GDB looks for these names. They are weak, since a process has one list, which another JIT in it may define.
 std::arch::global_asm!(
     ".pushsection .text.__jit_debug_register_code, \"ax\", @progbits",
+    ".p2align 2",
     ".weak __jit_debug_register_code",
     ".type __jit_debug_register_code, @function",
     "__jit_debug_register_code: ret",
-    ".size __jit_debug_register_code, 1",
+    ".size __jit_debug_register_code, . - __jit_debug_register_code",
     ".popsection",
     ".pushsection .data.__jit_debug_descriptor, \"aw\", @progbits",
     ".p2align 3",

@@ -49,7 +49,8 @@ pub(super) fn mismatch<F: NativeFn>(signature: &Signature) -> Option<String> {
     let agree = |ir: &Param, rust: &Param| {
         ir.ty == rust.ty && (ir.extension == Extension::None || ir.ty.bits() >= 32 || ir.extension == rust.extension)
     };
-    if signature.spread.is_some() || signature.params.iter().any(|param| param.copied.is_some()) {
+    let has_own_register = cfg!(target_arch = "aarch64") && signature.result_address.is_some();
+    if signature.spread.is_some() || has_own_register || signature.params.iter().any(|param| param.copied.is_some()) {
         return Some("it takes or gives a struct by value".into());
     }
     if signature.params.len() != F::PARAMS.len() {

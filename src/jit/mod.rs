@@ -1,14 +1,14 @@
 //! Executable memory. It takes the code and data of a module, and leaves them linked and callable.
 
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 mod debugger;
 mod function;
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 mod guest;
 mod image;
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 mod perf;
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 mod runtime;
 
 use std::io;
@@ -27,7 +27,7 @@ use crate::isa;
 use crate::object::Format;
 use crate::processor::Target;
 
-#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux")))]
 mod runtime {
     pub(super) const AVAILABLE: bool = false;
 
@@ -44,7 +44,7 @@ mod runtime {
     }
 }
 
-#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux")))]
 mod guest {
     use crate::jit::{Format, JitError, Loaded, Tools};
 
@@ -104,8 +104,8 @@ pub(crate) type Bindings = IndexMap<String, usize, FxBuildHasher>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JitError {
-    /// The host is not Linux on x86-64.
-    #[error("the JIT needs Linux on x86-64")]
+    /// The host is not Linux on x86-64 or AArch64.
+    #[error("the JIT needs Linux on x86-64 or AArch64")]
     UnsupportedHost,
     /// The processor lacks instructions of the target.
     #[error("this processor cannot run code for {0}")]

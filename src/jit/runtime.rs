@@ -17,6 +17,16 @@ pub(super) fn page_size() -> usize {
 
 /// Takes away the right to write to whole pages of a mapping, and may give the right to execute.
 pub(super) fn protect(pages: *const [u8], executable: bool) -> io::Result<()> {
+    #[cfg(target_arch = "aarch64")]
+    if executable {
+        // SAFETY: this is its signature in the C compiler's support library.
+        unsafe extern "C" {
+            fn __clear_cache(start: *const u8, end: *const u8);
+        }
+        let start = pages.cast::<u8>();
+        // SAFETY: the pages are mapped. It makes every core fetch what has been written to them.
+        unsafe { __clear_cache(start, start.wrapping_add(pages.len())) };
+    }
     let rights = if executable { libc::PROT_READ | libc::PROT_EXEC } else { libc::PROT_READ };
     // SAFETY: the pages belong to a mapping of the JIT, which from now on only reads them.
     let failed = !pages.is_empty() && unsafe { libc::mprotect(pages.cast_mut().cast(), pages.len(), rights) } != 0;

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 /// A design of processor core. It steers choices only: the [`Target`](crate::Target) says which instructions may be used.
 ///
-/// Its names are `zen2`, `zen3`, `zen4`, `zen5`, `skylake`, `ice-lake`, `golden-cove` and `gracemont`.
+/// Its names are `zen2`, `zen3`, `zen4`, `zen5`, `skylake`, `ice-lake`, `golden-cove`, `gracemont`, `neoverse-n1`,
+/// `neoverse-v1`, `neoverse-v2` and `apple`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum Core {
@@ -25,17 +26,54 @@ pub enum Core {
     GoldenCove,
     /// Intel's efficiency cores, where a processor has no others.
     Gracemont,
+    /// Arm's Neoverse N1, as in Graviton 2 and Ampere Altra. It also stands for other cores with two vector pipes.
+    NeoverseN1,
+    /// Arm's Neoverse V1, as in Graviton 3.
+    NeoverseV1,
+    /// Arm's Neoverse V2, as in Graviton 4 and Grace. It also stands for later cores.
+    NeoverseV2,
+    /// Apple's performance cores, from the M1 on.
+    Apple,
 }
+
+const NAMES: [&str; 12] = [
+    "zen2",
+    "zen3",
+    "zen4",
+    "zen5",
+    "skylake",
+    "ice-lake",
+    "golden-cove",
+    "gracemont",
+    "neoverse-n1",
+    "neoverse-v1",
+    "neoverse-v2",
+    "apple",
+];
 
 impl Core {
     /// In the order of the columns of the timings.
-    pub(crate) const ALL: [Core; 8] = {
+    pub(crate) const X86_64: [Core; 8] = {
         use Core::*;
         [Zen2, Zen3, Zen4, Zen5, Skylake, IceLake, GoldenCove, Gracemont]
     };
 
-    fn name(self) -> &'static str {
-        ["zen2", "zen3", "zen4", "zen5", "skylake", "ice-lake", "golden-cove", "gracemont"][self as usize]
+    pub(crate) const AARCH64: [Core; 4] = [Core::NeoverseN1, Core::NeoverseV1, Core::NeoverseV2, Core::Apple];
+
+    pub(crate) const fn is_arm(self) -> bool {
+        self as usize >= Core::X86_64.len()
+    }
+
+    /// The core whose `MIDR_EL1` has this implementer and part.
+    #[cfg(any(test, target_arch = "aarch64"))]
+    pub(super) fn with_identity(identity: u32) -> Option<Core> {
+        Some(match (identity >> 24, identity >> 4 & 0xfff) {
+            (0x61, _) => Core::Apple,
+            (0x41, 0xd40 | 0xd44 | 0xd48) => Core::NeoverseV1,
+            (0x41, 0xd4e | 0xd4f | 0xd82..=0xd85) => Core::NeoverseV2,
+            (0x41 | 0xc0, _) => Core::NeoverseN1,
+            _ => return None,
+        })
     }
 
     pub(crate) fn is_zen(self) -> bool {
@@ -68,20 +106,21 @@ impl Core {
 
 impl fmt::Display for Core {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
+        out.pad(NAMES[*self as usize])
     }
 }
 
 /// The error for a name that is no [`Core`]'s.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
-#[error("unknown core `{0}`: the cores are {names}", names = Core::ALL.map(Core::name).join(", "))]
+#[error("unknown core `{0}`: the cores are {names}", names = NAMES.join(", "))]
 pub struct UnknownCore(String);
 
 impl FromStr for Core {
     type Err = UnknownCore;
 
     fn from_str(name: &str) -> Result<Core, UnknownCore> {
-        Core::ALL.into_iter().find(|core| core.name() == name).ok_or_else(|| UnknownCore(name.into()))
+        let mut cores = Core::X86_64.into_iter().chain(Core::AARCH64);
+        cores.find(|&core| NAMES[core as usize] == name).ok_or_else(|| UnknownCore(name.into()))
     }
 }
 
@@ -100,5 +139,14 @@ mod tests {
             assert_eq!(Core::with_signature(signature, false), name.parse().ok());
         }
         assert_eq!(Core::with_signature(0x2_06a7, false), None);
+        let arm = [
+            (0x413f_d0c1, "neoverse-n1"),
+            (0x411f_d401, "neoverse-v1"),
+            (0x410f_d4f1, "neoverse-v2"),
+            (0x611f_0231, "apple"),
+        ];
+        for (identity, name) in arm.into_iter().chain([(0x000f_0510, "unknown")]) {
+            assert_eq!(Core::with_identity(identity), name.parse().ok());
+        }
     }
 }

@@ -7,8 +7,9 @@ use std::str::FromStr;
 use std::sync::OnceLock;
 
 pub use self::core::{Core, UnknownCore};
+use crate::ir::Architecture;
 
-/// A level of the x86-64 architecture, or an extension beyond the levels.
+/// A level of an architecture, or an extension beyond the levels.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Feature {
     /// SSE4.2 and `popcnt`.
@@ -24,11 +25,15 @@ pub(crate) enum Feature {
     Vpopcntdq,
     Bitalg,
     Gfni,
+    /// Armv8.0.
+    Neon,
+    DotProduct,
+    I8mm,
 }
 
 /// The instructions that generated code may use, and the cores that it is tuned for.
 ///
-/// Its names are `x86-64-v2`, `x86-64-v3`, `x86-64-v4` and `native`.
+/// Its names are `x86-64-v2`, `x86-64-v3`, `x86-64-v4`, `aarch64`, `aarch64-dotprod`, `aarch64-i8mm` and `native`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Target {
     features: u16,
@@ -44,8 +49,15 @@ impl Target {
     /// AVX-512, with 512-bit vectors and masks.
     pub const X86_64_V4: Target = Target::X86_64_V3.with(Feature::V4);
 
+    /// Armv8.0 with NEON.
+    pub const AARCH64: Target = Target { features: 0, core: None, native: false }.with(Feature::Neon);
+    /// With `sdot` and `udot`, as from Graviton 2 and Apple's M1 on.
+    pub const AARCH64_DOTPROD: Target = Target::AARCH64.with(Feature::DotProduct);
+    /// Also with `usdot`, as from Graviton 3 and Apple's M2 on.
+    pub const AARCH64_I8MM: Target = Target::AARCH64_DOTPROD.with(Feature::I8mm);
+
     /// The highest level that this processor has, with the extensions that it has beyond it.
-    /// On a host below `x86-64-v2`, or of another architecture, it has the instructions of that level.
+    /// On a host that has none of the levels, it has the instructions of `x86-64-v2`.
     pub fn native() -> Target {
         Target { native: true, ..host().unwrap_or(Target::X86_64_V2) }
     }
@@ -57,11 +69,11 @@ impl Target {
 
     /// Whether it has FMA, so that `llvm.fmuladd` rounds once.
     pub fn fuses_multiply_add(self) -> bool {
-        self.has(Feature::V3)
+        self.has(Feature::V3) || self.has(Feature::Neon)
     }
 
-    pub(crate) fn architecture(self) -> &'static str {
-        "x86-64"
+    pub(crate) const fn architecture(self) -> Architecture {
+        if self.has(Feature::Neon) { Architecture::AArch64 } else { Architecture::X86_64 }
     }
 
     pub(crate) const fn has(self, feature: Feature) -> bool {
@@ -72,8 +84,9 @@ impl Target {
         Target { features: self.features | 1 << feature as u16, ..self }
     }
 
+    /// A core of another architecture says nothing.
     pub(crate) const fn tuned_for(self, core: Core) -> Target {
-        Target { core: Some(core), ..self }
+        if core.is_arm() == self.has(Feature::Neon) { Target { core: Some(core), ..self } } else { self }
     }
 
     /// The core that it is tuned for: for `native` this processor's, if that is known. A named level has none, and avoids
@@ -91,6 +104,15 @@ impl Target {
         16 << (u32::from(self.has(Feature::V3)) + u32::from(self.has(Feature::V4)))
     }
 }
+
+const LEVELS: [(&str, Target); 6] = [
+    ("x86-64-v2", Target::X86_64_V2),
+    ("x86-64-v3", Target::X86_64_V3),
+    ("x86-64-v4", Target::X86_64_V4),
+    ("aarch64", Target::AARCH64),
+    ("aarch64-dotprod", Target::AARCH64_DOTPROD),
+    ("aarch64-i8mm", Target::AARCH64_I8MM),
+];
 
 fn host() -> Option<Target> {
     static HOST: OnceLock<Option<Target>> = OnceLock::new();
@@ -124,7 +146,21 @@ fn detect() -> Option<Target> {
     v2.then(|| features.into_iter().filter(|it| it.1).fold(base, |target, (feature, _)| target.with(feature)))
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(target_arch = "aarch64")]
+fn detect() -> Option<Target> {
+    use std::arch::is_aarch64_feature_detected as has;
+    let level = match (has!("dotprod"), has!("i8mm")) {
+        (true, true) => Target::AARCH64_I8MM,
+        (true, false) => Target::AARCH64_DOTPROD,
+        (false, _) => Target::AARCH64,
+    };
+    let identity = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1").ok();
+    let identity = identity.and_then(|text| u32::from_str_radix(text.trim().trim_start_matches("0x"), 16).ok());
+    let core = if cfg!(target_vendor = "apple") { Some(Core::Apple) } else { identity.and_then(Core::with_identity) };
+    Some(Target { core, ..level })
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn detect() -> Option<Target> {
     None
 }
@@ -137,12 +173,8 @@ impl Default for Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self.vector_bytes() {
-            _ if self.native => "native",
-            16 => "x86-64-v2",
-            32 => "x86-64-v3",
-            _ => "x86-64-v4",
-        })
+        let level = LEVELS.iter().rfind(|(_, level)| level.features & !self.features == 0);
+        out.pad(level.filter(|_| !self.native).map_or("native", |(name, _)| name))
     }
 }
 
@@ -154,19 +186,14 @@ impl fmt::Debug for Target {
 
 /// The error for a name that is no [`Target`]'s.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
-#[error("unknown target `{0}`: the targets are x86-64-v2, x86-64-v3, x86-64-v4 and native")]
+#[error("unknown target `{0}`: the targets are {names} and native", names = LEVELS.map(|(name, _)| name).join(", "))]
 pub struct UnknownTarget(String);
 
 impl FromStr for Target {
     type Err = UnknownTarget;
 
     fn from_str(name: &str) -> Result<Target, UnknownTarget> {
-        match name {
-            "x86-64-v2" => Ok(Target::X86_64_V2),
-            "x86-64-v3" => Ok(Target::X86_64_V3),
-            "x86-64-v4" => Ok(Target::X86_64_V4),
-            "native" => Ok(Target::native()),
-            _ => Err(UnknownTarget(name.into())),
-        }
+        let level = LEVELS.into_iter().find(|level| level.0 == name).map(|(_, level)| level);
+        level.or_else(|| (name == "native").then(Target::native)).ok_or_else(|| UnknownTarget(name.into()))
     }
 }

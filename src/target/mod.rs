@@ -69,7 +69,13 @@ pub(crate) trait Machine {
         false
     }
 
-    /// Whether a table lookup, an estimate or a wrapping conversion has a form that is better than its definition.
+    /// Whether it adds neighbouring lanes into wider sums, so that a dot product with ones is cheap whatever its kind.
+    fn adds_neighbours(&self) -> bool {
+        false
+    }
+
+    /// Whether a table lookup, an estimate, a wrapping conversion, a dot product or a question about a mask has a form that
+    /// is better than its definition.
     fn has_idiom(&self, _op: Op, _operand: Type) -> bool {
         false
     }

@@ -1,7 +1,7 @@
 //! How an embedder describes its own machine, and how the planner's questions reach that description.
 
 use super::{Cost, Machine, Operand, Overheads, Permutation, Unit};
-use crate::ir::{Op, Span, Type};
+use crate::ir::{DotKind, Op, Span, Type};
 
 /// A machine that [`Compiler::vectorize_for`](crate::Compiler::vectorize_for) plans for. It must be
 /// little-endian, with 64-bit pointers and pages of at least 4096 bytes.
@@ -30,6 +30,12 @@ pub trait MachineModel {
         false
     }
 
+    /// Whether plans may use an operation that a back end need not know. Each release may ask about more of them. Today
+    /// they are `countlanes`, `firstlane`, and `dot` of `signedbytes`, `unsignedbytes` and `unsignedwords`.
+    fn offers(&self, _operation: &Operation) -> bool {
+        false
+    }
+
     /// The cost of a scalar or vector operation, whose vectors may be wider than a register.
     fn cost(&self, operation: &Operation) -> Cost {
         operation.typical_cost(self.vector_bits())
@@ -43,12 +49,40 @@ pub struct Operation {
     result: Type,
     operand: Type,
     second: Operand,
+    permutation: Option<Permutation>,
 }
 
 impl Operation {
+    fn new(op: Op, result: Type, operand: Type, second: Operand) -> Operation {
+        Operation { op, result, operand, second, permutation: None }
+    }
+
     /// As [`ValueRef::operation`](crate::ir::ValueRef::operation) spells it.
     pub fn name(&self) -> &'static str {
         self.op.public_name()
+    }
+
+    /// What [`ValueRef::variant`](crate::ir::ValueRef::variant) says of a comparison, a `reduce` or a `dot`. A `shufflevector`
+    /// is a `reverse`, a `swap` within 16 bytes, a `splice` of two vectors, a `broadcast`, a `deinterleave` or an `interleave`.
+    pub fn variant(&self) -> Option<&'static str> {
+        Some(match self.permutation {
+            None => return self.op.variant(),
+            Some(Permutation::Reverse) => "reverse",
+            Some(Permutation::Swap) => "swap",
+            Some(Permutation::Splice) => "splice",
+            Some(Permutation::Broadcast) => "broadcast",
+            Some(Permutation::Deinterleave(_)) => "deinterleave",
+            Some(Permutation::Interleave(_)) => "interleave",
+        })
+    }
+
+    /// The fields of each record in a `deinterleave` or an `interleave`. Each of its vectors counts as one shuffle less than that.
+    pub fn fields(&self) -> Option<u32> {
+        if let Permutation::Deinterleave(fields) | Permutation::Interleave(fields) = self.permutation? {
+            Some(fields)
+        } else {
+            None
+        }
     }
 
     /// The type of the result.
@@ -149,11 +183,21 @@ impl Machine for Modelled<'_> {
     }
 
     fn supports(&self, access: Op, data: Type) -> bool {
-        self.0.supports(&Operation { op: access, result: data, operand: data, second: Operand::Varying })
+        self.0.supports(&Operation::new(access, data, data, Operand::Varying))
+    }
+
+    fn has_idiom(&self, op: Op, operand: Type) -> bool {
+        let offers = |result| self.0.offers(&Operation::new(op, result, operand, Operand::Varying));
+        match op {
+            Op::Dot(DotKind::Words | DotKind::Bytes) => true,
+            Op::Dot(_) => offers(operand),
+            Op::CountLanes | Op::FirstLane => offers(Type::I64),
+            _ => false,
+        }
     }
 
     fn cost(&self, op: Op, result: Type, operand: Type, second: Operand) -> Cost {
-        self.0.cost(&Operation { op, result, operand, second })
+        self.0.cost(&Operation::new(op, result, operand, second))
     }
 
     fn overheads(&self) -> &Overheads {
@@ -162,10 +206,10 @@ impl Machine for Modelled<'_> {
 
     /// A permutation of `n` sources takes `n - 1` shuffles of two.
     fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost {
-        let shuffles = match permutation {
-            Permutation::Deinterleave(sources) | Permutation::Interleave(sources) => sources.max(2) - 1,
-            _ => 1,
+        let shuffle = Operation {
+            permutation: Some(permutation),
+            ..Operation::new(Op::Shuffle(Span::default()), ty, ty, Operand::Varying)
         };
-        self.cost(Op::Shuffle(Span::default()), ty, ty, Operand::Varying) * shuffles as f32
+        self.0.cost(&shuffle) * shuffle.fields().map_or(1, |fields| fields.max(2) - 1) as f32
     }
 }

@@ -1,5 +1,5 @@
 //! What a module says is honoured, listed as left out, or refused by name; and no fact is trusted beyond its reach.
-#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 mod facts;
 mod linking;

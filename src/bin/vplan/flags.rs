@@ -95,10 +95,11 @@ fn list_functions(module: &Module) -> String {
 /// How to compile, apart from VF and UF.
 #[derive(Args)]
 pub struct Machine {
-    /// x86-64-v2, x86-64-v3, x86-64-v4 or native
+    /// x86-64-v2, x86-64-v3, x86-64-v4, aarch64, aarch64-dotprod, aarch64-i8mm or native
     #[arg(long, default_value = "native", value_name = "T")]
     pub target: Target,
-    /// Choose by the timings of zen2, zen3, zen4, zen5, skylake, ice-lake, golden-cove or gracemont
+    /// Choose by the timings of zen2, zen3, zen4, zen5, skylake, ice-lake, golden-cove, gracemont, neoverse-n1,
+    /// neoverse-v1, neoverse-v2 or apple
     #[arg(long, value_name = "CORE")]
     tune: Option<Core>,
     /// How hard to try to avoid register copies

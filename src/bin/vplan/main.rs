@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Vectorizes the loops of LLVM IR and compiles them for x86-64
+/// Vectorizes the loops of LLVM IR and compiles them for x86-64 or AArch64
 #[derive(Parser)]
 #[command(version)]
 enum Command {

@@ -20,6 +20,8 @@ use crate::target::{Cost, Machine, Operand, Overheads, Permutation, Unit};
 /// What selection cannot tell about an instruction set.
 pub(crate) trait Price: BackEnd {
     const OVERHEADS: Overheads;
+    /// See [`Machine::adds_neighbours`].
+    const ADDS_NEIGHBOURS: bool = false;
 
     fn instruction_cost(target: Target, inst: &Inst<Self>) -> Cost;
 
@@ -28,6 +30,11 @@ pub(crate) trait Price: BackEnd {
 
     /// See [`Machine::has_idiom`].
     fn has_idiom(target: Target, op: Op, operand: Type) -> bool;
+
+    /// What one register of a permutation adds to a load or a store, if that can do it on the way.
+    fn structured(_target: Target, _permutation: Permutation, _ty: Type) -> Option<Cost> {
+        None
+    }
 }
 
 /// The most prices that a thread remembers; constants make their number unbounded.
@@ -107,6 +114,10 @@ impl<I: Price> Machine for Costs<I> {
         I::supports(self.target, access, data)
     }
 
+    fn adds_neighbours(&self) -> bool {
+        I::ADDS_NEIGHBOURS
+    }
+
     fn emulates_masks(&self) -> bool {
         true
     }
@@ -148,7 +159,7 @@ impl<I: Price> Machine for Costs<I> {
         };
         // Only these are selected differently for different constants.
         let second = match second {
-            _ if op.is_division() || op == Mul => second,
+            _ if op.is_division() || matches!(op, Mul | Dot(_)) => second,
             Operand::Constant(_) => Operand::Constant(3),
             Operand::Invariant if matches!(op, Shl | LShr | AShr | Fshl | Fshr | ICmp(_)) => second,
             _ => Operand::Varying,
@@ -169,7 +180,9 @@ impl<I: Price> Machine for Costs<I> {
 
     fn permutation_cost(&self, permutation: Permutation, ty: Type) -> Cost {
         let repeats = self.repeats([ty; 2]);
-        let one = self.price(Query::Permutation(permutation, Type::vector(ty.element(), ty.lanes() / repeats)));
+        let ty = Type::vector(ty.element(), ty.lanes() / repeats);
+        let one = I::structured(self.target, permutation, ty)
+            .unwrap_or_else(|| self.price(Query::Permutation(permutation, ty)));
         if permutation == Permutation::Broadcast { one } else { one * repeats as f32 }
     }
 }

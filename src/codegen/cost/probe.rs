@@ -86,7 +86,7 @@ impl Probe<'_> {
             Fma | FMulAdd => [first, self.varying(operand), self.varying(operand)].into(),
             Dot(kind) => {
                 let factors = Type::vector(Type::int(32 / kind.group()), result.lanes() * kind.group());
-                [self.varying(result), self.varying(factors), self.varying(factors)].into()
+                [self.varying(result), self.varying(factors), self.second(factors, second)].into()
             }
             InsertLane => [first, self.varying(operand.element()), self.second(Type::I64, second)].into(),
             ExtractLane => SmallVec::from_slice(&[first, self.second(Type::I64, second)]),

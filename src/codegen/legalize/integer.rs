@@ -69,19 +69,21 @@ pub(super) fn overflows<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>) -> Term<'w
 
 fn overflow_test<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>) -> Option<Term<'w>> {
     let bits = a.bits();
-    let is_product = kind.op() == Op::Mul;
-    let room = if is_product { container(bits) } else { bits.next_power_of_two().max(8) };
+    let room = if kind.op() == Op::Mul { container(bits) } else { bits.next_power_of_two().max(8) };
     if !a.ty.is_vector() && bits < room {
-        // At the top of a wider number, the operation overflows exactly when it did.
-        let raised = |term: Term<'w>| term.zext(room) << (room - bits);
-        return Some(overflows(
-            kind,
-            raised(a),
-            if is_product { b.resize(kind == Overflow::SMul, room) } else { raised(b) },
-        ));
+        return Some(overflow_at_top(kind, a, b, room));
     }
-    Some(match kind {
-        _ if !a.ty.is_vector() && bits <= 64 => return None,
+    (a.ty.is_vector() || bits > 64).then(|| overflow_by_formula(kind, a, b))
+}
+
+/// At the top of a wider number, the operation overflows exactly when it did.
+pub(crate) fn overflow_at_top<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>, room: u32) -> Term<'w> {
+    let raised = |term: Term<'w>| term.zext(room) << (room - a.bits());
+    overflows(kind, raised(a), if kind.op() == Op::Mul { b.resize(kind == Overflow::SMul, room) } else { raised(b) })
+}
+
+pub(crate) fn overflow_by_formula<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>) -> Term<'w> {
+    match kind {
         Overflow::UAdd => (a + b).compare(IntPredicate::Ult, a),
         Overflow::USub => a.compare(IntPredicate::Ult, b),
         Overflow::SAdd => {
@@ -89,8 +91,8 @@ fn overflow_test<'w>(kind: Overflow, a: Term<'w>, b: Term<'w>) -> Option<Term<'w
             ((sum ^ a) & (sum ^ b)).is_negative()
         }
         Overflow::SSub => ((a ^ b) & (a ^ (a - b))).is_negative(),
-        _ if bits > 64 => wide::product_overflows(kind == Overflow::SMul, a, b),
+        _ if a.bits() > 64 => wide::product_overflows(kind == Overflow::SMul, a, b),
         Overflow::UMul => a.binary(Op::UMulHigh, b).compare(IntPredicate::Ne, 0),
         Overflow::SMul => a.binary(Op::SMulHigh, b).compare(IntPredicate::Ne, (a * b).sign()),
-    })
+    }
 }

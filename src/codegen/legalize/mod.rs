@@ -7,7 +7,7 @@
 pub(crate) mod bits;
 pub(crate) mod convert;
 mod divide;
-mod integer;
+pub(crate) mod integer;
 mod lanes;
 pub(crate) mod lookup;
 pub(crate) mod memory;
@@ -156,9 +156,8 @@ pub(crate) fn common<'w>(site: &Site<'w>, state: &mut State) -> Option<Term<'w>>
         SiToFp | UiToFp => convert::to_float(site),
         FpToSi | FpToUi => convert::to_integer(site),
         FpToSiSat | FpToUiSat => Some(convert::saturating(site)),
-        FpToSiWrap | RoughReciprocal | RoughReciprocalRoot | MulRounded | BitCompress | Dot(_) | SumAbsDiff => {
-            Some(site.definition())
-        }
+        FpToSiWrap | RoughReciprocal | RoughReciprocalRoot | MulRounded | BitCompress | Dot(_) | SumAbsDiff
+        | CountLanes | FirstLane => Some(site.definition()),
         Fma | FMulAdd if site.writer.target().fuses_multiply_add() => None,
         FMulAdd => Some(site.args[0].binary(FMul, site.args[1]).binary(FAdd, site.args[2])),
         FRem | Math(_) | Fma => site.ty.is_vector().then(|| site.lane_by_lane()),

@@ -22,6 +22,18 @@ pub(crate) enum Anchor {
     Outgoing,
 }
 
+/// What an address does besides adding up its parts. Only some machines have more than the first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Indexing {
+    Plain,
+    /// It extends the low 32 bits of the index.
+    Signed,
+    Unsigned,
+    /// It adds the displacement to the base register, before the access or after it.
+    Before,
+    After,
+}
+
 /// A memory operand without its registers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Memory {
@@ -29,6 +41,7 @@ pub(crate) struct Memory {
     pub displacement: i32,
     /// 1, 2, 4 or 8.
     pub scale: u8,
+    pub indexing: Indexing,
     /// The alignment that is proved.
     pub align_log2: u8,
     pub volatile: bool,
@@ -55,7 +68,15 @@ pub(crate) struct Address {
 
 impl Address {
     pub const fn at(anchor: Anchor) -> Address {
-        let memory = Memory { anchor, displacement: 0, scale: 1, align_log2: 0, volatile: false, broadcast: false };
+        let memory = Memory {
+            anchor,
+            displacement: 0,
+            scale: 1,
+            indexing: Indexing::Plain,
+            align_log2: 0,
+            volatile: false,
+            broadcast: false,
+        };
         Address { base: Reg::NONE, index: Reg::NONE, memory }
     }
 
@@ -65,6 +86,10 @@ impl Address {
 
     pub const fn indexed(self, index: Reg, scale: u8) -> Address {
         Address { index, memory: Memory { scale, ..self.memory }, ..self }
+    }
+
+    pub const fn with(self, indexing: Indexing) -> Address {
+        Address { memory: Memory { indexing, ..self.memory }, ..self }
     }
 
     /// This address plus `bytes`, with the alignment that remains.
@@ -277,6 +302,25 @@ impl<I: Isa> Inst<I> {
         self.memory = Some(address.memory);
     }
 
+    /// Makes an address on the stack relative to the register that `place` gives for its anchor, with an offset.
+    #[inline]
+    pub fn resolve_stack_address(&mut self, place: impl FnOnce(Anchor) -> (Reg, i64)) {
+        let Some(memory) = &mut self.memory else { return };
+        if matches!(memory.anchor, Anchor::Stack(_) | Anchor::Incoming | Anchor::Outgoing) {
+            let (base, offset) = place(std::mem::replace(&mut memory.anchor, Anchor::None));
+            // It can wrap only for an access far outside its object.
+            memory.displacement = memory.displacement.wrapping_add(offset as i32);
+            self.regs[slot::BASE] = base;
+        }
+    }
+
+    pub fn with_sources_exchanged(mut self, a: usize, b: usize) -> Inst<I> {
+        let [a, b] = [a, b].map(|index| slot::SOURCE + index);
+        self.regs.swap(a, b);
+        self.kills = exchange_bits(self.kills.into(), a, b) as u16;
+        self
+    }
+
     #[inline]
     pub fn is_store(&self) -> bool {
         I::is_store(self)
@@ -341,6 +385,11 @@ impl<I: Isa> Inst<I> {
         let places = (slot::PREDICATE..slot::COUNT).fold(0, |bits, at| bits | u16::from(self.regs[at] == reg) << at);
         self.kills = if kills { self.kills | places } else { self.kills & !places };
     }
+}
+
+pub(crate) fn exchange_bits(bits: i64, a: usize, b: usize) -> i64 {
+    let differ = (bits >> a ^ bits >> b) & 1;
+    bits ^ (differ << a | differ << b)
 }
 
 fn physical(regs: &[Reg]) -> RegSet {

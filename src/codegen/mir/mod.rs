@@ -14,6 +14,7 @@ mod isa;
 mod liveness;
 mod print;
 mod reg;
+pub(crate) mod table;
 
 use std::ops::{Index, IndexMut};
 
@@ -26,7 +27,7 @@ use smallvec::SmallVec;
 pub(crate) use abi::{Callee, CallingConvention, Passed, Taken};
 pub(crate) use builder::Builder;
 pub(crate) use flow::{Flow, Loop};
-pub(crate) use inst::{Address, Anchor, Inst, Memory, slot};
+pub(crate) use inst::{Address, Anchor, Indexing, Inst, Memory, exchange_bits, slot};
 pub(crate) use isa::Isa;
 pub(crate) use liveness::Liveness;
 pub(crate) use reg::{Class, Condition, Reg, RegSet, Width, members, set_bits, span};

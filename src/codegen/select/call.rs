@@ -71,8 +71,9 @@ impl<I: Select> Selector<'_, I> {
         let mut passing = Passing::from_elem(Passed::ResultAddress, has_address.into());
         let signature = self.signature;
         let passed = signature.params.iter().enumerate().skip(signature.spread.is_some().into());
-        for (_, param) in passed.clone() {
+        for (index, param) in passed.clone() {
             match param.copied {
+                _ if signature.result_address == Some(index) => passing.push(Passed::ResultAddress),
                 Some(extent) => passing.push(Passed::Copied(extent)),
                 None => convention.classify(param.ty, &mut passing),
             }
@@ -166,6 +167,7 @@ impl<I: Select> Selector<'_, I> {
         returned.extend(spread.into_iter().flat_map(spread_passing));
         for (index, (ty, pieces)) in args.into_iter().enumerate().skip(spread.is_some().into()) {
             match site.and_then(|site| site.copy_of(index)) {
+                _ if site.is_some_and(|site| site.result_address == Some(index)) => passing.push(Passed::ResultAddress),
                 Some(extent) => passing.push(Passed::Copied(extent)),
                 None => convention.classify(ty, &mut passing),
             }

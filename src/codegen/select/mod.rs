@@ -47,6 +47,8 @@ pub(crate) struct Selector<'a, I: Select> {
     blocks: Vec<BlockInfo>,
     /// The block that code is added to.
     pub block: Block,
+    /// The place in its block of the instruction that is being selected.
+    pub position: usize,
     pub entries: Vec<Entry>,
     /// The registers of the values that have several.
     runs: Vec<Reg>,
@@ -119,6 +121,7 @@ pub(crate) fn select<I: Select>(
         out: Builder::new(target, expected),
         blocks: vec![BlockInfo::UNREACHED; function.block_count()],
         block: Block::ENTRY,
+        position: 0,
         entries: survey::survey(function, loops.order()),
         runs: Vec::new(),
         variants: Vec::with_capacity(32),
@@ -172,8 +175,9 @@ impl<'a, I: Select> Selector<'a, I> {
             self.enter(block);
             self.epoch += 1;
             let insts = &self.function[block].insts;
-            for &value in &insts[..insts.len() - 1] {
+            for (position, &value) in insts[..insts.len() - 1].iter().enumerate() {
                 if self.entries[value.index()].uses > 0 {
+                    self.position = position;
                     self.note_line(Some(value));
                     self.place(value);
                     check_size(self.out.function.insts.len())?;

@@ -1,9 +1,11 @@
 //! What kind of operand a value is, and integers in the form that a user needs.
 //! The bits above an integer's width are junk unless known otherwise.
 
+use smallvec::SmallVec;
+
 use super::{Form, Pieces, Select, Selector, each, one};
 use crate::codegen::mir::{Condition, Reg, Width};
-use crate::ir::{Access, IntPredicate, Op, Value, sign_extend};
+use crate::ir::{Access, Flags, IntPredicate, Op, Value, sign_extend};
 
 impl<I: Select> Selector<'_, I> {
     /// A constant of at most 64 bits, as a signed number.
@@ -28,6 +30,71 @@ impl<I: Select> Selector<'_, I> {
         }
         let low = self.extended(value, signed);
         [low, if signed { I::sign(self, low) } else { self.integer(0) }]
+    }
+
+    /// An integer of more than 64 bits that only moves or extends halves. Legalizing leaves only shifts by 64.
+    pub fn moved_halves(&mut self, value: Value) -> Option<[Reg; 2]> {
+        let source = self.arg(value, 0);
+        Some(match self.op(value) {
+            op @ (Op::ZExt | Op::SExt) => self.extended_halves(source, op == Op::SExt),
+            Op::Trunc => self.halves(source),
+            Op::Shl => [self.integer(0), self.reg(source)],
+            Op::LShr => [self.halves(source)[1], self.integer(0)],
+            Op::AShr => {
+                let high = self.halves(source)[1];
+                [high, I::sign(self, high)]
+            }
+            _ => return None,
+        })
+    }
+
+    /// The count for an instruction that takes it modulo `period`.
+    pub fn shift_count(&mut self, mut count: Value, period: u32) -> Reg {
+        if self.ty(count).bits() < period.ilog2() {
+            return self.extended(count, false);
+        }
+        let kept = u128::from(period - 1);
+        if let Some([masked, mask]) = self.function.made_by(count, Op::And)
+            && self.function.as_constant(mask).is_some_and(|mask| mask & kept == kept)
+            && self.entries[count.index()].home == self.block
+        {
+            count = masked;
+        }
+        self.reg(count)
+    }
+
+    /// The factors and the addend of a sum that may fuse with a product, and whether it negates the product and the addend.
+    pub fn contraction(&self, value: Value) -> Option<([Value; 3], [bool; 2])> {
+        let allows = |value: Value| self.function[value].flags.contains(Flags::CONTRACT);
+        let subtracts = self.op(value) == Op::FSub;
+        if !(subtracts || self.op(value) == Op::FAdd) || !allows(value) || !self.target.fuses_multiply_add() {
+            return None;
+        }
+        let args = self.args(value);
+        (0..2).find_map(|side| {
+            let [a, b] = self.absorb(args[side], Op::FMul).filter(|_| allows(args[side]))?;
+            Some(([a, b, args[1 - side]], [subtracts && side == 1, subtracts && side == 0]))
+        })
+    }
+
+    /// One instruction for each of so many pieces.
+    #[inline]
+    pub fn on_pieces(&mut self, op: I::Opcode, width: Width, count: usize, args: &[Value], imm: i64) -> Pieces {
+        let mut sources = [Reg::NONE; 3];
+        if count == 1 {
+            for (source, &arg) in sources.iter_mut().zip(args) {
+                *source = self.reg(arg);
+            }
+            return one(self.inst_imm(op, width, &sources, imm));
+        }
+        let args: SmallVec<[Pieces; 3]> = args.iter().map(|&arg| self.pieces(arg)).collect();
+        let piece = |index: usize| {
+            for (source, arg) in sources.iter_mut().zip(&args) {
+                *source = arg[index];
+            }
+            self.inst_imm(op, width, &sources, imm)
+        };
+        each(count, piece)
     }
 
     /// An integer of at most 64 bits, extended to all of its register.

@@ -74,14 +74,16 @@ pub(crate) enum Form {
     Extended {
         signed: bool,
     },
-    /// A mask at another lane width, inverted if the value's own registers are.
+    /// At another lane width. A mask is inverted if the value's own registers are.
     Lanes(u8),
     /// A mask that is not inverted.
     PlainLanes(u8),
     /// A mask in a general register.
     Word,
-    /// The count of a shift of all lanes.
+    /// The count of a shift as an instruction takes it, or a mask's word with the count of its lanes.
     Count,
+    /// With the halves of each lane exchanged.
+    Crossed,
     /// The 16-byte blocks that a chain of insertions has changed.
     Blocks,
 }

@@ -289,7 +289,9 @@ impl Builder<'_> {
         let register_bits = signature.register_bits;
         let copies = signature.params.iter().enumerate().filter_map(|(at, param)| Some((at, param.copied?))).collect();
         let spread = signature.spread.clone();
-        let site = CallSite { extensions, copies, spread, variadic, register_bits, ..CallSite::new(effects) };
+        let result_address = signature.result_address;
+        let site =
+            CallSite { extensions, copies, spread, result_address, variadic, register_bits, ..CallSite::new(effects) };
         let call = self.function.add_call_site(site);
         self.emit(call, signature.result.ty, &[&[callee], args].concat())
     }

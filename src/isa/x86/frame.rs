@@ -8,9 +8,7 @@ use gimli::write::CallFrameInstruction::{self, Cfa, CfaOffset, Offset, RememberS
 use smallvec::SmallVec;
 
 use super::format::dwarf_register;
-use super::mir::{
-    Address, Anchor, Class, Condition, Exit, Function, Inst, InstList, Reg, RegSet, Width, members, slot,
-};
+use super::mir::{Address, Anchor, Class, Condition, Exit, Function, Inst, InstList, Reg, RegSet, Width, members};
 use super::table::Opcode;
 use super::{Error, Feature, X86};
 use crate::codegen::frame::{Objects, Sequence, insert_before_returns, round_up};
@@ -121,18 +119,12 @@ impl Frame {
     }
 
     fn resolve(&self, inst: &mut Inst) {
-        let Some(memory) = &mut inst.memory else { return };
-        let (base, offset) = match memory.anchor {
+        inst.resolve_stack_address(|anchor| match anchor {
             Anchor::Stack(index) => (self.base, self.offsets[index as usize]),
-            Anchor::Outgoing => (Reg::RSP, 0),
             Anchor::Incoming if self.realign.is_some() => (Reg::RBP, 16),
             Anchor::Incoming => (Reg::RSP, self.size + 8 * (self.saved.len() as i64 + 1)),
-            _ => return,
-        };
-        // It can wrap only for an access far outside its object.
-        memory.displacement = memory.displacement.wrapping_add(offset as i32);
-        memory.anchor = Anchor::None;
-        inst.regs[slot::BASE] = base;
+            _ => (Reg::RSP, 0),
+        });
     }
 
     /// The change by which the caller's frame lies so far above a register, unless `rbp` says where it lies.

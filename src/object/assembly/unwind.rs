@@ -1,7 +1,7 @@
 //! Prints the unwind tables: directives from which the assembler makes `.eh_frame`, and each LSDA.
 
 use gimli::Register;
-use gimli::write::CallFrameInstruction::{self, Cfa, CfaOffset, Offset, RememberState, RestoreState};
+use gimli::write::CallFrameInstruction::{self, Cfa, CfaOffset, Offset, RememberState, Restore, RestoreState};
 use indexmap::IndexSet;
 
 use super::{Printer, directive};
@@ -28,6 +28,7 @@ impl Printer<'_> {
             Cfa(register, offset) => self.line(format_args!("\t.cfi_def_cfa {}, {offset}", name(register))),
             CfaOffset(offset) => self.line(format_args!("\t.cfi_def_cfa_offset {offset}")),
             Offset(register, offset) => self.line(format_args!("\t.cfi_offset {}, {offset}", name(register))),
+            Restore(register) => self.line(format_args!("\t.cfi_restore {}", name(register))),
             RememberState => self.line(format_args!("\t.cfi_remember_state")),
             RestoreState => self.line(format_args!("\t.cfi_restore_state")),
             _ => unreachable!("a frame changes in no other way"),

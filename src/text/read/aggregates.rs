@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use super::body::{Body, Made};
 use super::constants::Constant;
+use super::convention::AAPCS64_REGISTERS;
 use super::types::{Layout, Shape};
 use super::{Kind, Position, Reader, Result};
-use crate::ir::{Access, Block, Cursor, Flags, Op, Spread, Type, Value};
+use crate::ir::{Access, Architecture, Block, Cursor, Flags, Op, Spread, Type, Value};
 
 const MAX_PARTS: usize = 4096;
 /// The registers that LLVM has for the fields of a result. Only the first two vector registers take scalar floats.
@@ -69,7 +70,7 @@ impl Whole {
     }
 }
 
-fn fields(ty: Type) -> impl Iterator<Item = Type> {
+pub(super) fn fields(ty: Type) -> impl Iterator<Item = Type> {
     (0..1 + u8::from(ty.is_pair())).map(move |index| ty.field(index))
 }
 
@@ -109,7 +110,7 @@ impl Reader<'_> {
     }
 
     /// How LLVM returns a value whose type is written at `at`.
-    pub(super) fn returned(&self, whole: &Whole, at: Position) -> Result<Returned> {
+    pub(super) fn returned(&mut self, whole: &Whole, at: Position) -> Result<Returned> {
         let pieces = whole.pieces();
         match pieces[..] {
             [] => return Ok(Returned::Direct(Type::VOID)),
@@ -117,18 +118,24 @@ impl Reader<'_> {
             [a, b] if a.is_scalar() && b.is_scalar() => return Ok(Returned::Direct(Type::pair(a, b))),
             _ => {}
         }
-        if let Some(ty) = pieces.iter().find(|ty| ty.is_vector() && (ty.bytes() != 16 || ty.is_bool())) {
+        let is_arm = self.module.architecture == Architecture::AArch64;
+        let fills_a_register = |ty: &Type| !ty.is_bool() && (ty.bytes() == 16 || is_arm && ty.bytes() == 8);
+        if let Some(ty) = pieces.iter().find(|ty| ty.is_vector() && !fills_a_register(ty)) {
             return self.tokens.unsupported(at, format_args!("a result of several members that has a {ty}"));
         }
         let [mut integers, mut vectors, mut x87] = [0; 3];
         for ty in &pieces {
             match (ty.is_vector(), ty.is_float()) {
                 (false, false) => integers += 1,
-                (false, true) if vectors >= FLOAT_RESULTS => x87 += 1,
+                (false, true) if !is_arm && vectors >= FLOAT_RESULTS => x87 += 1,
                 _ => vectors += 1,
             }
         }
-        if integers > INTEGER_RESULTS || vectors > VECTOR_RESULTS || x87 > X87_RESULTS {
+        let exceeds_x86 = integers > INTEGER_RESULTS || vectors > VECTOR_RESULTS || x87 > X87_RESULTS;
+        if is_arm || exceeds_x86 {
+            self.module.bound_by = Some("a result of several members");
+        }
+        if if is_arm { integers.max(vectors) > AAPCS64_REGISTERS as usize } else { exceeds_x86 } {
             return Ok(Returned::InMemory);
         }
         if x87 > 0 {

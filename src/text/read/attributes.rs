@@ -3,7 +3,7 @@
 use super::features::Processor;
 use super::vocabulary::Treatment;
 use super::{Kind, Position, Reader, Result, instructions, types};
-use crate::ir::{Effects, Extension, Extent, FunctionAttributes, Linkage, Param, Type, Visibility};
+use crate::ir::{Architecture, Effects, Extension, Extent, FunctionAttributes, Linkage, Param, Type, Visibility};
 
 const MAX_COPIED_BYTES: u64 = 16 << 20;
 
@@ -67,8 +67,8 @@ pub(super) struct Attributes<'s> {
     /// Where it says `"use-soft-float"`.
     pub soft_float: Option<Position>,
     /// Where it says `alignstack`, which on a parameter would move that.
-    stack_alignment: Option<Position>,
-    code: FunctionAttributes,
+    pub stack_alignment: Option<Position>,
+    pub code: FunctionAttributes,
     no_inline: bool,
     unoptimized: bool,
     /// The string that lists its vector variants.
@@ -178,8 +178,10 @@ impl<'s> Reader<'s> {
     pub(super) fn parameter_attributes(&mut self) -> Result<Attributes<'s>> {
         let attributes = self.attributes()?;
         match attributes.stack_alignment {
-            Some(at) => self.tokens.unsupported(at, "`alignstack` on a parameter"),
-            None => Ok(attributes),
+            Some(at) if self.module.architecture == Architecture::X86_64 => {
+                self.tokens.unsupported(at, "`alignstack` on a parameter")
+            }
+            _ => Ok(attributes),
         }
     }
 

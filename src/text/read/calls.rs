@@ -44,7 +44,8 @@ impl<'s> Body<'_, 's> {
         }
         let name = (self.reader.tokens.kind() == Kind::Global).then(|| self.reader.tokens.name_at(at));
         let args = Vec::from_iter(room);
-        let arg_attributes = vec![Attributes::default(); args.len()];
+        let mut arg_attributes = vec![Attributes::default(); args.len()];
+        arg_attributes.iter_mut().for_each(|room| room.returns_struct = returned.spread().is_none());
         let mut call = Call { at, ty: returned.ty(), flags, args, arg_attributes, variadic, spread: returned.spread() };
         if let Some(intrinsic) = name.as_deref().and_then(|name| name.strip_prefix("llvm.")) {
             if result.plain().is_none() && !result.parts.is_empty() {
@@ -146,8 +147,16 @@ impl<'s> Body<'_, 's> {
         self.reader.tokens.expect("(")?;
         let mut is_first = true;
         while self.reader.tokens.next_item(")", std::mem::take(&mut is_first))? {
+            let at = self.reader.tokens.position;
             let whole = self.reader.operand_whole()?;
             let attributes = self.reader.parameter_attributes()?;
+            let passed = call
+                .args
+                .iter()
+                .zip(&call.arg_attributes)
+                .skip(call.spread.is_some().into())
+                .filter(|it| !it.1.returns_struct);
+            self.reader.check_passing(&whole, &attributes, passed.map(|it| self.function.ty(*it.0)), at)?;
             let parts = self.parts(&whole)?;
             call.args.extend(self.take_apart(&whole, &parts));
             call.arg_attributes.resize(call.args.len(), attributes);
@@ -191,6 +200,12 @@ impl<'s> Body<'_, 's> {
             extensions: params.iter().map(|param| param.extension).collect(),
             copies,
             spread: call.spread,
+            result_address: call
+                .arg_attributes
+                .iter()
+                .position(|it| it.returns_struct)
+                .or(declared.and_then(|it| it.result_address))
+                .filter(|&at| params.get(at).is_some_and(|it| it.ty == Type::PTR && it.copied.is_none())),
             variadic: call.variadic.or(declared.filter(|it| it.variadic).map(|it| it.params.len() as u32)),
             register_bits: self.head.signature.register_bits,
             no_builtin: attributes.no_builtin,

@@ -71,8 +71,8 @@ impl<'s> Processor<'s> {
         let mut lacks = false;
         for feature in features {
             match feature {
-                "-sse" | "-sse2" | "+soft-float" => lacks = true,
-                "+sse2" => lacks = false,
+                "-sse" | "-sse2" | "-neon" | "+soft-float" => lacks = true,
+                "+sse2" | "+neon" => lacks = false,
                 _ => {}
             }
         }

@@ -10,8 +10,8 @@ use crate::ir::{
     MathFn, Op, Overflow, ReduceOp, Signature, Symbol, Type, Value,
 };
 
-/// The size of a `va_list`.
-const ARGUMENT_LIST_BYTES: u128 = 24;
+/// The size of a `va_list`, by architecture.
+const ARGUMENT_LIST_BYTES: [u128; 2] = [24, 32];
 
 impl<'s> Body<'_, 's> {
     /// `full_name` is what follows `llvm.`.
@@ -36,9 +36,14 @@ impl<'s> Body<'_, 's> {
             (_, &[address, operand, condition]) if name.starts_with("x86.atomic.") && call.ty == Type::I8 => {
                 self.tested_update(name, [address, operand, condition])
             }
-            ("va_start", args) => Some(self.cursor().builtin(Builtin::StartArguments, call.ty, args)),
+            ("va_start", args) => {
+                self.reader.depends_on_target("`llvm.va_start`");
+                Some(self.cursor().builtin(Builtin::StartArguments, call.ty, args))
+            }
             ("va_copy", &[to, from]) => {
-                let length = self.function.constant(Type::I64, ARGUMENT_LIST_BYTES);
+                self.reader.module.bound_by = Some("`llvm.va_copy`");
+                let length =
+                    self.function.constant(Type::I64, ARGUMENT_LIST_BYTES[self.reader.module.architecture as usize]);
                 Some(self.cursor().emit(Op::MemMove, call.ty, &[to, from, length]))
             }
             ("eh.typeid.for", &[ty]) if matches!(self.function[ty].op, Op::Address(_) | Op::Const(0)) => {

@@ -9,7 +9,7 @@ use super::metadata::Node;
 use super::types::Layout;
 use super::vocabulary::Treatment;
 use super::{Kind, MAX_DATA_BYTES, MAX_VALUES, Position, Reader, Result};
-use crate::ir::{Data, Definition, Item, Linkage, Param, Pointer, Signature, Symbol, Type};
+use crate::ir::{Architecture, Data, Definition, Item, Linkage, Param, Pointer, Signature, Symbol, Type};
 
 /// That of a constructor which asks for none.
 const USUAL_PRIORITY: u128 = 65535;
@@ -152,6 +152,7 @@ impl<'s> Reader<'s> {
         let room = (!matches!(returned, Returned::Direct(_))).then_some(Param::NOALIAS);
         let mut signature = Signature::new(room, Param::extended(returned.ty(), prefix.extension));
         signature.spread = returned.spread();
+        signature.result_address = matches!(returned, Returned::InMemory).then_some(0);
         let parameters = self.parameters(&mut signature)?;
         let mut attributes = self.attributes()?;
         if has_body {
@@ -184,14 +185,28 @@ impl<'s> Reader<'s> {
                 signature.variadic = true;
                 return self.tokens.expect(")").map(|()| parameters);
             }
+            let at = self.tokens.position;
             let whole = self.operand_whole()?;
             let attributes = self.parameter_attributes()?;
+            let is_passed = |&(index, _): &(usize, _)| {
+                signature.result_address != Some(index) && (index > 0 || signature.spread.is_none())
+            };
+            self.check_passing(
+                &whole,
+                &attributes,
+                signature.params.iter().map(Param::ty).enumerate().filter(is_passed).map(|it| it.1),
+                at,
+            )?;
+            if attributes.returns_struct && whole.plain() == Some(Type::PTR) {
+                signature.result_address = Some(signature.params.len());
+            }
             let name = (self.tokens.kind() == Kind::Local).then_some(self.tokens.position);
             self.tokens.position += usize::from(name.is_some());
             self.count_values(self.tokens.position, whole.parts.len())?;
             signature.params.extend(whole.pieces().into_iter().map(|ty| attributes.param(ty)));
-            // The calling convention returns the address of a struct that is returned in memory.
-            if attributes.returns_struct && signature.result.ty == Type::VOID && signature.spread.is_none() {
+            // System V returns the address of a struct that is returned in memory.
+            let is_x86 = self.module.architecture == Architecture::X86_64;
+            if attributes.returns_struct && is_x86 && signature.result.ty == Type::VOID && signature.spread.is_none() {
                 signature.result = Type::PTR.into();
             }
             parameters.push(Parameter { name, attributes, whole });

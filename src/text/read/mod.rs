@@ -8,6 +8,7 @@ mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod convention;
 mod copies;
 mod exceptions;
 mod facts;
@@ -46,6 +47,8 @@ const MAX_DATA_BYTES: u64 = 256 << 20;
 const MAX_VALUES: usize = 4_000_000;
 
 struct Reader<'s> {
+    /// Whether the text has a triple or a data layout.
+    states_target: bool,
     tokens: Tokens<'s>,
     module: Module,
     /// Where the body of each named type starts, and its layout once it is known.
@@ -77,6 +80,7 @@ struct Reader<'s> {
 
 pub(super) fn module(source: &[u8]) -> Result<Module> {
     let mut reader = Reader {
+        states_target: false,
         tokens: Tokens::new(as_text(source)?),
         module: Module::new(),
         named_types: FxHashMap::default(),
@@ -196,18 +200,22 @@ impl Reader<'_> {
         self.tokens.expect("=")?;
         let at = self.tokens.take(Kind::String, "a string")?;
         let text = self.tokens.name_at(at);
-        let mut parts = text.split('-');
-        let fits = match what {
-            _ if text.is_empty() => true,
-            "triple" => {
-                let is_foreign = |part: &str| ["windows", "mingw32", "uefi", "gnux32", "muslx32"].contains(&part);
-                matches!(parts.next(), Some("x86_64" | "amd64")) && !parts.any(is_foreign)
-            }
-            // Only x86 has the 80-bit float, and only x86-64 aligns it so.
-            _ => text.contains("f80:128") && !parts.any(|it| it == "E" || it == "m:w" || it.starts_with("p:32")),
+        let Some(architecture) = convention::architecture_of(what, &text) else {
+            let message =
+                format_args!("the target {what} \"{text}\" is not supported: it must be x86-64 System V or AAPCS64");
+            return if text.is_empty() { Ok(()) } else { self.tokens.fail_at(at, message) };
         };
-        let message = format_args!("the target {what} \"{text}\" is not supported: it must be x86-64 System V");
-        if fits { Ok(()) } else { self.tokens.fail_at(at, message) }
+        let is_settled = self.states_target || self.module.symbols().any(|(_, item)| item.data().is_none());
+        if is_settled && architecture != self.module.architecture {
+            let message = format_args!(
+                "the target {what} is for {architecture}, but what comes before it was read for {}",
+                self.module.architecture
+            );
+            return self.tokens.fail_at(at, message);
+        }
+        self.module.architecture = architecture;
+        self.states_target = true;
+        Ok(())
     }
 
     /// Runs `read` one level deeper.

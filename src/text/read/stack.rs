@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::{Position, Result};
-use crate::ir::{Access, Block, Builtin, Cfg, Flags, Function, IntPredicate, Op, Type, Value};
+use crate::ir::{Access, Architecture, Block, Builtin, Cfg, Flags, Function, IntPredicate, Op, Type, Value};
 
 const MAX_ALLOCA_BYTES: u64 = 256 << 20;
 
@@ -50,6 +50,10 @@ impl Body<'_, '_> {
         if !ty.is_scalar() || ty.bits() > 64 {
             return self.reader.tokens.unsupported(at, format_args!("a `va_arg` of {ty}"));
         }
+        if self.reader.module.architecture == Architecture::AArch64 {
+            return self.reader.tokens.unsupported(at, "a `va_arg` on AArch64, which front ends write out themselves");
+        }
+        self.reader.module.bound_by = Some("`va_arg`");
         // Where the list counts the saved bytes that have been taken, where those end, and how many each register has.
         let (counter, end, step) = if ty.is_float() { (4, 176, 16) } else { (0, 48, 8) };
         let cursor = &mut self.cursor();

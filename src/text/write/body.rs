@@ -55,7 +55,7 @@ impl Writer<'_, '_, '_> {
                     bytes @ 1.. if param.ty.is_ptr() => format!(" dereferenceable({bytes})"),
                     _ => String::new(),
                 };
-                format!("{}{readable} {}", param_text(param), body.value(value))
+                format!("{}{readable} {}", param_text(signature, value.index()), body.value(value))
             });
         let code = code_text(function.attributes) + features_text(signature.register_bits);
         let align = match function.attributes.align_log2 {
@@ -110,9 +110,16 @@ fn features_text(register_bits: Option<u16>) -> &'static str {
     }
 }
 
-pub(super) fn param_text(param: Param) -> String {
+pub(super) fn param_text(signature: &Signature, index: usize) -> String {
+    let param = signature.params[index];
     let noalias = if param.noalias { "noalias " } else { "" };
-    format!("{} {noalias}{}", param.ty, passing_text(param)).trim_end().into()
+    let result = result_address_text(signature.result_address == Some(index), signature.result.ty);
+    format!("{} {noalias}{result}{}", param.ty, passing_text(param)).trim_end().into()
+}
+
+/// LLVM allows `sret` only where nothing is returned.
+pub(super) fn result_address_text(is_result_address: bool, result: Type) -> &'static str {
+    if is_result_address && result == Type::VOID { "sret(i8) " } else { "" }
 }
 
 /// The attributes that say how it travels, each with a space after it.

@@ -111,7 +111,8 @@ impl Body<'_> {
         let passed = passed().map(|(index, &arg)| {
             let extension = site.extensions.get(index).copied().unwrap_or_default();
             let param = Param { copied: site.copy_of(index), ..Param::extended(self.function.ty(arg), extension) };
-            format!("{} {}{}", param.ty, passing_text(param), self.value(arg))
+            let result = super::body::result_address_text(site.result_address == Some(index), self.function.ty(value));
+            format!("{} {result}{}{}", param.ty, passing_text(param), self.value(arg))
         });
         // LLVM allows `speculatable` on a declaration alone.
         let effects = effects_text(Effects { speculatable: false, ..site.effects });

@@ -9,7 +9,8 @@ use std::fmt::{self, Display, Formatter};
 use indexmap::IndexSet;
 
 use crate::ir::{
-    Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol, Variant, Visibility,
+    Architecture, Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol, Variant,
+    Visibility,
 };
 
 pub(super) struct ModuleText<'m>(pub &'m Module);
@@ -26,6 +27,9 @@ impl Display for ModuleText<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let module = self.0;
         let mut writer = Writer { module, out, intrinsics: IndexSet::new(), metadata: metadata::Nodes::new(module) };
+        if module.architecture == Architecture::AArch64 {
+            writeln!(writer.out, "target triple = \"aarch64-unknown-linux-gnu\"\n")?;
+        }
         for (symbol, item) in module.symbols() {
             if symbol != Symbol(0) {
                 writeln!(writer.out)?;
@@ -80,7 +84,8 @@ impl Writer<'_, '_, '_> {
                 if let Some(body) = body {
                     return self.body(signature, &(attributes + &section.unwrap_or_default()), body);
                 }
-                let params = params.iter().skip(spread.is_some().into()).map(|&param| body::param_text(param));
+                let params =
+                    (0..params.len()).skip(spread.is_some().into()).map(|index| body::param_text(signature, index));
                 let params = joined(params.chain(variadic.then(|| "...".into())));
                 writeln!(self.out, "({params}){attributes}")
             }

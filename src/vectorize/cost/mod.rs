@@ -348,6 +348,11 @@ impl<'a> Prices<'a> {
             }
             Accumulator::Lanes => add,
             _ if sums.lanes() == input.lanes() => (self.scalar(Op::Mul, sums) + add * 3.0).with_latency(add.latency()),
+            Accumulator::Dot(kind)
+                if self.machine.adds_neighbours() && self.plan.as_constant(recipe.operands()[2]) == Some(1) =>
+            {
+                self.machine.cost(Op::Dot(kind), sums, sums, Operand::Constant(1))
+            }
             Accumulator::Dot(kind) => self.scalar(Op::Dot(kind), sums),
             Accumulator::Distances => {
                 (self.machine.cost(Op::SumAbsDiff, sums, input, Operand::Varying) + add).with_latency(add.latency())

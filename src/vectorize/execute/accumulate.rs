@@ -2,7 +2,7 @@
 
 use super::generator::Generator;
 use super::state::Instance;
-use crate::ir::{DotKind, Flags, FloatPredicate, Op, ReduceOp, Type, Value};
+use crate::ir::{Flags, FloatPredicate, Op, ReduceOp, Type, Value};
 use crate::plan::{Accumulator, Advance, Extremum, Recipe, VPValue};
 
 impl Accumulator {
@@ -36,13 +36,14 @@ impl Generator<'_> {
         let b = self.vector(second, part);
         let is_grouped = ty.lanes() < self.cursor.ty(b).lanes();
         let addend = if let Accumulator::Dot(kind) = accumulator {
-            // Both factors, since one may be poison in a disabled lane.
-            let [a, b] = [a, b].map(|factor| self.or_identity(op, Flags::NONE, factor, mask));
+            // Both factors, since one may be poison in a disabled lane. A product with ones is only a sum.
+            let is_sum = self.machine.adds_neighbours() && self.plan.as_constant(second) == Some(1);
+            let [a, b] = [(a, mask), (b, mask.filter(|_| !is_sum))]
+                .map(|(factor, mask)| self.or_identity(op, Flags::NONE, factor, mask));
             if is_grouped {
                 return self.cursor.emit(Op::Dot(kind), ty, &[sums, a, b]);
             }
-            let a = self.cursor.resize(if kind == DotKind::Bytes { Op::ZExt } else { Op::SExt }, a, 32);
-            let b = self.cursor.resize(Op::SExt, b, 32);
+            let [a, b] = [(0, a), (1, b)].map(|(side, factor)| self.cursor.resize(kind.extensions()[side], factor, 32));
             self.cursor.binary(Op::Mul, a, b)
         } else {
             a = self.or_identity(op, Flags::NONE, a, mask);
@@ -137,8 +138,13 @@ impl Generator<'_> {
         };
         let after = match how {
             Advance::Count => {
-                let bits = bits(self);
-                let count = self.cursor.unary(Op::Ctpop, bits);
+                let count = match mask.and_then(|mask| self.ask(Op::CountLanes, mask)) {
+                    Some(count) => self.cursor.resize(Op::ZExt, count, ty.bits()),
+                    None => {
+                        let bits = bits(self);
+                        self.cursor.unary(Op::Ctpop, bits)
+                    }
+                };
                 self.cursor.binary(Op::Add, before, count)
             }
             Advance::InOrder(op) => {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::state::{Instance, TransformState};
-use crate::ir::{Block, Cursor, Flags, IntPredicate, Label, Op, ReduceOp, Type, Value};
+use crate::ir::{Block, Cursor, Flags, IntPredicate, Label, Op, ReduceOp, Type, Value, idiom};
 use crate::plan::{Carried, Kind, Origin, Plan, Recipe, Shape, VPValue};
 use crate::target::Machine;
 use crate::vectorize::choose::Choice;
@@ -187,9 +187,13 @@ impl<'a> Generator<'a> {
 
     /// The number of the first set lane as an `i64`, or at least VF if there is none.
     pub fn first_lane(&mut self, mask: Value) -> Value {
-        let bits = self.mask_bits(mask);
-        let bits = self.cursor.resize(Op::ZExt, bits, 64);
-        self.cursor.unary(Op::Cttz, bits)
+        self.ask(Op::FirstLane, mask).unwrap_or_else(|| idiom::ask_by_bits(&mut self.cursor, Op::FirstLane, mask))
+    }
+
+    /// Counts the lanes of a mask, or finds the first, if the machine has a better way than by its bits.
+    pub fn ask(&mut self, question: Op, mask: Value) -> Option<Value> {
+        let ty = self.cursor.ty(mask);
+        (ty.is_vector() && self.machine.has_idiom(question, ty)).then(|| self.cursor.emit(question, Type::I64, &[mask]))
     }
 
     pub fn lane_at(&mut self, vector: Value, lane: Value) -> Value {

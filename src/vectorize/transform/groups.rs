@@ -97,7 +97,7 @@ impl Update {
         }
         // With more groups than lanes, each row would take more than an instruction.
         let (key, groups, path) = find_key(draft, address, draft.context.natural(ty).lanes().clamp(2, 16))?;
-        Some(Update { store, op, combination, flags, addend, key, groups, path })
+        (!takes_turns(plan, key)).then_some(Update { store, op, combination, flags, addend, key, groups, path })
     }
 
     /// The address for one group. It may lie outside the table, so it promises nothing.
@@ -110,6 +110,19 @@ impl Update {
             draft.op(op, draft.ty(step), &operands)
         })
     }
+}
+
+/// Whether a key only cycles with the counter. Each group then has a lane of its own, which is better.
+fn takes_turns(plan: &Plan, key: VPValue) -> bool {
+    let inner = |&value: &VPValue| match plan.operation(value)? {
+        (Op::And | Op::URem | Op::Trunc, &[inner, ref rest @ ..]) if !rest.iter().any(|&it| plan.varies(it)) => {
+            Some(inner)
+        }
+        _ => step_down(plan, value).map(|(_, inner)| inner),
+    };
+    let root = std::iter::successors(Some(key), inner).take(8).last();
+    root.and_then(|root| plan.definer(root))
+        .is_some_and(|id| matches!(plan[id].kind, Kind::Phi(crate::plan::Carried::Induction)))
 }
 
 /// The value with the fewest possibilities, and at most so many, that alone makes an address vary.

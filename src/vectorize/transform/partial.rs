@@ -43,19 +43,36 @@ fn distances(draft: &mut Draft<'_>, addend: VPValue) -> Option<(Accumulator, [VP
     Some((Accumulator::Distances, narrowed(draft, operands, 8)?))
 }
 
-/// A 16-bit number is its own product with one.
+/// A narrow number is its own product with one.
 fn products(draft: &mut Draft<'_>, addend: VPValue) -> Option<(Accumulator, [VPValue; 2])> {
-    let mut factors = draft.plan.made_by(addend, Op::Mul).unwrap_or_else(|| [addend, draft.constant(Type::I32, 1)]);
+    let machine = draft.context.machine;
+    let sums = draft.context.natural(Type::I32);
+    let alone = [addend, draft.constant(Type::I32, 1)];
+    let mut factors = draft.plan.made_by(addend, Op::Mul).unwrap_or(alone);
     if !range(&draft.plan, factors[0]).fits_unsigned(8) {
         factors.reverse();
     }
-    let [a, b] = factors.map(|factor| range(&draft.plan, factor));
-    let kind = if a.fits_unsigned(8) && b.fits_signed(8) && bytes_are_cheaper(draft) {
-        DotKind::Bytes
-    } else {
-        (a.fits_signed(16) && b.fits_signed(16)).then_some(DotKind::Words)?
+    let is_offered =
+        |kind: DotKind| machine.has_idiom(Op::Dot(kind), sums) && (kind != DotKind::Bytes || bytes_are_cheaper(draft));
+    let as_sum = || {
+        kinds(draft, alone).find(|&kind| machine.adds_neighbours() && kind != DotKind::Bytes).map(|kind| (kind, alone))
     };
+    let (kind, factors) =
+        kinds(draft, factors).find(|&kind| is_offered(kind)).map(|kind| (kind, factors)).or_else(as_sum)?;
     Some((Accumulator::Dot(kind), narrowed(draft, factors, 32 / kind.group())?))
+}
+
+/// Those that can take two factors, the narrowest first.
+fn kinds(draft: &Draft<'_>, factors: [VPValue; 2]) -> impl Iterator<Item = DotKind> {
+    use DotKind::*;
+    let ranges = factors.map(|factor| range(&draft.plan, factor));
+    [UnsignedBytes, SignedBytes, Bytes, Words, UnsignedWords].into_iter().filter(move |kind| {
+        let bits = 32 / kind.group();
+        ranges
+            .iter()
+            .zip(kind.signs())
+            .all(|(range, signed)| if signed { range.fits_signed(bits) } else { range.fits_unsigned(bits) })
+    })
 }
 
 fn bytes_are_cheaper(draft: &Draft<'_>) -> bool {

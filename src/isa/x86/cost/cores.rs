@@ -58,7 +58,7 @@ fn worst(target: Target, row: Row) -> f32 {
         Some(own) => core == own,
         None => core.has_avx512() || !target.has(Feature::V4),
     };
-    Core::ALL.into_iter().filter(is_meant).map(|core| row[core as usize]).fold(0.0, f32::max)
+    Core::X86_64.into_iter().filter(is_meant).map(|core| row[core as usize]).fold(0.0, f32::max)
 }
 
 /// Whether a store under a vector mask takes about as long as storing each lane by itself.

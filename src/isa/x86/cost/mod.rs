@@ -9,7 +9,7 @@ pub(super) use self::cores::{compresses_bits_slowly, folds_loads_slowly, masks_s
 use super::mir::Inst;
 use super::{Target, X86, legalize};
 use crate::codegen::cost::Price;
-use crate::ir::{Op, Type};
+use crate::ir::{DotKind, Op, Type};
 use crate::target::{Cost, Overheads};
 
 impl Price for X86 {
@@ -26,7 +26,7 @@ impl Price for X86 {
     fn has_idiom(target: Target, op: Op, operand: Type) -> bool {
         match op {
             Op::Lookup => legalize::permutes(target).holds(operand),
-            _ => matches!(op, Op::RoughReciprocal | Op::FpToSiWrap),
+            _ => matches!(op, Op::RoughReciprocal | Op::FpToSiWrap | Op::Dot(DotKind::Words | DotKind::Bytes)),
         }
     }
 }

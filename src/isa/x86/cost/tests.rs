@@ -55,7 +55,7 @@ fn a_level_fears_the_slowest_masked_store() {
     let on_core = |core| store(Target::X86_64_V3.tuned_for(core)).throughput();
     assert_eq!(on_core(Core::Zen3), 12.0);
     assert!(on_core(Core::Zen5) < 2.0 && on_core(Core::Skylake) < 2.0);
-    assert!(Core::ALL.into_iter().all(|core| on_core(core) <= store(Target::X86_64_V3).throughput()));
+    assert!(Core::X86_64.into_iter().all(|core| on_core(core) <= store(Target::X86_64_V3).throughput()));
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use crate::isa::x86::table::CostClass::{self, *};
 
-/// A figure for each core, in the order of [`Core::ALL`](crate::Core::ALL).
+/// A figure for each core, in the order of [`Core::X86_64`](crate::Core::ALL).
 pub(super) type Row = [f32; 8];
 
 /// The cycles that an instruction keeps its unit busy. Where that is the front end, they come on top of its share of it.

@@ -1,6 +1,7 @@
 //! Exchanges the sources of an instruction, in the way that its row allows.
 
-use super::{Inst, slot};
+use super::Inst;
+use crate::codegen::mir::exchange_bits;
 use crate::isa::x86::Target;
 use crate::isa::x86::table::{Commute, Field};
 
@@ -36,17 +37,8 @@ impl Inst {
             (Commute::TruthTable, _) => inst.imm = exchange_in_truth_table(self.imm, 2 - a, 2 - b),
             _ => return None,
         }
-        let a = slot::SOURCE + a;
-        let b = slot::SOURCE + b;
-        inst.regs.swap(a, b);
-        inst.kills = exchange_bits(self.kills.into(), a, b) as u16;
-        Some(inst)
+        Some(inst.with_sources_exchanged(a, b))
     }
-}
-
-fn exchange_bits(bits: i64, a: usize, b: usize) -> i64 {
-    let differ = (bits >> a ^ bits >> b) & 1;
-    bits ^ (differ << a | differ << b)
 }
 
 fn exchange_in_truth_table(table: i64, a: usize, b: usize) -> i64 {

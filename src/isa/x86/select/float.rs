@@ -30,8 +30,8 @@ impl Selector<'_> {
         let op = self.op(value);
         let ty = self.ty(value);
         let args = self.args(value);
-        if let Some(fused) = self.contract(value) {
-            return fused;
+        if let Some((operands, negated)) = self.contraction(value) {
+            return self.fused(operands, negated);
         }
         let (family, imm) = match op {
             Op::FAdd => ([Addps, Addpd, Addss, Addsd], 0),
@@ -55,25 +55,6 @@ impl Selector<'_> {
         // A unary operation on a scalar waits for its own operand rather than for some other register.
         let args = if args.len() == 1 && !ty.is_vector() { &[args[0]; 2] } else { args };
         self.lanewise(member(family, ty), self.layout(ty), args, imm)
-    }
-
-    /// Fuses an addition with a multiplication, where both allow it.
-    fn contract(&mut self, value: Value) -> Option<Pieces> {
-        let allows = |value: Value| self.function[value].flags.contains(Flags::CONTRACT);
-        let subtracts = self.op(value) == Op::FSub;
-        if !(subtracts || self.op(value) == Op::FAdd) || !allows(value) || !self.has(Feature::V3) {
-            return None;
-        }
-        let args = self.args(value);
-        for side in 0..2 {
-            if let Some([a, b]) = self.absorb(args[side], Op::FMul)
-                && allows(args[side])
-            {
-                let negated = [subtracts && side == 1, subtracts && side == 0];
-                return Some(self.fused([a, b, args[1 - side]], negated));
-            }
-        }
-        None
     }
 
     fn fused(&mut self, mut args: [Value; 3], mut negated: [bool; 2]) -> Pieces {

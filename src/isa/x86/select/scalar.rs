@@ -56,20 +56,15 @@ impl Selector<'_> {
 
     /// Computes an integer of more than 64 bits: the low half and the high one.
     pub(super) fn wide(&mut self, value: Value) -> [Reg; 2] {
+        if let Some(halves) = self.moved_halves(value) {
+            return halves;
+        }
         let op = self.op(value);
         let args = self.args(value);
         match op {
             Op::Select => {
                 let halves = self.choose(args[0], Width::B8, args[1], args[2]);
                 [halves[0], halves[1]]
-            }
-            Op::ZExt | Op::SExt => self.extended_halves(args[0], op == Op::SExt),
-            Op::Trunc => self.halves(args[0]),
-            Op::Shl => [self.integer(0), self.reg(args[0])],
-            Op::LShr => [self.halves(args[0])[1], self.integer(0)],
-            Op::AShr => {
-                let high = self.halves(args[0])[1];
-                [high, self.inst_imm(SarImm, Width::B8, &[high], 63)]
             }
             _ => {
                 let left = self.halves(args[0]);
@@ -274,21 +269,6 @@ impl Selector<'_> {
             _ if width == Width::B8 => self.note_sign(result, 64 - count),
             _ => result,
         }
-    }
-
-    /// The count for an instruction that takes it modulo `period`.
-    pub(super) fn shift_count(&mut self, mut count: Value, period: u32) -> Reg {
-        if self.ty(count).bits() < period.ilog2() {
-            return self.extended(count, false);
-        }
-        let kept = u128::from(period - 1);
-        if let Some([masked, mask]) = self.function.made_by(count, Op::And)
-            && self.function.as_constant(mask).is_some_and(|mask| mask & kept == kept)
-            && self.entries[count.index()].home == self.block
-        {
-            count = masked;
-        }
-        self.reg(count)
     }
 
     fn rotate(&mut self, is_left: bool, value: Value, count: Value) -> Reg {

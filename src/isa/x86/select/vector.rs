@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Form, Layout, Pieces, Selector, each, one};
+use super::{Form, Layout, Pieces, Selector, one};
 use crate::analysis::{signed_bits, unsigned_bits};
 use crate::ir::{DotKind, Op, Value};
 use crate::isa::x86::Feature;
@@ -73,21 +73,7 @@ impl Selector<'_> {
 
     /// One instruction for each piece.
     pub(super) fn lanewise(&mut self, op: Opcode, layout: Layout, args: &[Value], imm: i64) -> Pieces {
-        let mut sources = [Reg::NONE; 3];
-        if layout.count == 1 {
-            for (source, &arg) in sources.iter_mut().zip(args) {
-                *source = self.reg(arg);
-            }
-            return one(self.inst_imm(op, layout.width, &sources, imm));
-        }
-        let args: SmallVec<[Pieces; 3]> = args.iter().map(|&arg| self.pieces(arg)).collect();
-        let piece = |index: usize| {
-            for (source, arg) in sources.iter_mut().zip(&args) {
-                *source = arg[index];
-            }
-            self.inst_imm(op, layout.width, &sources, imm)
-        };
-        each(layout.count, piece)
+        self.on_pieces(op, layout.width, layout.count, args, imm)
     }
 
     /// Adds or subtracts an extended mask without making its ones.
