@@ -1,14 +1,18 @@
 //! Assembly text keeps every name as text: the assembler and the linker find each symbol, whatever it is called.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux", feature = "cli"))]
 
+#[path = "support/cross.rs"]
+mod cross;
 #[path = "support/tools.rs"]
 mod tools;
 
 use std::path::Path;
 use std::process::Command;
 
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 14] = [
     "rax",
+    "x0",
+    "V31",
     "XMM7",
     "r8d",
     "offset",
@@ -49,17 +53,17 @@ fn module() -> String {
 
 #[test]
 fn odd_names_assemble_link_and_run() {
-    if !tools::installed(&["cc"]) {
+    if !tools::installed(&[&cross::tool("gcc")]) {
         return;
     }
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let [input, assembly, program] = ["names.ll", "names.s", "names"].map(|name| directory.join(name));
     std::fs::write(&input, module()).unwrap();
-    let mut compile = Command::new(env!("CARGO_BIN_EXE_vplan"));
+    let mut compile = cross::program(env!("CARGO_BIN_EXE_vplan"));
     assert!(
         compile.arg("compile").arg(&input).args(["--emit", "asm", "-o"]).arg(&assembly).status().unwrap().success()
     );
-    let linked = Command::new("cc").arg(&assembly).arg("-o").arg(&program).output().unwrap();
+    let linked = Command::new(cross::tool("gcc")).arg(&assembly).arg("-o").arg(&program).output().unwrap();
     assert!(linked.status.success() && linked.stderr.is_empty(), "{}", String::from_utf8_lossy(&linked.stderr));
-    assert_eq!(Command::new(&program).status().unwrap().code(), Some((NAMES.len() * (NAMES.len() - 1)) as i32));
+    assert_eq!(cross::program(&program).status().unwrap().code(), Some((NAMES.len() * (NAMES.len() - 1)) as i32));
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// Each layer, and those besides `ir` that it may use.
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 15] = [
     ("ir", &[]),
     ("text", &[]),
     ("interp", &[]),
@@ -13,10 +13,28 @@ const LAYERS: [(&str, &[&str]); 13] = [
     ("plan", &["analysis"]),
     ("term", &["analysis"]),
     ("vectorize", &["plan", "analysis", "opt", "target", "term"]),
-    ("x86", &["target", "analysis", "term"]),
-    ("elf", &["x86"]),
-    ("jit", &["x86", "target"]),
-    ("compiler", &["text", "interp", "target", "analysis", "opt", "plan", "vectorize", "x86", "elf", "jit"]),
+    ("processor", &[]),
+    ("codegen", &["processor", "target", "analysis", "term"]),
+    ("object", &["codegen"]),
+    ("isa", &["codegen", "object", "processor", "target", "analysis"]),
+    ("jit", &["isa", "codegen", "object", "processor", "target"]),
+    (
+        "compiler",
+        &[
+            "text",
+            "interp",
+            "target",
+            "analysis",
+            "opt",
+            "plan",
+            "vectorize",
+            "processor",
+            "codegen",
+            "isa",
+            "object",
+            "jit",
+        ],
+    ),
 ];
 
 fn rust_files(path: PathBuf) -> Vec<PathBuf> {

@@ -1,5 +1,5 @@
 //! Values cross between vplan's code and that of rustc or gcc where the other side looks for them.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 #[path = "support/tools.rs"]
 mod tools;

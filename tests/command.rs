@@ -1,6 +1,8 @@
 //! The command, as a user runs it.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "support/cross.rs"]
+mod cross;
 #[path = "support/tools.rs"]
 mod tools;
 
@@ -106,7 +108,12 @@ impl Folder {
 
     fn command(&self, line: &str) -> Command {
         let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
-        let mut command = Command::new(if program == "vplan" { env!("CARGO_BIN_EXE_vplan") } else { program });
+        let mut command = match program {
+            "vplan" => cross::program(env!("CARGO_BIN_EXE_vplan")),
+            "gcc" => Command::new(cross::tool(program)),
+            "./host" => cross::program(program),
+            _ => Command::new(program),
+        };
         command.args(arguments.split_whitespace()).current_dir(&self.0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

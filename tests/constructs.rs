@@ -2,17 +2,20 @@
 //! after printing. What is unsupported is an error only where it is needed.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "support/targets.rs"]
+mod targets;
+
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use vplan::interp::Interpreter;
 use vplan::text::{parse, parse_supported, print};
-use vplan::{Compiler, Options, Target};
+use vplan::{Compiler, Options};
 
 type Unary = unsafe extern "C" fn(u64) -> u64;
 
 fn check(name: &str, expected: fn(u64) -> u64) {
     let read = parse(include_str!("fixtures/constructs.ll")).unwrap().extract(name).unwrap();
-    for target in [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4].into_iter().filter(|it| it.runs_here()) {
+    for target in targets::runnable() {
         let compiler = Compiler::new(Options::new().target(target).verify(true));
         let printed = [&read, compiler.vectorize(&read).unwrap().module()].map(|it| parse(&print(it)).unwrap());
         for module in printed.iter().chain([&read]) {

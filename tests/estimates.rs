@@ -1,6 +1,9 @@
 //! Divisions and roots start from the machine's estimate only under the flags that allow it, and stay within 4 ULP.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "support/targets.rs"]
+mod targets;
+
 use vplan::ir::Module;
 use vplan::{Compiler, Options, Target, text};
 
@@ -52,7 +55,7 @@ fn an_estimate_needs_its_flags() {
 #[test]
 fn estimates_are_close() {
     let inputs = Vec::from_iter((0..4096).map(|at| f32::from_bits(0x0d00_0000 + at * 0x0006_3fad)));
-    for target in [Target::X86_64_V2, Target::X86_64_V3, Target::native()].into_iter().filter(|it| it.runs_here()) {
+    for target in targets::runnable().take(2).chain([Target::native()]) {
         for (body, _, exact) in LOOPS {
             let jit = Compiler::new(Options::new().target(target)).jit(&module(body, "fast")).unwrap();
             let mut results = inputs.clone();

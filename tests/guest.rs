@@ -1,6 +1,8 @@
 //! Panics, exceptions, backtraces and debuggers find their way through vplan's frames.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "support/cross.rs"]
+mod cross;
 #[path = "support/tools.rs"]
 mod tools;
 
@@ -81,7 +83,7 @@ fn a_backtrace_reaches_the_host_beyond() {
 #[test]
 fn the_tables_go_with_the_code() {
     let [program, arguments @ ..] = child("unloading_child");
-    assert!(output(Command::new(program).args(arguments)).contains("1 passed"));
+    assert!(output(cross::program(program).args(arguments)).contains("1 passed"));
 }
 
 #[test]
@@ -150,7 +152,7 @@ fn output(command: &mut Command) -> String {
 
 #[test]
 fn cpp_catches_through_objects_and_assembly() {
-    if !tools::installed(&["g++"]) {
+    if !tools::installed(&[&cross::tool("g++")]) {
         return;
     }
     let host = r#"#include <cstdio>
@@ -168,8 +170,15 @@ fn cpp_catches_through_objects_and_assembly() {
     std::fs::write(directory.join("guest.cpp"), host).unwrap();
     for (name, bytes) in [("guest.o", compiled.object().unwrap()), ("guest.s", compiled.assembly().unwrap().into())] {
         std::fs::write(directory.join(name), bytes).unwrap();
-        output(Command::new("g++").args(["-O2", "-Wl,--fatal-warnings", "guest.cpp", name, "-o", "guest"]));
-        assert_eq!(output(&mut Command::new(directory.join("guest"))), "21 101 22 102 21 -2 125 ", "{name}");
+        output(Command::new(cross::tool("g++")).args([
+            "-O2",
+            "-Wl,--fatal-warnings",
+            "guest.cpp",
+            name,
+            "-o",
+            "guest",
+        ]));
+        assert_eq!(output(&mut cross::program(directory.join("guest"))), "21 101 22 102 21 -2 125 ", "{name}");
     }
 }
 
@@ -199,6 +208,7 @@ fn faulting_child() {
 }
 
 #[test]
+#[cfg_attr(target_arch = "aarch64", ignore = "gdb cannot trace a program under an emulator")]
 fn gdb_names_a_fault_its_line_and_the_hosts_frames() {
     if !tools::installed(&["gdb"]) {
         return;

@@ -1,7 +1,9 @@
 //! What the JIT promises its host.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
-use std::process::Command;
+#[path = "support/cross.rs"]
+mod cross;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Barrier, Mutex};
 
@@ -65,7 +67,7 @@ fn rights(address: *const u8) -> Option<String> {
 fn is_alone(test: &str) -> bool {
     let is_alone = std::env::var_os("VPLAN_ALONE").is_some();
     if !is_alone {
-        let output = Command::new(std::env::current_exe().unwrap())
+        let output = cross::program(std::env::current_exe().unwrap())
             .args([test, "--exact"])
             .env("VPLAN_ALONE", "1")
             .output()
@@ -302,7 +304,11 @@ fn data_keep_their_alignment() {
 
 #[test]
 fn a_target_is_refused_exactly_if_the_processor_lacks_it() {
+    #[cfg(target_arch = "aarch64")]
+    let levels = [(Target::X86_64_V2, false), (Target::AARCH64_I8MM, std::arch::is_aarch64_feature_detected!("i8mm"))];
+    #[cfg(target_arch = "x86_64")]
     let levels = [
+        (Target::AARCH64, false),
         (Target::X86_64_V3, is_x86_feature_detected!("avx2")),
         (Target::X86_64_V4, is_x86_feature_detected!("avx512vl")),
     ];

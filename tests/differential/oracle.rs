@@ -101,7 +101,7 @@ impl Config {
 
     /// Whether `llvm.fmuladd` must round once. If not, it must round twice.
     pub fn fuses(self) -> bool {
-        self.target != Target::X86_64_V2 && Target::X86_64_V3.runs_here()
+        cfg!(target_arch = "aarch64") || self.target != Target::X86_64_V2 && Target::X86_64_V3.runs_here()
     }
 
     /// Proving the allocation of the very largest loops would take most of the time.
@@ -143,8 +143,13 @@ impl fmt::Display for Config {
 
 /// The targets that this CPU runs. It says which it does not.
 pub fn targets() -> Vec<Target> {
-    let all = ["x86-64-v2", "x86-64-v3", "x86-64-v4", "native"].map(|name| name.parse::<Target>().unwrap());
-    let (present, absent): (Vec<_>, Vec<_>) = all.into_iter().partition(|target| target.runs_here());
+    let names: &[&str] = if cfg!(target_arch = "aarch64") {
+        &["aarch64", "native"]
+    } else {
+        &["x86-64-v2", "x86-64-v3", "x86-64-v4", "native"]
+    };
+    let all = names.iter().map(|name| name.parse::<Target>().unwrap());
+    let (present, absent): (Vec<_>, Vec<_>) = all.partition(|target| target.runs_here());
     absent.iter().for_each(|target| say(&format!("skipped {target}: this CPU lacks it")));
     present
 }

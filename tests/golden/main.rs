@@ -15,7 +15,8 @@ use diff::diff;
 use vplan::ir::Module;
 use vplan::{Compiler, LoopReport, Options, Target, text};
 
-const LEVELS: [(&str, Target); 3] = [("v2", Target::X86_64_V2), ("v3", Target::X86_64_V3), ("v4", Target::X86_64_V4)];
+const LEVELS: [(&str, Target); 4] =
+    [("a64", Target::AARCH64), ("v2", Target::X86_64_V2), ("v3", Target::X86_64_V3), ("v4", Target::X86_64_V4)];
 const STAGES: [&str; 3] = ["prepare", "vectorize", "finish"];
 
 struct Input {
@@ -103,7 +104,7 @@ fn output(module: &Module, suffix: &str) -> Result<String, Box<dyn std::error::E
     if kind == "diff" {
         return changes_by(subject, module);
     }
-    let &(_, target) = LEVELS.iter().find(|(level, _)| *level == subject).ok_or("the levels are v2, v3 and v4")?;
+    let &(_, target) = LEVELS.iter().find(|(level, _)| *level == subject).ok_or("the levels are v2, v3, v4 and a64")?;
     let compiler = Compiler::new(options(target).describe(kind == "plan"));
     match kind {
         "plan" => Ok(compiler.vectorize(module)?.loops().iter().map(plan).collect()),

@@ -9,6 +9,8 @@
 mod arena;
 mod case;
 mod results;
+#[path = "../support/targets.rs"]
+mod targets;
 
 use case::{Case, Expectation};
 use vplan::{Compiler, LoopReport, Options, PlanRecipe, Target, text};

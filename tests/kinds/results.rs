@@ -20,9 +20,8 @@ enum Argument {
 type Outcome = Vec<Vec<u8>>;
 
 pub fn check(module: &Module, cases: &[Case<'_>], options: &Options) {
-    let targets = [Target::X86_64_V2, Target::X86_64_V3, Target::native()];
     let mut builds = Vec::new();
-    for target in targets.into_iter().filter(|target| target.runs_here()) {
+    for target in crate::targets::runnable().take(2).chain([Target::native()]) {
         let mut build = |pair: String, options: Options| {
             builds.push((format!("{target}, {pair}"), Compiler::new(options.target(target)).jit(module).unwrap()));
         };

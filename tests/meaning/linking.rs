@@ -6,7 +6,7 @@ use std::process::Command;
 use vplan::interp::Interpreter;
 use vplan::{Compiler, Error, JitError, Options};
 
-use crate::{assert_gives, read, tools};
+use crate::{assert_gives, cross, read, tools};
 
 #[track_caller]
 fn output(command: &mut Command) -> String {
@@ -28,7 +28,7 @@ fn each_object(name: &str, source: &str, check: impl Fn(&Path)) {
     std::fs::write(&object, compiled.object().unwrap()).unwrap();
     check(&object);
     std::fs::write(object.with_extension("s"), compiled.assembly().unwrap()).unwrap();
-    output(Command::new("as").arg(object.with_extension("s")).arg("-o").arg(&object));
+    output(Command::new(cross::tool("as")).arg(object.with_extension("s")).arg("-o").arg(&object));
     check(&object);
 }
 
@@ -37,9 +37,9 @@ fn assert_prints(name: &str, source: &str, c: &str, wanted: &str) {
     each_object(name, source, |object| {
         let program = object.with_extension("");
         std::fs::write(object.with_extension("c"), format!("#include <stdio.h>\n{c}")).unwrap();
-        let mut link = Command::new("gcc");
+        let mut link = Command::new(cross::tool("gcc"));
         output(link.arg(object.with_extension("c")).arg(object).arg("-Wl,--gc-sections").arg("-o").arg(&program));
-        assert_eq!(output(&mut Command::new(program)), wanted);
+        assert_eq!(output(&mut cross::program(program)), wanted);
     });
 }
 

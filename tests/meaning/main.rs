@@ -1,8 +1,12 @@
 //! What a module says is honoured, listed as left out, or refused by name; and no fact is trusted beyond its reach.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "../support/cross.rs"]
+mod cross;
 mod facts;
 mod linking;
+#[path = "../support/targets.rs"]
+mod targets;
 #[path = "../support/tools.rs"]
 mod tools;
 mod words;
@@ -26,7 +30,7 @@ fn assembly(source: &str, target: Target) -> String {
 #[track_caller]
 fn assert_gives(source: &str, wanted: u32) {
     let module = read(source);
-    for target in [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4].into_iter().filter(|it| it.runs_here()) {
+    for target in targets::runnable() {
         let options = Options::new().target(target).verify(true);
         for options in [options.clone(), options.clone().vf(4), options.vf(16).uf(2)] {
             let jit = Compiler::new(options.clone()).jit(&module).unwrap();

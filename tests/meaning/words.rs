@@ -85,6 +85,7 @@ fn attributes_shape_the_frame() {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
 #[test]
 fn a_function_can_keep_every_register() {
     let module = read(

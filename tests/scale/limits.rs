@@ -60,7 +60,8 @@ fn a_function_that_comes_to_millions_of_instructions_is_refused() {
     let source = format!(
         "define void @f(ptr %p) {{ %v0 = load <1024 x i64>, ptr %p {steps} store <1024 x i64> %v4200, ptr %p ret void }}"
     );
-    let error = Compiler::new(Options::new().target(Target::X86_64_V2)).jit(&parse(&source).unwrap()).unwrap_err();
+    let error =
+        Compiler::new(Options::new().target(Target::X86_64_V2)).compile(&parse(&source).unwrap()).err().unwrap();
     assert!(matches!(&error, Error::Unsupported(cause) if cause.contains("2,000,000 instructions")), "{error}");
 }
 

@@ -47,7 +47,7 @@ fn each_shape_passes_the_verifiers_and_runs() {
 
 #[test]
 fn the_bytes_do_not_depend_on_what_was_compiled_before() {
-    let targets = [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4, Target::native()];
+    let targets = [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4, Target::AARCH64, Target::native()];
     let cases = Vec::from_iter(SHAPES.iter().flat_map(|shape| targets.map(|target| (shape, target))));
     let object = |&(shape, target): &(&Shape, Target)| {
         let module = parse(&shape.text(100)).unwrap();

@@ -4,6 +4,8 @@ mod fields;
 mod word;
 
 pub(super) use self::fields::{as_small_float, condition_code, small_float};
+#[cfg(test)]
+pub(super) use self::word::read_as;
 pub(super) use self::word::{address_bits, decode, encode, place_bits, target_bits};
 use super::AArch64;
 use super::mir::{Anchor, Condition, Inst, Width};

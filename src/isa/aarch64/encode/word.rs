@@ -96,7 +96,8 @@ pub(in crate::isa::aarch64) fn decode(word: u32) -> Option<Inst> {
     forms.map(|(op, width)| read_as(word, op, width)).find(|inst| encode(inst) == Some(word))
 }
 
-fn read_as(word: u32, op: Opcode, width: Width) -> Inst {
+/// Takes the operands from a word, whatever instruction that is.
+pub(in crate::isa::aarch64) fn read_as(word: u32, op: Opcode, width: Width) -> Inst {
     let mut inst = Inst::new(op, width, &[]);
     let at_distance = |distance: i32| Address::at(Anchor::None).offset(distance);
     for &operand in op.row().operands {

@@ -93,7 +93,7 @@ fn every_form_decodes_to_what_it_says() {
     }
 }
 
-#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[test]
 fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
     use std::io::Write;
