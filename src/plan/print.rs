@@ -140,6 +140,7 @@ impl<'a> Printer<'a> {
             super::Unmasked::Never => "",
             super::Unmasked::IfAll => " (whole if full)",
             super::Unmasked::IfAny => " (whole)",
+            super::Unmasked::IfInPage => " (whole if in one page)",
         };
         RcDoc::text(head).append(space).append(items.nest(4).group()).append(packs).append(skip).append(unmasked)
     }

@@ -124,6 +124,8 @@ pub(crate) enum Unmasked {
     IfAll,
     /// It is a load within one page, and is skipped unless some lane is enabled.
     IfAny,
+    /// The same, where a branch has to find that it lies within one page.
+    IfInPage,
 }
 
 impl Skip {

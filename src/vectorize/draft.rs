@@ -287,7 +287,18 @@ impl<'a> Draft<'a> {
     /// Both masks, where `inner` may be poison in the lanes that `outer` disables.
     pub fn and(&mut self, outer: Option<VPValue>, inner: VPValue) -> VPValue {
         let never = self.constant(Type::I1, 0);
-        outer.map_or(inner, |outer| self.select(outer, inner, never))
+        outer.map_or(inner, |outer| self.way_taken(outer, inner).unwrap_or_else(|| self.select(outer, inner, never)))
+    }
+
+    /// Which of two ways that have met a test picks again, if it is the one that parted them.
+    fn way_taken(&self, either: VPValue, test: VPValue) -> Option<VPValue> {
+        let is = |value: VPValue, bit: u64| self.plan.as_constant(value) == Some(bit);
+        let [first, _, second] = self.plan.made_by(either, Op::Select).filter(|&[_, always, _]| is(always, 1))?;
+        let is_opposite =
+            |value| self.plan.made_by(value, Op::Xor).is_some_and(|[inner, ones]| inner == first && is(ones, 1));
+        let lies_opposite =
+            self.plan.made_by(second, Op::Select).is_some_and(|[when, _, never]| is_opposite(when) && is(never, 0));
+        if test == first { Some(first) } else { (is_opposite(test) && lies_opposite).then_some(second) }
     }
 
     /// Either mask, where `second` may be poison in the lanes that `first` enables.

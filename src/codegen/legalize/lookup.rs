@@ -29,9 +29,10 @@ impl Permutes {
         [bits, bits.min(32)].into_iter().find(|&bits| self.bytes(bits) != 0).unwrap_or(8)
     }
 
-    /// Whether a table is short enough to be permuted.
+    /// Whether a table is short enough to be permuted. A byte can number only 256 of its parts.
     pub fn holds(self, table: Type) -> bool {
-        table.bytes() <= MAX_PERMUTES * self.bytes(self.lane_bits(table.bits())) && table.lanes() <= 256
+        let bits = self.lane_bits(table.bits());
+        table.bytes() <= MAX_PERMUTES * self.bytes(bits) && table.bytes() / (bits / 8) <= 256
     }
 }
 

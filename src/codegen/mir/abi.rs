@@ -29,7 +29,7 @@ pub(crate) struct CallingConvention {
     pub vector_results: u32,
     /// How many of those LLVM returns scalar floats in.
     pub float_results: u32,
-    /// Whether a wide integer starts at an even register, and leaves none to later arguments if it does not fit.
+    /// Whether a wide argument starts at an even register, and leaves none to later arguments if it does not fit.
     pub aligns_pairs: bool,
     /// Where the address of a result in memory is passed, unless that is as the first argument.
     pub result_address: Reg,
@@ -106,7 +106,13 @@ struct Assignments(SmallVec<[Assignment; 8]>);
 
 impl Assignments {
     /// A vector beyond `widest` goes on the stack even if a register is free.
-    fn new<I: Isa>(values: &[Passed], mut integers: &[Reg], vector_count: u32, widest: Width) -> Assignments {
+    fn new<I: Isa>(
+        values: &[Passed],
+        mut integers: &[Reg],
+        vector_count: u32,
+        widest: Width,
+        aligns_pairs: bool,
+    ) -> Assignments {
         let mut parts: SmallVec<[Assignment; 8]> = SmallVec::new();
         let mut vectors = 0..vector_count;
         let mut end = 0u32;
@@ -130,7 +136,7 @@ impl Assignments {
                 }
             };
             let part = |reg, offset| Assignment { class, width, reg, offset, copied: None };
-            if count == 2 && I::CONVENTION.aligns_pairs {
+            if count == 2 && aligns_pairs {
                 integers = &integers[integers.len() % 2..];
             }
             if value == Passed::ResultAddress && I::CONVENTION.result_address.is_some() {
@@ -156,12 +162,23 @@ impl Assignments {
     fn of_arguments<I: Isa>(values: &[Passed], variadic: bool) -> Assignments {
         // A variadic function saves just 16 bytes of each vector register.
         let widest = if variadic { Width::B16 } else { Width::B64 };
-        Assignments::new::<I>(values, I::CONVENTION.integer_arguments, I::CONVENTION.vector_arguments, widest)
+        Assignments::new::<I>(
+            values,
+            I::CONVENTION.integer_arguments,
+            I::CONVENTION.vector_arguments,
+            widest,
+            I::CONVENTION.aligns_pairs,
+        )
     }
 
     fn of_results<I: Isa>(values: &[Passed]) -> Result<Assignments, Error> {
-        let parts =
-            Assignments::new::<I>(values, I::CONVENTION.integer_results, I::CONVENTION.vector_results, Width::B64);
+        let parts = Assignments::new::<I>(
+            values,
+            I::CONVENTION.integer_results,
+            I::CONVENTION.vector_results,
+            Width::B64,
+            false,
+        );
         if parts.0.iter().all(|part| part.reg.is_some()) {
             Ok(parts)
         } else {

@@ -109,6 +109,10 @@ impl Convention {
             return passing.push(Passed::WideInteger);
         }
         for field in fields(ty) {
+            if self.platform.aligns_pairs && field.bits() > 64 {
+                passing.push(Passed::WideInteger);
+                continue;
+            }
             let (passed, count) = self.parts(field);
             passing.extend(std::iter::repeat_n(passed, count));
         }

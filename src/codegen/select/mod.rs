@@ -250,10 +250,6 @@ impl<'a, I: Select> Selector<'a, I> {
             Op::Alloca { bytes, align_log2 } => self.allocate(value, bytes, align_log2),
             Op::DeclareScope(_) => {}
             _ if I::places(self, value) => {}
-            // The word is made now, where it dominates the tests of later lanes.
-            Op::ExtractLane if self.is_mask(self.arg(value, 0)) && self.defer(value) => {
-                _ = I::mask_word(self, self.arg(value, 0))
-            }
             _ if is_movable && self.defer(value) => {}
             _ => self.within(home, |this| this.compute(value)),
         }

@@ -80,6 +80,8 @@ pub(crate) enum Form {
     PlainLanes(u8),
     /// A mask in a general register.
     Word,
+    /// The same with several bits for each lane.
+    Spread,
     /// The count of a shift as an instruction takes it, or a mask's word with the count of its lanes.
     Count,
     /// With the halves of each lane exchanged.

@@ -179,7 +179,7 @@ impl<'r, 's> Body<'r, 's> {
             if let bytes @ 1.. = parameter.attributes.readable_bytes.max(copied) {
                 self.function.set_readable_bytes(value, bytes);
             }
-            if parameter.attributes.returns_struct {
+            if parameter.attributes.returns_struct && self.head.signature.result.ty == Type::PTR {
                 self.returned_struct = Some(value);
             }
         }

@@ -1,6 +1,6 @@
 //! What in a text depends on the architecture that its front end had in mind.
 
-use super::aggregates::Whole;
+use super::aggregates::{Whole, fields};
 use super::attributes::Attributes;
 use super::{Position, Reader, Result};
 use crate::ir::{Architecture, Type};
@@ -49,31 +49,32 @@ impl Reader<'_> {
         if attributes.param(Type::PTR).copied.is_some() {
             self.depends_on_target("`byval`");
         }
-        if self.module.architecture != Architecture::AArch64
-            || whole.layout.member_count() == 0 && attributes.stack_alignment.is_none()
-        {
+        let is_aggregate = whole.layout.member_count() > 0 && !whole.plain().is_some_and(Type::is_vector);
+        if self.module.architecture != Architecture::AArch64 || !is_aggregate && attributes.stack_alignment.is_none() {
             return Ok(());
         }
         self.depends_on_target("a parameter of several members");
-        // An array goes to the stack as a whole, and leaves no register of its kind to later arguments.
-        let pieces = whole.pieces();
+        let members = Vec::from_iter(whole.parts.iter().flat_map(|&(_, ty)| fields(ty)));
+        if whole.plain().is_none() && members.iter().any(|ty| ty.bits() > 64) {
+            return self.tokens.unsupported(at, "an aggregate argument with a wide integer");
+        }
+        // An array goes to the stack as a whole, packed, and leaves no register of its kind to later arguments.
         let is_general = |ty: &Type| ty.is_scalar() && !ty.is_float();
-        let alike = earlier
-            .flat_map(super::aggregates::fields)
-            .chain(pieces.iter().copied().flat_map(super::aggregates::fields))
-            .filter(|ty| pieces.first().is_some_and(|first| is_general(&first.field(0)) == is_general(ty)));
-        let counts = alike.scan(0_u32, |taken, ty| {
-            let count = if ty == Type::I128 { 2 + *taken % 2 } else { ty.bytes().div_ceil(16) };
-            *taken += count;
-            Some(*taken)
-        });
-        let taken = counts.last().unwrap_or(0);
-        let members: Vec<Type> = pieces.into_iter().flat_map(super::aggregates::fields).collect();
-        let is_packed_alike =
-            members.iter().all(|ty| ty.bytes() >= 8) && attributes.code.stack_align_log2.is_none_or(|log2| log2 <= 3);
-        if taken <= AAPCS64_REGISTERS || is_packed_alike && taken >= AAPCS64_REGISTERS + members.len() as u32 {
+        let before = earlier
+            .flat_map(fields)
+            .filter(|ty| members.first().map(is_general) == Some(is_general(ty)))
+            .fold(0, take_registers);
+        let fits = members.iter().copied().fold(before, take_registers) <= AAPCS64_REGISTERS;
+        let alignment = attributes.code.stack_align_log2.map_or(8, |log2| 1 << log2);
+        let lies_as_scalars_would = members.iter().all(|ty| ty.bytes() >= alignment.max(8));
+        if fits || before >= AAPCS64_REGISTERS && lies_as_scalars_would {
             return Ok(());
         }
         self.tokens.unsupported(at, "an aggregate argument for which too few registers are left")
     }
+}
+
+/// How many registers of its kind are taken once a value has its own.
+fn take_registers(taken: u32, ty: Type) -> u32 {
+    if ty.bits() > 64 { taken.next_multiple_of(2) + 2 } else { taken + ty.bytes().div_ceil(16) }
 }

@@ -19,7 +19,7 @@ impl Prices<'_> {
         let op = match addressing {
             _ if self.vf == 1 => plain,
             Addressing::Uniform => plain,
-            _ if recipe.unmasked == Unmasked::IfAny => plain,
+            _ if matches!(recipe.unmasked, Unmasked::IfAny | Unmasked::IfInPage) => plain,
             Addressing::Scattered => scattered,
             Addressing::Packed | Addressing::PackedDown => packed,
             Addressing::Consecutive { reversed: true, .. } if self.is_masked && !has_own_mask && is_packable => packed,
@@ -48,6 +48,7 @@ impl Prices<'_> {
                 let whole = whole * odds.all(recipe.chance, vf);
                 cost * odds.mixed(recipe.chance, vf) + whole + self.lane_test(recipe)
             }
+            Unmasked::IfInPage => (cost + self.scalar(Op::Add, Type::I64) * 3.0) * odds.any(recipe.chance, vf),
             _ if is_skipped => cost * odds.any(recipe.chance, vf),
             _ => cost,
         };

@@ -1,7 +1,7 @@
 //! Generates an arm: masked work behind a test of its mask, and perhaps a second copy for where the mask is full.
 
 use super::generator::Generator;
-use crate::ir::{IntPredicate, Op, ReduceOp, Type, Value};
+use crate::ir::{IntPredicate, Value};
 use crate::plan::{Recipe, RecipeId, Unmasked};
 
 impl Generator<'_> {
@@ -41,11 +41,10 @@ impl Generator<'_> {
         }
     }
 
-    /// Makes a load without its mask if all lanes of that are set, and else with it.
-    pub fn whole_if_all(&mut self, mask: Value, read: impl Fn(&mut Self, Option<Value>) -> Value) -> Value {
-        let all = self.cursor.emit(Op::Reduce(ReduceOp::And), Type::I1, &[mask]);
+    /// Makes a load without its mask if a condition holds, and else with it.
+    pub fn whole_if(&mut self, is_safe: Value, mask: Value, read: impl Fn(&mut Self, Option<Value>) -> Value) -> Value {
         let [full, mixed, after] = ["masked.full", "masked.mixed", "masked.join"].map(|label| self.add_block(label));
-        self.cursor.branch(all, full, mixed);
+        self.cursor.branch(is_safe, full, mixed);
         let ways = [(full, None), (mixed, Some(mask))].map(|(block, mask)| {
             self.cursor.block = block;
             (read(self, mask), self.continue_in(after))

@@ -2,7 +2,7 @@
 
 use super::generator::Generator;
 use super::state::Instance;
-use crate::ir::{Access, IntPredicate, Op, Type, Value};
+use crate::ir::{Access, IntPredicate, Op, ReduceOp, Type, Value};
 use crate::plan::{Addressing, Kind, Recipe, Unmasked, VPValue};
 use crate::target::PAGE;
 
@@ -36,7 +36,12 @@ impl Generator<'_> {
             }
             _ => {
                 let mask = mask.map(|mask| this.in_memory_order(mask, addressing));
-                let loaded = this.sparing_mask(recipe, mask, |this, mask| this.read(access, ty, address, mask));
+                let loaded = match mask
+                    .filter(|_| recipe.unmasked == Unmasked::IfInPage && ty.is_vector() && this.copy.active.is_none())
+                {
+                    Some(mask) => this.read_within_page(access, ty, address, mask),
+                    None => this.sparing_mask(recipe, mask, |this, mask| this.read(access, ty, address, mask)),
+                };
                 this.in_memory_order(loaded, addressing)
             }
         })
@@ -71,13 +76,25 @@ impl Generator<'_> {
             let base = self.uniform(recipe.operands()[0]);
             let element = self.cursor.binary(Op::Gep(ty.element().bytes().into()), base, index);
             let address = self.cursor.offset(element, offset);
-            let number = self.cursor.emit(Op::PtrToInt, Type::I64, &[address]);
-            let within = self.cursor.with_constant(Op::And, number, (PAGE - 1) as u128);
-            let is_late =
-                self.cursor.compare_constant(IntPredicate::Ugt, within, PAGE as u128 - u128::from(ty.bytes()));
+            let is_late = self.lies_in_two_pages(address, ty);
             crosses = self.cursor.binary(Op::Or, crosses, is_late);
         }
         crosses
+    }
+
+    fn lies_in_two_pages(&mut self, address: Value, ty: Type) -> Value {
+        let number = self.cursor.emit(Op::PtrToInt, Type::I64, &[address]);
+        let within = self.cursor.with_constant(Op::And, number, (PAGE - 1) as u128);
+        self.cursor.compare_constant(IntPredicate::Ugt, within, PAGE as u128 - u128::from(ty.bytes()))
+    }
+
+    /// Some lane is enabled, so its page can be read.
+    fn read_within_page(&mut self, access: Access, ty: Type, address: Value, mask: Value) -> Value {
+        let crosses = self.lies_in_two_pages(address, ty);
+        let is_safe = self.cursor.not(crosses);
+        self.whole_if(is_safe, mask, |this, mask| {
+            this.read(Access { ahead: access.ahead || mask.is_none(), ..access }, ty, address, mask)
+        })
     }
 
     /// Makes a load, without its mask where the plan says so.
@@ -90,7 +107,10 @@ impl Generator<'_> {
         match (recipe.unmasked, mask) {
             _ if self.vf() == 1 || self.copy.active.is_some() => make(self, mask),
             (Unmasked::IfAny, _) => make(self, None),
-            (Unmasked::IfAll, Some(mask)) => self.whole_if_all(mask, make),
+            (Unmasked::IfAll, Some(mask)) => {
+                let all = self.cursor.emit(Op::Reduce(ReduceOp::And), Type::I1, &[mask]);
+                self.whole_if(all, mask, make)
+            }
             _ => make(self, mask),
         }
     }

@@ -6,9 +6,9 @@
 use smallvec::SmallVec;
 
 use super::quotients;
-use crate::analysis::{Reading, range};
-use crate::ir::{Flags, IntPredicate, Op, Type};
-use crate::plan::{Addressing, Emit, Kind, Recipe, RecipeId, Shape, Skip, VPValue};
+use crate::analysis::{Reading, range, roots};
+use crate::ir::{Flags, IntPredicate, Op, Type, Value};
+use crate::plan::{Addressing, Emit, Kind, Origin, Recipe, RecipeId, Shape, Skip, VPValue};
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::{Doubt, Draft};
 use crate::vectorize::evolution::Evolution;
@@ -292,7 +292,11 @@ fn split_choice(
             draft.plan[recipe].skip = Skip::Always;
         }
         let value = original.results().first().map(|&it| draft.plan.add_result(recipe, draft.ty(it), Shape::Varying));
-        lower_access(draft, evolution, Site { recipe, is_guarded: true, ..site.clone() }, false, found);
+        let mut part = Site { recipe, is_guarded: true, ..site.clone() };
+        if let Some((location, base)) = part.location.as_mut().zip(outer_base(draft, address)) {
+            location.roots = roots(draft.context.function, base);
+        }
+        lower_access(draft, evolution, part, false, found);
         // In a nested loop, its base has just been computed behind it.
         draft.plan.move_to_end(recipe);
         if let (Some(value), Some(mask)) = (value, mask) {
@@ -303,6 +307,14 @@ fn split_choice(
         draft.plan.erase(id);
     }
     Some(loaded)
+}
+
+/// The pointer from before the loop that an address only adds to.
+fn outer_base(draft: &Draft<'_>, mut address: VPValue) -> Option<Value> {
+    while let Some((Op::Gep(_), &[base, _])) = draft.plan.operation(address) {
+        address = base;
+    }
+    if let Origin::LiveIn(base) = draft.plan[address].origin { Some(base) } else { None }
 }
 
 /// Adds to `parts` the consecutive, packed or fixed addresses that an address is chosen from.

@@ -111,10 +111,11 @@ fn add_shortcuts(draft: &mut Draft<'_>, id: RecipeId) {
     let has_page = access.ahead && is_consecutive && !stores;
     let data = draft.plan.data_type(recipe);
     let lacks_mask = !draft.context.machine.supports(Op::MaskedLoad(access), draft.context.natural(data));
-    let goes_whole = has_page && lacks_mask;
+    let context = draft.context;
+    let may_find_page = is_consecutive && !stores && context.settings.read_ahead && context.machine.emulates_masks();
     let recipe = &mut draft.plan[id];
-    if goes_whole {
-        recipe.unmasked = Unmasked::IfAny;
+    if lacks_mask && (has_page || may_find_page) {
+        recipe.unmasked = if has_page { Unmasked::IfAny } else { Unmasked::IfInPage };
         recipe.skip = recipe.skip.max(Skip::Always);
     } else if is_dear && is_often_full && (is_consecutive || addressing == Addressing::Scattered && lacks_mask) {
         recipe.unmasked = Unmasked::IfAll;

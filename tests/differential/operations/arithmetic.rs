@@ -20,7 +20,7 @@ fn twice(kernel: &mut Kernel, from: Type, to: Type, fills: &[Fill], write: impl 
     }
     let mask = like(to, Type::I1);
     let fresh = kernel.any(to, Fill::Edges);
-    let other = kernel.random.pick(&[&fresh, "zeroinitializer", if from == to { &mixed[0] } else { &fresh }]);
+    let other = kernel.random.pick(&[fresh.as_str(), "zeroinitializer", if from == to { &mixed[0] } else { &fresh }]);
     let condition = kernel.load(mask);
     let flip = kernel.random.below(2);
     let arms = [value.as_str(), other];

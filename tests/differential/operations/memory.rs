@@ -27,7 +27,7 @@ fn masked_accesses() {
                     let (mask, extent) = mask_and_extent(kernel, ty, partial);
                     let address = kernel.buffer(ty.element(), extent, Fill::Edges, false);
                     let fresh = kernel.any(ty, Fill::Edges);
-                    let other = kernel.random.pick(&[&fresh, "zeroinitializer", "poison"]);
+                    let other = kernel.random.pick(&[fresh.as_str(), "zeroinitializer", "poison"]);
                     kernel.yields(
                         ty,
                         format!(

@@ -1,6 +1,6 @@
 ; A filter.
 ;   i64 k = 0; for (i64 i = 0; i < n; i++) if (a[i] > 0) out[k++] = a[i]; return k;
-; golden: v2.plan v3.plan v4.plan v3.s v4.s
+; golden: v2.plan v3.plan v4.plan v3.s v4.s a64.s
 
 define i64 @compress(ptr noalias %out, ptr noalias %a, i64 %n) {
 entry:

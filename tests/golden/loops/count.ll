@@ -1,6 +1,6 @@
 ; A count under a condition.
 ;   i64 k = 0; for (i64 i = 0; i < n; i++) k += a[i] == 10; return k;
-; golden: v3.plan v4.s
+; golden: v3.plan v4.s a64.s
 
 define i64 @count(ptr %a, i64 %n) {
 entry:

@@ -1,6 +1,6 @@
 ; A float reduction.
 ;   f32 s = 0; for (i64 i = 0; i < n; i++) s += a[i] * b[i]; return s;
-; golden: v2.plan v3.plan v4.plan v3.ir v4.s
+; golden: v2.plan v3.plan v4.plan v3.ir v4.s a64.s
 
 define float @dot(ptr %a, ptr %b, i64 %n) {
 entry:

@@ -1,6 +1,6 @@
 ; Arithmetic that C promotes to int.
 ;   for (i64 i = 0; i < n; i++) out[i] = (a[i] * w[i] + b[i] * (255 - w[i])) / 255;
-; golden: v2.plan v3.plan v3.s
+; golden: v2.plan v3.plan v3.s a64.s
 
 define void @narrow_arithmetic(ptr noalias %out, ptr noalias %a, ptr noalias %b, ptr noalias %w, i64 %n) {
 entry:

@@ -1,6 +1,6 @@
 ; Fields of a record.
 ;   for (i64 i = 0; i < n; i++) out[i] = a[3 * i] * a[3 * i + 1] + a[3 * i + 2];
-; golden: v3.plan v4.s
+; golden: v3.plan v4.s a64.s
 
 define void @record_fields(ptr noalias %out, ptr noalias %a, i64 %n) {
 entry:

@@ -1,6 +1,6 @@
 ; A counter that rises by one.
 ;   for (i64 i = 0; i < n; i++) y[i] += a * x[i];
-; golden: v2.plan v3.plan v4.plan v3.ir v2.s v3.s v4.s
+; golden: v2.plan v3.plan v4.plan v3.ir v2.s v3.s v4.s a64.s
 
 define void @saxpy(ptr noalias %y, ptr noalias %x, float %a, i64 %n) {
 entry:

@@ -1,6 +1,6 @@
 ; An early exit.
 ;   for (i64 i = 0; i < n; i++) if (a[i] == x) return i; return -1;
-; golden: v2.plan v3.plan v4.plan v3.ir v4.s
+; golden: v2.plan v3.plan v4.plan v3.ir v4.s a64.s
 
 define i64 @search(ptr %a, i32 %x, i64 %n) {
 entry:

@@ -43,10 +43,7 @@ impl Selector<'_> {
                 chain.into_iter().for_each(|inst| _ = self.emit(inst));
                 condition
             }
-            (Op::ExtractLane, &[mask, lane]) if is_open => {
-                let word = self.mask_word(mask);
-                self.test_bits(word, 1 << self.lane_number(lane))
-            }
+            (Op::ExtractLane, &[mask, lane]) if is_open => self.test_lane(mask, self.lane_number(lane)),
             (Op::Call(_), _) if !entry.is_computed() => self.test_thrown(),
             _ => {
                 let reg = self.reg(value);

@@ -2,8 +2,8 @@
 
 use super::{Mask, Pieces, Selector, each};
 use crate::ir::{FloatPredicate, IntPredicate, Op, Value};
-use crate::isa::aarch64::mir::Width;
-use crate::isa::aarch64::table::Opcode::*;
+use crate::isa::aarch64::mir::{Inst, Width};
+use crate::isa::aarch64::table::Opcode::{self, *};
 
 impl Selector<'_> {
     pub(super) fn compute_mask(&mut self, value: Value) -> Mask {
@@ -16,6 +16,13 @@ impl Selector<'_> {
             Op::Shuffle(_) => self.shuffle_masks(value),
             _ => self.mask(value, self.wanted_lane_bits(value)),
         }
+    }
+
+    /// A test and its opposite share their instructions.
+    fn compare_pieces(&mut self, op: Opcode, args: &[Value]) -> Pieces {
+        let layout = self.layout(self.ty(args[0]));
+        let [left, right] = [args[0], args[args.len() - 1]].map(|arg| self.pieces(arg));
+        each(layout.count, |at| self.once(Inst::new(op, layout.lane(), &[left[at], right[at]][..args.len()])))
     }
 
     fn compare_lanes(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Mask {
@@ -37,7 +44,7 @@ impl Selector<'_> {
             (Sgt, ..) => (Cmgt, &[left, right], false),
             (Sge, ..) => (Cmge, &[left, right], false),
         };
-        let pieces = self.lanewise(op, self.layout(self.ty(left)), args, 0);
+        let pieces = self.compare_pieces(op, args);
         Mask { pieces, lane_bits: self.ty(left).bits(), inverted }
     }
 
@@ -46,7 +53,7 @@ impl Selector<'_> {
         use FloatPredicate::*;
         let layout = self.layout(self.ty(left));
         let inverted = predicate.holds(f64::NAN, f64::NAN);
-        let mut compare = |op, args: [Value; 2]| self.lanewise(op, layout, &args, 0);
+        let mut compare = |op, args: [Value; 2]| self.compare_pieces(op, &args);
         let pieces = match if inverted { predicate.inverted() } else { predicate } {
             Oeq => compare(Fcmeq, [left, right]),
             Ogt => compare(Fcmgt, [left, right]),

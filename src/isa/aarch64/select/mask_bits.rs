@@ -57,10 +57,15 @@ impl Selector<'_> {
         self.inst(Cmtst, layout.lane(), &[spread, own])
     }
 
-    /// A mask in as few registers as it can have, with lanes of at least `least_bits`.
+    /// The lane width at which a mask takes as few registers as it can.
+    fn compact_bits(&self, mask: Value) -> u32 {
+        self.own_lane_bits(mask).unwrap_or(64).min(default_lane_bits(self.ty(mask)))
+    }
+
+    /// A mask at that width, or at `least_bits`.
     fn compact(&mut self, value: Value, least_bits: u32) -> (Mask, Layout) {
         let ty = self.ty(value);
-        let bits = self.own_lane_bits(value).unwrap_or(64).min(default_lane_bits(ty)).max(least_bits);
+        let bits = self.compact_bits(value).max(least_bits);
         (self.mask(value, bits), self.mask_layout(ty, bits))
     }
 
@@ -118,22 +123,57 @@ impl Selector<'_> {
         self.note_zero(count, ty.lanes().ilog2() + 1)
     }
 
-    /// Of a mask that one register can hold. A narrowing shift leaves four bits of each byte.
-    pub(super) fn first_lane(&mut self, value: Value) -> Reg {
-        let (_, layout) = self.compact(value, 8);
-        let mut piece = self.plain_mask(value, 8 * layout.lane_bytes)[0];
-        let mut lane_bits = 8 * layout.lane_bytes;
-        if layout.bytes() > 8 {
-            piece = self.inst_imm(Shrn, Width::B1, &[piece], 4);
-            lane_bits /= 2;
+    /// A mask of at most 16 lanes as a word that has several bits for each, and how many. It is inverted if the mask is.
+    /// A narrowing shift leaves four bits of each byte.
+    fn spread_word(&mut self, value: Value) -> (Reg, u32) {
+        let bits = self.compact_bits(value);
+        let is_long = bits * self.ty(value).lanes() > 64;
+        let word = self.variant(value, Form::Spread, |this| {
+            let mut piece = this.mask(value, bits).pieces[0];
+            if is_long {
+                piece = this.inst_imm(Shrn, Width::B1, &[piece], 4);
+            }
+            one(this.inst(FmovOut, Width::B8, &[piece]))
+        });
+        (word[0], if is_long { bits / 2 } else { bits })
+    }
+
+    /// Whether its lanes are best tested in its spread word.
+    fn is_spread(&self, mask: Value) -> bool {
+        self.ty(mask).lanes() <= 16 && self.own_lane_bits(mask).is_some()
+    }
+
+    /// More pipes can fold a mask than can spread it, but no other user could share that.
+    pub(super) fn shares_spread_word(&self, value: Value) -> bool {
+        self.is_mask(value) && self.is_spread(value) && self.entries[value.index()].uses > 1
+    }
+
+    /// Makes the word in which the lanes of a mask are tested.
+    pub(super) fn prepare_lane_tests(&mut self, mask: Value) {
+        if self.is_spread(mask) { _ = self.spread_word(mask) } else { _ = self.mask_word(mask) }
+    }
+
+    pub(super) fn test_lane(&mut self, mask: Value, lane: u32) -> Condition {
+        if !self.is_spread(mask) {
+            let word = self.mask_word(mask);
+            return self.test_bits(word, 1 << lane);
         }
-        let word = self.inst(FmovOut, Width::B8, &[piece]);
+        let (word, bits) = self.spread_word(mask);
+        let is_set = self.test_bits(word, 1 << (lane * bits));
+        if self.entries[mask.index()].inverted { is_set.inverted() } else { is_set }
+    }
+
+    pub(super) fn first_lane(&mut self, value: Value) -> Reg {
+        let (mut word, bits) = self.spread_word(value);
+        if self.entries[value.index()].inverted {
+            word = self.inst(Mvn, Width::B8, &[word]);
+        }
         let zeros = self.trailing_zeros(word, Width::B8);
-        let lane = self.inst_imm(LsrImm, Width::B4, &[zeros], lane_bits.ilog2().into());
+        let lane = self.inst_imm(LsrImm, Width::B4, &[zeros], bits.ilog2().into());
         self.note_zero(lane, 5)
     }
 
-    pub(super) fn combine_pieces(&mut self, op: Opcode, width: Width, pieces: &[Reg]) -> Reg {
+    fn combine_pieces(&mut self, op: Opcode, width: Width, pieces: &[Reg]) -> Reg {
         let (left, right) = pieces.split_at(pieces.len() / 2);
         if left.is_empty() {
             return right[0];
@@ -146,18 +186,23 @@ impl Selector<'_> {
     pub(super) fn test_mask(&mut self, value: Value, all: bool) -> Option<Condition> {
         let own = self.own_lane_bits(value)?;
         let layout = self.mask_layout(self.ty(value), own);
-        if layout.has_junk() && !matches!(layout.bytes(), 4 | 8) || self.find_variant(value, Form::Word).is_some() {
+        if !layout.lanes.is_power_of_two() || layout.bytes() < 4 || self.find_variant(value, Form::Word).is_some() {
             return None;
         }
-        let mask = self.mask(value, own);
+        let wants_ones = all != self.entries[value.index()].inverted;
         let [combining, folding, comparing] =
-            if all != mask.inverted { [AndLanes, Uminp, CmnImm] } else { [OrrLanes, Umaxp, CmpImm] };
-        let mut piece = self.combine_pieces(combining, Width::B1, &mask.pieces);
-        if layout.bytes() > 8 {
-            piece = self.inst(folding, Width::B4, &[piece; 2]);
-        }
+            if wants_ones { [AndLanes, Uminp, CmnImm] } else { [OrrLanes, Umaxp, CmpImm] };
+        let word = if self.shares_spread_word(value) {
+            self.spread_word(value).0
+        } else {
+            let pieces = self.mask(value, own).pieces;
+            let mut piece = self.combine_pieces(combining, Width::B1, &pieces);
+            if layout.bytes() > 8 {
+                piece = self.inst(folding, Width::B4, &[piece; 2]);
+            }
+            self.inst(FmovOut, Width::B8, &[piece])
+        };
         let width = general_width(8 * layout.bytes());
-        let word = self.inst(FmovOut, width, &[piece]);
         self.inst_imm(comparing, width, &[word], (comparing == CmnImm).into());
         Some(Condition::Equal)
     }

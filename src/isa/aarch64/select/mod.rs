@@ -53,7 +53,20 @@ impl Select for AArch64 {
 
     #[inline]
     fn places(this: &mut Selector<'_>, value: Value) -> bool {
-        matches!(this.op(value), Op::Shuffle(_)) && this.waits_for_store(value)
+        match this.op(value) {
+            Op::Shuffle(_) => this.waits_for_store(value),
+            // The word is made now, where it dominates the tests of later lanes.
+            Op::ExtractLane if this.is_mask(this.arg(value, 0)) && this.defer(value) => {
+                this.prepare_lane_tests(this.arg(value, 0));
+                true
+            }
+            // Branches are selected last, so they can share only a word that is there by then.
+            Op::Bitcast if this.shares_spread_word(this.arg(value, 0)) => {
+                this.prepare_lane_tests(this.arg(value, 0));
+                false
+            }
+            _ => false,
+        }
     }
 
     #[inline]
@@ -156,17 +169,17 @@ impl Select for AArch64 {
         Mask { pieces, lane_bits: 8 * layout.lane_bytes, inverted: false }
     }
 
-    /// LLVM widens the lanes of any vector that AAPCS64 does not know.
+    /// The vectors that AAPCS64 knows travel as they lie in registers. LLVM widens the lanes of the others.
     fn like_llvm(
         target: Target,
         _: Option<u16>,
         params: impl Iterator<Item = Type>,
         result: Type,
     ) -> Result<Convention, String> {
-        let is_standard = |ty: Type| !ty.is_bool() && ty.lanes() > 1 && ty.bytes() >= 8 && ty.bytes().is_power_of_two();
+        let is_standard = |ty: Type| !ty.is_bool() && ty.bytes() >= 8 && ty.bytes().is_power_of_two();
         match params.chain([result]).flat_map(fields).find(|&ty| ty.is_vector() && !is_standard(ty)) {
             Some(ty) => Err(format!("passes {ty}, for which AAPCS64 has no rule")),
-            None => Ok(Convention::widest::<AArch64>(target)),
+            None => Ok(Convention::private::<AArch64>(target)),
         }
     }
 }

@@ -35,6 +35,10 @@ impl Select for X86 {
     fn places(this: &mut Selector<'_>, value: Value) -> bool {
         match this.op(value) {
             Op::InsertLane => this.within(this.entries[value.index()].home, |this| this.insert_lane(value)),
+            // The word is made now, where it dominates the tests of later lanes.
+            Op::ExtractLane if this.is_mask(this.arg(value, 0)) && this.defer(value) => {
+                _ = this.mask_word(this.arg(value, 0))
+            }
             _ => return false,
         }
         true
