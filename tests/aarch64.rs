@@ -99,7 +99,7 @@ mod running {
         );
         let mut compiler = Compiler::new(Options::new().verify(true));
         // SAFETY: the name is a C string, and the C library has that function.
-        compiler.bind("vsnprintf", unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"vsnprintf".as_ptr()) }.cast());
+        compiler.bind("vsnprintf", unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"vsnprintf".as_ptr()) });
         let jit = compiler.jit(&parse(&source).unwrap()).unwrap();
         let address = |name| jit.address(name).unwrap();
         let mut text = [0; 64];

@@ -28,7 +28,8 @@ impl Dice {
         self.below(odds) == 0
     }
 
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+    fn pick<T: Copy>(&mut self, items: &(impl AsRef<[T]> + ?Sized)) -> T {
+        let items = items.as_ref();
         items[self.below(items.len())]
     }
 }

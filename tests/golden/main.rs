@@ -16,7 +16,7 @@ use vplan::ir::Module;
 use vplan::{Compiler, LoopReport, Options, Target, text};
 
 const LEVELS: [(&str, Target); 4] =
-    [("a64", Target::AARCH64), ("v2", Target::X86_64_V2), ("v3", Target::X86_64_V3), ("v4", Target::X86_64_V4)];
+    [("v2", Target::X86_64_V2), ("v3", Target::X86_64_V3), ("v4", Target::X86_64_V4), ("a64", Target::AARCH64)];
 const STAGES: [&str; 3] = ["prepare", "vectorize", "finish"];
 
 struct Input {
@@ -145,17 +145,17 @@ fn plan(report: &LoopReport) -> String {
 }
 
 fn table_of_pairs(inputs: &[Input]) -> String {
-    let mut table = format!("{:32}{:>8}{:>8}{:>8}\n", "VF x UF", "v2", "v3", "v4");
+    let mut table = format!("{:32}{:>8}{:>8}{:>8}{:>8}\n", "VF x UF", "v2", "v3", "v4", "a64");
     for input in inputs {
         let levels = LEVELS.map(|(_, target)| Compiler::new(options(target)).vectorize(&input.module).unwrap());
-        let mut rows: BTreeMap<String, [String; 3]> = BTreeMap::new();
+        let mut rows: BTreeMap<String, [String; 4]> = BTreeMap::new();
         for (column, vectorized) in levels.iter().enumerate() {
             for report in vectorized.loops() {
                 rows.entry(format!("{} {}", report.function(), report.number())).or_default()[column] = pair(report);
             }
         }
-        for (name, [v2, v3, v4]) in rows {
-            table += &format!("{name:32}{v2:>8}{v3:>8}{v4:>8}\n");
+        for (name, [v2, v3, v4, a64]) in rows {
+            table += &format!("{name:32}{v2:>8}{v3:>8}{v4:>8}{a64:>8}\n");
         }
     }
     table

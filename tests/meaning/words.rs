@@ -1,9 +1,9 @@
 //! Attributes and other words: which are refused, which are listed as left out, and which shape the code.
 
+use vplan::Target;
 use vplan::text::{parse, print};
-use vplan::{Compiler, Options, Target};
 
-use crate::{assembly, read};
+use crate::assembly;
 
 #[test]
 fn what_has_a_meaning_that_vplan_lacks_is_refused_by_name() {
@@ -88,7 +88,7 @@ fn attributes_shape_the_frame() {
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn a_function_can_keep_every_register() {
-    let module = read(
+    let module = crate::read(
         r#"define void @f(ptr %p) "no_caller_saved_registers" {
           %x = load double, ptr %p
           %y = call double @llvm.exp.f64(double %x)
@@ -96,7 +96,7 @@ fn a_function_can_keep_every_register() {
           ret void
         }"#,
     );
-    let jit = Compiler::new(Options::new()).jit(&module).unwrap();
+    let jit = vplan::Compiler::new(vplan::Options::new()).jit(&module).unwrap();
     let mut number = 1.0_f64;
     let mut integers = [1_u64, 2, 3];
     let mut floats = [4.0_f64, 5.0];

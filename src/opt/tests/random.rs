@@ -47,7 +47,8 @@ impl Generator {
         (self.state >> 33) as usize % count
     }
 
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+    fn pick<T: Copy>(&mut self, items: &(impl AsRef<[T]> + ?Sized)) -> T {
+        let items = items.as_ref();
         items[self.below(items.len())]
     }
 
