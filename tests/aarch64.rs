@@ -25,9 +25,10 @@ fn the_triple_and_the_place_of_a_result_survive_printing() {
 fn what_follows_one_convention_is_refused_for_the_other() {
     let triple = "define { i64, i64, i64, i64 } @f() { ret { i64, i64, i64, i64 } zeroinitializer }";
     let error = assembly(&format!("{TRIPLE}{triple}"), Target::X86_64_V3).unwrap_err().to_string();
-    assert!(error.contains("a result of several members in a module that was written for AArch64"), "{error}");
-    assert!(assembly(triple, Target::AARCH64).unwrap_err().to_string().contains("written for x86-64"));
-    assert!(parse(&format!("{FILL}\n{TRIPLE}")).unwrap_err().message().contains("was read for x86-64"));
+    assert!(error.contains("a result of several members in a module that was read for AArch64"), "{error}");
+    assert!(assembly(triple, Target::AARCH64).unwrap_err().to_string().contains("read for x86-64"));
+    let mixed = format!("{TRIPLE}target datalayout = \"e-m:e-i64:64-f80:128-n8:16:32:64-S128\"");
+    assert!(parse(&mixed).unwrap_err().message().contains("is for x86-64, but an earlier line says AArch64"));
     let crowded = format!("{TRIPLE}declare void @f([4 x float], [3 x float], [2 x float])");
     assert!(parse(&crowded).unwrap_err().message().contains("too few registers"));
 }

@@ -111,7 +111,7 @@ impl Folder {
         let mut command = match program {
             "vplan" => cross::program(env!("CARGO_BIN_EXE_vplan")),
             "gcc" => Command::new(cross::tool(program)),
-            "./host" => cross::program(program),
+            _ if program.ends_with("/host") => cross::program(program),
             _ => Command::new(program),
         };
         command.args(arguments.split_whitespace()).current_dir(&self.0);

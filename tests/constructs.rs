@@ -2,6 +2,8 @@
 //! after printing. What is unsupported is an error only where it is needed.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "support/constructs.rs"]
+mod constructs;
 #[path = "support/targets.rs"]
 mod targets;
 
@@ -14,7 +16,7 @@ use vplan::{Compiler, Options};
 type Unary = unsafe extern "C" fn(u64) -> u64;
 
 fn check(name: &str, expected: fn(u64) -> u64) {
-    let read = parse(include_str!("fixtures/constructs.ll")).unwrap().extract(name).unwrap();
+    let read = parse(&constructs::text()).unwrap().extract(name).unwrap();
     for target in targets::runnable() {
         let compiler = Compiler::new(Options::new().target(target).verify(true));
         let printed = [&read, compiler.vectorize(&read).unwrap().module()].map(|it| parse(&print(it)).unwrap());
@@ -46,6 +48,7 @@ fn a_callee_changes_only_its_copy() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn a_variadic_function_finds_registers_and_stack() {
     check("variadic", |x| 128 + 8 * x + 2 * x + 1);
 }
@@ -79,7 +82,7 @@ fn a_dense_switch_jumps_through_a_table() {
         8 | 13 => 1000 / x,
         _ => 77,
     });
-    let module = parse(include_str!("fixtures/constructs.ll")).unwrap().extract("jump_table").unwrap();
+    let module = parse(&constructs::text()).unwrap().extract("jump_table").unwrap();
     assert!(Compiler::default().compile(&module).unwrap().assembly().unwrap().contains("\tjmp r"));
 }
 
@@ -149,7 +152,8 @@ fn what_is_unsupported_matters_only_where_it_is_reached() {
         let module = parse_supported(used.as_bytes()).unwrap();
         assert_eq!(Vec::from_iter(module.skipped().map(|it| (it.name(), it.line()))), [("odd", 2)]);
         assert_eq!(["plain", "user"].map(|name| module.extract(name).unwrap().skipped().count()), [0, 1]);
-        assert!(Compiler::default().compile(&module).unwrap().assembly().unwrap().contains("call odd"));
+        let assembly = Compiler::default().compile(&module).unwrap().assembly().unwrap();
+        assert!(assembly.contains(if cfg!(target_arch = "aarch64") { "bl odd" } else { "call odd" }));
     }
 }
 

@@ -1,6 +1,8 @@
 //! Panics, exceptions, backtraces and debuggers find their way through vplan's frames.
 #![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "support/constructs.rs"]
+mod constructs;
 #[path = "support/cross.rs"]
 mod cross;
 #[path = "support/tools.rs"]
@@ -163,7 +165,7 @@ fn cpp_catches_through_objects_and_assembly() {
             for (long how = 0; how < 3; how++) try { note(catch_int(how, 7)); } catch (long thrown) { note(-thrown); }
             note(jump_table(8));
         }"#;
-    let module = parse(&format!("{EXCEPTIONS}{}", include_str!("fixtures/constructs.ll"))).unwrap();
+    let module = parse(&format!("{EXCEPTIONS}{}", constructs::text())).unwrap();
     let compiler = Compiler::new(Options::new().verify(true));
     let compiled = compiler.compile(&module).unwrap();
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR"));
@@ -232,11 +234,12 @@ fn the_jitdump_has_the_lines_and_then_the_code() {
         Some(at + word(at + 4)).filter(|&next| next < dump.len())
     }));
     assert_eq!((word(0), Vec::from_iter(records.iter().map(|&at| word(at)))), (0x4A69_5444, vec![2, 0]));
+    let end_of_return = if cfg!(target_arch = "aarch64") { 0xD6 } else { 0xC3 };
     let (lines, code) = dump.split_at(records[1]);
     assert!(String::from_utf8_lossy(lines).contains("/queries/query.sql"));
     let address = jit.address("read through").unwrap().addr() as u64;
     assert_eq!(
         (&code[24..32], &code[56..69], code.last()),
-        (&address.to_le_bytes()[..], &b"read through\0"[..], Some(&0xC3))
+        (&address.to_le_bytes()[..], &b"read through\0"[..], Some(&end_of_return))
     );
 }

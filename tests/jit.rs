@@ -81,10 +81,11 @@ fn is_alone(test: &str) -> bool {
 #[test]
 fn no_page_is_writable_and_executable() {
     let jit = jit();
-    assert_eq!(
-        ["sum", "weights", "calls"].map(|name| rights(jit.address(name).unwrap()).unwrap()),
-        ["r-xp", "r--p", "rw-p"]
-    );
+    let [code, constant, variable] =
+        ["sum", "weights", "calls"].map(|name| rights(jit.address(name).unwrap()).unwrap());
+    assert_eq!([code, variable], ["r-xp", "rw-p"]);
+    // qemu lists neighbours that differ only in the right to execute as one.
+    assert!(constant == "r--p" || cross::is_emulated() && constant == "r-xp", "{constant}");
     assert!(mappings().iter().all(|(_, rights)| !rights.starts_with("rwx")));
 }
 
@@ -189,7 +190,8 @@ fn a_volatile_access_is_never_widened_hoisted_or_merged() {
 
 #[test]
 fn running_out_of_memory_is_an_error() {
-    if is_alone("running_out_of_memory_is_an_error") {
+    // qemu ignores the limit.
+    if !cross::is_emulated() && is_alone("running_out_of_memory_is_an_error") {
         let large = parse("@large = global [200000000 x i8] zeroinitializer").unwrap();
         let mapped: usize = mappings().iter().map(|(range, _)| range.len()).sum();
         let limit = libc::rlimit { rlim_cur: mapped as u64 + 100_000_000, rlim_max: mapped as u64 + 100_000_000 };

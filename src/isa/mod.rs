@@ -23,10 +23,7 @@ pub(crate) fn compile(
 ) -> Result<Code, Error> {
     let architecture = settings.target.architecture();
     if let Some(construct) = module.bound_by.filter(|_| architecture != module.architecture) {
-        return Err(Error::Unsupported(format!(
-            "{construct} in a module that was written for {}",
-            module.architecture
-        )));
+        return Err(Error::Unsupported(format!("{construct} in a module that was read for {}", module.architecture)));
     }
     match architecture {
         Architecture::X86_64 => codegen::compile::<X86>(module, symbol, signature, function, settings, observer),

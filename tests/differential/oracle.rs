@@ -218,7 +218,9 @@ impl Input {
         for (param, word) in signature.params().iter().zip(self.words(&spots)) {
             match param.ty() {
                 ty if ty.is_float() => call.pass_float(word as u64),
-                Type::I128 => call.pass_integer(&[word as u64, (word >> 64) as u64]),
+                ty if ty == Type::I128 || cfg!(target_arch = "aarch64") && ty.bits() > 64 => {
+                    call.pass_integer(&[word as u64, (word >> 64) as u64])
+                }
                 ty => (0..ty.bits().div_ceil(64)).for_each(|half| call.pass_integer(&[(word >> (64 * half)) as u64])),
             }
         }

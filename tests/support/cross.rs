@@ -22,3 +22,8 @@ pub fn program(path: impl AsRef<OsStr>) -> Command {
     command.args(words);
     command
 }
+
+#[allow(dead_code, reason = "few tests can tell")]
+pub fn is_emulated() -> bool {
+    setting("RUNNER").is_some()
+}

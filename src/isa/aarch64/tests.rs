@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::assembly::text;
 use super::encode::{decode, encode, read_as};
-use super::mir::{Inst, Width, slot};
+use super::mir::{Indexing, Inst, Width, slot};
 use super::table::{Opcode, Operand, Trait};
 
 /// Some forms of an operation, with whatever its fields can hold. An access names no register twice.
@@ -21,7 +21,8 @@ fn forms(op: Opcode, width: Width) -> Vec<Inst> {
             || op.row().list().is_some_and(|it| inst.imm.count_ones() != it.0);
         let repeats = (0..named.len()).any(|at| named[..at].contains(&named[at]))
             || inst.result() == inst.regs[slot::SECOND_RESULT] && op == Opcode::Ldp;
-        !(wraps || inst.memory.is_some() && repeats)
+        let steps_a_prefetch = op == Opcode::Prfm && inst.memory.is_some_and(|it| it.indexing == Indexing::After);
+        !(wraps || steps_a_prefetch || inst.memory.is_some() && repeats)
     };
     words
         .take(4000)

@@ -37,7 +37,7 @@ impl<'s> Body<'_, 's> {
                 self.tested_update(name, [address, operand, condition])
             }
             ("va_start", args) => {
-                self.reader.depends_on_target("`llvm.va_start`");
+                self.reader.module.bound_by = Some("`llvm.va_start`");
                 Some(self.cursor().builtin(Builtin::StartArguments, call.ty, args))
             }
             ("va_copy", &[to, from]) => {

@@ -205,10 +205,9 @@ impl Reader<'_> {
                 format_args!("the target {what} \"{text}\" is not supported: it must be x86-64 System V or AAPCS64");
             return if text.is_empty() { Ok(()) } else { self.tokens.fail_at(at, message) };
         };
-        let is_settled = self.states_target || self.module.symbols().any(|(_, item)| item.data().is_none());
-        if is_settled && architecture != self.module.architecture {
+        if self.states_target && architecture != self.module.architecture {
             let message = format_args!(
-                "the target {what} is for {architecture}, but what comes before it was read for {}",
+                "the target {what} is for {architecture}, but an earlier line says {}",
                 self.module.architecture
             );
             return self.tokens.fail_at(at, message);

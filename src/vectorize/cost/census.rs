@@ -109,8 +109,7 @@ mod tests {
         let load = Kind::Load(Access::default(), Addressing::Consecutive { offset: 0, reversed: false });
         let value = plan.define(block, Recipe::new(load, &[base]), Type::I32, Shape::Varying);
         let machine = &*crate::isa::machine(crate::Target::X86_64_V3);
-        let prices =
-            Prices { machine: machine, plan: &plan, vf: 8, is_masked: false, full_mask: None, odds: Odds::USUAL };
+        let prices = Prices { machine, plan: &plan, vf: 8, is_masked: false, full_mask: None, odds: Odds::USUAL };
         prices.audit([&plan[plan.definer(value).unwrap()]].into_iter(), generated.iter().copied())
     }
 
