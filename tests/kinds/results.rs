@@ -104,10 +104,7 @@ fn interpret(interpreter: &mut Interpreter<'_>, case: &Case<'_>, arguments: &[Ar
 }
 
 fn run(jit: &Jit, case: &Case<'_>, arguments: &[Argument], arena: &mut Arena, placement: Placement) -> Outcome {
-    /// The two registers that may hold a result.
-    #[repr(C)]
-    struct Registers(u64, f64);
-    type Native = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, u64, u64) -> Registers;
+    type Native<R> = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, u64, u64) -> R;
     let mut values = [0; 8];
     let mut spots = Vec::new();
     for (at, (argument, parameter)) in arguments.iter().zip(&case.parameters).enumerate() {
@@ -124,9 +121,13 @@ fn run(jit: &Jit, case: &Case<'_>, arguments: &[Argument], arena: &mut Arena, pl
     let address = jit.address(case.name).unwrap();
     // SAFETY: the function takes integers and pointers alone and ignores those that it does not
     // declare, and the interpreter has shown that it stays within these buffers.
-    let Registers(integer, float) =
-        unsafe { std::mem::transmute::<*const u8, Native>(address)(a, b, c, d, e, f, g, h) };
-    let result = result_bytes(case, if case.result.is_some_and(|it| it.is_float) { float.to_bits() } else { integer });
+    let bits = unsafe {
+        match case.result.is_some_and(|it| it.is_float) {
+            true => std::mem::transmute::<*const u8, Native<f64>>(address)(a, b, c, d, e, f, g, h).to_bits(),
+            false => std::mem::transmute::<*const u8, Native<u64>>(address)(a, b, c, d, e, f, g, h),
+        }
+    };
+    let result = result_bytes(case, bits);
     let contents = spots.iter().map(|spot| arena.read(spot).expect("nothing is written beside a buffer").to_vec());
     [result].into_iter().chain(contents).collect()
 }

@@ -48,7 +48,10 @@ impl Prices<'_> {
                 let whole = whole * odds.all(recipe.chance, vf);
                 cost * odds.mixed(recipe.chance, vf) + whole + self.lane_test(recipe)
             }
-            Unmasked::IfInPage => (cost + self.scalar(Op::Add, Type::I64) * 3.0) * odds.any(recipe.chance, vf),
+            Unmasked::IfInPage => {
+                let by_lane = self.scalar(masked(access), data) * odds.crossing(data.bytes());
+                (cost + by_lane + self.scalar(Op::Add, Type::I64) * 3.0) * odds.any(recipe.chance, vf)
+            }
             _ if is_skipped => cost * odds.any(recipe.chance, vf),
             _ => cost,
         };

@@ -30,6 +30,11 @@ impl Odds {
         }
     }
 
+    /// How often a vector of so many bytes lies in two pages.
+    pub(super) fn crossing(&self, bytes: u32) -> f32 {
+        if self.is_census { 1.0 } else { bytes as f32 / crate::target::PAGE as f32 }
+    }
+
     /// How often a condition holds in some of so many lanes.
     pub(super) fn any(&self, known: Option<f32>, lanes: u32) -> f32 {
         self.mean(known, |share| 1.0 - (1.0 - share).powi(lanes as i32))
