@@ -29,7 +29,7 @@ fn what_follows_one_convention_is_refused_for_the_other() {
     assert!(assembly(triple, Target::AARCH64).unwrap_err().to_string().contains("read for x86-64"));
     let mixed = format!("{TRIPLE}target datalayout = \"e-m:e-i64:64-f80:128-n8:16:32:64-S128\"");
     assert!(parse(&mixed).unwrap_err().message().contains("is for x86-64, but an earlier line says AArch64"));
-    let crowded = format!("{TRIPLE}declare void @f([4 x float], [3 x float], [2 x float])");
+    let crowded = format!("{TRIPLE}define void @f([4 x float], [3 x float], [2 x float]) {{ ret void }}");
     assert!(parse(&crowded).unwrap_err().message().contains("too few registers"));
 }
 

@@ -167,3 +167,58 @@ fn the_walk_shows_all_of_an_instruction() {
     assert_eq!(blocks[1].instructions().next().unwrap().blocks().next().unwrap().name(), Some("entry"));
     assert!(module.blocks("table").is_none());
 }
+
+/// It notes what it is asked about.
+struct Curious {
+    offers: bool,
+    asked: std::cell::RefCell<Vec<(&'static str, &'static str, Option<u32>)>>,
+}
+
+impl MachineModel for Curious {
+    fn vector_bits(&self) -> u32 {
+        128
+    }
+
+    fn vector_registers(&self) -> u32 {
+        32
+    }
+
+    fn offers(&self, operation: &Operation) -> bool {
+        self.offers && operation.variant() == Some("signedbytes")
+    }
+
+    fn cost(&self, operation: &Operation) -> Cost {
+        self.asked
+            .borrow_mut()
+            .extend(operation.variant().map(|variant| (operation.name(), variant, operation.fields())));
+        operation.typical_cost(128)
+    }
+}
+
+#[test]
+fn a_model_tells_variants_apart_and_gets_only_the_idioms_that_it_offers() {
+    let source = "define i32 @f(ptr %pairs, i64 %n) {
+        entry: br label %loop
+        loop:
+          %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+          %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+          %first = getelementptr inbounds [2 x i8], ptr %pairs, i64 %i, i64 0
+          %second = getelementptr inbounds [2 x i8], ptr %pairs, i64 %i, i64 1
+          %x = load i8, ptr %first
+          %y = load i8, ptr %second
+          %wx = sext i8 %x to i32
+          %wy = sext i8 %y to i32
+          %product = mul i32 %wx, %wy
+          %more = add i32 %sum, %product
+          %next = add nuw i64 %i, 1
+          %done = icmp eq i64 %next, %n
+          br i1 %done, label %exit, label %loop
+        exit: ret i32 %more }";
+    for offers in [false, true] {
+        let model = Curious { offers, asked: Vec::new().into() };
+        Compiler::new(Options::new().verify(true)).vectorize_for(&vplan::text::parse(source).unwrap(), &model).unwrap();
+        let asked = model.asked.into_inner();
+        assert!(asked.contains(&("shufflevector", "deinterleave", Some(2))), "{asked:?}");
+        assert_eq!(asked.contains(&("dot", "signedbytes", None)), offers, "{asked:?}");
+    }
+}

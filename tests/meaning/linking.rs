@@ -180,7 +180,16 @@ fn a_program_goes_on_after_a_debug_trap() {
     let source = "define i32 @f() { call void @llvm.debugtrap()  ret i32 4 }";
     let c = r#"#include <signal.h>
         int f(void); volatile int traps;
-        static void count(int signal) { traps++; }
-        int main(void) { signal(SIGTRAP, count); int result = f(); printf("%d %d", result, traps); }"#;
+        static void count(int signal, siginfo_t *info, void *context) {
+            traps++;
+        #ifdef __aarch64__
+            ((ucontext_t *)context)->uc_mcontext.pc += 4; /* It still points at the `brk`. */
+        #endif
+        }
+        int main(void) {
+            sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = count, .sa_flags = SA_SIGINFO}, 0);
+            int result = f();
+            printf("%d %d", result, traps);
+        }"#;
     assert_prints("trap", source, c, "4 1");
 }

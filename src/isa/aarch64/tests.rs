@@ -22,7 +22,8 @@ fn forms(op: Opcode, width: Width) -> Vec<Inst> {
         let repeats = (0..named.len()).any(|at| named[..at].contains(&named[at]))
             || inst.result() == inst.regs[slot::SECOND_RESULT] && op == Opcode::Ldp;
         let steps_a_prefetch = op == Opcode::Prfm && inst.memory.is_some_and(|it| it.indexing == Indexing::After);
-        !(wraps || steps_a_prefetch || inst.memory.is_some() && repeats)
+        let shifts_too_far = op == Opcode::Extr && inst.imm >= (8 * width.bytes()).into();
+        !(wraps || shifts_too_far || steps_a_prefetch || inst.memory.is_some() && repeats)
     };
     words
         .take(4000)
