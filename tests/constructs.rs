@@ -83,7 +83,8 @@ fn a_dense_switch_jumps_through_a_table() {
         _ => 77,
     });
     let module = parse(&constructs::text()).unwrap().extract("jump_table").unwrap();
-    assert!(Compiler::default().compile(&module).unwrap().assembly().unwrap().contains("\tjmp r"));
+    let assembly = Compiler::default().compile(&module).unwrap().assembly().unwrap();
+    assert!(assembly.contains(if cfg!(target_arch = "aarch64") { "\tbr x" } else { "\tjmp r" }));
 }
 
 #[test]
