@@ -1,4 +1,4 @@
-//! The timings of each core, as data. `docs/aarch64.md` says where they come from, and `tools/cores/run` checks a column.
+//! The timings of each core, as data. `docs/aarch64.md` says where they come from, and `tools/cores/aarch64` checks them.
 //!
 //! The figures are for whole vectors of 32-bit lanes.
 

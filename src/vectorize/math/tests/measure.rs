@@ -16,6 +16,9 @@ fn measure() {
     let object = format!("{stem}.o");
     let harness = concat!(env!("CARGO_MANIFEST_DIR"), "/src/vectorize/math/tools/measure.c");
     for (cpu, bytes, isa) in [("x86-64-v4", 64, 'e'), ("x86-64-v3", 32, 'd'), ("x86-64-v2", 16, 'b')] {
+        if !cpu.parse::<crate::Target>().unwrap().runs_here() {
+            continue;
+        }
         let loops = functions().flat_map(|function| ELEMENTS.map(|element| array_loop(function, element, bytes)));
         std::fs::write(&source, link(loops)).unwrap();
         println!("{cpu}");
