@@ -1,6 +1,8 @@
 //! Slice and iterator loops go through rustc into vplan unchanged, vectorize, and give Rust's results.
-#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[path = "support/cross.rs"]
+mod cross;
 #[path = "fixtures/loops.rs"]
 mod loops;
 #[path = "support/tools.rs"]
@@ -41,8 +43,16 @@ fn rustc() -> String {
     std::env::var("RUSTC").unwrap_or("rustc".into())
 }
 
+/// It builds for the architecture of the tests.
+fn rustc_command() -> Command {
+    let mut command = Command::new(rustc());
+    command.arg(format!("--target={}-unknown-linux-gnu", std::env::consts::ARCH));
+    command.arg(format!("-Clinker={}", cross::tool("gcc")));
+    command
+}
+
 fn through_rustc(flags: &str) -> Module {
-    let output = Command::new(rustc())
+    let output = rustc_command()
         .args("--edition 2024 --crate-type lib -O --emit=llvm-ir=- -C panic=abort".split(' '))
         .args(flags.split(' '))
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/loops.rs"))
@@ -129,7 +139,8 @@ fn input_that_is_already_unrolled_and_vectorized_is_compiled_correctly() {
     if !tools::installed(&[&rustc()]) {
         return;
     }
-    check_results(&jit(&through_rustc("-g -C target-cpu=x86-64-v4"), Options::new()));
+    let cpu = if cfg!(target_arch = "aarch64") { "neoverse-n1" } else { "x86-64-v4" };
+    check_results(&jit(&through_rustc(&format!("-g -C target-cpu={cpu}")), Options::new()));
 }
 
 #[test]
@@ -177,8 +188,8 @@ fn a_whole_library_tells_the_same_story_as_with_rustc() {
         return;
     }
     let directory = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let run = |program: &str, arguments: &str| {
-        let output = Command::new(program).args(arguments.split_whitespace()).current_dir(directory).output().unwrap();
+    let run = |mut program: Command, arguments: &str| {
+        let output = program.args(arguments.split_whitespace()).current_dir(directory).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         output.stdout
     };
@@ -187,13 +198,14 @@ fn a_whole_library_tells_the_same_story_as_with_rustc() {
     std::fs::write(directory.join("main.rs"), main).unwrap();
     std::fs::write(directory.join("program.rs"), include_str!("fixtures/program.rs")).unwrap();
     let story = |object: &str| {
-        run(&rustc(), &format!("--edition 2024 main.rs -o story -C link-arg={object}"));
-        String::from_utf8(run(directory.join("story").to_str().unwrap(), "")).unwrap()
+        run(rustc_command(), &format!("--edition 2024 main.rs -o story -C link-arg={object}"));
+        String::from_utf8(run(cross::program(directory.join("story")), "")).unwrap()
     };
     for level in [0, 3] {
         let flags = format!("-C opt-level={level} -C codegen-units=1 --emit=llvm-ir=-,obj=theirs.o {SCALAR}");
         let module =
-            text::parse_bytes(&run(&rustc(), &format!("--edition 2024 --crate-type lib program.rs {flags}"))).unwrap();
+            text::parse_bytes(&run(rustc_command(), &format!("--edition 2024 --crate-type lib program.rs {flags}")))
+                .unwrap();
         let compiler = Compiler::new(Options::new().verify(true));
         std::fs::write(directory.join("ours.o"), compiler.compile(&module).unwrap().object().unwrap()).unwrap();
         let [ours, theirs] = ["ours.o", "theirs.o"].map(story);

@@ -1,9 +1,15 @@
 //! A loop calls the vector variants of the host's functions, with vectors in registers.
-#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 // The vector types travel in registers, as in C.
 #![allow(improper_ctypes_definitions)]
 
-use std::arch::x86_64::__m128i;
+#[path = "support/targets.rs"]
+mod targets;
+
+#[cfg(target_arch = "aarch64")]
+use std::arch::aarch64::uint32x4_t as Vector;
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::__m128i as Vector;
 use std::cell::Cell;
 use std::mem::transmute;
 
@@ -27,18 +33,18 @@ extern "C" fn share(part: u32, whole: u32) -> u32 {
     share_of(part, whole)
 }
 
-extern "C" fn share_masked(parts: __m128i, whole: u32, mask: __m128i) -> __m128i {
+extern "C" fn share_masked(parts: Vector, whole: u32, mask: Vector) -> Vector {
     CALLS.set((CALLS.get().0, CALLS.get().1 + 1));
     // SAFETY: both types are sixteen bytes of plain integers.
-    let [parts, mask] = [parts, mask].map(|vector| unsafe { transmute::<__m128i, [u32; 4]>(vector) });
+    let [parts, mask] = [parts, mask].map(|vector| unsafe { transmute::<Vector, [u32; 4]>(vector) });
     let shares = [0, 1, 2, 3].map(|lane| if mask[lane] == u32::MAX { share_of(parts[lane], whole) } else { 77 });
     // SAFETY: as above.
-    unsafe { transmute::<[u32; 4], __m128i>(shares) }
+    unsafe { transmute::<[u32; 4], Vector>(shares) }
 }
 
-extern "C" fn share_plain(parts: __m128i, whole: u32) -> __m128i {
+extern "C" fn share_plain(parts: Vector, whole: u32) -> Vector {
     // SAFETY: both types are sixteen bytes of plain integers.
-    share_masked(parts, whole, unsafe { transmute::<[u32; 4], __m128i>([u32::MAX; 4]) })
+    share_masked(parts, whole, unsafe { transmute::<[u32; 4], Vector>([u32::MAX; 4]) })
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +105,7 @@ fn variants_give_the_scalar_results_at_any_pair() {
     let guarded = Setup { skips_zeros: true, ..PLAIN };
     let setups =
         [PLAIN, guarded, Setup { takes_mask: true, ..guarded }, Setup { effects: Effects::SPECULATABLE, ..guarded }];
-    for (setup, target) in setups.into_iter().flat_map(|it| [(it, Target::X86_64_V2), (it, Target::native())]) {
+    for (setup, target) in setups.into_iter().flat_map(|it| targets::runnable().map(move |target| (it, target))) {
         for (vf, uf, count) in [(1, 2, 9), (2, 1, 7), (4, 3, 30), (16, 1, 45), (8, 2, 3)] {
             run(setup, &module(setup), Options::new().target(target).vf(vf).uf(uf), count);
         }
@@ -138,8 +144,16 @@ fn variants_are_printed_and_read_as_the_attribute_of_llvm() {
     assert!(fault("(shares)", "(other)").contains("the variant `@other`: it is not declared"));
     assert!(fault("M4vu", "M8vu").contains("does not match its signature"));
     assert!(fault("_ZGV", "_ZG").contains("is not the mangled name of a vector variant"));
-    let for_arm = text::parse(&printed.replace("_LLVM_", "n")).unwrap();
-    assert_eq!(run(setup, &for_arm, Options::new(), 320), (256, 0));
+}
+
+#[test]
+fn a_variant_with_a_class_is_called_on_its_architecture_only() {
+    let setup = Setup { takes_mask: true, skips_zeros: true, ..PLAIN };
+    let printed = text::print(&module(setup));
+    let calls = |class| run(setup, &text::parse(&printed.replace("_LLVM_", class)).unwrap(), Options::new(), 320);
+    let [own, foreign] = if cfg!(target_arch = "aarch64") { ["n", "b"] } else { ["b", "n"] };
+    assert_eq!([own, foreign, "s"].map(calls), [(0, 80), (256, 0), (256, 0)]);
+    text::parse(&printed.replace("_LLVM_", "n").replace("(shares)", "(undeclared)")).unwrap();
 }
 
 #[test]

@@ -189,6 +189,11 @@ impl Type {
         Type::pack(code, VOID, if is_scalar { 0 } else { self.count() })
     }
 
+    /// The two fields of a pair, or else the type itself.
+    pub(crate) fn fields(self) -> impl Iterator<Item = Type> {
+        (0..1 + u8::from(self.is_pair())).map(move |index| self.field(index))
+    }
+
     /// Where the second field of a pair lies in memory.
     pub(crate) fn second_offset(self) -> u32 {
         self.field(0).bytes().max(self.field(1).bytes()).next_power_of_two()

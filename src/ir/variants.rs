@@ -1,6 +1,6 @@
 //! Vector variants: functions that do for several lanes at once what another does for one.
 
-use super::{Definition, Module, Signature, Symbol, Type, VerifyError};
+use super::{Architecture, Definition, Module, Signature, Symbol, Type, VerifyError};
 
 /// The most parameters of a function that has variants.
 const MAX_PARAMS: usize = 16;
@@ -20,30 +20,35 @@ pub(crate) struct Variant {
     pub class: Option<IsaClass>,
 }
 
-/// The instruction set that the x86 vector function ABI names in a variant.
+/// The instruction set that a vector function ABI names in a variant.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum IsaClass {
     Sse,
     Avx,
     Avx2,
     Avx512,
+    Neon,
 }
 
 impl IsaClass {
     /// The class that a mangled name such as `_ZGVdN8v_sinf` states.
     pub fn of_name(name: &str) -> Option<IsaClass> {
         let rest = name.strip_prefix("_ZGV")?;
-        let classes = [IsaClass::Sse, IsaClass::Avx, IsaClass::Avx2, IsaClass::Avx512];
+        let classes = [IsaClass::Sse, IsaClass::Avx, IsaClass::Avx2, IsaClass::Avx512, IsaClass::Neon];
         classes.into_iter().find(|class| rest.starts_with(class.letter()))
     }
 
     pub fn letter(self) -> &'static str {
-        ["b", "c", "d", "e"][self as usize]
+        ["b", "c", "d", "e", "n"][self as usize]
+    }
+
+    pub fn architecture(self) -> Architecture {
+        if self == IsaClass::Neon { Architecture::AArch64 } else { Architecture::X86_64 }
     }
 
     /// The width of the registers that carry its vectors.
     pub fn register_bits(self) -> u16 {
-        [128, 256, 256, 512][self as usize]
+        [128, 256, 256, 512, 128][self as usize]
     }
 
     /// Whether GCC and LLVM look for each value of such a variant in the same place.
@@ -56,6 +61,10 @@ impl IsaClass {
             return false;
         }
         let vectors = || signature.params.iter().map(|param| param.ty).filter(|ty| ty.is_vector());
+        // For NEON, GCC passes several registers' worth as an array, and sizes the mask's lanes by the narrowest vector.
+        if self == IsaClass::Neon && vectors().any(|ty| width(ty) > 128 || is_masked && width(ty) != width(result)) {
+            return false;
+        }
         // GCC packs the stack more tightly.
         let floats = signature.params.iter().filter(|param| param.ty.is_scalar() && param.ty.is_float()).count();
         if floats as u32 + vectors().map(|ty| width(ty).div_ceil(register_bits)).sum::<u32>() > 8 {

@@ -10,7 +10,7 @@ pub use cost::{Cost, Unit};
 pub(crate) use model::Modelled;
 pub use model::{MachineModel, Operation};
 
-use crate::ir::{Op, POISON_LANE, Type};
+use crate::ir::{Architecture, Op, POISON_LANE, Type};
 
 /// The bytes of the smallest page. If one of them can be read, all can.
 pub(crate) const PAGE: i64 = 4096;
@@ -43,6 +43,11 @@ pub(crate) enum Permutation {
 
 /// A machine that vector code is planned for. Any type may be asked about, however wide.
 pub(crate) trait Machine {
+    /// Whose mangled vector variants it can call.
+    fn architecture(&self) -> Architecture {
+        Architecture::X86_64
+    }
+
     /// The width of the widest vector register.
     fn vector_bits(&self) -> u32;
 

@@ -106,7 +106,7 @@ impl Config {
 
     /// Proving the allocation of the very largest loops would take most of the time.
     fn verifies(self) -> bool {
-        self.pair.is_none_or(|(vf, uf)| vf * uf <= 128)
+        self.pair.is_none_or(|(vf, uf)| vf * uf <= 128) && !checks_machine_code_only()
     }
 
     /// Vectorizes a module that is known to compile, and keeps the plans.
@@ -161,6 +161,10 @@ pub fn say(line: &str) {
 
 pub fn environment(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+pub fn checks_machine_code_only() -> bool {
+    environment("VPLAN_MACHINE_CODE_ONLY").is_some()
 }
 
 /// Adds the declarations of the host functions that `source` calls.

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use self::probe::Query;
 use super::BackEnd;
 use super::mir::{Class, Inst};
-use crate::ir::{Access, Op, Type};
+use crate::ir::{Access, Architecture, Op, Type};
 use crate::processor::{Feature, Target};
 use crate::target::{Cost, Machine, Operand, Overheads, Permutation, Unit};
 
@@ -90,6 +90,10 @@ impl<I: Price> Costs<I> {
 }
 
 impl<I: Price> Machine for Costs<I> {
+    fn architecture(&self) -> Architecture {
+        self.target.architecture()
+    }
+
     fn vector_bits(&self) -> u32 {
         8 * self.target.vector_bytes()
     }

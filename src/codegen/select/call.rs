@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::convention::{Convention, Passing, fields};
+use super::convention::{Convention, Passing};
 use super::structs::spread_passing;
 use super::{Pieces, Select, Selector, one};
 use crate::codegen::Reference;
@@ -46,7 +46,7 @@ impl<I: Select> Selector<'_, I> {
         }
         let mut pieces = self.flat(value);
         if ty.is_pair() {
-            for (field, at) in fields(ty).zip([0, pieces.len() - 1]) {
+            for (field, at) in ty.fields().zip([0, pieces.len() - 1]) {
                 if is_narrow(field) {
                     pieces[at] = I::extend(self, pieces[at], field.bits(), false);
                 }
@@ -93,7 +93,7 @@ impl<I: Select> Selector<'_, I> {
         }
         for (index, param) in passed {
             let parts;
-            (parts, rest) = rest.split_at(fields(param.ty).map(|field| convention.parts(field).1).sum());
+            (parts, rest) = rest.split_at(param.ty.fields().map(|field| convention.parts(field).1).sum());
             let pieces = self.put_together(convention, param.ty, parts);
             self.define_flat(Value(index as u32), &pieces);
         }

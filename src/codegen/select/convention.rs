@@ -108,7 +108,7 @@ impl Convention {
         if ty == Type::I128 {
             return passing.push(Passed::WideInteger);
         }
-        for field in fields(ty) {
+        for field in ty.fields() {
             if self.platform.aligns_pairs && field.bits() > 64 {
                 passing.push(Passed::WideInteger);
                 continue;
@@ -163,11 +163,6 @@ impl Convention {
         }
         if x87 > 0 { Returned::PartlyInX87 } else { Returned::InRegisters }
     }
-}
-
-/// The two fields of a pair, or else the type itself.
-pub(crate) fn fields(ty: Type) -> impl Iterator<Item = Type> {
-    (0..1 + u8::from(ty.is_pair())).map(move |index| ty.field(index))
 }
 
 /// A function's own definition knows best how wide its registers are, then its class as a variant, then its caller.

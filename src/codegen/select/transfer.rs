@@ -1,6 +1,6 @@
 //! Moves a value between the registers that hold it and the parts, or the memory, in which it travels.
 
-use super::convention::{Convention, fields};
+use super::convention::Convention;
 use super::layout::{flat_lane_bits, piece_at};
 use super::{Layout, Pieces, Select, Selector, each};
 use crate::codegen::mir::{Address, Reg, Width};
@@ -14,7 +14,7 @@ fn room(ty: Type) -> u32 {
 
 /// Both fields of a pair are aligned to their sizes, so the second starts after the larger one's room.
 fn field_stride(ty: Type) -> u32 {
-    fields(ty).map(room).fold(1, u32::max)
+    ty.fields().map(room).fold(1, u32::max)
 }
 
 /// What one register of a float or a vector is loaded and stored as.
@@ -83,7 +83,7 @@ impl<I: Select> Selector<'_, I> {
     pub(super) fn new_room(&mut self, ty: Type) -> Address {
         let stride = field_stride(ty);
         let align = stride.min(Width::B64.bytes());
-        self.out.function.new_stack_object(stride * fields(ty).count() as u32, align.ilog2() as u8)
+        self.out.function.new_stack_object(stride * ty.fields().count() as u32, align.ilog2() as u8)
     }
 
     /// Stores the registers of a value, and touches nothing outside its room.

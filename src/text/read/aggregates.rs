@@ -66,12 +66,8 @@ impl Whole {
             return vec![ty];
         }
         let halves = |ty: Type| if ty.bits() > 64 { vec![Type::I64; 2] } else { vec![ty] };
-        self.parts.iter().flat_map(|&(_, ty)| fields(ty)).flat_map(halves).collect()
+        self.parts.iter().flat_map(|&(_, ty)| ty.fields()).flat_map(halves).collect()
     }
-}
-
-pub(super) fn fields(ty: Type) -> impl Iterator<Item = Type> {
-    (0..1 + u8::from(ty.is_pair())).map(move |index| ty.field(index))
 }
 
 /// Adds the parts of a layout at an offset. It fails with what cannot be held.
@@ -261,7 +257,7 @@ impl Body<'_, '_> {
         let cursor = &mut self.cursor();
         let mut pieces = Vec::new();
         for (&part, &(_, ty)) in parts.iter().zip(&whole.parts) {
-            for (index, field) in (0..).zip(fields(ty)) {
+            for (index, field) in (0..).zip(ty.fields()) {
                 let value = if ty.is_pair() { cursor.emit(Op::ExtractValue(index), field, &[part]) } else { part };
                 if field.bits() > 64 {
                     let high = cursor.with_constant(Op::LShr, value, 64);
@@ -287,7 +283,7 @@ impl Body<'_, '_> {
         };
         let part = |&(_, ty): &(u64, Type)| {
             let mut part = cursor.function.poison(ty);
-            for (index, field) in (0..).zip(fields(ty)) {
+            for (index, field) in (0..).zip(ty.fields()) {
                 let mut value = next(cursor, field);
                 if field.bits() > 64 {
                     let high = next(cursor, field);

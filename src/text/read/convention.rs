@@ -1,6 +1,6 @@
 //! What in a text depends on the architecture that its front end had in mind.
 
-use super::aggregates::{Whole, fields};
+use super::aggregates::Whole;
 use super::attributes::Attributes;
 use super::{Position, Reader, Result};
 use crate::ir::{Architecture, Type};
@@ -54,14 +54,14 @@ impl Reader<'_> {
             return Ok(());
         }
         self.depends_on_target("a parameter of several members");
-        let members = Vec::from_iter(whole.parts.iter().flat_map(|&(_, ty)| fields(ty)));
+        let members = Vec::from_iter(whole.parts.iter().flat_map(|&(_, ty)| ty.fields()));
         if whole.plain().is_none() && members.iter().any(|ty| ty.bits() > 64) {
             return self.tokens.unsupported(at, "an aggregate argument with a wide integer");
         }
         // An array goes to the stack as a whole, packed, and leaves no register of its kind to later arguments.
         let is_general = |ty: &Type| ty.is_scalar() && !ty.is_float();
         let before = earlier
-            .flat_map(fields)
+            .flat_map(Type::fields)
             .filter(|ty| members.first().map(is_general) == Some(is_general(ty)))
             .fold(0, take_registers);
         let fits = members.iter().copied().fold(before, take_registers) <= AAPCS64_REGISTERS;

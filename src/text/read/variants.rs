@@ -38,17 +38,21 @@ impl Reader<'_> {
             if name.parameters.contains(|it| it != 'v' && it != 'u') {
                 continue;
             }
-            let fail = |cause: &str| self.tokens.fail_at(at, format_args!("the variant `@{}`: {cause}", name.function));
-            let Some(symbol) = self.module.lookup(name.function) else { return fail("it is not declared") };
-            match self.module.match_variant(scalar, symbol) {
-                Ok(variant) if agrees(&name, &variant) => {
-                    self.module.insert_variant(Variant { class: class.or(variant.class), ..variant });
+            match self.match_mangled(scalar, &name) {
+                Ok(variant) => self.module.insert_variant(Variant { class: class.or(variant.class), ..variant }),
+                Err(_) if class.is_some_and(|class| class.architecture() != self.module.architecture) => {}
+                Err(cause) => {
+                    return self.tokens.fail_at(at, format_args!("the variant `@{}`: {cause}", name.function));
                 }
-                Ok(_) => return fail("its mangled name does not match its signature"),
-                Err(cause) => return fail(&cause),
             }
         }
         Ok(())
+    }
+
+    fn match_mangled(&self, scalar: Symbol, name: &Mangled<'_>) -> std::result::Result<Variant, String> {
+        let symbol = self.module.lookup(name.function).ok_or("it is not declared")?;
+        let variant = self.module.match_variant(scalar, symbol)?;
+        if agrees(name, &variant) { Ok(variant) } else { Err("its mangled name does not match its signature".into()) }
     }
 }
 

@@ -132,19 +132,10 @@ impl Generator<'_> {
             Some(part) => self.scalar(recipe.results()[1], Instance { part, lane: 0 }),
             None => self.uniform(recipe.operands()[0]),
         };
-        let bits = |this: &mut Self| {
-            let bits = this.mask_bits(mask.expect("a count or a packing has a mask"));
-            this.cursor.resize(Op::ZExt, bits, ty.bits())
-        };
         let after = match how {
             Advance::Count => {
-                let count = match mask.and_then(|mask| self.ask(Op::CountLanes, mask)) {
-                    Some(count) => self.cursor.resize(Op::ZExt, count, ty.bits()),
-                    None => {
-                        let bits = bits(self);
-                        self.cursor.unary(Op::Ctpop, bits)
-                    }
-                };
+                let count = self.ask(Op::CountLanes, mask.expect("a count has a mask"));
+                let count = self.cursor.resize(Op::ZExt, count, ty.bits());
                 self.cursor.binary(Op::Add, before, count)
             }
             Advance::InOrder(op) => {
@@ -154,7 +145,8 @@ impl Generator<'_> {
                 self.cursor.flagged(op, ty, recipe.flags, &[before, addend])
             }
             Advance::Pack(op) => {
-                let bits = bits(self);
+                let bits = self.mask_bits(mask.expect("a packing has a mask"));
+                let bits = self.cursor.resize(Op::ZExt, bits, ty.bits());
                 let first = self.uniform(recipe.operands()[1]);
                 let position = self.cursor.binary(Op::Add, self.copy.index, first);
                 let position = self.cursor.with_constant(Op::Add, position, (part * self.state.vf).into());

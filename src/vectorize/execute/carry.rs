@@ -243,7 +243,7 @@ impl Generator<'_> {
             let zeros = self.cursor.unary(Op::Ctlz, bits);
             self.cursor.with_constant(Op::Xor, zeros, 63)
         } else {
-            self.first_lane(lanes)
+            self.ask(Op::FirstLane, lanes)
         };
         let vectors = self.cursor.resize(Op::ZExt, stamp, 64);
         let vectors = self.cursor.with_constant(Op::Sub, vectors, 1 - bias);

@@ -185,15 +185,13 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// The number of the first set lane as an `i64`, or at least VF if there is none.
-    pub fn first_lane(&mut self, mask: Value) -> Value {
-        self.ask(Op::FirstLane, mask).unwrap_or_else(|| idiom::ask_by_bits(&mut self.cursor, Op::FirstLane, mask))
-    }
-
-    /// Counts the lanes of a mask, or finds the first, if the machine has a better way than by its bits.
-    pub fn ask(&mut self, question: Op, mask: Value) -> Option<Value> {
+    /// Answers `CountLanes` or `FirstLane` as an `i64`. Where no lane is set, the first is at least VF.
+    pub fn ask(&mut self, question: Op, mask: Value) -> Value {
         let ty = self.cursor.ty(mask);
-        (ty.is_vector() && self.machine.has_idiom(question, ty)).then(|| self.cursor.emit(question, Type::I64, &[mask]))
+        if ty.is_vector() && self.machine.has_idiom(question, ty) {
+            return self.cursor.emit(question, Type::I64, &[mask]);
+        }
+        idiom::ask_by_bits(&mut self.cursor, question, mask)
     }
 
     pub fn lane_at(&mut self, vector: Value, lane: Value) -> Value {

@@ -36,11 +36,10 @@ impl Generator<'_> {
             }
             _ => {
                 let mask = mask.map(|mask| this.in_memory_order(mask, addressing));
-                let loaded = match mask
-                    .filter(|_| recipe.unmasked == Unmasked::IfInPage && ty.is_vector() && this.copy.active.is_none())
-                {
-                    Some(mask) => this.read_within_page(access, ty, address, mask),
-                    None => this.sparing_mask(recipe, mask, |this, mask| this.read(access, ty, address, mask)),
+                let checks_page = recipe.unmasked == Unmasked::IfInPage && ty.is_vector() && this.copy.active.is_none();
+                let loaded = match mask {
+                    Some(mask) if checks_page => this.read_within_page(access, ty, address, mask),
+                    _ => this.sparing_mask(recipe, mask, |this, mask| this.read(access, ty, address, mask)),
                 };
                 this.in_memory_order(loaded, addressing)
             }
@@ -189,10 +188,8 @@ impl Generator<'_> {
     /// Where the last enabled lane lies, if the first is at `address` and each lies below the one before.
     fn lowest_packed(&mut self, ty: Type, address: Value, mask: Option<Value>) -> Value {
         let mask = mask.unwrap_or_else(|| self.cursor.constant(ty.as_bool(), 1));
-        let bits = self.mask_bits(mask);
+        let count = self.ask(Op::CountLanes, mask);
         let one = self.number(1);
-        let bits = self.cursor.resize(Op::ZExt, bits, 64);
-        let count = self.cursor.unary(Op::Ctpop, bits);
         let offset = self.cursor.binary(Op::Sub, one, count);
         self.cursor.binary(Op::Gep(ty.element().bytes().into()), address, offset)
     }

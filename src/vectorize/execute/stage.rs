@@ -298,7 +298,7 @@ impl Generator<'_> {
         if let (Some(active), false) = (self.copy.active, self.choice.is_search) {
             let leaving = self.while_active(parts[0]);
             let any = self.any(leaving);
-            let first = self.first_lane(leaving);
+            let first = self.ask(Op::FirstLane, leaving);
             let count = self.cursor.select(any, first, active.count);
             return self.set_active(count);
         }
@@ -318,7 +318,7 @@ impl Generator<'_> {
             let mut found = None;
             for (part, &mask) in (0..this.state.uf).zip(&parts).rev() {
                 let any = this.any(mask);
-                let lane = this.first_lane(mask);
+                let lane = this.ask(Op::FirstLane, mask);
                 let own = this.cursor.with_constant(Op::Add, lane, (part * vf).into());
                 found = Some(found.map_or(own, |later| this.cursor.select(any, own, later)));
             }

@@ -86,6 +86,7 @@ impl Lifter<'_, '_> {
             let shares =
                 |(at, &argument): (usize, &VPValue)| variant.uniform >> at & 1 == 0 || !draft.plan.varies(argument);
             u32::from(variant.register_bits) <= draft.context.machine.vector_bits()
+                && variant.class.is_none_or(|class| class.architecture() == draft.context.machine.architecture())
                 && (mask.is_none() || variant.mask_bits.is_some())
                 && arguments.iter().enumerate().all(shares)
         };

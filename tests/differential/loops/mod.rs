@@ -22,7 +22,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{self, RngAlgorithm, TestRng, TestRunner};
 use vplan::text::{parse, print};
-use vplan::{LoopReport, Target};
+use vplan::{Compiler, LoopReport, Target};
 
 use crate::oracle::{self, Config, MODES};
 use crate::values::Random;
@@ -89,11 +89,17 @@ impl Case {
     fn check(&self) -> Result<Option<LoopReport>, Failure> {
         let (source, shape, writer) = self.write();
         let scalar = parse(&source).map_err(blame("generator"))?;
-        let vectorized =
-            self.config.apply(&source, |compiler| compiler.vectorize(&scalar)).map_err(blame("vectorizer"))?;
-        let jit = LazyCell::new(|| self.config.apply(&source, |compiler| compiler.jit(&scalar)));
-        let widest = vectorized.loops().iter().max_by_key(|report| report.vf() * report.pack_size());
-        let width = widest.map_or(1, |report| (report.vf() * report.uf()) as usize).max(4);
+        let vectorized = (!oracle::checks_machine_code_only())
+            .then(|| self.config.apply(&source, |compiler| compiler.vectorize(&scalar)))
+            .transpose()
+            .map_err(blame("vectorizer"))?;
+        let compile = |compiler: &Compiler| {
+            let compiled = compiler.compile(&scalar)?;
+            let widest = compiled.loops().iter().max_by_key(|report| report.vf() * report.pack_size());
+            Ok((compiled.load()?, widest.cloned()))
+        };
+        let (jit, widest) = self.config.apply(&source, compile).map_err(blame("back end"))?;
+        let width = widest.as_ref().map_or(1, |report| (report.vf() * report.uf()) as usize).max(4);
         let fuses = self.config.fuses();
         for (number, &(whole, more, seed)) in self.runs.iter().enumerate() {
             let more = [0, 1, width - 1].get(more % 8).copied().unwrap_or(more / 8) % width;
@@ -101,15 +107,16 @@ impl Case {
             let fail = |stage| move |why| Failure { stage, why: format!("{why}\n{input}") };
             let expected = input.interpret(&scalar, fuses).map_err(fail("generator"))?;
             let agrees = |actual| input.compare(&scalar, &expected, &actual, false);
-            input.interpret(vectorized.module(), fuses).and_then(agrees).map_err(fail("vectorizer"))?;
-            if number == 0 && seed % 4 == 0 {
-                let reread = parse(&print(vectorized.module())).map_err(blame("printer"))?;
-                input.interpret(&reread, fuses).and_then(agrees).map_err(fail("printer"))?;
+            if let Some(vectorized) = &vectorized {
+                input.interpret(vectorized.module(), fuses).and_then(agrees).map_err(fail("vectorizer"))?;
+                if number == 0 && seed % 4 == 0 {
+                    let reread = parse(&print(vectorized.module())).map_err(blame("printer"))?;
+                    input.interpret(&reread, fuses).and_then(agrees).map_err(fail("printer"))?;
+                }
             }
-            let jit = jit.as_ref().map_err(blame("back end"))?;
-            input.execute(&scalar, jit).and_then(agrees).map_err(fail("machine code"))?;
+            input.execute(&scalar, &jit).and_then(agrees).map_err(fail("machine code"))?;
         }
-        Ok(widest.cloned())
+        Ok(widest)
     }
 }
 

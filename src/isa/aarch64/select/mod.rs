@@ -19,7 +19,7 @@ use super::AArch64;
 use super::lower::pattern;
 use super::mir::{Address, Condition, Inst, Reg, Width};
 use super::table::Opcode;
-use crate::codegen::select::convention::{Convention, fields};
+use crate::codegen::select::convention::Convention;
 use crate::codegen::select::{self, Form, Key, Layout, Mask, Pieces, Select, each, layout, one};
 use crate::ir::{Builtin, Op, Type, Value};
 use crate::processor::Target;
@@ -177,7 +177,7 @@ impl Select for AArch64 {
         result: Type,
     ) -> Result<Convention, String> {
         let is_standard = |ty: Type| !ty.is_bool() && ty.bytes() >= 8 && ty.bytes().is_power_of_two();
-        match params.chain([result]).flat_map(fields).find(|&ty| ty.is_vector() && !is_standard(ty)) {
+        match params.chain([result]).flat_map(Type::fields).find(|&ty| ty.is_vector() && !is_standard(ty)) {
             Some(ty) => Err(format!("passes {ty}, for which AAPCS64 has no rule")),
             None => Ok(Convention::private::<AArch64>(target)),
         }

@@ -192,7 +192,6 @@ macro_rules! vector_rows {
             .widths(1, 8).and(Tied);
         InsGeneral = row!(fixed 0x4E00_1C00, [Lane(RESULT, 0, Field::Lane), n(1, General)], TransferIn).widths(1, 8).and(Tied);
         Umov = row!(lanes 0x0E00_3C00, [d(General), Lane(SOURCE, 5, Field::Lane)], TransferOut).sized(Sizing::Double(1 << 30));
-        Smov = row!(fixed 0x4E00_2C00, [d(Doubleword), Lane(SOURCE, 5, Field::Lane)], TransferOut).widths(1, 4).and(Widens);
         Zip1 = same(0x4E00_3800, 2, Shuffle);
         Zip2 = same(0x4E00_7800, 2, Shuffle);
         Uzp1 = same(0x4E00_1800, 2, Shuffle);

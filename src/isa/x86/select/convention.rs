@@ -1,7 +1,7 @@
 //! Passes vectors as LLVM does, in the widest registers that a function was built for.
 
 use super::{Layout, Pieces, Selector, each};
-use crate::codegen::select::convention::{Convention, Returned, fields};
+use crate::codegen::select::convention::{Convention, Returned};
 use crate::ir::Type;
 use crate::isa::x86::mir::{Reg, Width};
 use crate::isa::x86::table::Opcode::*;
@@ -16,7 +16,7 @@ pub(super) fn like_llvm(
 ) -> Result<Convention, String> {
     let register_bytes = stated_bits.map_or(target.vector_bytes(), |bits| u32::from(bits) / 8);
     let convention = Convention { register_bytes, ..Convention::widest::<X86>(target) };
-    for ty in params.chain([result]).flat_map(fields).filter(|ty| ty.is_vector()) {
+    for ty in params.chain([result]).flat_map(Type::fields).filter(|ty| ty.is_vector()) {
         if ty.is_bool() && ty.lanes() == 64 && stated_bits.is_some_and(|bits| bits > 128) {
             return Err(format!("passes {ty}, whose registers depend on whether it was built for AVX-512BW"));
         }
@@ -29,7 +29,7 @@ pub(super) fn like_llvm(
     }
     match convention.returned(result) {
         Returned::PartlyInX87 => Err(format!("returns {result}, which LLVM leaves partly in x87 registers")),
-        Returned::InMemory if fields(result).any(|ty| ty.is_vector() && ty.is_bool()) => {
+        Returned::InMemory if result.fields().any(|ty| ty.is_vector() && ty.is_bool()) => {
             Err(format!("returns {result}, which LLVM packs into bits in memory"))
         }
         _ => Ok(convention),
