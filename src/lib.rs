@@ -34,7 +34,7 @@
 //! | see what became of each loop | [`LoopReport`] |
 //! | find undefined behaviour in the input | [`interp`] |
 //!
-//! The JIT needs Linux on x86-64 or AArch64. All the rest works on any host.
+//! The JIT needs Linux or macOS on x86-64 or AArch64, or Windows on x86-64. All the rest works on any host.
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
 pub mod interp;
@@ -58,7 +58,7 @@ pub use codegen::TwoAddress;
 pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
 pub use plan::{PlanRecipe, PlanValue};
-pub use processor::{Core, Target, UnknownCore, UnknownTarget};
+pub use processor::{Core, Os, Target, UnknownCore, UnknownOs, UnknownTarget};
 pub use vectorize::{
     BlockReport, Candidate, LoopReport, NestCandidate, NestReport, Remark, all_plans_to_dot, plans_to_dot,
 };

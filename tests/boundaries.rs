@@ -15,7 +15,7 @@ const LAYERS: [(&str, &[&str]); 15] = [
     ("vectorize", &["plan", "analysis", "opt", "target", "term"]),
     ("processor", &[]),
     ("codegen", &["processor", "target", "analysis", "term"]),
-    ("object", &["codegen"]),
+    ("object", &["codegen", "processor"]),
     ("isa", &["codegen", "object", "processor", "target", "analysis"]),
     ("jit", &["isa", "codegen", "object", "processor", "target"]),
     (

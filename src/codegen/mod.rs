@@ -12,6 +12,7 @@ pub(crate) mod exceptions;
 pub(crate) mod frame;
 mod layout;
 pub(crate) mod legalize;
+mod library;
 pub(crate) mod lower;
 pub(crate) mod mir;
 mod pads;
@@ -92,6 +93,7 @@ pub(crate) fn compile<I: BackEnd>(
     observer: Observer<'_>,
 ) -> Result<Code, Error> {
     probes::add(&mut function);
+    library::adapt(&mut function, settings.target.os());
     let cfg = Cfg::new(&function);
     let before = function.value_count();
     legalize::legalize::<I>(&mut function, &cfg, settings.target);

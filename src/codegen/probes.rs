@@ -3,6 +3,9 @@
 use crate::ir::{Access, Builtin, Cursor, Function, IntPredicate, Label, Op, Type, Value};
 use crate::target::PAGE;
 
+/// Less than a page, which leaves room for the alignment above the first touch, and for a call's arguments below the last.
+const STEP: i64 = PAGE / 2;
+
 pub(super) fn add(function: &mut Function) {
     if !function.calls.iter().any(|site| matches!(site.builtin, Some(Builtin::Allocate { .. }))) {
         return;
@@ -21,7 +24,7 @@ pub(super) fn add(function: &mut Function) {
         let bytes = function.args(address)[1];
         let mut cursor = Cursor::new(function, probe);
         let untouched = cursor.phi(Type::I64, &[(bytes, before)]);
-        let offset = cursor.with_constant(Op::USubSat, untouched, PAGE as u128);
+        let offset = cursor.with_constant(Op::USubSat, untouched, STEP as u128);
         let place = cursor.emit(Op::Gep(1), Type::PTR, &[address, offset]);
         cursor.emit(Op::Load(Access { volatile: true, ..Access::default() }), Type::I8, &[place]);
         cursor.function.add_incoming(untouched, offset, probe);

@@ -101,7 +101,7 @@ fn check_physical<I: Isa>(function: &Function<I>) -> Result<(), String> {
             if inst.physical_inputs() != inst.implicit_inputs() && !inst.names_physical() {
                 return Err(format!("a physical register is not copied before its use in b{}: `{inst}`", block.0));
             }
-            set |= inst.physical_results();
+            set |= inst.physical_results(function.convention);
         }
     }
     Ok(())

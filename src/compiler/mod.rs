@@ -1,7 +1,7 @@
 //! Takes a module through all the stages.
 //!
 //! ```text
-//! module ─▶ prepare ─▶ vectorize ─▶ finish ─▶ codegen ─▶ JIT | ELF | assembly
+//! module ─▶ prepare ─▶ vectorize ─▶ finish ─▶ codegen ─▶ JIT | object | assembly
 //!                                          └▶ vector IR
 //! ```
 
@@ -21,7 +21,7 @@ use crate::codegen::{Code, Counters};
 use crate::ir::{Definition, Module, Symbol};
 use crate::isa;
 use crate::jit::{Bindings, Jit, Startup};
-use crate::object::{assembly, elf};
+use crate::object::{assembly, binary};
 use crate::target::{Machine, MachineModel, Modelled};
 use crate::vectorize::{BlockReport, LoopReport, NestReport};
 use error::contain;
@@ -213,21 +213,20 @@ impl Compiled<'_> {
         contain(|| Ok(Jit::load(self.module, &self.functions, options.target, bindings, options.tools)?))
     }
 
-    /// A position-independent ELF object.
+    /// A position-independent object for the target's system: ELF, COFF or Mach-O.
     pub fn object(&self) -> Result<Vec<u8>, Error> {
         if let Some(name) = self.module.items.keys().find(|name| name.contains('\0')) {
-            return Err(Error::Unsupported(format!("an ELF symbol cannot hold a zero byte, as {name:?} does")));
+            return Err(Error::Unsupported(format!("a symbol of an object cannot hold a zero byte, as {name:?} does")));
         }
-        contain(|| {
-            elf::write(self.module, &self.functions, isa::format(self.compiler.options.target))
-                .map_err(|error| Error::Internal(error.to_string()))
-        })
+        let target = self.compiler.options.target;
+        let bytes = || binary::write(self.module, &self.functions, isa::format(target), target.os());
+        contain(|| bytes().map_err(|error| Error::from_back_end(error, target, "")))
     }
 
-    /// Text for the GNU assembler, in Intel syntax on x86-64.
+    /// Text for the GNU assembler, or for macOS for clang's. On x86-64 it is in Intel syntax.
     pub fn assembly(&self) -> Result<String, Error> {
         let target = self.compiler.options.target;
-        let text = || assembly::write(self.module, &self.functions, isa::format(target));
+        let text = || assembly::write(self.module, &self.functions, isa::format(target), target.os());
         contain(|| text().map_err(|error| Error::from_back_end(error, target, "")))
     }
 

@@ -3,8 +3,9 @@
 use super::Error;
 use super::passes::printable_names;
 use crate::codegen::TwoAddress;
+use crate::ir::Architecture;
 use crate::jit::Tools;
-use crate::processor::{Core, Target};
+use crate::processor::{Core, Os, Target};
 
 /// The choices for a [`Compiler`](super::Compiler).
 ///
@@ -73,7 +74,7 @@ impl Options {
         }
     }
 
-    /// Sets the instructions that the code may use.
+    /// Sets the instructions that the code may use, and the system that it is for.
     pub fn target(self, target: Target) -> Options {
         Options { target: self.core.map_or(target, |core| target.tuned_for(core)), ..self }
     }
@@ -163,8 +164,11 @@ impl Options {
         Options { tools: Tools { debugger, ..self.tools }, ..self }
     }
 
-    /// Says whether the forced VF and UF and the named passes exist, as compiling does first.
+    /// Says whether the target, the forced VF and UF and the named passes exist, as compiling does first.
     pub fn check(&self) -> Result<(), Error> {
+        if self.target.os() == Os::Windows && self.target.architecture() == Architecture::AArch64 {
+            return Err(Error::Unsupported("Windows is supported on x86-64 only".into()));
+        }
         for pair in &self.loop_pairs {
             check_pair(Some(pair.vf), Some(pair.uf))?;
         }

@@ -4,7 +4,7 @@ use super::control::{Frame, Step};
 use super::lanes::{JUNK, Lanes};
 use super::memory::Byte;
 use super::{Fault, Interpreter};
-use crate::ir::{Access, Architecture, Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Type, Value};
+use crate::ir::{Abi, Access, Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Type, Value};
 
 /// What a `va_list` says if the saved general and vector registers are used up.
 const ALL_REGISTERS_TAKEN: u64 = 48 | 176 << 32;
@@ -54,9 +54,10 @@ impl<'m> Interpreter<'m> {
             Builtin::Fence | Builtin::WeakFence => nothing,
             Builtin::Volatile(op) => self.memory.fill_or_copy(op, &Vec::from_iter(args)).map(|()| nothing)?,
             Builtin::StartArguments => {
-                let list: &[u64] = match self.module.architecture {
-                    Architecture::X86_64 => &[ALL_REGISTERS_TAKEN, frame.other_arguments, 0],
-                    Architecture::AArch64 => &[frame.other_arguments, 0, 0, 0],
+                let list: &[u64] = match self.module.abi {
+                    Abi::SystemV => &[ALL_REGISTERS_TAKEN, frame.other_arguments, 0],
+                    Abi::Aapcs64 => &[frame.other_arguments, 0, 0, 0],
+                    Abi::Microsoft | Abi::Apple => &[frame.other_arguments],
                 };
                 self.memory
                     .write(word(0)?, &Vec::from_iter(list.iter().flat_map(|word| word.to_le_bytes())))

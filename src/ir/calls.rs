@@ -3,7 +3,6 @@
 //! Exceptions leave the control-flow graph plain. A call that has a [`Handler`] comes back even if its callee unwinds,
 //! and then leaves the exception *pending*. [`Builtin::Thrown`] tests for that, and [`Builtin::Landing`] takes it.
 
-use std::fmt;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -61,20 +60,6 @@ impl CallSite {
 
     pub fn copy_of(&self, argument: usize) -> Option<Extent> {
         self.copies.iter().find(|copy| copy.0 == argument).map(|copy| copy.1)
-    }
-}
-
-/// Whose calling convention a front end has followed.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-pub(crate) enum Architecture {
-    #[default]
-    X86_64,
-    AArch64,
-}
-
-impl fmt::Display for Architecture {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(if *self == Architecture::X86_64 { "x86-64" } else { "AArch64" })
     }
 }
 

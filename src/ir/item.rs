@@ -30,6 +30,10 @@ pub(crate) enum Visibility {
     Default,
     Hidden,
     Protected,
+    /// `dllimport`, which like the next is the default outside Windows.
+    Imported,
+    /// `dllexport`.
+    Exported,
 }
 
 /// A place in a datum that the linker fills in.
@@ -112,6 +116,16 @@ impl Item {
     /// Whether the program may get a definition that does something else.
     pub fn may_differ_elsewhere(&self) -> bool {
         self.linkage.may_be_replaced() && !self.is_one_definition
+    }
+
+    /// Whether it comes from a DLL.
+    pub fn is_imported(&self) -> bool {
+        self.visibility == Visibility::Imported && !self.is_defined()
+    }
+
+    /// Whether it has contents of which a linker is to keep any one copy.
+    pub fn is_comdat(&self) -> bool {
+        self.linkage == Linkage::Weak && self.is_one_definition && self.is_defined() && self.aliasee.is_none()
     }
 
     pub fn is_defined(&self) -> bool {

@@ -3,6 +3,7 @@
 //! A [`Module`] holds functions and data. Make a function with a [`Builder`], or read a whole
 //! module from LLVM IR text with [`crate::text::parse`].
 
+mod abi;
 mod builder;
 mod calls;
 mod cfg;
@@ -37,7 +38,8 @@ pub use types::Type;
 pub use verify::VerifyError;
 pub use walk::{BlockRef, ValueRef};
 
-pub(crate) use calls::{Architecture, Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Spread};
+pub(crate) use abi::{Abi, Architecture};
+pub(crate) use calls::{Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Spread};
 pub(crate) use cfg::Cfg;
 pub(crate) use cursor::{Cursor, Fold};
 pub(crate) use few::{Marks, few};

@@ -6,9 +6,7 @@ use smallvec::SmallVec;
 
 use super::salt::Salt;
 use super::verify::is_value_type;
-use super::{
-    Architecture, Data, Definition, Extent, Function, Item, Linkage, Skipped, Spread, Type, Variant, VerifyError,
-};
+use super::{Abi, Data, Definition, Extent, Function, Item, Linkage, Skipped, Spread, Type, Variant, VerifyError};
 
 /// A function or a datum of one [`Module`], and of the modules that are made from it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -163,7 +161,8 @@ pub(crate) struct AliasTag {
 /// A set of functions and data that are compiled together.
 #[derive(Clone, Debug)]
 pub struct Module {
-    pub(crate) architecture: Architecture,
+    /// The convention that its front end has followed.
+    pub(crate) abi: Abi,
     /// A construct by which it cannot be compiled for any other.
     pub(crate) bound_by: Option<&'static str>,
     pub(crate) items: IndexMap<String, Item>,
@@ -189,7 +188,7 @@ impl Module {
     /// An empty module.
     pub fn new() -> Module {
         Module {
-            architecture: Architecture::default(),
+            abi: Abi::default(),
             bound_by: None,
             items: IndexMap::new(),
             alias_tags: vec![AliasTag::default()],

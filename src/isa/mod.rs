@@ -9,7 +9,7 @@ use crate::codegen::cost::Costs;
 use crate::codegen::{self, Code, Error, Observer, Settings};
 use crate::ir::{Architecture, Function, Module, Signature, Symbol};
 use crate::object::Format;
-use crate::processor::Target;
+use crate::processor::{Os, Target};
 use crate::target::Machine;
 
 /// Compiles one function of a module.
@@ -21,18 +21,18 @@ pub(crate) fn compile(
     settings: &Settings,
     observer: Observer<'_>,
 ) -> Result<Code, Error> {
-    let architecture = settings.target.architecture();
-    if let Some(construct) = module.bound_by.filter(|_| architecture != module.architecture) {
-        return Err(Error::Unsupported(format!("{construct} in a module that was read for {}", module.architecture)));
+    if let Some(construct) = module.bound_by.filter(|_| settings.target.abi() != module.abi) {
+        return Err(Error::Unsupported(format!("{construct} in a module that was read for {}", module.abi)));
     }
-    match architecture {
+    match settings.target.architecture() {
         Architecture::X86_64 => codegen::compile::<X86>(module, symbol, signature, function, settings, observer),
         Architecture::AArch64 => codegen::compile::<AArch64>(module, symbol, signature, function, settings, observer),
     }
 }
 
-/// The planner's view of a target.
+/// The planner's view of a target, which is the same on every system.
 pub(crate) fn machine(target: Target) -> Box<dyn Machine> {
+    let target = target.for_os(Os::Linux);
     match target.architecture() {
         Architecture::X86_64 => Box::new(Costs::<X86>::new(target)),
         Architecture::AArch64 => Box::new(Costs::<AArch64>::new(target)),

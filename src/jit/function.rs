@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use crate::ir::{Extension, Param, Signature, Type};
+use crate::ir::{Abi, Extension, Param, Signature, Type};
 
 /// A compiled function, which borrows its [`Jit`](super::Jit). Call it like the pointer that it holds.
 ///
@@ -45,7 +45,7 @@ mod sealed {
 
 /// Says how `F` differs from the signature, if it does. An integer without an attribute may have either
 /// signedness: the code ignores the bits above a parameter, and Rust those above any result but a `bool`.
-pub(super) fn mismatch<F: NativeFn>(signature: &Signature) -> Option<String> {
+pub(super) fn mismatch<F: NativeFn>(signature: &Signature, abi: Abi) -> Option<String> {
     let agree = |ir: &Param, rust: &Param| {
         ir.ty == rust.ty && (ir.extension == Extension::None || ir.ty.bits() >= 32 || ir.extension == rust.extension)
     };
@@ -55,6 +55,15 @@ pub(super) fn mismatch<F: NativeFn>(signature: &Signature) -> Option<String> {
     }
     if signature.params.len() != F::PARAMS.len() {
         return Some(format!("it has {} parameters, not {}", signature.params.len(), F::PARAMS.len()));
+    }
+    let is_wide = |param: &Param| param.ty == Type::I128;
+    if cfg!(windows) && abi == Abi::Microsoft && F::PARAMS.iter().chain([&F::RESULT]).any(is_wide) {
+        return Some("an `i128` of a module for Windows travels as LLVM has it, and not as Rust's".into());
+    }
+    let expects_sign =
+        cfg!(all(target_os = "macos", target_arch = "aarch64")) && F::RESULT.extension == Extension::Sign;
+    if expects_sign && signature.result.ty == F::RESULT.ty && signature.result.extension == Extension::None {
+        return Some("on Apple silicon a narrow result that Rust takes as signed must be `signext`".into());
     }
     let mut pairs = signature.params.iter().zip(F::PARAMS).chain([(&signature.result, &F::RESULT)]).enumerate();
     let (index, (ir, rust)) = pairs.find(|(_, (ir, rust))| !agree(ir, rust))?;

@@ -1,40 +1,31 @@
 //! What loaded code has lodged with its process, and takes back before it is unmapped.
 
-use std::ffi::c_void;
-
-use super::debugger::Registration;
-use super::{Format, JitError, Loaded, Tools, perf};
-
-// SAFETY: these are the signatures that libgcc and the C library give them.
-unsafe extern "C" {
-    fn __register_frame(frames: *const u8);
-    fn __deregister_frame(frames: *const u8);
-    fn __cxa_finalize(module: *const c_void);
-}
+use super::host::{self, Announcement, Unwinding};
+use super::tables::Registry;
+use super::{Format, JitError, Loaded, Tools};
 
 pub(super) struct Guest {
-    /// The address of its `.eh_frame`, which also stands for the module in `__cxa_atexit`.
-    frames: usize,
-    debugger: Option<Registration>,
+    /// What stands for the module in `__cxa_atexit`.
+    handle: usize,
     /// The addresses of the functions to run at the end, once the constructors have run.
     destructors: Option<Vec<usize>>,
+    announcement: Option<Announcement>,
+    _unwinding: Unwinding,
 }
 
 impl Guest {
     /// # Safety
-    /// `frames` is the address of an `.eh_frame` that ends in four zeros, and that outlives the guest.
-    pub unsafe fn new(frames: usize) -> Guest {
+    /// The tables are filled, and outlive the guest.
+    pub unsafe fn new(tables: Registry) -> Result<Guest, JitError> {
+        let handle = tables.start;
         // SAFETY: the caller promises it.
-        unsafe { __register_frame(std::ptr::with_exposed_provenance(frames)) };
-        Guest { frames, debugger: None, destructors: None }
+        let unwinding = unsafe { Unwinding::new(tables) }?;
+        Ok(Guest { handle, destructors: None, announcement: None, _unwinding: unwinding })
     }
 
     pub fn announce(&mut self, functions: &[Loaded<'_>], tools: Tools, format: &Format) -> Result<(), JitError> {
-        self.debugger = tools.debugger.then(|| Registration::new(functions, format));
-        if tools.perf_map {
-            perf::append_to_map(functions).map_err(JitError::PerfMap)?;
-        }
-        if tools.jitdump { perf::append_to_dump(functions, format).map_err(JitError::Jitdump) } else { Ok(()) }
+        self.announcement = Some(Announcement::new(functions, tools, format)?);
+        Ok(())
     }
 
     /// # Safety
@@ -57,15 +48,12 @@ unsafe fn call_each(addresses: &[usize]) {
 
 impl Drop for Guest {
     fn drop(&mut self) {
-        let frames = std::ptr::with_exposed_provenance::<u8>(self.frames);
         if let Some(destructors) = &self.destructors {
             // SAFETY: whoever had the constructors run has promised that the destructors may.
             unsafe {
-                __cxa_finalize(frames.cast());
+                host::finalize(self.handle);
                 call_each(destructors);
             }
         }
-        // SAFETY: the frames were registered, and are still there.
-        unsafe { __deregister_frame(frames) }
     }
 }

@@ -1,20 +1,19 @@
-//! Lays a module out in one private mapping, fills and links it, and only then makes its code executable.
+//! Lays a module out, fills and links it, and only then makes its code executable.
 //!
 //! ```text
-//! | functions, imports, unwind tables (executable) | constants (read-only) | variables (writable) |
+//! | functions, imports, unwind tables (executable) | constants (read-only) |   | variables (writable) |
 //! ```
 
-use std::ops::Range;
-
 use indexmap::{IndexMap, IndexSet};
-use memmap2::MmapOptions;
 use rustc_hash::FxBuildHasher;
 
 use super::guest::Guest;
-use super::{Bindings, Export, Jit, JitError, Startup, runtime};
+use super::memory::{Part, Shape};
+use super::tables::{Tables, Target};
+use super::{Bindings, Export, Jit, JitError, Startup, host};
 use crate::codegen::{Code, Reference, Relocation, RelocationKind};
 use crate::ir::{Linkage, Module, Symbol};
-use crate::object::{Contents, Format, FrameTarget, Frames, Section};
+use crate::object::{Contents, Format, Section};
 
 /// The name by which C++ code tells `__cxa_atexit` which module it is in.
 const MODULE_HANDLE: &str = "__dso_handle";
@@ -28,92 +27,96 @@ pub(super) fn link(
     bindings: &Bindings,
     format: &Format,
 ) -> Result<(Jit, Startup), JitError> {
-    let frames = Frames::new(functions.iter().map(|function| &function.1).enumerate(), format);
-    let layout = Layout::new(module, functions, &frames, bindings);
-    let size = layout.end.max(1) + layout.alignment - runtime::page_size();
-    let mut memory = MmapOptions::new().len(size).map_anon().map_err(JitError::Memory)?;
-    let start = memory.as_ptr().align_offset(layout.alignment);
-    let image = &mut memory[start..];
-    let linker = Linker { module, bindings, format, layout: &layout, base: image.as_ptr().expose_provenance() };
+    let tables = Tables::new(functions, format);
+    let layout = Layout::new(module, functions, &tables, bindings);
+    let mut linker = Linker { module, bindings, format, layout: &layout, bases: [0; 2] };
+    let memory = host::Memory::new(layout.shape(), &mut |[sealed, variables]: [Part<'_>; 2]| {
+        linker.bases = [sealed.address, variables.address];
+        linker.fill_code(sealed.bytes, functions)?;
+        linker.fill_tables(sealed.bytes, &tables);
+        linker.fill_data([sealed.bytes, variables.bytes])
+    })?;
     let startup = linker.startup()?;
-    linker.fill(image, functions)?;
-    linker.fill_tables(image, functions, &frames);
-    runtime::protect(&raw const image[..layout.constants], true).map_err(JitError::Memory)?;
-    runtime::protect(&raw const image[layout.constants..layout.variables], false).map_err(JitError::Memory)?;
 
     let mut exports = IndexMap::default();
     for ((name, _), place) in module.items.iter().zip(&layout.places) {
-        if let Some(place) = place {
-            let signature = module.signature(name).cloned();
-            exports.insert(name.clone(), Export { offset: start + place.start, signature });
+        if let Some(place) = *place {
+            exports
+                .insert(name.clone(), Export { address: linker.at(place), signature: module.signature(name).cloned() });
         }
     }
-    // SAFETY: the frames are there with zeros after them, and the guest is dropped before the memory.
-    let guest = unsafe { Guest::new(linker.base + layout.frames) };
-    Ok((Jit { guest, memory: memory.into(), exports }, startup))
+    let image = linker.bases[SEALED];
+    // SAFETY: the tables have been filled, and the guest is dropped before the memory.
+    let guest = unsafe { Guest::new(tables.registry(image, image + layout.tables)) }?;
+    Ok((Jit { guest, _memory: memory, abi: module.abi, exports }, startup))
 }
 
-/// Where everything lies, as offsets from the start of the image.
+/// The parts of an image, which may lie apart.
+const SEALED: usize = 0;
+const VARIABLES: usize = 1;
+
+#[derive(Clone, Copy)]
+struct Place {
+    part: usize,
+    offset: usize,
+}
+
+/// Where everything lies. A bare offset is one in the sealed part.
 #[derive(Default)]
 struct Layout {
     /// By symbol.
-    places: Vec<Option<Range<usize>>>,
+    places: Vec<Option<Place>>,
     imports: IndexSet<Reference, FxBuildHasher>,
     first_import: usize,
-    frames: usize,
-    /// By the position of the function.
-    lsdas: Vec<usize>,
+    tables: usize,
     constants: usize,
-    variables: usize,
-    end: usize,
+    /// By part.
+    ends: [usize; 2],
     alignment: usize,
 }
 
 impl Layout {
-    fn new(module: &Module, functions: &[(Symbol, Code)], frames: &Frames, bindings: &Bindings) -> Layout {
+    fn new(module: &Module, functions: &[(Symbol, Code)], tables: &Tables, bindings: &Bindings) -> Layout {
         let mut layout = Layout { places: vec![None; module.items.len()], ..Layout::default() };
         for (symbol, code) in functions {
-            layout.places[symbol.0 as usize] = Some(layout.reserve(code.bytes.len(), 1 << code.align_log2));
+            layout.places[symbol.0 as usize] = Some(layout.reserve(SEALED, code.bytes.len(), 1 << code.align_log2));
             let imported = code.relocations.iter().filter(|relocation| is_imported(module, bindings, relocation));
             layout.imports.extend(imported.map(|relocation| relocation.reference));
             layout.imports.extend(code.catches.iter().flat_map(|catches| catches.symbols()).map(Reference::Symbol));
         }
-        layout.first_import = layout.reserve(layout.imports.len() * IMPORT_SIZE, IMPORT_SIZE).start;
-        layout.frames = layout.reserve(frames.bytes().len() + 4, 8).start;
-        for (_, code) in functions {
-            let size = code.catches.as_ref().map_or(0, |catches| catches.bytes().0.len());
-            let start = layout.reserve(size, 4).start;
-            layout.lsdas.push(start);
+        layout.first_import = layout.reserve(SEALED, layout.imports.len() * IMPORT_SIZE, IMPORT_SIZE).offset;
+        layout.tables = layout.reserve(SEALED, tables.bytes.len(), 8).offset;
+        let page = host::page_size();
+        layout.constants = layout.reserve(SEALED, 0, page).offset;
+        for (symbol, data, _) in module.data() {
+            let part = if data.constant { SEALED } else { VARIABLES };
+            layout.places[symbol.0 as usize] = Some(layout.reserve(part, data.size as usize, 1 << data.align_log2));
         }
-        layout.constants = layout.place_data(module, true);
-        layout.variables = layout.place_data(module, false);
+        layout.reserve(SEALED, 0, page);
         for (symbol, item) in module.symbols() {
             if let Some((target, offset)) = item.aliasee {
-                let within = |place: Range<usize>| place.start.wrapping_add_signed(offset as isize)..place.end;
-                layout.places[symbol.0 as usize] = layout.places[target.0 as usize].clone().map(within);
+                let within =
+                    |place: Place| Place { offset: place.offset.wrapping_add_signed(offset as isize), ..place };
+                layout.places[symbol.0 as usize] = layout.places[target.0 as usize].map(within);
             }
         }
         layout
     }
 
-    /// Starts a new page, whose offset it returns, with the constants or the variables.
-    fn place_data(&mut self, module: &Module, constant: bool) -> usize {
-        let start = self.reserve(0, runtime::page_size()).start;
-        for (symbol, data, _) in module.data().filter(|(_, data, _)| data.constant == constant) {
-            self.places[symbol.0 as usize] = Some(self.reserve(data.size as usize, 1 << data.align_log2));
-        }
-        start
-    }
-
-    fn reserve(&mut self, size: usize, alignment: usize) -> Range<usize> {
-        let start = self.end.next_multiple_of(alignment);
-        self.end = start + size;
+    fn reserve(&mut self, part: usize, size: usize, alignment: usize) -> Place {
+        let offset = self.ends[part].next_multiple_of(alignment);
+        self.ends[part] = offset + size;
         self.alignment = self.alignment.max(alignment);
-        start..self.end
+        Place { part, offset }
     }
 
-    fn offset(&self, symbol: Symbol) -> Option<usize> {
-        self.places[symbol.0 as usize].as_ref().map(|place| place.start)
+    fn shape(&self) -> Shape {
+        let constants = self.ends[SEALED] - self.constants;
+        Shape { code: self.constants, constants, variables: self.ends[VARIABLES], alignment: self.alignment }
+    }
+
+    fn place(&self, symbol: Symbol) -> Place {
+        self.places[symbol.0 as usize].expect("what is defined and referred to has a place")
     }
 }
 
@@ -133,60 +136,65 @@ struct Linker<'a> {
     bindings: &'a Bindings,
     format: &'a Format,
     layout: &'a Layout,
-    base: usize,
+    /// The address of each part.
+    bases: [usize; 2],
+}
+
+fn write(part: &mut [u8], offset: usize, bytes: &[u8]) {
+    part[offset..][..bytes.len()].copy_from_slice(bytes);
 }
 
 impl Linker<'_> {
-    fn fill(&self, image: &mut [u8], functions: &[(Symbol, Code)]) -> Result<(), JitError> {
-        let offset = |symbol| self.layout.offset(symbol).expect("each definition has a place");
+    fn at(&self, place: Place) -> usize {
+        self.bases[place.part].wrapping_add(place.offset)
+    }
+
+    fn fill_code(&self, image: &mut [u8], functions: &[(Symbol, Code)]) -> Result<(), JitError> {
         for (symbol, code) in functions {
-            image[offset(*symbol)..][..code.bytes.len()].copy_from_slice(&code.bytes);
+            let start = self.layout.place(*symbol).offset;
+            write(image, start, &code.bytes);
             for relocation in &code.relocations {
-                let at = offset(*symbol) + relocation.offset as usize;
-                let destination = self.destination(relocation) as i64 + relocation.addend;
+                let at = start + relocation.offset as usize;
+                let destination = self.destination(relocation) + relocation.addend;
                 (self.format.patch)(relocation.kind, &mut image[at..], at as i64, destination)
                     .ok_or_else(|| JitError::TooLarge(self.module.name(*symbol).into()))?;
             }
         }
-        let mut write = |at: usize, bytes: &[u8]| image[at..at + bytes.len()].copy_from_slice(bytes);
-        for (index, &reference) in self.layout.imports.iter().enumerate() {
-            let at = self.layout.first_import + index * IMPORT_SIZE;
-            write(at, &self.format.stub);
-            write(at + STUB_SIZE, &self.address(reference)?.to_le_bytes());
+        for &reference in &self.layout.imports {
+            let at = self.stub(reference);
+            write(image, at, &self.format.stub);
+            write(image, at + STUB_SIZE, &self.address(reference)?.to_le_bytes());
         }
+        Ok(())
+    }
+
+    fn fill_data(&self, parts: [&mut [u8]; 2]) -> Result<(), JitError> {
         for (symbol, data, bytes) in self.module.data() {
-            write(offset(symbol), bytes);
-            let start = self.base + offset(symbol);
+            let place = self.layout.place(symbol);
+            write(parts[place.part], place.offset, bytes);
             for pointer in &data.pointers {
                 let target = self.address(Reference::Symbol(pointer.target))?;
                 let too_far = || JitError::OutOfReach(self.module.name(pointer.target).into());
-                let contents = pointer.contents(start as u64, target as u64).ok_or_else(too_far)?;
-                write(offset(symbol) + pointer.offset as usize, &contents);
+                let contents = pointer.contents(self.at(place) as u64, target as u64).ok_or_else(too_far)?;
+                write(parts[place.part], place.offset + pointer.offset as usize, &contents);
             }
         }
         Ok(())
     }
 
-    fn fill_tables(&self, image: &mut [u8], functions: &[(Symbol, Code)], frames: &Frames) {
-        let layout = self.layout;
-        let cell = |symbol| self.stub(Reference::Symbol(symbol)) + STUB_SIZE;
-        let mut write = |start: usize, bytes: &[u8], pointers: &mut dyn Iterator<Item = (usize, usize)>| {
-            image[start..][..bytes.len()].copy_from_slice(bytes);
-            for (offset, target) in pointers {
-                image[start + offset..][..4]
-                    .copy_from_slice(&(target.wrapping_sub(start + offset) as u32).to_le_bytes());
-            }
-        };
-        let place = |target| match target {
-            FrameTarget::Code(function) => layout.offset(functions[function].0).expect("each function has a place"),
-            FrameTarget::Lsda(function) => layout.lsdas[function],
-            FrameTarget::Personality(personality) => cell(personality),
-        };
-        write(layout.frames, frames.bytes(), &mut frames.pointers.iter().map(|&(at, target)| (at, place(target))));
-        for ((_, code), &start) in functions.iter().zip(&layout.lsdas) {
-            if let Some((bytes, types)) = code.catches.as_ref().map(|catches| catches.bytes()) {
-                write(start, &bytes, &mut types.into_iter().map(|(at, ty)| (at, cell(ty))));
-            }
+    fn fill_tables(&self, image: &mut [u8], tables: &Tables) {
+        let start = self.layout.tables;
+        write(image, start, &tables.bytes);
+        for field in &tables.fields {
+            let target = match field.target {
+                Target::Code(function, offset) => self.layout.place(function).offset + offset,
+                Target::Tables(offset) => start + offset,
+                Target::Stub(symbol) => self.stub(Reference::Symbol(symbol)),
+                Target::Cell(symbol) => self.stub(Reference::Symbol(symbol)) + STUB_SIZE,
+            };
+            let at = start + field.offset;
+            let origin = if field.is_relative { at } else { 0 };
+            write(image, at, &(target.wrapping_sub(origin) as u32).to_le_bytes());
         }
     }
 
@@ -218,29 +226,29 @@ impl Linker<'_> {
             + IMPORT_SIZE * self.layout.imports.get_index_of(&reference).expect("each import is listed")
     }
 
-    fn destination(&self, relocation: &Relocation) -> usize {
+    /// How far from the start of the code it lies.
+    fn destination(&self, relocation: &Relocation) -> i64 {
         if let Reference::Symbol(symbol) = relocation.reference
             && !is_imported(self.module, self.bindings, relocation)
         {
-            return self.layout.offset(symbol).expect("what code refers to is compiled");
+            return self.at(self.layout.place(symbol)).wrapping_sub(self.bases[SEALED]) as i64;
         }
         let stub = self.stub(relocation.reference);
-        if relocation.kind == RelocationKind::Got { stub + STUB_SIZE } else { stub }
+        (if relocation.kind == RelocationKind::Got { stub + STUB_SIZE } else { stub }) as i64
     }
 
     /// A definition comes before a binding, and that before a built-in routine. A weak name that has none is null.
     fn address(&self, reference: Reference) -> Result<usize, JitError> {
         let (name, is_weak) = match reference {
             Reference::Symbol(symbol) if is_own(self.module, self.bindings, symbol) => {
-                let offset = self.layout.offset(symbol).expect("what code refers to is compiled");
-                return Ok(self.base.wrapping_add(offset));
+                return Ok(self.at(self.layout.place(symbol)));
             }
             Reference::Symbol(symbol) => (self.module.name(symbol), self.module.item(symbol).linkage == Linkage::Weak),
             Reference::Routine(name) => (name, false),
         };
-        match self.bindings.get(name).copied().or_else(|| runtime::routine(name)) {
+        match self.bindings.get(name).copied().or_else(|| host::routine(name).map(<*const ()>::expose_provenance)) {
             Some(address) => Ok(address),
-            None if name == MODULE_HANDLE => Ok(self.base + self.layout.frames),
+            None if name == MODULE_HANDLE => Ok(self.bases[SEALED] + self.layout.tables),
             None if is_weak => Ok(0),
             None => Err(JitError::Unbound(name.into())),
         }

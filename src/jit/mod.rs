@@ -1,70 +1,26 @@
 //! Executable memory. It takes the code and data of a module, and leaves them linked and callable.
 
-#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
-mod debugger;
 mod function;
-#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 mod guest;
+mod host;
 mod image;
-#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
-mod perf;
-#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
-mod runtime;
+mod memory;
+mod tables;
 
 use std::io;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use indexmap::IndexMap;
-use memmap2::MmapRaw;
 use rustc_hash::FxBuildHasher;
 
 pub use function::{JitFunction, NativeFn};
 
 use crate::codegen::Code;
-use crate::ir::{Module, Signature, Symbol};
+use crate::ir::{Abi, Module, Signature, Symbol};
 use crate::isa;
 use crate::object::Format;
-use crate::processor::Target;
-
-#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux")))]
-mod runtime {
-    pub(super) const AVAILABLE: bool = false;
-
-    pub(super) fn routine(_: &str) -> Option<usize> {
-        None
-    }
-
-    pub(super) fn page_size() -> usize {
-        crate::target::PAGE as usize
-    }
-
-    pub(super) fn protect(_: *const [u8], _: bool) -> std::io::Result<()> {
-        Err(std::io::ErrorKind::Unsupported.into())
-    }
-}
-
-#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux")))]
-mod guest {
-    use crate::jit::{Format, JitError, Loaded, Tools};
-
-    /// No code is loaded on such a host.
-    pub(super) enum Guest {}
-
-    impl Guest {
-        pub unsafe fn new(_: usize) -> Guest {
-            unreachable!("the host has been refused")
-        }
-
-        pub fn announce(&mut self, _: &[Loaded<'_>], _: Tools, _: &Format) -> Result<(), JitError> {
-            match *self {}
-        }
-
-        pub unsafe fn construct(&mut self, _: &[usize], _: Vec<usize>) {
-            match *self {}
-        }
-    }
-}
+use crate::processor::{Os, Target};
 
 /// Who is told about loaded code.
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
@@ -74,7 +30,19 @@ pub(crate) struct Tools {
     pub debugger: bool,
 }
 
+/// The announcement of code on a system that has none of the tools.
+#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux")))]
+enum NoTools {}
+
+#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux")))]
+impl NoTools {
+    fn new(_: &[Loaded<'_>], _: Tools, _: &Format) -> Result<NoTools, JitError> {
+        Err(JitError::UnsupportedTool)
+    }
+}
+
 /// A function at its address.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has tools to tell"))]
 struct Loaded<'a> {
     name: &'a str,
     address: u64,
@@ -104,12 +72,15 @@ pub(crate) type Bindings = IndexMap<String, usize, FxBuildHasher>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JitError {
-    /// The host is not Linux on x86-64 or AArch64.
-    #[error("the JIT needs Linux on x86-64 or AArch64")]
+    /// The host is neither Linux nor macOS on x86-64 or AArch64, nor Windows on x86-64.
+    #[error("the JIT needs Linux or macOS on x86-64 or AArch64, or Windows on x86-64")]
     UnsupportedHost,
-    /// The processor lacks instructions of the target.
-    #[error("this processor cannot run code for {0}")]
+    /// The processor lacks instructions of the target, or that is for another system.
+    #[error("{}", why_not_here(*.0))]
     UnsupportedTarget(Target),
+    /// A perf map, a jitdump file or registering with GDB was asked for, outside Linux.
+    #[error("perf and GDB can be told about code only on Linux")]
+    UnsupportedTool,
     /// The code refers to a name that is not defined, bound or built in.
     #[error("@{0} is used, but neither defined nor bound")]
     Unbound(String),
@@ -146,8 +117,15 @@ pub enum JitError {
     },
 }
 
+fn why_not_here(target: Target) -> String {
+    if target.for_os(Os::HOST).runs_here() {
+        return format!("this system cannot run code for {}", target.os());
+    }
+    format!("this processor cannot run code for {target}")
+}
+
 struct Export {
-    offset: usize,
+    address: usize,
     /// `None` for a datum.
     signature: Option<Signature>,
 }
@@ -159,7 +137,9 @@ struct Export {
 pub struct Jit {
     /// It must be dropped before the memory.
     guest: guest::Guest,
-    memory: MmapRaw,
+    _memory: host::Memory,
+    /// What the module was read for.
+    abi: Abi,
     exports: IndexMap<String, Export, FxBuildHasher>,
 }
 
@@ -171,7 +151,7 @@ impl Jit {
         bindings: &Bindings,
         tools: Tools,
     ) -> Result<(Jit, Startup), JitError> {
-        if !runtime::AVAILABLE {
+        if !host::IS_SUPPORTED {
             return Err(JitError::UnsupportedHost);
         }
         if !target.runs_here() {
@@ -199,7 +179,7 @@ impl Jit {
 
     /// The address of a function or datum that the module defines.
     pub fn address(&self, name: &str) -> Option<*const u8> {
-        self.exports.get(name).map(|export| self.memory.as_ptr().wrapping_add(export.offset))
+        self.exports.get(name).map(|export| std::ptr::with_exposed_provenance(export.address))
     }
 
     /// A function, as a pointer of type `F`, which must match its signature in the IR. Any pointer
@@ -208,7 +188,7 @@ impl Jit {
         let signature = self.exports.get(name).and_then(|export| export.signature.as_ref());
         let address = self.address(name).and_then(|address| NonNull::new(address.cast_mut()));
         let (signature, address) = signature.zip(address).ok_or_else(|| JitError::NoSuchFunction(name.into()))?;
-        match function::mismatch::<F>(signature) {
+        match function::mismatch::<F>(signature, self.abi) {
             Some(difference) => Err(JitError::Signature { function: name.into(), difference }),
             None => Ok(JitFunction { pointer: F::from_address(address), code: PhantomData }),
         }

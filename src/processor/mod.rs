@@ -1,13 +1,15 @@
-//! The processors that code is made for.
+//! The processors and systems that code is made for.
 
 mod core;
+mod os;
 
 use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
 pub use self::core::{Core, UnknownCore};
-use crate::ir::Architecture;
+pub use self::os::{Os, UnknownOs};
+use crate::ir::{Abi, Architecture};
 
 /// A level of an architecture, or an extension beyond the levels.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -31,7 +33,8 @@ pub(crate) enum Feature {
     I8mm,
 }
 
-/// The instructions that generated code may use, and the cores that it is tuned for.
+/// The instructions that generated code may use, the cores that it is tuned for, and the system that it runs on.
+/// That is the host's until [`Target::for_os`] names another, except that AArch64 means Linux on a Windows host.
 ///
 /// Its names are `x86-64-v2`, `x86-64-v3`, `x86-64-v4`, `aarch64`, `aarch64-dotprod`, `aarch64-i8mm` and `native`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,18 +42,22 @@ pub struct Target {
     features: u16,
     core: Option<Core>,
     native: bool,
+    os: Os,
 }
 
 impl Target {
     /// SSE4.2, with 128-bit vectors.
-    pub const X86_64_V2: Target = Target { features: 0, core: None, native: false }.with(Feature::V2);
+    pub const X86_64_V2: Target = Target { features: 0, core: None, native: false, os: Os::HOST }.with(Feature::V2);
     /// AVX2 and FMA, with 256-bit vectors.
     pub const X86_64_V3: Target = Target::X86_64_V2.with(Feature::V3);
     /// AVX-512, with 512-bit vectors and masks.
     pub const X86_64_V4: Target = Target::X86_64_V3.with(Feature::V4);
 
     /// Armv8.0 with NEON.
-    pub const AARCH64: Target = Target { features: 0, core: None, native: false }.with(Feature::Neon);
+    pub const AARCH64: Target = {
+        let os = if matches!(Os::HOST, Os::Windows) { Os::Linux } else { Os::HOST };
+        Target { features: 0, core: None, native: false, os }.with(Feature::Neon)
+    };
     /// With `sdot` and `udot`, as from Graviton 2 and Apple's M1 on.
     pub const AARCH64_DOTPROD: Target = Target::AARCH64.with(Feature::DotProduct);
     /// Also with `usdot`, as from Graviton 3 and Apple's M2 on.
@@ -62,9 +69,28 @@ impl Target {
         Target { native: true, ..host().unwrap_or(Target::X86_64_V2) }
     }
 
-    /// Whether this processor can run code made for the target.
+    /// The same instructions and tuning, for another operating system.
+    pub const fn for_os(self, os: Os) -> Target {
+        Target { os, ..self }
+    }
+
+    /// Its operating system.
+    pub fn os(self) -> Os {
+        self.os
+    }
+
+    /// Whether this processor and this system can run code made for the target.
     pub fn runs_here(self) -> bool {
-        host().is_some_and(|host| self.features & !host.features == 0)
+        host().is_some_and(|host| self.features & !host.features == 0) && self.os == Os::HOST
+    }
+
+    pub(crate) fn abi(self) -> Abi {
+        match (self.architecture(), self.os) {
+            (Architecture::X86_64, Os::Windows) => Abi::Microsoft,
+            (Architecture::X86_64, _) => Abi::SystemV,
+            (Architecture::AArch64, Os::MacOs) => Abi::Apple,
+            (Architecture::AArch64, _) => Abi::Aapcs64,
+        }
     }
 
     /// Whether it has FMA, so that `llvm.fmuladd` rounds once.

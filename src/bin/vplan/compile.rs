@@ -42,7 +42,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
-    /// An ELF object
+    /// An object file: ELF, COFF or Mach-O
     Obj,
     /// Assembly in Intel syntax
     Asm,
@@ -91,7 +91,7 @@ impl Arguments {
 
     fn kind(&self) -> Result<Emit, Failure> {
         let emit = self.emit.unwrap_or(match self.output.as_ref().and_then(|path| path.extension()?.to_str()) {
-            Some("o") => Emit::Obj,
+            Some("o" | "obj") => Emit::Obj,
             Some("ll") => Emit::Ir,
             Some("dot") => Emit::Dot,
             _ => Emit::Asm,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use vplan::ir::{Module, Signature};
 use vplan::text::ParseError;
-use vplan::{Core, Options, Target, TwoAddress};
+use vplan::{Core, Options, Os, Target, TwoAddress};
 
 use crate::{Failure, files};
 
@@ -98,6 +98,9 @@ pub struct Machine {
     /// x86-64-v2, x86-64-v3, x86-64-v4, aarch64, aarch64-dotprod, aarch64-i8mm or native
     #[arg(long, default_value = "native", value_name = "T")]
     pub target: Target,
+    /// linux, windows or macos [default: this system]
+    #[arg(long, value_name = "OS")]
+    os: Option<Os>,
     /// Choose by the timings of zen2, zen3, zen4, zen5, skylake, ice-lake, golden-cove, gracemont, neoverse-n1,
     /// neoverse-v1, neoverse-v2 or apple
     #[arg(long, value_name = "CORE")]
@@ -130,7 +133,8 @@ impl Machine {
             Effort::NoReschedule => TwoAddress::NoReschedule,
             Effort::Plain => TwoAddress::Plain,
         };
-        let options = Options::new().target(self.target).two_address(two_address).verify(self.verify);
+        let target = self.os.map_or(self.target, |os| self.target.for_os(os));
+        let options = Options::new().target(target).two_address(two_address).verify(self.verify);
         let options = options.read_ahead(!self.no_read_ahead).approximate_math(self.approximate_math);
         self.tune.into_iter().fold(options, Options::tune)
     }

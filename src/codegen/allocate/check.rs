@@ -172,15 +172,17 @@ impl<I: Isa> Checker<'_, I> {
         if !is_dropped {
             self.check_inputs(state, old, new)?;
         }
-        for reg in members(new.physical_results()) {
+        for reg in members(new.physical_results(self.before.convention)) {
             state.overwrite(Location::Register(reg), &[]);
         }
-        for location in members(if new.is_call() { I::CONVENTION.partly_kept } else { 0 }).map(Location::Register) {
+        for location in
+            members(if new.is_call() { self.before.convention.partly_kept } else { 0 }).map(Location::Register)
+        {
             let mut kept = state.values(location);
-            kept.retain(|&value| self.before.width(value) <= I::CONVENTION.kept_width);
+            kept.retain(|&value| self.before.width(value) <= self.before.convention.kept_width);
             state.overwrite(location, &kept);
         }
-        for reg in members(old.physical_results()) {
+        for reg in members(old.physical_results(self.before.convention)) {
             state.redefine(reg, &[Location::Register(reg)]);
         }
         for place in [slot::RESULT, slot::SECOND_RESULT].into_iter().filter(|&place| old.regs[place].is_virtual()) {

@@ -42,9 +42,10 @@ pub(crate) fn run<I: Isa>(
 ) -> Result<RegSet, String> {
     let (mut ranges, occupancy) = Ranges::new(function, liveness);
     ranges.coalesce(function);
-    let available = !I::CONVENTION.reserved;
+    let convention = function.convention;
+    let available = !convention.reserved;
     let mut allocator = Allocator { function, liveness, counters, ranges, occupancy, available, used: 0 };
-    if I::CONVENTION.partly_kept != 0 {
+    if convention.partly_kept != 0 {
         for reg in (Reg::FIRST_VIRTUAL..allocator.function.reg_count() as u32).map(Reg) {
             allocator.ranges[reg].allowed &= allocator.keeping(reg, &allocator.ranges[reg].segments);
         }
@@ -53,10 +54,10 @@ pub(crate) fn run<I: Isa>(
     // Wide spills need an aligned frame, which takes the frame pointer, so the general registers come last.
     allocator.assign_all(false, &mut pressure)?;
     if allocator.function.needs_frame_pointer() {
-        allocator.available &= !I::CONVENTION.frame_pointer.bit();
+        allocator.available &= !convention.frame_pointer.bit();
     }
     if allocator.function.moves_stack {
-        allocator.available &= !I::CONVENTION.base_pointer.bit();
+        allocator.available &= !convention.base_pointer.bit();
     }
     allocator.assign_all(true, &mut pressure)?;
     allocator.rewrite(pressure.as_deref());
@@ -89,8 +90,9 @@ impl<I: Isa> Allocator<'_, I> {
     /// The registers of which each call within some segments keeps as much as a value needs, if it keeps them at all.
     #[inline]
     fn keeping(&self, value: Reg, segments: &[Segment]) -> RegSet {
-        let is_too_wide = I::CONVENTION.partly_kept != 0 && self.function.width(value) > I::CONVENTION.kept_width;
-        if is_too_wide && !self.occupancy.is_free(CALLS, segments) { !I::CONVENTION.partly_kept } else { RegSet::MAX }
+        let convention = self.function.convention;
+        let is_too_wide = convention.partly_kept != 0 && self.function.width(value) > convention.kept_width;
+        if is_too_wide && !self.occupancy.is_free(CALLS, segments) { !convention.partly_kept } else { RegSet::MAX }
     }
 
     /// Gives a register to each waiting piece that starts by `position`.
@@ -119,7 +121,8 @@ impl<I: Isa> Allocator<'_, I> {
         let allowed = range.allowed & self.available;
         let among = |set: RegSet| self.occupancy.first_free(allowed & set, &range.segments);
         let hinted = if range.hint.is_some() { among(range.hint.bit()) } else { None };
-        let free = hinted.or_else(|| among(I::CONVENTION.caller_saved)).or_else(|| among(!I::CONVENTION.caller_saved));
+        let caller_saved = self.function.convention.caller_saved;
+        let free = hinted.or_else(|| among(caller_saved)).or_else(|| among(!caller_saved));
         free.inspect(|&physical| self.assign(reg, physical)).is_some()
     }
 

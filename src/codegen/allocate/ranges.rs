@@ -226,16 +226,16 @@ impl Walk {
         if inst.op == I::COPY && to.is_virtual() && from.is_virtual() {
             self.ranges.copies.push(VirtualCopy { to, from, heat });
         } else if inst.names_physical() || I::is_effect(inst.op) {
-            self.step_physical(inst, position);
+            self.step_physical(function, inst, position);
         }
     }
 
-    fn step_physical<I: Isa>(&mut self, inst: &Inst<I>, position: u32) {
-        for reg in members(inst.physical_results()) {
+    fn step_physical<I: Isa>(&mut self, function: &Function<I>, inst: &Inst<I>, position: u32) {
+        for reg in members(inst.physical_results(function.convention)) {
             let end = std::mem::take(&mut self.ends[reg.index()]).max(position + 2);
             self.fixed.occupy(reg, &[Segment { start: position + 1, end }]);
         }
-        if I::CONVENTION.partly_kept != 0 && inst.is_call() {
+        if function.convention.partly_kept != 0 && inst.is_call() {
             self.fixed.occupy(CALLS, &[Segment { start: position + 1, end: position + 2 }]);
         }
         for reg in members(inst.physical_inputs()) {

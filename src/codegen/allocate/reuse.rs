@@ -1,7 +1,7 @@
 //! Drops the reloads, spills and constants that repeat what a general register is known to hold.
 //! It needs physical registers, and stack objects that are still apart.
 
-use crate::codegen::mir::{Anchor, Flow, Function, Inst, Isa, Reg, Width, members};
+use crate::codegen::mir::{Anchor, CallingConvention, Flow, Function, Inst, Isa, Reg, Width, members};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
@@ -23,7 +23,7 @@ pub(crate) fn run<I: Isa>(function: &mut Function<I>, first_slot: usize) {
         let arriving = flow.predecessors(rank).map(|from| at_ends.get(from).copied().unwrap_or([Content::Unknown; 32]));
         let mut contents = arriving.reduce(common).unwrap_or([Content::Unknown; 32]);
         for id in &function.blocks[function.order[rank].index()].insts {
-            step(&mut contents, &mut function.insts[id.index()], first_slot);
+            step(&mut contents, &mut function.insts[id.index()], first_slot, function.convention);
         }
         at_ends.push(contents);
     }
@@ -33,7 +33,7 @@ fn common(a: Contents, b: Contents) -> Contents {
     std::array::from_fn(|reg| if a[reg] == b[reg] { a[reg] } else { Content::Unknown })
 }
 
-fn step<I: Isa>(contents: &mut Contents, inst: &mut Inst<I>, first_slot: usize) {
+fn step<I: Isa>(contents: &mut Contents, inst: &mut Inst<I>, first_slot: usize, convention: &CallingConvention) {
     let slot = inst.memory.and_then(|memory| match memory.anchor {
         Anchor::Stack(index) if index as usize >= first_slot => Some(Content::Slot(index)),
         _ => None,
@@ -67,7 +67,7 @@ fn step<I: Isa>(contents: &mut Contents, inst: &mut Inst<I>, first_slot: usize) 
     if let Some(holder) = slot.and_then(|_| members(I::GENERAL).find(holds_it)) {
         *inst = Inst::copy(Width::B8, result, holder);
     }
-    for reg in members(inst.physical_results() & I::GENERAL) {
+    for reg in members(inst.physical_results(convention) & I::GENERAL) {
         contents[reg.index()] = made.unwrap_or(Content::Unknown);
     }
 }

@@ -274,10 +274,10 @@ impl<I: Isa> Inst<I> {
 
     /// The physical registers that it writes or spoils.
     #[inline]
-    pub fn physical_results(&self) -> RegSet {
+    pub fn physical_results(&self, convention: &super::CallingConvention) -> RegSet {
         match self.op {
             op if op == I::ENTRY => self.passed_registers(),
-            _ if self.is_call() => I::CONVENTION.caller_saved,
+            _ if self.is_call() => convention.caller_saved,
             _ => physical(&self.regs[..slot::PREDICATE]) | I::lists(self)[1],
         }
     }

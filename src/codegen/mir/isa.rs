@@ -31,7 +31,6 @@ pub(crate) trait Isa: Copy + Eq + Hash + Debug + 'static {
     const READ_STACK: Self::Opcode;
     const WRITE_STACK: Self::Opcode;
 
-    const CONVENTION: CallingConvention;
     /// The general registers, which are numbered from zero.
     const GENERAL: RegSet;
     /// The registers that can be an instruction's predicate.
@@ -43,6 +42,8 @@ pub(crate) trait Isa: Copy + Eq + Hash + Debug + 'static {
 
     /// Of a physical register.
     fn class(reg: Reg) -> Class;
+
+    fn convention(target: Target) -> &'static CallingConvention;
     fn name(reg: Reg) -> String;
     fn members(class: Class, target: Target) -> RegSet;
 

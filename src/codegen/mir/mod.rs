@@ -8,6 +8,7 @@
 
 mod abi;
 mod builder;
+mod convention;
 mod flow;
 mod inst;
 mod isa;
@@ -24,8 +25,9 @@ use gimli::write::CallFrameInstruction;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(crate) use abi::{Callee, CallingConvention, Passed, Taken};
+pub(crate) use abi::Callee;
 pub(crate) use builder::Builder;
+pub(crate) use convention::{CallingConvention, Passed, Placement, Taken};
 pub(crate) use flow::{Flow, Loop};
 pub(crate) use inst::{Address, Anchor, Indexing, Inst, Memory, exchange_bits, slot};
 pub(crate) use isa::Isa;
@@ -139,6 +141,7 @@ pub(crate) type PhiInputs = SmallVec<[(BlockId, Reg); 3]>;
 #[derive(Clone)]
 pub(crate) struct Function<I: Isa> {
     pub target: Target,
+    pub convention: &'static CallingConvention,
     pub attributes: FunctionAttributes,
     /// Every instruction ever made; the blocks list those that count.
     pub insts: Vec<Inst<I>>,
@@ -177,6 +180,7 @@ impl<I: Isa> Function<I> {
         registers.extend((0..Reg::FIRST_VIRTUAL).map(|index| (I::class(Reg(index)), Width::B8)));
         Function {
             target,
+            convention: I::convention(target),
             attributes: FunctionAttributes::default(),
             insts: Vec::with_capacity(expected_insts),
             blocks: Vec::with_capacity(32),

@@ -6,7 +6,8 @@ use super::{Select, Selector};
 use crate::analysis::Step;
 use crate::codegen::Reference;
 use crate::codegen::mir::{Address, Anchor, Inst, Reg, Width};
-use crate::ir::{Linkage, Op, Value};
+use crate::ir::{Linkage, Op, Symbol, Value};
+use crate::processor::Os;
 
 /// How many instructions deep an address is taken apart.
 const DEPTH: u32 = 6;
@@ -53,11 +54,18 @@ impl<I: Select> Selector<'_, I> {
     pub fn anchor(&mut self, value: Value) -> Option<Address> {
         match self.op(value) {
             Op::Alloca { .. } => Some(Address::at(Anchor::Stack(self.entries[value.index()].note))),
-            Op::Address(symbol) if self.module.item(symbol).linkage == Linkage::Local => {
+            Op::Address(symbol) if self.lies_near(symbol) => {
                 Some(Address::at(Anchor::Symbol(self.out.reference(Reference::Symbol(symbol)))))
             }
             _ => None,
         }
+    }
+
+    /// Whether it is sure to lie within reach of the code. On macOS the JIT cannot keep variables there.
+    fn lies_near(&self, symbol: Symbol) -> bool {
+        let item = self.module.item(self.module.unaliased(symbol));
+        let lies_apart = self.target.os() == Os::MacOs && item.data().is_some_and(|data| !data.constant);
+        self.module.item(symbol).linkage == Linkage::Local && !lies_apart
     }
 
     fn add_term(&self, sum: &mut Sum, value: Value, factor: i64, depth: u32) {

@@ -1,9 +1,13 @@
 //! The calls that are instructions, as far as all machines do them alike: the stack, variadic arguments and exceptions.
 
 use super::{Select, Selector, one};
+use crate::codegen::Error;
 use crate::codegen::exceptions::selector;
-use crate::codegen::mir::{Address, Condition, Inst, Passed, PendingSlot, Reg, Taken, Width};
+use crate::codegen::mir::{
+    Address, Anchor, CallingConvention, Condition, Inst, Passed, PendingSlot, Reg, Taken, Width,
+};
 use crate::ir::{Builtin, Op, Type, Value};
+use crate::processor::Os;
 
 /// The stack pointer stays aligned for any argument.
 pub(crate) const STACK_ALIGN_LOG2: u8 = 6;
@@ -14,6 +18,12 @@ pub(crate) struct Variadic {
     /// All the general registers that can hold arguments, and then the vector registers.
     pub saved: Address,
     pub fixed: Taken,
+}
+
+/// The registers that a variadic function takes beyond its fixed parameters.
+pub(super) fn other_registers(platform: &CallingConvention, fixed: Taken) -> impl Iterator<Item = Passed> + use<> {
+    let integers = (fixed.integers..platform.integer_arguments.len() as u32).map(|_| Passed::Integer);
+    integers.chain((fixed.vectors..platform.vector_arguments).map(|_| Passed::Vector(Width::B16)))
 }
 
 impl<I: Select> Selector<'_, I> {
@@ -28,6 +38,18 @@ impl<I: Select> Selector<'_, I> {
             Builtin::RestoreStack => {
                 let pointer = self.reg(operands[0]);
                 self.move_stack(I::WRITE_STACK, pointer);
+            }
+            Builtin::StartArguments if self.convention.platform.has_plain_argument_list() => {
+                let Variadic { fixed, .. } =
+                    self.variadic.expect("the verifier has seen that the function is variadic");
+                let first = Address::at(Anchor::Incoming).offset(fixed.stack_bytes as i32);
+                let first = self.inst_at(I::ADDRESS, Width::B8, &[], first);
+                let list = Address::based(self.reg(operands[0]));
+                self.inst_at(I::STORE, Width::B8, &[first], list);
+            }
+            Builtin::ThreadPointer if self.target.os() != Os::Linux => {
+                self.refusal.get_or_insert(Error::Unsupported("the thread pointer outside Linux".into()));
+                I::builtin(self, value, builtin);
             }
             Builtin::Thrown if self.only_ends_block(value) => {}
             Builtin::Landing => {
@@ -63,19 +85,15 @@ impl<I: Select> Selector<'_, I> {
         self.inst(op, Width::B8, &[pointer]);
     }
 
-    /// The registers that a variadic function takes beyond its fixed parameters.
-    pub fn other_registers(fixed: Taken) -> impl Iterator<Item = Passed> {
-        let integers = (fixed.integers..I::CONVENTION.integer_arguments.len() as u32).map(|_| Passed::Integer);
-        integers.chain((fixed.vectors..I::CONVENTION.vector_arguments).map(|_| Passed::Vector(Width::B16)))
-    }
-
     pub fn save_arguments(&mut self, fixed: Taken, others: &[Reg]) {
-        let first_vector = 8 * I::CONVENTION.integer_arguments.len() as u32;
-        let saved = self.out.function.new_stack_object(first_vector + 16 * I::CONVENTION.vector_arguments, 4);
-        let integers =
-            (fixed.integers..I::CONVENTION.integer_arguments.len() as u32).map(|number| (Width::B8, 8 * number));
-        let vectors =
-            (fixed.vectors..I::CONVENTION.vector_arguments).map(|number| (Width::B16, first_vector + 16 * number));
+        let platform = self.convention.platform;
+        let first_vector = 8 * platform.integer_arguments.len() as u32;
+        let saved = match platform.has_plain_argument_list() {
+            true => Address::at(Anchor::Incoming).volatile(true),
+            false => self.out.function.new_stack_object(first_vector + 16 * platform.vector_arguments, 4),
+        };
+        let integers = (fixed.integers..platform.integer_arguments.len() as u32).map(|number| (Width::B8, 8 * number));
+        let vectors = (fixed.vectors..platform.vector_arguments).map(|number| (Width::B16, first_vector + 16 * number));
         for ((width, offset), &reg) in integers.chain(vectors).zip(others) {
             self.out.push(I::store(self.out.function.class(reg), width, saved.offset(offset as i32), reg));
         }
@@ -96,7 +114,7 @@ impl<I: Select> Selector<'_, I> {
         self.emit(I::clearing(address));
         let store = |(reg, at)| Inst::with_memory(I::STORE, Width::B8, &[reg], address.offset(at));
         let stores = [0, 1]
-            .map(|at| (I::CONVENTION.integer_results[at], 8 * at as i32))
+            .map(|at| (self.convention.platform.integer_results[at], 8 * at as i32))
             .map(|it| self.out.function.create(store(it)));
         let test = self.out.function.create(I::testing(address));
         self.out.function.pending = Some(PendingSlot { address, stores, test });

@@ -2,12 +2,14 @@
 
 use smallvec::SmallVec;
 
+use super::builtin::other_registers;
 use super::convention::{Convention, Passing};
 use super::structs::spread_passing;
 use super::{Pieces, Select, Selector, one};
 use crate::codegen::Reference;
-use crate::codegen::mir::{Address, Builder, Callee, Passed, Reg, Taken, Width};
-use crate::ir::{CallSite, Extension, MathFn, Op, Type, Value};
+use crate::codegen::mir::{Address, Callee, Passed, Placement, Reg, Width};
+use crate::ir::{CallSite, Extension, Linkage, MathFn, Op, Symbol, Type, Value};
+use crate::processor::Os;
 
 type Arguments = SmallVec<[(Type, Pieces); 6]>;
 
@@ -20,8 +22,6 @@ const FITS: &str = "a result that does not fit goes through memory";
 
 /// Callees that clang or rustc built take an argument of fewer bits than this to be extended.
 const ARGUMENT_BITS: u32 = 32;
-/// Their callers take a `bool` result to fill a byte, and extend any other result themselves.
-const RESULT_BITS: u32 = 8;
 
 impl<I: Select> Selector<'_, I> {
     /// The registers of a value, with a mask as a vector.
@@ -78,9 +78,9 @@ impl<I: Select> Selector<'_, I> {
                 None => convention.classify(param.ty, &mut passing),
             }
         }
-        let fixed = signature.variadic.then(|| Taken::by::<I>(&passing));
-        passing.extend(fixed.into_iter().flat_map(Self::other_registers));
-        let regs = self.out.parameters(&passing, signature.variadic);
+        let fixed = signature.variadic.then(|| convention.platform.taken_by(&passing));
+        passing.extend(fixed.into_iter().flat_map(|fixed| other_registers(convention.platform, fixed)));
+        let regs = self.out.parameters(&passing, signature.variadic.then_some(passing.len()));
         let mut rest = &regs[has_address.into()..];
         if has_address {
             self.result_address = regs[0];
@@ -109,7 +109,7 @@ impl<I: Select> Selector<'_, I> {
         }
         let Some(value) = value else { return self.out.ret(&[], &[]).expect(FITS) };
         let result = self.signature.result;
-        let pieces = self.outgoing(value, result.extension, RESULT_BITS);
+        let pieces = self.outgoing(value, result.extension, self.convention.platform.result_bits);
         if self.convention.returns_in_memory(result.ty) {
             self.store_flat(result.ty, &pieces, Address::based(self.result_address));
             return self.out.ret(&[Passed::Integer], &[self.result_address]).expect(FITS);
@@ -120,13 +120,20 @@ impl<I: Select> Selector<'_, I> {
         self.out.ret(&passing, &parts).expect(FITS);
     }
 
+    /// A linker for Windows need not make a stub for a DLL's function, and makes none for one that may be missing.
+    fn calls_directly(&self, callee: Symbol) -> bool {
+        let item = self.module.item(callee);
+        let may_be_missing = item.linkage == Linkage::Weak && !item.is_defined();
+        self.target.os() != Os::Windows || !item.is_imported() && !may_be_missing
+    }
+
     pub(super) fn call(&mut self, value: Value, site: u32) {
         let site = &self.function.calls[site as usize];
         let (&address, passed) = self.args(value).split_first().expect("a call has a callee");
         let symbol = if let Op::Address(symbol) = self.op(address) { Some(symbol) } else { None };
         let callee = match symbol {
-            Some(symbol) => Callee::Direct(Reference::Symbol(symbol)),
-            None => Callee::Indirect(self.reg(address)),
+            Some(symbol) if self.calls_directly(symbol) => Callee::Direct(Reference::Symbol(symbol)),
+            _ => Callee::Indirect(self.reg(address)),
         };
         let types = passed.iter().map(|&arg| self.ty(arg));
         let chosen =
@@ -140,7 +147,7 @@ impl<I: Select> Selector<'_, I> {
             let extension = site.extensions.get(index).copied().unwrap_or_default();
             args.push((self.ty(arg), self.outgoing(arg, extension, ARGUMENT_BITS)));
         }
-        self.emit_call(value, callee, convention, args, Some(site));
+        self.emit_call(value, callee, convention.within(self.module), args, Some(site));
     }
 
     fn emit_call(
@@ -151,7 +158,8 @@ impl<I: Select> Selector<'_, I> {
         args: Arguments,
         site: Option<&CallSite>,
     ) {
-        let variadic = site.is_some_and(|site| site.variadic.is_some());
+        let variadic = site.and_then(|site| site.variadic);
+        let mut fixed = None;
         let spread = site.and_then(|site| site.spread.as_ref());
         let ty = self.ty(value);
         let mut passing = Passing::new();
@@ -165,20 +173,30 @@ impl<I: Select> Selector<'_, I> {
             convention.classify(ty, &mut returned);
         }
         returned.extend(spread.into_iter().flat_map(spread_passing));
-        for (index, (ty, pieces)) in args.into_iter().enumerate().skip(spread.is_some().into()) {
+        for (index, (ty, mut pieces)) in args.into_iter().enumerate().skip(spread.is_some().into()) {
+            if variadic == Some(index as u32) {
+                fixed = Some(passing.len());
+            }
             match site.and_then(|site| site.copy_of(index)) {
                 _ if site.is_some_and(|site| site.result_address == Some(index)) => passing.push(Passed::ResultAddress),
+                Some(extent) if convention.platform.placement == Placement::ByPosition => {
+                    let copy = self.out.function.new_stack_object(extent.bytes, extent.align_log2.max(4));
+                    self.copy_argument(copy, pieces[0], extent);
+                    pieces[0] = self.inst_at(I::ADDRESS, Width::B8, &[], copy);
+                    passing.push(Passed::Integer);
+                }
                 Some(extent) => passing.push(Passed::Copied(extent)),
                 None => convention.classify(ty, &mut passing),
             }
             regs.extend(self.take_apart(convention, ty, pieces));
         }
+        let fixed = fixed.or(variadic.map(|_| passing.len()));
         if site.is_some_and(|site| !site.copies.is_empty()) {
-            for (to, from, extent) in Builder::<I>::copies(&passing, &regs, variadic) {
+            for (to, from, extent) in self.out.copies(&passing, &regs, fixed) {
                 self.copy_argument(to, from, extent);
             }
         }
-        let parts = self.out.call(callee, &passing, &regs, &returned, variadic).expect(FITS);
+        let parts = self.out.call(callee, &passing, &regs, &returned, fixed).expect(FITS);
         if let Some(handler) = site.and_then(|site| site.handler.clone()) {
             let function = &mut self.out.function;
             let call = function[self.out.block].insts.iter().copied().rfind(|&id| function[id].is_call());

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::Select;
 use super::layout::{Layout, flat_lane_bits};
 use crate::codegen::Error;
-use crate::codegen::mir::{CallingConvention, Passed, Width};
-use crate::ir::{Definition, IsaClass, Linkage, Module, Op, Symbol, Type};
+use crate::codegen::mir::{CallingConvention, Passed, Placement, Width};
+use crate::ir::{Abi, Definition, IsaClass, Linkage, Module, Op, Symbol, Type};
 use crate::processor::Target;
 
 pub(crate) type Passing = SmallVec<[Passed; 8]>;
@@ -26,6 +26,8 @@ pub(crate) struct Convention {
     pub is_private: bool,
     /// The room that the shortest vector takes on the stack.
     pub narrowest: Width,
+    /// Whether an `i128` travels as a vector would, which is what C compilers for Windows make of it.
+    pub boxes_wide_integers: bool,
     pub platform: &'static CallingConvention,
 }
 
@@ -43,8 +45,18 @@ impl Convention {
             register_bytes: target.vector_bytes(),
             is_private: false,
             narrowest: I::NARROWEST_VECTOR,
-            platform: &I::CONVENTION,
+            boxes_wide_integers: target.abi() == Abi::Microsoft,
+            platform: I::convention(target),
         }
+    }
+
+    /// A front end for Windows has boxed its wide integers already, and means any that is left as LLVM does.
+    pub fn within(self, module: &Module) -> Convention {
+        Convention { boxes_wide_integers: self.boxes_wide_integers && module.abi != Abi::Microsoft, ..self }
+    }
+
+    pub fn boxes(self, ty: Type) -> bool {
+        self.boxes_wide_integers && ty == Type::I128
     }
 
     /// The convention of a call from a function whose registers have `caller_bits`. The callee may be unknown.
@@ -105,11 +117,15 @@ impl Convention {
 
     /// Adds how a value travels.
     pub fn classify(self, ty: Type, passing: &mut Passing) {
-        if ty == Type::I128 {
+        let placement = self.platform.placement;
+        if ty == Type::I128 && !self.boxes(ty) {
             return passing.push(Passed::WideInteger);
         }
+        if placement == Placement::Packed && matches!(ty, Type::I1 | Type::I8 | Type::I16) {
+            return passing.push(Passed::NarrowInteger(Width::holding(ty.bytes())));
+        }
         for field in ty.fields() {
-            if self.platform.aligns_pairs && field.bits() > 64 {
+            if matches!(placement, Placement::AlignedPairs | Placement::Packed) && field.bits() > 64 {
                 passing.push(Passed::WideInteger);
                 continue;
             }
@@ -131,6 +147,12 @@ impl Convention {
         if ty.is_float() {
             return (Passed::Vector(Width::holding(ty.element().bytes())), ty.lanes() as usize);
         }
+        if self.boxes(ty) {
+            return (Passed::Vector(Width::B16), 1);
+        }
+        if self.platform.placement == Placement::Packed && ty.is_scalar() && (1..=32).contains(&ty.bits()) {
+            return (Passed::NarrowInteger(Width::B4), 1);
+        }
         (Passed::Integer, (ty.lanes() * ty.bits().div_ceil(64)) as usize)
     }
 
@@ -147,7 +169,7 @@ impl Convention {
         let mut x87 = 0;
         for passed in passing {
             match passed {
-                Passed::Integer | Passed::ResultAddress | Passed::Copied(_) => integers += 1,
+                Passed::Integer | Passed::NarrowInteger(_) | Passed::ResultAddress | Passed::Copied(_) => integers += 1,
                 Passed::WideInteger => integers += 2,
                 Passed::Vector(width)
                     if width < Width::B16 && vectors >= self.platform.float_results && !self.is_private =>

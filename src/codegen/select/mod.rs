@@ -133,7 +133,7 @@ pub(crate) fn select<I: Select>(
         result_address: Reg::NONE,
         spread_room: None,
         variadic: None,
-        convention,
+        convention: convention.within(module),
         refusal: None,
     };
     selector.out.function.attributes = function.attributes;

@@ -25,7 +25,7 @@ impl<I: Select> Selector<'_, I> {
                 self.inst_imm(I::NUMBER, Width::B4, &[], bytes.into()),
             ];
             let callee = Callee::Direct(Reference::Routine("memcpy"));
-            self.out.call(callee, &[Passed::Integer; 3], &arguments, &[], false).expect("it has no result");
+            self.out.call(callee, &[Passed::Integer; 3], &arguments, &[], None).expect("it has no result");
             return;
         }
         let Some(step) = bytes.checked_ilog2().map(|log2| 1 << log2.min(4)) else { return };

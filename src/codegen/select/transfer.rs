@@ -36,6 +36,9 @@ impl<I: Select> Selector<'_, I> {
             parts.extend(self.take_apart(convention, ty.field(1), second.into()));
             return parts;
         }
+        if convention.boxes(ty) {
+            return self.reinterpret(ty, &pieces, Type::vector(Type::I64, 2));
+        }
         if !ty.is_vector() {
             return pieces;
         }
@@ -54,6 +57,9 @@ impl<I: Select> Selector<'_, I> {
             pieces.extend(self.put_together(convention, ty.field(1), second));
             return pieces;
         }
+        if convention.boxes(ty) {
+            return self.reinterpret(Type::vector(Type::I64, 2), parts, ty);
+        }
         if !ty.is_vector() {
             return parts.into();
         }
@@ -61,6 +67,12 @@ impl<I: Select> Selector<'_, I> {
             Some(layout) => I::join_registers(self, ty, layout, parts),
             None => self.join_lanes(ty, parts),
         }
+    }
+
+    fn reinterpret(&mut self, from: Type, pieces: &[Reg], to: Type) -> Pieces {
+        let address = self.new_room(from);
+        self.store_flat(from, pieces, address);
+        self.load_flat(to, address)
     }
 
     fn split_into_lanes(&mut self, ty: Type, pieces: &[Reg]) -> Pieces {

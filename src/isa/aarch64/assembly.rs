@@ -6,6 +6,7 @@ use super::reg::number;
 use super::table::{Field, Look, Opcode, Operand, Trait};
 use crate::codegen::{Code, Relocation, RelocationKind};
 use crate::object::assembly::{Printer, Syntax, listed_places};
+use crate::processor::Os;
 
 const CONDITIONS: [&str; 14] = ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
 const EXTENSIONS: [&str; 7] = ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw"];
@@ -16,6 +17,7 @@ pub(super) const GNU: Syntax = Syntax {
     quoting: None,
     reserved: "x w v b h s d q z p za sp wsp xzr wzr lr fp ip",
     keeps_pool_near: true,
+    macho_cell_distance: "@GOT - .",
     instructions,
 };
 
@@ -31,12 +33,9 @@ fn instructions(printer: &mut Printer<'_>, code: &Code, label: &str) {
     let is_jump = |inst: &Inst| !inst.result().is_some() && !inst.is_call();
     let mut labels = listed_places(code);
     labels.extend(insts.iter().filter(|it| is_jump(&it.2)).filter_map(|(at, _, inst)| Some(target(*at, inst)? as u64)));
-    let mut changes = code.frame_changes.iter().peekable();
     let mut relocations = code.relocations.iter().peekable();
     for (at, word, inst) in insts {
-        while let Some((_, change)) = changes.next_if(|it| i64::from(it.0) <= at) {
-            printer.frame_change(change);
-        }
+        printer.frame_changes_up_to(at as u32);
         if labels.contains(&(at as u64)) {
             printer.line(format_args!("{label}{at}:"));
         }
@@ -61,17 +60,18 @@ fn instructions(printer: &mut Printer<'_>, code: &Code, label: &str) {
 
 fn relocated(printer: &mut Printer<'_>, inst: &Inst, word: u32, relocation: Relocation) {
     let name = printer.names.of_reference(relocation.reference);
-    let (prefix, kind) = match (inst.op, relocation.kind) {
-        (Opcode::Bl, _) => ("", "CALL26"),
-        (Opcode::Adrp, RelocationKind::Got) => (":got:", "ADR_GOT_PAGE"),
-        (Opcode::Adrp, _) => ("", "ADR_PREL_PG_HI21"),
-        (Opcode::Ldr, _) => (":got_lo12:", "LD64_GOT_LO12_NC"),
-        _ => (":lo12:", "ADD_ABS_LO12_NC"),
+    let (gnu_prefix, apple_suffix, kind) = match (inst.op, relocation.kind) {
+        (Opcode::Bl, _) => ("", "", "CALL26"),
+        (Opcode::Adrp, RelocationKind::Got) => (":got:", "@GOTPAGE", "ADR_GOT_PAGE"),
+        (Opcode::Adrp, _) => ("", "@PAGE", "ADR_PREL_PG_HI21"),
+        (Opcode::Ldr, _) => (":got_lo12:", "@GOTPAGEOFF", "LD64_GOT_LO12_NC"),
+        _ => (":lo12:", "@PAGEOFF", "ADD_ABS_LO12_NC"),
     };
-    let symbol = format!("{prefix}{}", name.text);
+    let is_apple = printer.os == Os::MacOs;
+    let symbol = if is_apple { format!("{}{apple_suffix}", name.text) } else { format!("{gnu_prefix}{}", name.text) };
     let result = register(inst.result(), Look::Doubleword, Width::B8);
     match inst.op {
-        _ if !name.is_plain => {
+        _ if !name.is_plain && !is_apple => {
             printer.line(format_args!("\t.reloc ., R_AARCH64_{kind}, {}\n\t.inst {word:#x}", name.text))
         }
         Opcode::Bl | Opcode::Adrp => printer.line(format_args!("\t{}", text(inst, &symbol))),

@@ -2,25 +2,38 @@
 
 use gimli::write::CallFrameInstruction::Cfa;
 use gimli::{AArch64, Register};
-use object::{Architecture, elf};
+use object::{Architecture, elf, macho};
 
 use super::assembly;
 use super::encode::{include, place_bits, target_bits};
 use super::mir::{Class, Reg};
 use super::reg::{class, number};
 use crate::codegen::RelocationKind;
-use crate::object::Format;
+use crate::object::{ElfNumbers, Format, MachONumbers};
 
 pub(crate) const FORMAT: Format = Format {
     architecture: Architecture::Aarch64,
-    machine: elf::EM_AARCH64,
-    frames_section: elf::SHT_PROGBITS,
-    address_relocation: elf::R_AARCH64_ABS64,
-    distance_relocation: elf::R_AARCH64_PREL32,
-    relocations: |kind| match kind {
-        RelocationKind::Direct => &[elf::R_AARCH64_ADR_PREL_PG_HI21, elf::R_AARCH64_ADD_ABS_LO12_NC],
-        RelocationKind::Call => &[elf::R_AARCH64_CALL26],
-        RelocationKind::Got => &[elf::R_AARCH64_ADR_GOT_PAGE, elf::R_AARCH64_LD64_GOT_LO12_NC],
+    elf: ElfNumbers {
+        frames_section: elf::SHT_PROGBITS,
+        address: elf::R_AARCH64_ABS64,
+        distance: elf::R_AARCH64_PREL32,
+        in_code: |kind| match kind {
+            RelocationKind::Direct => &[elf::R_AARCH64_ADR_PREL_PG_HI21, elf::R_AARCH64_ADD_ABS_LO12_NC],
+            RelocationKind::Call => &[elf::R_AARCH64_CALL26],
+            RelocationKind::Got => &[elf::R_AARCH64_ADR_GOT_PAGE, elf::R_AARCH64_LD64_GOT_LO12_NC],
+        },
+    },
+    macho: MachONumbers {
+        address: macho::ARM64_RELOC_UNSIGNED,
+        subtractor: macho::ARM64_RELOC_SUBTRACTOR,
+        cell_distance: macho::ARM64_RELOC_POINTER_TO_GOT,
+        in_code: |kind| match kind {
+            RelocationKind::Direct => &[(macho::ARM64_RELOC_PAGE21, true), (macho::ARM64_RELOC_PAGEOFF12, false)],
+            RelocationKind::Call => &[(macho::ARM64_RELOC_BRANCH26, true)],
+            RelocationKind::Got => {
+                &[(macho::ARM64_RELOC_GOT_LOAD_PAGE21, true), (macho::ARM64_RELOC_GOT_LOAD_PAGEOFF12, false)]
+            }
+        },
     },
     patch,
     // `ldr x16, . + 8` and `br x16`.

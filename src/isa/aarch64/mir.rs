@@ -54,13 +54,16 @@ impl Isa for AArch64 {
     const READ_STACK: Opcode = Opcode::ReadStack;
     const WRITE_STACK: Opcode = Opcode::WriteStack;
 
-    const CONVENTION: CallingConvention = AAPCS64;
     const GENERAL: RegSet = GENERAL;
     const NARROWEST_VECTOR: Width = Width::B8;
 
     #[inline]
     fn class(reg: Reg) -> Class {
         reg::class(reg)
+    }
+
+    fn convention(target: Target) -> &'static CallingConvention {
+        if target.os() == crate::processor::Os::MacOs { &super::reg::APPLE } else { &AAPCS64 }
     }
 
     fn name(reg: Reg) -> String {

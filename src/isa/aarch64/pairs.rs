@@ -3,6 +3,7 @@
 
 use super::encode::address_bits;
 use super::mir::{Anchor, Function, Indexing, Inst, InstList, Width, memory_bytes, slot};
+use super::reg::AAPCS64;
 use super::table::{Opcode::*, Trait};
 
 /// How many instructions may lie between two that are joined.
@@ -59,7 +60,7 @@ fn moves_stack(inst: &Inst) -> bool {
 
 /// Whether an instruction reads or writes a physical register, as an operand or in any other way.
 fn touches(inst: &Inst, registers: u64) -> bool {
-    (inst.physical_inputs() | inst.physical_results()) & registers != 0
+    (inst.physical_inputs() | inst.physical_results(&AAPCS64)) & registers != 0
 }
 
 fn with_neighbour(function: &Function, list: &InstList, second: &Inst) -> Option<(usize, Inst)> {
@@ -78,10 +79,13 @@ fn with_neighbour(function: &Function, list: &InstList, second: &Inst) -> Option
             return Some((position, pair));
         }
         let is_barrier = first.has_effect() || second.is_store() && first.loads() || moves_stack(first);
-        if is_barrier || first.physical_results() & base.bit() != 0 || touches(first, second.physical_results()) {
+        if is_barrier
+            || first.physical_results(&AAPCS64) & base.bit() != 0
+            || touches(first, second.physical_results(&AAPCS64))
+        {
             return None;
         }
-        written |= first.physical_results();
+        written |= first.physical_results(&AAPCS64);
     }
     None
 }

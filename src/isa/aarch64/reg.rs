@@ -1,9 +1,9 @@
-//! The registers, and what AAPCS64 does with them.
+//! The registers, and what AAPCS64 and Apple's variant do with them.
 //!
 //! Number 31 is no register of its own. An instruction takes it for zero or for the stack pointer, and so takes an absent operand.
 
 use super::mir::{Class, Reg, RegSet, Width};
-use crate::codegen::mir::{CallingConvention, span};
+use crate::codegen::mir::{CallingConvention, Placement, span};
 
 pub(super) const fn x(number: u32) -> Reg {
     Reg(number)
@@ -62,7 +62,11 @@ pub(super) const AAPCS64: CallingConvention = CallingConvention {
     vector_arguments: 8,
     vector_results: 8,
     float_results: 8,
-    aligns_pairs: true,
+    placement: Placement::AlignedPairs,
+    result_bits: 8,
     result_address: x(8),
     vector_count: Reg::NONE,
 };
+
+pub(super) const APPLE: CallingConvention =
+    CallingConvention { placement: Placement::Packed, result_bits: 32, ..AAPCS64 };

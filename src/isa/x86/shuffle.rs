@@ -103,7 +103,7 @@ mod tests {
         let block = builder.function.new_block(false);
         builder.start(block);
         let [input, output] = [0, 1].map({
-            let pointers = builder.parameters(&[Passed::Integer; 2], false);
+            let pointers = builder.parameters(&[Passed::Integer; 2], None);
             move |index| Address::based(pointers[index]).aligned(4)
         });
         let row = op.row();

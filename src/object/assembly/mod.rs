@@ -1,18 +1,22 @@
-//! A module as text for the GNU assembler.
+//! A module as text for the GNU assembler, or for macOS for clang's.
 //!
 //! The instructions are decoded from the bytes that would run, so the text cannot differ from them.
 
+mod directives;
 mod names;
 mod unwind;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
+
+use indexmap::IndexSet;
 
 use self::names::{Name, Names};
 use super::sections::Sections;
-use super::{Contents, Format, Section};
-use crate::codegen::{CODE_ALIGNMENT, Code, Error};
-use crate::ir::{Data, Linkage, Module, Symbol, Visibility};
+use super::{Format, Section, import_cell};
+use crate::codegen::{CODE_ALIGNMENT, Code, Error, Reference};
+use crate::ir::{Data, Linkage, Module, Symbol};
+use crate::processor::Os;
 
 /// How the assembler spells the code of one instruction set.
 pub(crate) struct Syntax {
@@ -24,22 +28,32 @@ pub(crate) struct Syntax {
     pub reserved: &'static str,
     /// Whether a function's constants must stay right behind it.
     pub keeps_pool_near: bool,
+    /// What follows a name for the distance to the cell that Apple's linker makes for it.
+    pub macho_cell_distance: &'static str,
     /// Prints the instructions of one function, given what each of its labels starts with.
     pub instructions: fn(&mut Printer<'_>, &Code, &str),
 }
 
 /// A whole module, given the code of the functions that it keeps.
-pub(crate) fn write(module: &Module, functions: &[(Symbol, Code)], format: &Format) -> Result<String, Error> {
-    let mut printer =
-        Printer { module, format, names: Names::new(module, format.syntax.reserved)?, text: String::new() };
+pub(crate) fn write(module: &Module, functions: &[(Symbol, Code)], format: &Format, os: Os) -> Result<String, Error> {
+    let mut printer = Printer {
+        module,
+        format,
+        os,
+        names: Names::new(module, format.syntax.reserved, os)?,
+        text: String::new(),
+        frame_changes: VecDeque::new(),
+        cells: IndexSet::new(),
+        stand_ins: IndexSet::new(),
+    };
     printer.line(format_args!("\t{}", format.syntax.preamble));
-    let sections = Sections::new(module);
+    let sections = Sections::new(module, os)?;
     for (symbol, code) in functions {
         if let Some(section) = sections.of(*symbol) {
             printer.function(*symbol, section, code);
         }
     }
-    for (symbol, data, bytes) in module.data() {
+    for (symbol, data, bytes) in sections.data_in_order() {
         match sections.of(symbol) {
             Some(section) => printer.data(symbol, section, data, bytes),
             None if module.item(symbol).linkage == Linkage::Common => printer.common(symbol, data),
@@ -49,12 +63,19 @@ pub(crate) fn write(module: &Module, functions: &[(Symbol, Code)], format: &Form
     for (symbol, item) in module.symbols() {
         match item.aliasee {
             Some((target, offset)) => printer.alias(symbol, target, offset),
-            None if !item.is_defined() && item.linkage == Linkage::Weak => printer.about(symbol, ".weak @"),
+            None if !item.is_defined() && item.linkage == Linkage::Weak => printer.may_be_missing(symbol),
             None => {}
         }
     }
-    printer.personality_cells(functions);
-    printer.line(format_args!("\n\t.section .note.GNU-stack,\"\",@progbits"));
+    printer.define_cells();
+    match os {
+        Os::Linux => {
+            printer.personality_cells(functions);
+            printer.line(format_args!("\n\t.section .note.GNU-stack,\"\",@progbits"));
+        }
+        Os::Windows => printer.exports(),
+        Os::MacOs => {}
+    }
     Ok(printer.text)
 }
 
@@ -65,42 +86,52 @@ pub(crate) fn listed_places(code: &Code) -> BTreeSet<u64> {
     in_sites.chain(code.jump_tables.iter().flat_map(|table| table.targets.iter().copied())).map(u64::from).collect()
 }
 
-/// The directive that switches to a section.
-fn directive(section: Section<'_>) -> String {
-    let rights = [(section.is_writable, 'w'), (section.is_executable, 'x'), (section.is_retained, 'R')];
-    let rights: String = rights.iter().filter(|(is_set, _)| *is_set).map(|&(_, letter)| letter).collect();
-    let kind = match section.contents {
-        Contents::Bytes => "progbits",
-        Contents::Zeros => "nobits",
-        Contents::Note => "note",
-        Contents::PreinitArray => "preinit_array",
-        Contents::InitArray => "init_array",
-        Contents::FiniArray => "fini_array",
-    };
-    match (section.name, &*rights) {
-        (".text", "x") | (".data" | ".bss", "w") => section.name.into(),
-        (".rodata", "") => ".section .rodata".into(),
-        (name, _) => format!(".section {},\"a{rights}\",@{kind}", quoted(name)),
-    }
-}
-
-/// A string for the assembler, which reads octal escapes.
-fn quoted(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
-}
-
 pub(crate) struct Printer<'a> {
     module: &'a Module,
     format: &'a Format,
+    pub os: Os,
     pub names: Names<'a>,
     text: String,
+    /// The directives that the function still needs, each with the offset from which it holds.
+    frame_changes: VecDeque<(u32, String)>,
+    /// What the text has cells with the address of.
+    cells: IndexSet<Reference>,
+    /// The quoted names that have a label for operands to use.
+    stand_ins: IndexSet<String>,
 }
 
 impl Printer<'_> {
+    /// Names a cell that holds an address. Only on Windows does code need one that the linker does not make.
+    pub fn cell(&mut self, reference: Reference) -> String {
+        if let Reference::Symbol(symbol) = reference
+            && self.os == Os::Windows
+            && self.module.item(symbol).is_imported()
+        {
+            return self.operand(self.names.spell(&import_cell(self.module.name(symbol))));
+        }
+        self.names.label("cell", self.cells.insert_full(reference).0)
+    }
+
+    fn define_cells(&mut self) {
+        for (number, reference) in std::mem::take(&mut self.cells).into_iter().enumerate() {
+            let section = self.switch_to(&Section::cells(self.os));
+            self.line(format_args!("\n\t{section}\n\t.p2align 3\n{}:", self.names.label("cell", number)));
+            self.naming(&self.names.of_reference(reference), ".quad @");
+        }
+    }
+
+    /// A name, or a label that stands for it if an operand would misread it.
+    pub fn operand(&mut self, name: Name) -> String {
+        if name.is_plain {
+            return name.text;
+        }
+        let (number, is_new) = self.stand_ins.insert_full(name.text.clone());
+        let label = self.names.label("name", number);
+        if is_new {
+            self.naming(&name, &format!(".set {label}, @"));
+        }
+        label
+    }
     pub fn line(&mut self, line: std::fmt::Arguments<'_>) {
         writeln!(self.text, "{line}").expect("a string takes any text");
     }
@@ -129,31 +160,11 @@ impl Printer<'_> {
         }
     }
 
-    fn begin(&mut self, symbol: Symbol, section: Section<'_>, kind: &str, align_log2: u8) {
-        self.line(format_args!("\n\t{}\n\t.p2align {align_log2}", directive(section)));
+    fn begin(&mut self, symbol: Symbol, section: &Section<'_>, kind: &str, align_log2: u8) {
+        self.line(format_args!("\n\t{}\n\t.p2align {align_log2}", self.switch_to(section)));
         self.link(symbol);
-        self.about(symbol, &format!(".type @, {kind}"));
+        self.describe(symbol, &format!(".type @, {kind}"));
         self.about(symbol, "@:");
-    }
-
-    /// Says who may see a definition.
-    fn link(&mut self, symbol: Symbol) {
-        let item = self.module.item(symbol);
-        match item.linkage {
-            Linkage::Global => self.about(symbol, ".globl @"),
-            Linkage::Weak => self.about(symbol, ".weak @"),
-            _ => {}
-        }
-        match item.visibility {
-            Visibility::Default => {}
-            Visibility::Hidden => self.about(symbol, ".hidden @"),
-            Visibility::Protected => self.about(symbol, ".protected @"),
-        }
-    }
-
-    fn common(&mut self, symbol: Symbol, data: &Data) {
-        self.link(symbol);
-        self.about(symbol, &format!(".comm @, {}, {}", data.size, 1_u64 << data.align_log2));
     }
 
     fn alias(&mut self, symbol: Symbol, target: Symbol, offset: i64) {
@@ -162,13 +173,13 @@ impl Printer<'_> {
         self.quoting(&format!("\t.set {name}, {target}{offset:+}"));
     }
 
-    fn function(&mut self, symbol: Symbol, section: Section<'_>, code: &Code) {
+    fn function(&mut self, symbol: Symbol, section: &Section<'_>, code: &Code) {
         self.begin(symbol, section, "STT_FUNC", code.align_log2);
         let label = self.names.label_prefix(symbol);
-        self.start_frame(code, &label);
+        self.start_frame(symbol, code, &label);
         (self.format.syntax.instructions)(self, code, &label);
-        self.line(format_args!("\t.cfi_endproc"));
-        self.about(symbol, ".size @, . - @");
+        self.end_frame(section, code, &label);
+        self.describe(symbol, ".size @, . - @");
         if code.bytes.len() > code.text_len {
             self.pool(code, &label);
         }
@@ -179,7 +190,8 @@ impl Printer<'_> {
         if self.format.syntax.keeps_pool_near {
             self.bytes(&code.bytes[code.text_len..code.pool_start]);
         } else {
-            self.line(format_args!("\t.section .rodata\n\t.p2align {}", CODE_ALIGNMENT.ilog2()));
+            let section = if self.os == Os::Linux { "\t.section .rodata\n" } else { "" };
+            self.line(format_args!("{section}\t.p2align {}", CODE_ALIGNMENT.ilog2()));
         }
         self.line(format_args!("{label}pool:"));
         let end = code.jump_tables.first().map_or(code.bytes.len(), |table| table.offset as usize);
@@ -192,7 +204,7 @@ impl Printer<'_> {
         }
     }
 
-    fn data(&mut self, symbol: Symbol, section: Section<'_>, data: &Data, bytes: &[u8]) {
+    fn data(&mut self, symbol: Symbol, section: &Section<'_>, data: &Data, bytes: &[u8]) {
         self.begin(symbol, section, "STT_OBJECT", data.align_log2);
         let mut position = 0;
         for pointer in &data.pointers {
@@ -202,7 +214,7 @@ impl Printer<'_> {
             position = pointer.offset + pointer.bytes();
         }
         self.span(bytes, position, data.size);
-        self.about(symbol, &format!(".size @, {}", data.size));
+        self.describe(symbol, &format!(".size @, {}", data.size));
     }
 
     /// Prints part of a datum, whose bytes end in zeros that need not be there.

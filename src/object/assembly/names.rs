@@ -2,10 +2,22 @@
 
 use crate::codegen::{Error, Reference};
 use crate::ir::{Module, Symbol};
+use crate::object::linker_name;
+use crate::processor::Os;
 
 /// The assembler's own symbols.
-const TAKEN: [&str; 9] =
-    ["", ".", ".text", ".data", ".bss", ".rodata", ".data.rel.ro", ".note.GNU-stack", "_GLOBAL_OFFSET_TABLE_"];
+const TAKEN: [&str; 10] = [
+    "",
+    ".",
+    ".text",
+    ".data",
+    ".bss",
+    ".rodata",
+    ".rdata",
+    ".data.rel.ro",
+    ".note.GNU-stack",
+    "_GLOBAL_OFFSET_TABLE_",
+];
 
 pub(crate) struct Name {
     pub text: String,
@@ -18,24 +30,27 @@ pub(crate) struct Names<'a> {
     /// No symbol starts with this.
     labels: String,
     reserved: &'static str,
+    os: Os,
 }
 
 impl Names<'_> {
-    pub fn new<'a>(module: &'a Module, reserved: &'static str) -> Result<Names<'a>, Error> {
-        let names = || module.symbols().map(|(symbol, _)| module.name(symbol));
-        if let Some(name) = names().find(|name| TAKEN.contains(name) || name.contains(['\n', '\0'])) {
+    pub fn new<'a>(module: &'a Module, reserved: &'static str, os: Os) -> Result<Names<'a>, Error> {
+        let names = || module.symbols().map(|(symbol, _)| linker_name(module.name(symbol), os));
+        let is_taken = |name: &str| TAKEN.contains(&name) && (name != ".rdata" || os == Os::Windows);
+        if let Some(name) = names().find(|name| is_taken(name) || name.contains(['\n', '\0'])) {
             return Err(Error::Unsupported(format!(
                 "assembly text for a symbol named {name:?}; an object file can hold it"
             )));
         }
+        let local = if os == Os::MacOs { "L" } else { ".L" };
         let underscores =
-            |name: &str| name.strip_prefix(".L").map(|rest| rest.bytes().take_while(|&it| it == b'_').count() + 1);
-        let labels = format!(".L{}", "_".repeat(names().filter_map(underscores).max().unwrap_or(0)));
-        Ok(Names { module, labels, reserved })
+            |name: &str| name.strip_prefix(local).map(|rest| rest.bytes().take_while(|&it| it == b'_').count() + 1);
+        let labels = format!("{local}{}", "_".repeat(names().filter_map(|name| underscores(&name)).max().unwrap_or(0)));
+        Ok(Names { module, labels, reserved, os })
     }
 
     pub fn of(&self, symbol: Symbol) -> Name {
-        self.spell(self.module.name(symbol))
+        self.of_reference(Reference::Symbol(symbol))
     }
 
     pub fn spell(&self, name: &str) -> Name {
@@ -46,10 +61,16 @@ impl Names<'_> {
     }
 
     pub fn of_reference(&self, reference: Reference) -> Name {
-        match reference {
-            Reference::Symbol(symbol) => self.of(symbol),
-            Reference::Routine(name) => Name { text: name.into(), is_plain: true },
-        }
+        let name = match reference {
+            Reference::Symbol(symbol) => self.module.name(symbol),
+            Reference::Routine(name) => name,
+        };
+        self.spell(&linker_name(name, self.os))
+    }
+
+    /// A label outside any function.
+    pub fn label(&self, kind: &str, number: usize) -> String {
+        format!("{}{kind}{number}", self.labels)
     }
 
     /// What the labels within a function start with.

@@ -114,7 +114,7 @@ impl Reader<'_> {
             [a, b] if a.is_scalar() && b.is_scalar() => return Ok(Returned::Direct(Type::pair(a, b))),
             _ => {}
         }
-        let is_arm = self.module.architecture == Architecture::AArch64;
+        let is_arm = self.module.abi.architecture() == Architecture::AArch64;
         let fills_a_register = |ty: &Type| !ty.is_bool() && (ty.bytes() == 16 || is_arm && ty.bytes() == 8);
         if let Some(ty) = pieces.iter().find(|ty| ty.is_vector() && !fills_a_register(ty)) {
             return self.tokens.unsupported(at, format_args!("a result of several members that has a {ty}"));

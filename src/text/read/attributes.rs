@@ -178,7 +178,7 @@ impl<'s> Reader<'s> {
     pub(super) fn parameter_attributes(&mut self) -> Result<Attributes<'s>> {
         let attributes = self.attributes()?;
         match attributes.stack_alignment {
-            Some(at) if self.module.architecture == Architecture::X86_64 => {
+            Some(at) if self.module.abi.architecture() == Architecture::X86_64 => {
                 self.tokens.unsupported(at, "`alignstack` on a parameter")
             }
             _ => Ok(attributes),
@@ -218,6 +218,9 @@ impl<'s> Reader<'s> {
             "default" => it.visibility = Visibility::Default,
             "hidden" => it.visibility = Visibility::Hidden,
             "protected" => it.visibility = Visibility::Protected,
+            "dllimport" if it.visibility == Visibility::Default => it.visibility = Visibility::Imported,
+            "dllexport" if it.visibility == Visibility::Default => it.visibility = Visibility::Exported,
+            "dllimport" | "dllexport" => {}
             "dso_local" => it.is_bound_here = true,
             "code_model" => {
                 self.tokens.advance();

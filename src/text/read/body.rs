@@ -143,7 +143,8 @@ impl<'s> Reader<'s> {
     fn code_attributes(&self, symbol: Symbol, attributes: Attributes<'_>) -> FunctionAttributes {
         let mut code = attributes.code();
         let item = self.module.item(symbol);
-        let is_visible = item.linkage != Linkage::Local && item.visibility == Visibility::Default;
+        let is_visible =
+            item.linkage != Linkage::Local && !matches!(item.visibility, Visibility::Hidden | Visibility::Protected);
         code.stays_a_call |= self.flags.is_interposable && is_visible && !attributes.is_bound_here;
         code.stack_align_log2 = code.stack_align_log2.max(self.flags.stack_align_log2);
         code.avoids_vectors |= attributes.soft_float.is_some();

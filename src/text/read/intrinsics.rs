@@ -10,9 +10,6 @@ use crate::ir::{
     MathFn, Op, Overflow, ReduceOp, Signature, Symbol, Type, Value,
 };
 
-/// The size of a `va_list`, by architecture.
-const ARGUMENT_LIST_BYTES: [u128; 2] = [24, 32];
-
 impl<'s> Body<'_, 's> {
     /// `full_name` is what follows `llvm.`.
     pub(super) fn intrinsic(&mut self, full_name: &str, call: Call<'s>, attributes: Attributes<'_>) -> Result<Value> {
@@ -42,8 +39,7 @@ impl<'s> Body<'_, 's> {
             }
             ("va_copy", &[to, from]) => {
                 self.reader.module.bound_by = Some("`llvm.va_copy`");
-                let length =
-                    self.function.constant(Type::I64, ARGUMENT_LIST_BYTES[self.reader.module.architecture as usize]);
+                let length = self.function.constant(Type::I64, self.reader.module.abi.argument_list_bytes().into());
                 Some(self.cursor().emit(Op::MemMove, call.ty, &[to, from, length]))
             }
             ("eh.typeid.for", &[ty]) if matches!(self.function[ty].op, Op::Address(_) | Op::Const(0)) => {

@@ -205,7 +205,7 @@ impl<'s> Reader<'s> {
             self.count_values(self.tokens.position, whole.parts.len())?;
             signature.params.extend(whole.pieces().into_iter().map(|ty| attributes.param(ty)));
             // System V returns the address of a struct that is returned in memory.
-            let is_x86 = self.module.architecture == Architecture::X86_64;
+            let is_x86 = self.module.abi.architecture() == Architecture::X86_64;
             if attributes.returns_struct && is_x86 && signature.result.ty == Type::VOID && signature.spread.is_none() {
                 signature.result = Type::PTR.into();
             }

@@ -195,28 +195,6 @@ impl Reader<'_> {
         }
     }
 
-    fn target(&mut self) -> Result<()> {
-        let what = self.tokens.advance();
-        self.tokens.expect("=")?;
-        let at = self.tokens.take(Kind::String, "a string")?;
-        let text = self.tokens.name_at(at);
-        let Some(architecture) = convention::architecture_of(what, &text) else {
-            let message =
-                format_args!("the target {what} \"{text}\" is not supported: it must be x86-64 System V or AAPCS64");
-            return if text.is_empty() { Ok(()) } else { self.tokens.fail_at(at, message) };
-        };
-        if self.states_target && architecture != self.module.architecture {
-            let message = format_args!(
-                "the target {what} is for {architecture}, but an earlier line says {}",
-                self.module.architecture
-            );
-            return self.tokens.fail_at(at, message);
-        }
-        self.module.architecture = architecture;
-        self.states_target = true;
-        Ok(())
-    }
-
     /// Runs `read` one level deeper.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.nesting == MAX_NESTING {

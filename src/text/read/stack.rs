@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::{Position, Result};
-use crate::ir::{Access, Architecture, Block, Builtin, Cfg, Flags, Function, IntPredicate, Op, Type, Value};
+use crate::ir::{Abi, Access, Block, Builtin, Cfg, Flags, Function, IntPredicate, Op, Type, Value};
 
 const MAX_ALLOCA_BYTES: u64 = 256 << 20;
 
@@ -47,13 +47,17 @@ impl Body<'_, '_> {
         self.reader.tokens.expect(",")?;
         let at: Position = self.reader.tokens.position;
         let ty = self.reader.operand_type()?;
-        if !ty.is_scalar() || ty.bits() > 64 {
+        let abi = self.reader.module.abi;
+        if !abi.has_plain_argument_list() && (!ty.is_scalar() || ty.bits() > 64) || ty.is_pair() || ty.bytes() > 16 {
             return self.reader.tokens.unsupported(at, format_args!("a `va_arg` of {ty}"));
         }
-        if self.reader.module.architecture == Architecture::AArch64 {
+        if abi == Abi::Aapcs64 {
             return self.reader.tokens.unsupported(at, "a `va_arg` on AArch64, which front ends write out themselves");
         }
         self.reader.module.bound_by = Some("`va_arg`");
+        if abi.has_plain_argument_list() {
+            return Ok(self.next_in_memory(list, ty));
+        }
         // Where the list counts the saved bytes that have been taken, where those end, and how many each register has.
         let (counter, end, step) = if ty.is_float() { (4, 176, 16) } else { (0, 48, 8) };
         let cursor = &mut self.cursor();
@@ -71,6 +75,22 @@ impl Body<'_, '_> {
         }
         let address = cursor.select(is_saved, in_register, on_stack);
         Ok(cursor.emit(load, ty, &[address]))
+    }
+
+    /// Where the list is an address. Each argument takes whole words, and is aligned to those.
+    fn next_in_memory(&mut self, list: Value, ty: Type) -> Value {
+        let bytes = ty.bytes().next_multiple_of(8);
+        let cursor = &mut self.cursor();
+        let [load, store] = [Op::Load, Op::Store].map(|op| op(Access::default()));
+        let mut address = cursor.emit(load, Type::PTR, &[list]);
+        if bytes > 8 {
+            let number = cursor.emit(Op::PtrToInt, Type::I64, &[address]);
+            let padding = cursor.with_constant(Op::And, number, 8);
+            address = cursor.emit(Op::Gep(1), Type::PTR, &[address, padding]);
+        }
+        let next = cursor.offset(address, bytes.into());
+        cursor.emit(store, Type::VOID, &[list, next]);
+        cursor.emit(load, ty, &[address])
     }
 }
 

@@ -40,7 +40,7 @@ impl Reader<'_> {
             }
             match self.match_mangled(scalar, &name) {
                 Ok(variant) => self.module.insert_variant(Variant { class: class.or(variant.class), ..variant }),
-                Err(_) if class.is_some_and(|class| class.architecture() != self.module.architecture) => {}
+                Err(_) if class.is_some_and(|class| class.architecture() != self.module.abi.architecture()) => {}
                 Err(cause) => {
                     return self.tokens.fail_at(at, format_args!("the variant `@{}`: {cause}", name.function));
                 }

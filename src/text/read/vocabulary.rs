@@ -31,7 +31,7 @@ const HARMLESS_KEYWORDS: &[&str] = &[
     "coro_elide_safe", "coro_only_destroy_when_complete", "presplitcoroutine", "sanitize_address",
     "sanitize_address_dyninit", "sanitize_alloc_token", "sanitize_hwaddress", "sanitize_memory", "sanitize_memtag",
     "sanitize_numerical_stability", "sanitize_realtime", "sanitize_realtime_blocking", "sanitize_thread",
-    "sanitize_type", "dllexport", "dllimport", "hybrid_patchable",
+    "sanitize_type", "hybrid_patchable",
     // All code has unwind tables.
     "uwtable",
 ];

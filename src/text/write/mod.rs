@@ -9,8 +9,7 @@ use std::fmt::{self, Display, Formatter};
 use indexmap::IndexSet;
 
 use crate::ir::{
-    Architecture, Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol, Variant,
-    Visibility,
+    Data, Definition, Effects, Escaped, Extension, Item, Linkage, Module, Signature, Symbol, Variant, Visibility,
 };
 
 pub(super) struct ModuleText<'m>(pub &'m Module);
@@ -27,8 +26,8 @@ impl Display for ModuleText<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let module = self.0;
         let mut writer = Writer { module, out, intrinsics: IndexSet::new(), metadata: metadata::Nodes::new(module) };
-        if module.architecture == Architecture::AArch64 {
-            writeln!(writer.out, "target triple = \"aarch64-unknown-linux-gnu\"\n")?;
+        if let Some(triple) = module.abi.triple() {
+            writeln!(writer.out, "target triple = \"{triple}\"\n")?;
         }
         for (symbol, item) in module.symbols() {
             if symbol != Symbol(0) {
@@ -60,6 +59,8 @@ impl Writer<'_, '_, '_> {
         let linkage = match item.visibility {
             Visibility::Hidden if item.linkage != Linkage::Local => format!("{linkage}hidden "),
             Visibility::Protected if item.linkage != Linkage::Local => format!("{linkage}protected "),
+            Visibility::Imported if !item.is_defined() => format!("{linkage}dllimport "),
+            Visibility::Exported if item.linkage != Linkage::Local => format!("{linkage}dllexport "),
             _ => linkage.into(),
         };
         if let Some((target, offset)) = item.aliasee {

@@ -9,6 +9,7 @@ use iced_x86::{
 use self::comments::Comments;
 use crate::codegen::{CODE_ALIGNMENT, Code, Relocation, RelocationKind};
 use crate::object::assembly::{Printer, Syntax, listed_places};
+use crate::processor::Os;
 
 /// What Intel syntax reads as a register or an operator, in any case, and with or without a number.
 const RESERVED: &str = "al cl dl bl ah ch dh bh axl cxl dxl bxl spl bpl sil dil ax cx dx bx sp bp si di \
@@ -21,6 +22,7 @@ pub(super) const INTEL: Syntax = Syntax {
     quoting: Some(".att_syntax"),
     reserved: RESERVED,
     keeps_pool_near: false,
+    macho_cell_distance: "@GOTPCREL + 4",
     instructions,
 };
 
@@ -42,14 +44,11 @@ fn instructions(printer: &mut Printer<'_>, code: &Code, label: &str) {
     let mut targets = listed_places(code);
     targets.extend(insts.iter().filter(|inst| is_jump(inst)).map(Instruction::near_branch_target));
     let comments = Comments::new();
-    let mut changes = code.frame_changes.iter().peekable();
     let mut formatter = formatter();
     let mut relocations = code.relocations.iter().peekable();
     for inst in &insts {
         let mut text = String::new();
-        while let Some((_, change)) = changes.next_if(|it| u64::from(it.0) <= inst.ip()) {
-            printer.frame_change(change);
-        }
+        printer.frame_changes_up_to(inst.ip() as u32);
         if targets.contains(&inst.ip()) {
             printer.line(format_args!("{label}{}:", inst.ip()));
         }
@@ -95,24 +94,32 @@ fn instructions(printer: &mut Printer<'_>, code: &Code, label: &str) {
 /// Prints an instruction that ends `tail` bytes after the start of its relocation.
 fn relocated(printer: &mut Printer<'_>, text: &str, relocation: &Relocation, tail: i64) {
     let name = printer.names.of_reference(relocation.reference);
-    let addend = relocation.addend;
-    let (suffix, kind) = match relocation.kind {
-        RelocationKind::Direct => ("", "PC32"),
-        RelocationKind::Call => ("@PLT", "PLT32"),
-        RelocationKind::Got => ("@GOTPCREL", "GOTPCREL"),
+    let symbol = match (printer.os, relocation.kind) {
+        (Os::Linux, _) if !name.is_plain => return relocated_by_directive(printer, text, relocation, tail),
+        (Os::Linux, RelocationKind::Call) => format!("{}@PLT", name.text),
+        (Os::Windows, RelocationKind::Got) => printer.cell(relocation.reference),
+        (Os::Windows, _) => printer.operand(name),
+        (_, RelocationKind::Got) => format!("{}@GOTPCREL", name.text),
+        _ => name.text,
     };
-    let offset = if addend + tail == 0 { String::new() } else { format!("{:+}", addend + tail) };
-    let text = match (relocation.kind, name.is_plain) {
-        (RelocationKind::Call, true) => format!("call {}{suffix}", name.text),
-        (RelocationKind::Call, false) => ".byte 0xE8, 0, 0, 0, 0  # call".into(),
-        (_, true) => with_address(text, &format!("rip + {}{suffix}{offset}", name.text)),
-        (_, false) => with_address(text, "rip"),
+    let text = match (relocation.kind, relocation.addend + tail) {
+        (RelocationKind::Call, _) => format!("call {symbol}"),
+        (_, 0) => with_address(text, &format!("rip + {symbol}")),
+        (_, offset) => with_address(text, &format!("rip + {symbol}{offset:+}")),
     };
     printer.line(format_args!("\t{text}"));
-    if !name.is_plain {
-        let directive = format!("\t.reloc . - {tail}, R_X86_64_{kind}, {}{addend:+}", name.text);
-        printer.quoting(&directive);
-    }
+}
+
+/// For a name that GNU's Intel syntax would misread.
+fn relocated_by_directive(printer: &mut Printer<'_>, text: &str, relocation: &Relocation, tail: i64) {
+    let name = printer.names.of_reference(relocation.reference).text;
+    let (text, kind) = match relocation.kind {
+        RelocationKind::Direct => (with_address(text, "rip"), "PC32"),
+        RelocationKind::Call => (".byte 0xE8, 0, 0, 0, 0  # call".into(), "PLT32"),
+        RelocationKind::Got => (with_address(text, "rip"), "GOTPCREL"),
+    };
+    printer.line(format_args!("\t{text}"));
+    printer.quoting(&format!("\t.reloc . - {tail}, R_X86_64_{kind}, {name}{:+}", relocation.addend));
 }
 
 /// Replaces what stands between the brackets.

@@ -107,8 +107,8 @@ fn the_gnu_assembler_reads_every_form_as_the_same_instruction() {
     let module = crate::text::parse("define void @f() { ret void }").unwrap();
     let code = crate::codegen::Code { text_len: bytes.len(), bytes, align_log2: 6, ..Default::default() };
     let print = |code| {
-        crate::object::assembly::write(&module, &[(module.lookup("f").unwrap(), code)], &crate::isa::x86::FORMAT)
-            .unwrap()
+        let functions = [(module.lookup("f").unwrap(), code)];
+        crate::object::assembly::write(&module, &functions, &crate::isa::x86::FORMAT, crate::Os::Linux).unwrap()
     };
     let text = print(code.clone());
     let path = std::env::temp_dir().join(format!("vplan-forms-{}", std::process::id()));

@@ -6,13 +6,15 @@ mod loads;
 mod reg;
 mod three_address;
 
-use self::reg::{GENERAL, HIGH_VECTORS, LOW_VECTORS, MASKS, SYSTEM_V};
+use self::reg::{GENERAL, HIGH_VECTORS, LOW_VECTORS, MASKS, MICROSOFT, SYSTEM_V};
 use super::table::{CostClass, Encoding, Field, Immediate, Opcode, Trait};
 use super::{Feature, Target, X86, verify};
 use crate::codegen::mir::{self, CallingConvention, Isa};
 pub(super) use crate::codegen::mir::{
     Address, Anchor, BlockId, Class, Condition, Exit, InstId, InstList, Memory, Reg, RegSet, Width, members, slot,
 };
+
+use crate::processor::Os;
 
 pub(super) type Inst = mir::Inst<X86>;
 pub(super) type Function = mir::Function<X86>;
@@ -38,7 +40,6 @@ impl Isa for X86 {
     const READ_STACK: Opcode = Opcode::ReadStack;
     const WRITE_STACK: Opcode = Opcode::WriteStack;
 
-    const CONVENTION: CallingConvention = SYSTEM_V;
     const GENERAL: RegSet = GENERAL;
     const PREDICATES: RegSet = !Reg::k(0).bit();
     const SELECTOR: Reg = Reg::XMM0;
@@ -47,6 +48,10 @@ impl Isa for X86 {
     #[inline]
     fn class(reg: Reg) -> Class {
         reg.class()
+    }
+
+    fn convention(target: Target) -> &'static CallingConvention {
+        if target.os() == Os::Windows { &MICROSOFT } else { &SYSTEM_V }
     }
 
     fn name(reg: Reg) -> String {

@@ -1,7 +1,7 @@
-//! The registers, and what System V does with them.
+//! The registers, and what each calling convention does with them.
 
 use super::{Class, Reg, RegSet, Width};
-use crate::codegen::mir::{CallingConvention, span};
+use crate::codegen::mir::{CallingConvention, Placement, span};
 
 impl Reg {
     pub(in crate::isa::x86) const RAX: Reg = Reg(0);
@@ -67,7 +67,22 @@ pub(super) const SYSTEM_V: CallingConvention = CallingConvention {
     vector_arguments: 8,
     vector_results: 4,
     float_results: 2,
-    aligns_pairs: false,
+    placement: Placement::ByClass,
+    result_bits: 8,
     result_address: Reg::NONE,
     vector_count: Reg::RAX,
+};
+
+const KEPT_VECTORS: RegSet = span(Reg::xmm(6), Reg::xmm(15));
+
+pub(super) const MICROSOFT: CallingConvention = CallingConvention {
+    caller_saved: SYSTEM_V.caller_saved & !(Reg::RSI.bit() | Reg::RDI.bit() | KEPT_VECTORS),
+    partly_kept: KEPT_VECTORS,
+    kept_width: Width::B16,
+    red_zone: 0,
+    placement: Placement::ByPosition,
+    integer_arguments: &[Reg::RCX, Reg::RDX, Reg::general(8), Reg::general(9)],
+    vector_arguments: 4,
+    vector_count: Reg::NONE,
+    ..SYSTEM_V
 };

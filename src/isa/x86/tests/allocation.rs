@@ -27,7 +27,7 @@ impl Program {
         let width = Width::holding(target.vector_bytes());
         let entry = builder.function.new_block(false);
         builder.start(entry);
-        let pointer = builder.parameters(&[Passed::Integer], false)[0];
+        let pointer = builder.parameters(&[Passed::Integer], None)[0];
         let kinds =
             [(Class::General, Width::B8)].repeat(generals).into_iter().chain([(Class::Vector, width)].repeat(vectors));
         let load = |(class, width)| builder.emit(Inst::load(class, width, Address::based(pointer).volatile(true)));
@@ -61,7 +61,7 @@ impl Program {
 
     fn call(&mut self) {
         let callee = Callee::Direct(Reference::Routine("f"));
-        let results = self.builder.call(callee, &[Passed::Integer], &self.variables[..1], &[Passed::Integer], false);
+        let results = self.builder.call(callee, &[Passed::Integer], &self.variables[..1], &[Passed::Integer], None);
         self.variables[0] = results.unwrap()[0];
     }
 

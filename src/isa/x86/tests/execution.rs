@@ -24,7 +24,7 @@ impl Runnable {
         let row = inst.row();
         let blocks = [(); 2].map(|()| builder.function.new_block(false));
         builder.start(blocks[0]);
-        let pointer = builder.parameters(&[Passed::Integer], false)[0];
+        let pointer = builder.parameters(&[Passed::Integer], None)[0];
         let operand = |number: u32| Address::based(pointer).aligned(6).offset(64 * number as i32);
         let width_of = |class| if class == Class::Vector { inst.width.max(Width::B16) } else { Width::B8 };
         let widths = row.classes.map(width_of);

@@ -14,7 +14,7 @@ fn code(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> Vec<Instruction
     let mut builder = Builder::new(target, 0);
     let entry = builder.function.new_block(false);
     builder.start(entry);
-    let pointer = builder.parameters(&[Passed::Integer], false)[0];
+    let pointer = builder.parameters(&[Passed::Integer], None)[0];
     body(&mut builder, pointer);
     builder.ret(&[], &[]).unwrap();
     let code = compile(builder.finish(), TwoAddress::Full);
@@ -38,7 +38,7 @@ fn text(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> String {
 }
 
 fn call(builder: &mut Builder, passed: &[Passed], arguments: &[Reg]) {
-    builder.call(Callee::Direct(Reference::Routine("f")), passed, arguments, &[], false).unwrap();
+    builder.call(Callee::Direct(Reference::Routine("f")), passed, arguments, &[], None).unwrap();
 }
 
 fn with_object(bytes: u32, align_log2: u8) -> String {

@@ -4,6 +4,8 @@
 //! From the top: incoming arguments, the return address, saved registers, any padding for
 //! alignment, stack objects, outgoing arguments. An `alloca` of run-time size goes below, with new room for those.
 
+mod windows;
+
 use gimli::write::CallFrameInstruction::{self, Cfa, CfaOffset, Offset, RememberState};
 use smallvec::SmallVec;
 
@@ -12,7 +14,7 @@ use super::mir::{Address, Anchor, Class, Condition, Exit, Function, Inst, InstLi
 use super::table::Opcode;
 use super::{Error, Feature, X86};
 use crate::codegen::frame::{Objects, Sequence, insert_before_returns, round_up};
-use crate::codegen::mir::Isa;
+use crate::processor::Os;
 use crate::target::PAGE;
 
 /// It holds no argument and needs no saving.
@@ -20,6 +22,9 @@ const SCRATCH: Reg = Reg::general(11);
 
 struct Frame {
     saved: SmallVec<[Reg; 6]>,
+    /// Only Windows has any. They lie below the others.
+    saved_vectors: SmallVec<[Reg; 10]>,
+    is_for_windows: bool,
     /// The alignment that the prologue establishes, keeping the old stack pointer in `rbp`.
     realign: Option<i64>,
     /// How far the stack pointer moves after that.
@@ -31,8 +36,12 @@ struct Frame {
 }
 
 pub(super) fn run(function: &mut Function, used: RegSet) -> Result<(), Error> {
-    let mut saved = used & !X86::CONVENTION.caller_saved;
+    let mut saved = used & !function.convention.caller_saved;
+    let is_for_windows = function.target.os() == Os::Windows;
     if function.attributes.keeps_all_registers {
+        if is_for_windows {
+            return Err(Error::Unsupported("`\"no_caller_saved_registers\"` on Windows".into()));
+        }
         saved |= keep_all_registers(function);
     }
     if function.moves_stack {
@@ -42,7 +51,13 @@ pub(super) fn run(function: &mut Function, used: RegSet) -> Result<(), Error> {
     for inst in &mut function.insts {
         frame.resolve(inst);
     }
-    if frame.size != 0 || !frame.saved.is_empty() || frame.realign.is_some() {
+    if frame.size == 0 && frame.saved.is_empty() && frame.realign.is_none() {
+        return Ok(());
+    }
+    if is_for_windows {
+        frame.add_windows_epilogues(function);
+        frame.add_windows_prologue(function);
+    } else {
         frame.add_epilogues(function);
         frame.add_prologue(function);
     }
@@ -56,7 +71,7 @@ fn keep_all_registers(function: &mut Function) -> RegSet {
     let is_general = |reg: &Reg| !reg.is_some() || reg.class() == Class::General;
     let uses_others = function.all_insts().any(|inst| inst.is_call() || !inst.regs.iter().all(is_general));
     let mut pushed = 0;
-    for reg in members(X86::CONVENTION.caller_saved & !results) {
+    for reg in members(function.convention.caller_saved & !results) {
         let exists = function.target.has(Feature::V4) || reg.class() == Class::Vector && !reg.needs_evex();
         match reg.class() {
             Class::General => pushed |= reg.bit(),
@@ -93,34 +108,39 @@ fn pop(reg: Reg) -> Inst {
     Inst::new(Opcode::Pop, Width::B8, &[]).defining(reg)
 }
 
-fn touch_stack() -> Inst {
-    Inst::with_memory(Opcode::TestImm, Width::B1, &[], Address::based(Reg::RSP).volatile(true))
+fn touch(address: Reg) -> Inst {
+    Inst::with_memory(Opcode::TestImm, Width::B1, &[], Address::based(address).volatile(true))
 }
 
 impl Frame {
     fn new(function: &Function, saved: RegSet) -> Result<Frame, Error> {
         let Objects { mut offsets, end, align_log2 } = Objects::place(function)?;
-        let saved: SmallVec<_> = members(saved).collect();
+        let saved_vectors: SmallVec<_> = members(saved & function.convention.partly_kept).collect();
+        let saved: SmallVec<_> = members(saved & !function.convention.partly_kept).collect();
         let realign = function.needs_frame_pointer().then_some(1 << align_log2);
         let pushed = 8 * (saved.len() as i64 + 1);
         let calls = function.all_insts().any(Inst::is_call);
         let mut size = match realign {
             Some(alignment) => round_up(end, alignment),
-            None if end == 0 && !calls => 0,
-            None => round_up(end + pushed, 16) - pushed,
+            None if end == 0 && !calls && saved_vectors.is_empty() => 0,
+            None if saved_vectors.is_empty() => round_up(end + pushed, 16) - pushed,
+            None => round_up(end, 16) + 16 * saved_vectors.len() as i64 + pushed % 16,
         };
-        if !calls && realign.is_none() && size <= X86::CONVENTION.red_zone && !function.attributes.avoids_red_zone {
+        if !calls && realign.is_none() && size <= function.convention.red_zone && !function.attributes.avoids_red_zone {
             for offset in &mut offsets {
                 *offset -= size;
             }
             size = 0;
         }
-        Ok(Frame { saved, realign, size, base: if function.moves_stack { Reg::RBX } else { Reg::RSP }, offsets })
+        let base = if function.moves_stack { Reg::RBX } else { Reg::RSP };
+        let is_for_windows = function.target.os() == Os::Windows;
+        Ok(Frame { saved, saved_vectors, is_for_windows, realign, size, base, offsets })
     }
 
     fn resolve(&self, inst: &mut Inst) {
         inst.resolve_stack_address(|anchor| match anchor {
             Anchor::Stack(index) => (self.base, self.offsets[index as usize]),
+            Anchor::Incoming if self.realign.is_some() && self.is_for_windows => (Reg::RBP, self.depth()),
             Anchor::Incoming if self.realign.is_some() => (Reg::RBP, 16),
             Anchor::Incoming => (Reg::RSP, self.size + 8 * (self.saved.len() as i64 + 1)),
             _ => (Reg::RSP, 0),
@@ -156,14 +176,14 @@ impl Frame {
         let mut rest = self.size;
         // Each page is touched in turn, so that the stack pointer never skips a guard page.
         if self.size + self.realign.unwrap_or(0) >= PAGE {
-            prologue.add(touch_stack(), None);
+            prologue.add(touch(Reg::RSP), None);
         }
         if self.size >= PAGE {
             rest %= PAGE;
             prologue.add(address_of(SCRATCH, Reg::RSP, rest - self.size), self.above(SCRATCH, depth - rest));
             let first = prologue.close();
             for inst in
-                [adjust(Opcode::SubImm, PAGE), touch_stack(), Inst::new(Opcode::Cmp, Width::B8, &[Reg::RSP, SCRATCH])]
+                [adjust(Opcode::SubImm, PAGE), touch(Reg::RSP), Inst::new(Opcode::Cmp, Width::B8, &[Reg::RSP, SCRATCH])]
             {
                 prologue.add(inst, None);
             }

@@ -7,10 +7,11 @@ use std::sync::{Mutex, PoisonError};
 
 use memmap2::{Mmap, MmapOptions};
 
-use super::{Format, Loaded};
+use crate::jit::Loaded;
 use crate::target::PAGE;
 
 const MAGIC: u32 = 0x4A69_5444;
+const MACHINE: u16 = if cfg!(target_arch = "x86_64") { object::elf::EM_X86_64 } else { object::elf::EM_AARCH64 };
 const HEADER_BYTES: u32 = 40;
 const CODE_LOAD: u32 = 0;
 const DEBUG_INFO: u32 = 2;
@@ -33,13 +34,10 @@ pub(super) fn append_to_map(functions: &[Loaded<'_>]) -> io::Result<()> {
     file.write_all(functions.iter().map(line).collect::<String>().as_bytes())
 }
 
-pub(super) fn append_to_dump(functions: &[Loaded<'_>], format: &Format) -> io::Result<()> {
+pub(super) fn append_to_dump(functions: &[Loaded<'_>]) -> io::Result<()> {
     let mut shared = DUMP.lock().unwrap_or_else(PoisonError::into_inner);
     // The child of a fork needs a file of its own.
-    let dump = shared
-        .take()
-        .filter(|dump| dump.process == std::process::id())
-        .map_or_else(|| Dump::create(format.machine), Ok)?;
+    let dump = shared.take().filter(|dump| dump.process == std::process::id()).map_or_else(Dump::create, Ok)?;
     let dump = shared.insert(dump);
     let mut records = Vec::new();
     for function in functions {
@@ -51,12 +49,12 @@ pub(super) fn append_to_dump(functions: &[Loaded<'_>], format: &Format) -> io::R
 }
 
 impl Dump {
-    fn create(machine: u16) -> io::Result<Dump> {
+    fn create() -> io::Result<Dump> {
         let process = std::process::id();
         let folder = std::env::var_os("JITDUMPDIR").map_or_else(std::env::temp_dir, PathBuf::from);
         let path = folder.join(format!("jit-{process}.dump"));
         let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(true).open(path)?;
-        let words = [MAGIC, 1, HEADER_BYTES, machine.into(), 0, process];
+        let words = [MAGIC, 1, HEADER_BYTES, MACHINE.into(), 0, process];
         file.write_all(&[words.map(u32::to_le_bytes).as_flattened(), &now().to_le_bytes(), &[0; 8]].concat())?;
         // SAFETY: nothing reads or runs the mapping, so the file may change under it.
         let marker = unsafe { MmapOptions::new().len(PAGE as usize).map_exec(&file)? };

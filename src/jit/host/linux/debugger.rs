@@ -10,7 +10,7 @@ use gimli::{Encoding, LineEncoding, LittleEndian};
 use object::write::{Object, Symbol, SymbolSection};
 use object::{BinaryFormat, Endianness, SectionFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope, elf};
 
-use super::Loaded;
+use crate::jit::Loaded;
 use crate::object::{Format, common_entry, frame_entry};
 
 const REGISTER: u32 = 1;
