@@ -11,7 +11,9 @@ const FILL: &str = "define void @fill(ptr sret([3 x i64]) %out, i64 %x) {
 }";
 
 fn assembly(source: &str, target: Target) -> Result<String, vplan::Error> {
-    Compiler::new(Options::new().target(target).verify(true)).compile(&parse(source).unwrap())?.assembly()
+    Compiler::new(Options::new().target(target.for_os(vplan::Os::Linux)).verify(true))
+        .compile(&parse(source).unwrap())?
+        .assembly()
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Assembly text keeps every name as text: the assembler and the linker find each symbol, whatever it is called.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux", feature = "cli"))]
+#![cfg(feature = "cli")]
 
 #[path = "support/cross.rs"]
 mod cross;

@@ -1,5 +1,4 @@
 //! The loops of a query engine, made with the builder: each must vectorize and give Rust's result.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 use vplan::ir::{Builder, Effects, IntPredicate, Module, Signature, Type, Value};
 use vplan::{Compiler, Jit, LoopReport, Options, text};

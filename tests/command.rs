@@ -1,8 +1,8 @@
 //! The command, as a user runs it.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "support/cross.rs"]
 mod cross;
+#[cfg(target_os = "linux")]
 #[path = "support/tools.rs"]
 mod tools;
 
@@ -147,6 +147,7 @@ impl Folder {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn objects_and_assembly_link_into_shared_libraries() {
     if !tools::installed(&["gcc"]) {
         return;
@@ -177,8 +178,10 @@ fn each_stage_can_be_printed() {
         assert!(emit(kind).contains(sign), "{kind}: {}", emit(kind));
     }
     assert!(folder.feed("vplan compile - --target x86-64-v3", &emit("ir")).out.contains("vpaddd ymm"));
-    folder.succeed("vplan compile add.ll -o guessed.o");
-    assert!(folder.read("guessed.o").starts_with(b"\x7fELF"));
+    for (os, magic) in [("linux", &b"\x7fELF"[..]), ("windows", b"\x64\x86"), ("macos", b"\xCF\xFA\xED\xFE")] {
+        folder.succeed(&format!("vplan compile add.ll --target x86-64-v3 --os {os} -o guessed.o"));
+        assert!(folder.read("guessed.o").starts_with(magic), "{os}");
+    }
 }
 
 #[test]
@@ -244,6 +247,7 @@ fn an_empty_module_and_left_out_hardening_get_a_warning() {
 }
 
 #[test]
+#[cfg(unix)]
 fn output_follows_a_link() {
     let folder = Folder::new("symlink");
     folder.write("real.s", "old");
@@ -260,6 +264,8 @@ fn misuse_exits_with_2() {
         ("compile add.ll --vf 3", "VF must be"),
         ("compile add.ll --uf 9", "UF must be"),
         ("compile add.ll --target arm", "unknown target"),
+        ("compile add.ll --os dos", "unknown"),
+        ("compile add.ll --target aarch64 --os windows", "x86-64 only"),
         ("compile add.ll --emit exe", "possible values"),
         ("compile add.ll --repeat 0", "--repeat"),
         ("run add.ll --args 1", "@add takes (ptr, ptr, i64)"),

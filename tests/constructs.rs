@@ -1,6 +1,5 @@
 //! What whole modules hold beside their loops gives the right result in the interpreter and as machine code, before and
 //! after printing. What is unsupported is an error only where it is needed.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "support/constructs.rs"]
 mod constructs;
@@ -16,7 +15,11 @@ use vplan::{Compiler, Options};
 type Unary = unsafe extern "C" fn(u64) -> u64;
 
 fn check(name: &str, expected: fn(u64) -> u64) {
-    let read = parse(&constructs::text()).unwrap().extract(name).unwrap();
+    check_in(&constructs::text(), name, expected);
+}
+
+fn check_in(source: &str, name: &str, expected: fn(u64) -> u64) {
+    let read = parse(source).unwrap().extract(name).unwrap();
     for target in targets::runnable() {
         let compiler = Compiler::new(Options::new().target(target).verify(true));
         let printed = [&read, compiler.vectorize(&read).unwrap().module()].map(|it| parse(&print(it)).unwrap());
@@ -48,9 +51,15 @@ fn a_callee_changes_only_its_copy() {
 }
 
 #[test]
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", unix))]
 fn a_variadic_function_finds_registers_and_stack() {
     check("variadic", |x| 128 + 8 * x + 2 * x + 1);
+}
+
+#[test]
+#[cfg(not(all(target_arch = "aarch64", target_os = "linux")))]
+fn va_arg_reads_integers_and_floats() {
+    check_in(&(constructs::text() + include_str!("fixtures/va_arg.ll")), "by_va_arg", |x| 3 * x + 27);
 }
 
 #[test]

@@ -1,5 +1,4 @@
 //! Divisions and roots start from the machine's estimate only under the flags that allow it, and stay within 4 ULP.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "support/targets.rs"]
 mod targets;

@@ -1,5 +1,4 @@
 //! Panics, exceptions, backtraces and debuggers find their way through vplan's frames.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "support/constructs.rs"]
 mod constructs;
@@ -20,10 +19,25 @@ use vplan::{Compiler, Jit, Options};
 
 const EXCEPTIONS: &str = include_str!("fixtures/exceptions.ll");
 
-// SAFETY: these are libgcc's signatures, and the first is never called from here.
-unsafe extern "C" {
-    fn __gcc_personality_v0();
-    fn _Unwind_Find_FDE(address: *const c_void, bases: *mut [usize; 3]) -> *const c_void;
+/// The end of the names of GCC's personalities.
+const PERSONALITY: &str = if cfg!(windows) { "personality_seh0" } else { "personality_v0" };
+
+/// Whether the unwinder has a table for some code.
+fn is_known(address: *const c_void) -> bool {
+    // SAFETY: these are their signatures.
+    unsafe extern "C" {
+        #[cfg(unix)]
+        fn _Unwind_Find_FDE(address: *const c_void, bases: *mut [usize; 3]) -> *const c_void;
+        #[cfg(windows)]
+        fn RtlLookupFunctionEntry(address: *const c_void, image: &mut u64, history: usize) -> *const c_void;
+    }
+    // SAFETY: it only looks the address up.
+    #[cfg(unix)]
+    let entry = unsafe { _Unwind_Find_FDE(address, &mut [0; 3]) };
+    // SAFETY: it only looks the address up.
+    #[cfg(windows)]
+    let entry = unsafe { RtlLookupFunctionEntry(address, &mut 0, 0) };
+    !entry.is_null()
 }
 
 thread_local!(static NOTES: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
@@ -94,20 +108,19 @@ fn unloading_child() {
     let source = "define void @f() { ret void }";
     let jit = Compiler::default().jit(&parse(source).unwrap()).unwrap();
     let address = jit.address("f").unwrap().cast();
-    // SAFETY: it only looks the address up.
-    let find = || unsafe { _Unwind_Find_FDE(address, &mut [0; 3]) };
-    assert!(!find().is_null());
+    assert!(is_known(address));
     drop(jit);
-    assert!(find().is_null());
+    assert!(!is_known(address));
 }
 
 #[test]
+#[cfg(not(target_env = "msvc"))]
 fn a_vector_loop_that_panics_runs_its_clean_up() {
-    let source = EXCEPTIONS.replace("gxx_personality", "gcc_personality");
+    let source = EXCEPTIONS.replace("gxx_personality_v0", &format!("gcc_{PERSONALITY}"));
     let module = parse(&source).unwrap().extract("checked_increments").unwrap();
     let mut compiler = Compiler::new(Options::new().verify(true));
     compiler.bind("fail", fail as *const ()).bind("note", note as *const ());
-    let compiled = compiler.bind("__gcc_personality_v0", __gcc_personality_v0 as *const ()).compile(&module).unwrap();
+    let compiled = compiler.compile(&module).unwrap();
     assert!(compiled.loops()[0].vf() > 1);
     let jit = compiled.load().unwrap();
     let function = jit.function::<unsafe extern "C-unwind" fn(*mut i32, u64, u64)>("checked_increments").unwrap();
@@ -157,33 +170,21 @@ fn cpp_catches_through_objects_and_assembly() {
     if !tools::installed(&[&cross::tool("g++")]) {
         return;
     }
-    let host = r#"#include <cstdio>
-        extern "C" long catch_int(long, long), jump_table(long);
-        extern "C" void note(long number) { printf("%ld ", number); }
-        extern "C" void fail(long how) { if (how == 1) throw 1; if (how == 2) throw 2L; }
-        int main() {
-            for (long how = 0; how < 3; how++) try { note(catch_int(how, 7)); } catch (long thrown) { note(-thrown); }
-            note(jump_table(8));
-        }"#;
-    let module = parse(&format!("{EXCEPTIONS}{}", constructs::text())).unwrap();
+    let host = include_str!("fixtures/catching.cpp");
+    let module = parse(&(EXCEPTIONS.replace("personality_v0", PERSONALITY) + &constructs::text())).unwrap();
     let compiler = Compiler::new(Options::new().verify(true));
     let compiled = compiler.compile(&module).unwrap();
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR"));
     std::fs::write(directory.join("guest.cpp"), host).unwrap();
     for (name, bytes) in [("guest.o", compiled.object().unwrap()), ("guest.s", compiled.assembly().unwrap().into())] {
         std::fs::write(directory.join(name), bytes).unwrap();
-        output(Command::new(cross::tool("g++")).args([
-            "-O2",
-            "-Wl,--fatal-warnings",
-            "guest.cpp",
-            name,
-            "-o",
-            "guest",
-        ]));
+        let strictly = cfg!(target_os = "linux").then_some("-Wl,--fatal-warnings");
+        output(Command::new(cross::tool("g++")).args(["-O2", "guest.cpp", name, "-o", "guest"]).args(strictly));
         assert_eq!(output(&mut cross::program(directory.join("guest"))), "21 101 22 102 21 -2 125 ", "{name}");
     }
 }
 
+#[cfg(target_os = "linux")]
 const WITH_LINES: &str = r#"define i64 @"read through"(i64 %address) !dbg !1 {
       %p = inttoptr i64 %address to ptr, !dbg !3
       %x = load volatile i64, ptr %p, !dbg !4
@@ -200,6 +201,7 @@ fn child(name: &str) -> [String; 4] {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 #[ignore = "it is to fault under a debugger"]
 fn faulting_child() {
     let jit = Compiler::new(Options::new().debugger(true)).jit(&parse(WITH_LINES).unwrap()).unwrap();
@@ -210,6 +212,7 @@ fn faulting_child() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 #[cfg_attr(target_arch = "aarch64", ignore = "gdb cannot trace a program under an emulator")]
 fn gdb_names_a_fault_its_line_and_the_hosts_frames() {
     if !tools::installed(&["gdb"]) {
@@ -223,6 +226,7 @@ fn gdb_names_a_fault_its_line_and_the_hosts_frames() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_jitdump_has_the_lines_and_then_the_code() {
     let jit = Compiler::new(Options::new().jitdump(true)).jit(&parse(WITH_LINES).unwrap()).unwrap();
     let folder = std::env::var_os("JITDUMPDIR").map_or_else(std::env::temp_dir, Into::into);

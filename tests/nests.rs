@@ -135,7 +135,6 @@ fn the_nests_of_a_function_share_their_stack() {
 }
 
 #[test]
-#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 fn tuning_tries_the_best_few() {
     let tuning = Compiler::default().tune(&Product::default().build(1), |_| ()).unwrap();
     let plans = Vec::from_iter(tuning.nest_trials().iter().map(|trial| trial.nest_plan()));

@@ -1,5 +1,4 @@
 //! Slice and iterator loops go through rustc into vplan unchanged, vectorize, and give Rust's results.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "support/cross.rs"]
 mod cross;

@@ -1,6 +1,6 @@
 //! Which instructions are selected. That they compute the right thing is checked in `differential`.
 
-use vplan::{Compiler, Options, Target};
+use vplan::{Compiler, Options, Os, Target};
 
 const V2: Target = Target::X86_64_V2;
 const V3: Target = Target::X86_64_V3;
@@ -10,7 +10,7 @@ const V4: Target = Target::X86_64_V4;
 fn instructions(target: Target, signature: &str, body: &str) -> Vec<String> {
     let module =
         vplan::text::parse(&format!("define {signature} {{\nentry:\n{}\n}}", body.replace(';', "\n"))).unwrap();
-    let compiler = Compiler::new(Options::new().target(target).vf(1).uf(1).verify(true));
+    let compiler = Compiler::new(Options::new().target(target.for_os(Os::Linux)).vf(1).uf(1).verify(true));
     let assembly = compiler.compile(&module).unwrap().assembly().unwrap();
     let lines = assembly.lines().filter_map(|line| line.strip_prefix('\t')).filter(|line| !line.starts_with('.'));
     let is_copy =

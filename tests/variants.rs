@@ -1,5 +1,4 @@
 //! A loop calls the vector variants of the host's functions, with vectors in registers.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 // The vector types travel in registers, as in C.
 #![allow(improper_ctypes_definitions)]
 

@@ -3,7 +3,7 @@
 use super::integer::clamp_signed;
 use super::lanes::{Lane, Lanes};
 use super::pure::Scalar;
-use crate::ir::{Flags, MathFn, Op, Type, sign_extend};
+use crate::ir::{Flags, MathFn, Op, Type, exact, sign_extend};
 
 pub(super) fn apply(scalar: Scalar, operands: [u128; 3]) -> Lane {
     let Scalar { flags, from, to, .. } = scalar;
@@ -69,10 +69,10 @@ fn arithmetic(Scalar { op, from, to, .. }: Scalar, operands: [u128; 3]) -> u128 
         Op::Floor => a.floor(),
         Op::Ceil => a.ceil(),
         Op::FTrunc => a.trunc(),
-        Op::Round => a.round(),
+        Op::Round => exact::round(a),
         Op::RoundEven => a.round_ties_even(),
-        Op::Fma if is_single => (a as f32).mul_add(b as f32, c as f32).into(),
-        Op::Fma => a.mul_add(b, c),
+        Op::Fma if is_single => exact::fmaf(a as f32, b as f32, c as f32).into(),
+        Op::Fma => exact::fma(a, b, c),
         Op::FMulAdd => number(from, from.float_bits(a * b)) + c,
         Op::Math(function) if is_single => single::math(function, a as f32, b as f32).into(),
         Op::Math(function) => double::math(function, a, b),

@@ -8,6 +8,7 @@ mod builder;
 mod calls;
 mod cfg;
 mod cursor;
+pub(crate) mod exact;
 mod few;
 mod flags;
 mod function;

@@ -1,13 +1,14 @@
 //! Buffers between unreadable pages.
 
 use std::fs::File;
-use std::os::fd::FromRawFd;
+use std::path::Path;
 
 use memmap2::{MmapOptions, MmapRaw};
 
-const PAGE: usize = 4096;
+/// The largest that a host has.
+const PAGE: usize = 16 << 10;
 const SLOTS: usize = 128;
-const SLOT: usize = 128 * PAGE;
+const SLOT: usize = 512 << 10;
 const STRIDE: usize = SLOT + PAGE;
 /// How far on either side of a buffer a stray write is noticed.
 const MARGIN: usize = 1024;
@@ -32,19 +33,36 @@ pub struct Spot {
     pub address: u64,
 }
 
+#[cfg(unix)]
+unsafe fn forbid(page: *mut u8) -> bool {
+    // SAFETY: the caller owns the page.
+    unsafe { libc::mprotect(page.cast(), PAGE, libc::PROT_NONE) == 0 }
+}
+
+#[cfg(windows)]
+unsafe fn forbid(page: *mut u8) -> bool {
+    const PAGE_NOACCESS: u32 = 1;
+    // SAFETY: this is the signature that Windows gives it.
+    unsafe extern "system" {
+        fn VirtualProtect(start: *mut u8, size: usize, rights: u32, old_rights: &mut u32) -> i32;
+    }
+    // SAFETY: the caller owns the page.
+    unsafe { VirtualProtect(page, PAGE, PAGE_NOACCESS, &mut 0) != 0 }
+}
+
 impl Arena {
     pub fn new() -> Arena {
-        // SAFETY: the name ends in a zero, and the descriptor is new, so the file is its only owner.
-        let file = unsafe { File::from_raw_fd(libc::memfd_create(c"arena".as_ptr(), libc::MFD_CLOEXEC)) };
+        let name = format!("arena-{}-{:?}", std::process::id(), std::thread::current().id());
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let file = File::options().read(true).write(true).create(true).truncate(true).open(&path).unwrap();
+        std::fs::remove_file(path).unwrap();
         file.set_len((SLOTS * STRIDE + PAGE) as u64).unwrap();
         let views =
             [MmapOptions::new().map_raw(&file), MmapOptions::new().map_raw_read_only(&file)].map(Result::unwrap);
         for view in &views {
             for guard in 0..=SLOTS {
                 // SAFETY: the page lies in the mapping, and nothing refers to it.
-                let status =
-                    unsafe { libc::mprotect(view.as_mut_ptr().add(guard * STRIDE).cast(), PAGE, libc::PROT_NONE) };
-                assert_eq!(status, 0);
+                assert!(unsafe { forbid(view.as_mut_ptr().add(guard * STRIDE)) });
             }
         }
         Arena(views)

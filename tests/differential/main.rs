@@ -8,7 +8,6 @@
 //! | `VPLAN_ONLY` | runs only those cases of the operation sweep whose names contain this |
 //!
 //! A failing case is left in `target/tmp/differential`, with its flags and its input in a comment.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 mod arena;
 mod loops;

@@ -219,22 +219,31 @@ impl Input {
         let signature = module.signature("f").unwrap();
         let spots = self.spots();
         let mut call = Call::new(jit.address("f").unwrap());
-        for (param, word) in signature.params().iter().zip(self.words(&spots)) {
+        let words = Vec::from_iter(self.words(&spots));
+        for (param, word) in signature.params().iter().zip(&words) {
+            let halves = [*word as u64, (word >> 64) as u64];
             match param.ty() {
-                ty if ty.is_float() => call.pass_float(word as u64),
-                ty if ty == Type::I128 || cfg!(target_arch = "aarch64") && ty.bits() > 64 => {
-                    call.pass_integer(&[word as u64, (word >> 64) as u64])
+                ty if ty.is_float() => call.pass_float(halves[0], size(ty)),
+                Type::I128 if cfg!(windows) => {
+                    call.pass_integer(&[std::ptr::from_ref(word).expose_provenance() as u64], 8)
                 }
-                ty => (0..ty.bits().div_ceil(64)).for_each(|half| call.pass_integer(&[(word >> (64 * half)) as u64])),
+                ty if ty == Type::I128 || cfg!(target_arch = "aarch64") && ty.bits() > 64 => {
+                    call.pass_integer(&halves, 16)
+                }
+                ty if ty.bits() > 64 => halves.iter().for_each(|&half| call.pass_integer(&[half], 8)),
+                ty @ (Type::I1 | Type::I8 | Type::I16) => call.pass_integer(&halves[..1], size(ty)),
+                ty => call.pass_integer(&halves[..1], if ty.bits() <= 32 { 4 } else { 8 }),
             }
         }
         ARENA.with_borrow_mut(|arena| {
             self.buffers.iter().zip(&spots).for_each(|(buffer, spot)| arena.fill(spot, &buffer.bytes()));
             LOG.take();
             // SAFETY: the interpreter found no undefined behaviour with this input at these addresses.
-            let [low, high, float] = unsafe { call.run() }?.map(u128::from);
+            let registers = unsafe { call.run() }?.map(u128::from);
             let ty = signature.result().ty();
-            let result = (ty != Type::VOID).then(|| if ty.is_float() { float } else { high << 64 | low } & ones(ty));
+            let is_in_vector = ty.is_float() || cfg!(windows) && ty == Type::I128;
+            let [low, high] = registers.as_chunks().0[usize::from(is_in_vector)];
+            let result = (ty != Type::VOID).then(|| (high << 64 | low) & ones(ty));
             let read = |(index, (buffer, spot)): (usize, (&Buffer, &Spot))| {
                 let bytes = arena.read(spot).ok_or(format!("the code writes beside buffer {index}"))?;
                 let elements = bytes.chunks(size(buffer.element)).take_while(|_| buffer.writable);

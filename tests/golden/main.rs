@@ -115,7 +115,7 @@ fn output(module: &Module, suffix: &str) -> Result<String, Box<dyn std::error::E
 }
 
 fn options(target: Target) -> Options {
-    Options::new().target(target).verify(true)
+    Options::new().target(target.for_os(vplan::Os::Linux)).verify(true)
 }
 
 fn pair(report: &LoopReport) -> String {

@@ -3,7 +3,6 @@
 //! The loops are Rust source in `loops/`. [`case`] describes the comment above each, which says what its
 //! plan must hold and what it runs on. The tests read the scalar IR in `ir/`, so no installed optimizer has
 //! a say. After a change to the source, `tests/kinds/regenerate` has rustc write that IR again.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 #[path = "../differential/arena.rs"]
 mod arena;

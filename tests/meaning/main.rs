@@ -1,19 +1,21 @@
 //! What a module says is honoured, listed as left out, or refused by name; and no fact is trusted beyond its reach.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
+#[cfg(target_os = "linux")]
 #[path = "../support/cross.rs"]
 mod cross;
 mod facts;
+#[cfg(target_os = "linux")]
 mod linking;
 #[path = "../support/targets.rs"]
 mod targets;
+#[cfg(target_os = "linux")]
 #[path = "../support/tools.rs"]
 mod tools;
 mod words;
 
 use vplan::ir::Module;
 use vplan::text::{parse, print};
-use vplan::{Compiler, Options, Target};
+use vplan::{Compiler, Options, Os, Target};
 
 /// Reads a module by way of its printed form, which must lose nothing.
 #[track_caller]
@@ -23,7 +25,11 @@ fn read(source: &str) -> Module {
 }
 
 fn assembly(source: &str, target: Target) -> String {
-    Compiler::new(Options::new().target(target).verify(true)).compile(&read(source)).unwrap().assembly().unwrap()
+    Compiler::new(Options::new().target(target.for_os(Os::Linux)).verify(true))
+        .compile(&read(source))
+        .unwrap()
+        .assembly()
+        .unwrap()
 }
 
 /// What `@f`, which takes nothing, gives on each target that runs here, by cost and at some forced widths.

@@ -85,7 +85,7 @@ fn attributes_shape_the_frame() {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", unix))]
 #[test]
 fn a_function_can_keep_every_register() {
     let module = crate::read(

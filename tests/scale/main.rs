@@ -1,6 +1,5 @@
 //! Large functions compile to right code in little stack and in memory that grows with their size,
 //! and past a limit there is a remark or a refusal.
-#![cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 
 mod heap;
 mod limits;

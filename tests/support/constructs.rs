@@ -1,9 +1,10 @@
-//! The fixture of constructs, as a front end for the architecture of the tests would state it.
+//! The fixture of constructs, as a front end for the host of the tests would state it.
 
 pub fn text() -> String {
-    format!(
-        "target triple = \"{}-unknown-linux-gnu\"\n{}",
-        std::env::consts::ARCH,
-        include_str!("../fixtures/constructs.ll")
-    )
+    let system = match std::env::consts::OS {
+        "macos" => "apple-darwin",
+        "windows" => "pc-windows-gnu",
+        _ => "unknown-linux-gnu",
+    };
+    format!("target triple = \"{}-{system}\"\n{}", std::env::consts::ARCH, include_str!("../fixtures/constructs.ll"))
 }

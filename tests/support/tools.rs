@@ -7,8 +7,13 @@ use std::process::{Command, Stdio};
 /// so. Where the variable `CI` is set no test may be skipped, so it panics instead.
 #[track_caller]
 pub fn installed(programs: &[&str]) -> bool {
-    let Some(program) = programs.iter().find(|program| is_missing(program)) else { return true };
-    assert!(std::env::var_os("CI").is_none(), "`{program}` is not installed, and under CI no test may be skipped");
+    // Wine cannot wait for a program of Linux. `tests/systems` links for Windows from outside.
+    let is_wine = cfg!(windows) && std::env::var_os("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER").is_some();
+    let Some(program) = programs.iter().find(|program| is_wine || is_missing(program)) else { return true };
+    assert!(
+        is_wine || std::env::var_os("CI").is_none(),
+        "`{program}` is not installed, and under CI no test may be skipped"
+    );
     let thread = std::thread::current();
     let note = format!("skipped {}: `{program}` is not installed\n", thread.name().unwrap_or("a test"));
     // The test harness would swallow what `eprintln!` says in a test that passes.

@@ -23,6 +23,7 @@ NUMBERS = ["_Bool", "signed char", "unsigned char", "short", "unsigned short", "
            "_BitInt(7)", "unsigned _BitInt(24)", "_BitInt(40)", "_BitInt(100)"]
 OTHERS = ["float", "double", "pointer", "_Complex float", "_Complex double", "f2", "s4", "c4", "l1", "i4", "d4", "f8",
           "i16"]
+VARIADIC = ["int", "long", "__int128", "double", "double", "pointer", "_Complex float", "i4"]
 MEMBERS = ["float"] * 9 + NUMBERS[:7] + ["int", "double", "pointer", "_Complex float", "f2", "i4"]
 
 
@@ -62,18 +63,26 @@ class Case:
         self.shapes = [shape(random, 0.8)] + [shape(random, 0.25) for _ in range(random.choice([1, 1, 2, 3, 5, 9]))]
         # An optimizer folds constants into the struct that it returns.
         self.constant_share = random.choice([0, 0, 0.5, 1])
+        self.fixed = len(self.shapes)
+        for _ in range(random.choice([0, 0, 0, 2, 12])):
+            self.shapes.append(aggregate(random) if random.random() < 0.2 else plain(random.choice(VARIADIC)))
 
     def declaration(self) -> str:
         types = "".join(f"typedef {it.text} t{self.number}_{at};\n" for at, it in enumerate(self.shapes))
         return f"{types}{self.head()};\n"
 
     def head(self) -> str:
-        params = ", ".join(f"t{self.number}_{at} v{at}" for at in range(1, len(self.shapes)))
-        return f"t{self.number}_0 callee{self.number}({params})"
+        params = [f"t{self.number}_{at} v{at}" for at in range(1, self.fixed)] + ["..."] * (self.fixed < len(self.shapes))
+        return f"t{self.number}_0 callee{self.number}({', '.join(params)})"
+
+    def read_variadic(self) -> str:
+        types = [(at, f"t{self.number}_{at}") for at in range(self.fixed, len(self.shapes))]
+        reads = "".join(f"  {name} v{at} = __builtin_va_arg(list, {name});\n" for at, name in types)
+        return reads and f"  __builtin_va_list list;\n  __builtin_va_start(list, v{self.fixed - 1});\n{reads}"
 
     def callee(self) -> str:
         records = "".join(self.record(at, "seen") for at in range(1, len(self.shapes)))
-        return f"{self.head()} {{\n{records}{self.make(0)}  return v0;\n}}\n"
+        return f"{self.head()} {{\n{self.read_variadic()}{records}{self.make(0)}  return v0;\n}}\n"
 
     def caller(self) -> str:
         params = range(1, len(self.shapes))

@@ -61,6 +61,7 @@ fn each_word_decodes_to_one_that_encodes_alike() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_gnu_assembler_gives_each_form_the_same_bits() {
     // A linker fills in the page of an `adrp`.
     let forms = Vec::from_iter(all_forms().into_iter().filter(|inst| inst.op != Opcode::Adrp));

@@ -39,13 +39,13 @@ mod tests {
 
     proptest! {
         #[test]
-        fn what_is_taken_is_aligned_and_apart_and_all_comes_back(steps in vec((1..40_usize, 0..6, 0..8_usize), 0..60)) {
+        fn what_is_taken_is_aligned_and_apart_and_all_comes_back(steps in vec((1..40_usize, 0..6_u32, 0..8_usize), 0..60)) {
             let mut arena = Arena::new(7..400);
             let mut held: Vec<Range<usize>> = Vec::new();
             for (size, align_log2, freed) in steps {
                 if let Some(taken) = arena.take(size, 1 << align_log2) {
                     assert!(taken.start >= 7 && taken.end <= 400);
-                    assert_eq!((taken.len(), taken.start % (1 << align_log2)), (size, 0));
+                    assert_eq!((taken.len(), taken.start % (1_usize << align_log2)), (size, 0));
                     assert!(held.iter().all(|other| other.end <= taken.start || taken.end <= other.start));
                     held.push(taken);
                 }

@@ -2,6 +2,10 @@
 //! unwinding and the 128-bit arithmetic that C compilers leave to their support library.
 
 pub(in crate::jit) fn routine(name: &str) -> Option<*const ()> {
+    #[cfg(all(windows, target_env = "gnu"))]
+    if let Some(routine) = corrected(name) {
+        return Some(routine);
+    }
     c_library(name).or_else(|| beyond_c(name)).or_else(|| unwinder(name)).or_else(|| support_library(name))
 }
 
@@ -97,6 +101,15 @@ define! {
 #[cfg(not(target_os = "linux"))]
 fn beyond_c(name: &str) -> Option<*const ()> {
     if name == "bcmp" { c_library("memcmp") } else { substitute(name) }
+}
+
+#[cfg(all(windows, target_env = "gnu"))]
+define! {
+    fn corrected;
+    "fma"(x: f64, y: f64, z: f64) -> f64 { crate::ir::exact::fma(x, y, z) }
+    "fmaf"(x: f32, y: f32, z: f32) -> f32 { crate::ir::exact::fmaf(x, y, z) }
+    "round"(x: f64) -> f64 { crate::ir::exact::round(x) }
+    "roundf"(x: f32) -> f32 { crate::ir::exact::round(x.into()) as f32 }
 }
 
 // Division by zero is undefined in the IR, so any result will do; a panic here would abort the host.

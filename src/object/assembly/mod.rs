@@ -120,7 +120,7 @@ impl Printer<'_> {
         }
     }
 
-    /// A name, or a label that stands for it if an operand would misread it.
+    /// A name, or a label that stands for it if an operand would misread it. No linker may replace its definition.
     pub fn operand(&mut self, name: Name) -> String {
         if name.is_plain {
             return name.text;

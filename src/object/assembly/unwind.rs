@@ -27,7 +27,9 @@ impl Printer<'_> {
                 _ => self.names.spell(&personality_cell(self.module.name(catches.personality))),
             };
             self.naming(&cell, &format!(".cfi_personality {}, @", INDIRECT.0));
-            self.line(format_args!("\t.cfi_lsda {}, {label}lsda", DIRECT.0));
+            // Where that has filled in the distance, lld takes it to have eight bytes.
+            let encoding = if self.os == Os::MacOs { gimli::DW_EH_PE_pcrel } else { DIRECT };
+            self.line(format_args!("\t.cfi_lsda {}, {label}lsda", encoding.0));
         }
     }
 

@@ -254,6 +254,11 @@ impl Body<'_, '_> {
         if whole.plain().is_some() {
             return parts.to_vec();
         }
+        self.flatten(whole, parts)
+    }
+
+    /// Its vectors, and its scalars of at most a word.
+    pub fn flatten(&mut self, whole: &Whole, parts: &[Value]) -> Vec<Value> {
         let cursor = &mut self.cursor();
         let mut pieces = Vec::new();
         for (&part, &(_, ty)) in parts.iter().zip(&whole.parts) {

@@ -158,10 +158,29 @@ impl<'s> Body<'_, 's> {
                 .filter(|it| !it.1.returns_struct);
             self.reader.check_passing(&whole, &attributes, passed.map(|it| self.function.ty(*it.0)), at)?;
             let parts = self.parts(&whole)?;
-            call.args.extend(self.take_apart(&whole, &parts));
+            if call.variadic.is_some_and(|fixed| call.args.len() >= fixed as usize) && self.reader.packs_floats(&whole)
+            {
+                let floats = self.flatten(&whole, &parts);
+                call.args.extend(floats.chunks(2).map(|floats| self.word_of_floats(floats)));
+            } else {
+                call.args.extend(self.take_apart(&whole, &parts));
+            }
             call.arg_attributes.resize(call.args.len(), attributes);
         }
         Ok(())
+    }
+
+    /// One or two floats, as they would lie in memory.
+    fn word_of_floats(&mut self, floats: &[Value]) -> Value {
+        let mut cursor = self.cursor();
+        let mut word = cursor.function.constant(Type::I64, 0);
+        for &float in floats.iter().rev() {
+            let bits = cursor.cast(Op::Bitcast, float, Type::I32);
+            let low = cursor.cast(Op::ZExt, bits, Type::I64);
+            let high = cursor.with_constant(Op::Shl, word, 32);
+            word = cursor.emit(Op::Or, Type::I64, &[high, low]);
+        }
+        word
     }
 
     /// Reads the attributes after a call, and passes its operand bundles.

@@ -2,6 +2,7 @@
 
 use super::aggregates::Whole;
 use super::attributes::Attributes;
+use super::types::Shape;
 use super::{Kind, Position, Reader, Result};
 use crate::ir::{Abi, Architecture, Type};
 
@@ -55,6 +56,14 @@ impl Reader<'_> {
         }
         self.states_target = true;
         Ok(())
+    }
+
+    /// Whether a variadic argument is an array of floats that lie side by side on the stack, and not each in a word.
+    pub(super) fn packs_floats(&self, whole: &Whole) -> bool {
+        let is_array = matches!(whole.layout.shape, Shape::Array(..));
+        self.module.abi == Abi::Apple
+            && is_array
+            && whole.parts.iter().flat_map(|&(_, ty)| ty.fields()).all(|ty| ty == Type::F32)
     }
 
     /// Notes a construct that any machine can do, but that a front end writes differently for each.

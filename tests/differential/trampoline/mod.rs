@@ -4,21 +4,68 @@
 #[cfg_attr(target_arch = "x86_64", path = "x86.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod machine;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+#[cfg(not(target_os = "linux"))]
+mod ticker;
 
 use std::cell::Cell;
+use std::io::Write;
 use std::mem::zeroed;
 use std::sync::Once;
 
 use machine::{CALLEE_SAVED, INTEGER_ARGUMENTS, enter};
 pub(crate) use machine::{clobber, hostile};
+use system::Watchdog;
 
 const STACK_WORDS: usize = 128;
 const JUNK: u64 = 0xbad0_bad1_bad2_bad3;
+const IS_APPLE_SILICON: bool = cfg!(all(target_os = "macos", target_arch = "aarch64"));
+
 thread_local! {
-    static RUNNING: Cell<*mut Call> = const { Cell::new(std::ptr::null_mut()) };
-    /// The case that is being compiled, and the seconds that it has left.
-    static COMPILING: Cell<Option<(*const str, u32)>> = const { Cell::new(None) };
-    static WATCHDOG: Watchdog = Watchdog::start();
+    static WATCHED: Watched = const { Watched { running: Cell::new(std::ptr::null_mut()), compiling: Cell::new(None) } };
+    static WATCHDOG: Watchdog = {
+        static HANDLERS: Once = Once::new();
+        HANDLERS.call_once(|| {
+            machine::prepare();
+            system::install_handlers();
+        });
+        Watchdog::start()
+    };
+}
+
+/// What a thread is in the middle of.
+struct Watched {
+    running: Cell<*mut Call>,
+    /// The case that is being compiled, and the ticks that it has left.
+    compiling: Cell<Option<(*const str, u32)>>,
+}
+
+impl Watched {
+    /// Notes a fault of the running code, if there is any, and gives the stack pointer with which to leave it.
+    fn stop(&self, fault: &'static str) -> Option<u64> {
+        // SAFETY: the call lasts as long as it is noted, and its thread is interrupted.
+        let call = unsafe { self.running.get().as_mut() }?;
+        call.fault = Some(fault);
+        Some(call.stack_pointers[0])
+    }
+
+    /// Stops code that has been running since the last tick.
+    fn tick(&self) -> Option<u64> {
+        match self.compiling.get() {
+            Some((case, 0)) => {
+                // SAFETY: the text lasts as long as it is noted.
+                write!(std::io::stderr(), "\nthe compiler does not end on this:\n{}", unsafe { &*case }).unwrap();
+                std::process::abort();
+            }
+            other => self.compiling.set(other.map(|(case, left)| (case, left - 1))),
+        }
+        // SAFETY: as above.
+        let call = unsafe { self.running.get().as_mut() }?;
+        call.ticks += 1;
+        if call.ticks > 1 { self.stop("the code does not end") } else { None }
+    }
 }
 
 /// One call: its arguments as the convention places them, and the machine's state after it.
@@ -29,65 +76,80 @@ pub struct Call {
     floats: [u64; 8],
     stack: [u64; STACK_WORDS],
     saved: [u64; CALLEE_SAVED.len()],
-    results: [u64; 3],
+    /// Two general registers, and the two halves of a vector register.
+    results: [u64; 4],
     stack_pointers: [u64; 2],
     state: machine::State,
-    signal: i32,
+    fault: Option<&'static str>,
     ticks: u32,
+    /// General registers, vector registers, and bytes of the stack.
     used: [usize; 3],
 }
 
 impl Call {
     pub fn new(function: *const u8) -> Call {
-        // SAFETY: all the fields are numbers or a raw pointer.
+        // SAFETY: all the fields are numbers, a raw pointer or an optional reference.
         let blank = unsafe { zeroed() };
         Call { function, integers: [JUNK; INTEGER_ARGUMENTS], floats: [JUNK; 8], stack: [JUNK; STACK_WORDS], ..blank }
     }
 
-    /// Passes an integer of one or two words.
-    pub fn pass_integer(&mut self, words: &[u64]) {
-        if cfg!(target_arch = "aarch64") {
+    /// Passes an integer of so many bytes, in one or two words.
+    pub fn pass_integer(&mut self, words: &[u64], bytes: usize) {
+        if cfg!(target_arch = "aarch64") && (!IS_APPLE_SILICON || self.used[0] == INTEGER_ARGUMENTS - 1) {
             self.used[0] = self.used[0].next_multiple_of(words.len());
         }
         match self.integers.get_mut(self.used[0]..self.used[0] + words.len()) {
             Some(registers) => {
                 registers.copy_from_slice(words);
-                self.used[0] += words.len();
+                self.take_register(0, words.len());
             }
-            None => self.pass_on_stack(words),
+            None => self.pass_on_stack(words, bytes),
         }
     }
 
-    pub fn pass_float(&mut self, word: u64) {
-        match self.floats.get_mut(self.used[1]) {
-            Some(register) => (*register, self.used[1]) = (word, self.used[1] + 1),
-            None => self.pass_on_stack(&[word]),
+    pub fn pass_float(&mut self, word: u64, bytes: usize) {
+        let count = if cfg!(windows) { INTEGER_ARGUMENTS } else { self.floats.len() };
+        if self.used[1] == count {
+            return self.pass_on_stack(&[word], bytes);
+        }
+        self.floats[self.used[1]] = word;
+        self.take_register(1, 1);
+    }
+
+    /// On Windows it takes a register of the other class too, and a word of the stack.
+    fn take_register(&mut self, class: usize, count: usize) {
+        self.used[class] += count;
+        if cfg!(windows) {
+            self.used = [self.used[class], self.used[class], 8 * self.used[class]];
         }
     }
 
-    fn pass_on_stack(&mut self, words: &[u64]) {
-        let start = self.used[2].next_multiple_of(words.len());
-        self.used[2] = start + words.len();
-        self.stack[start..self.used[2]].copy_from_slice(words);
+    fn pass_on_stack(&mut self, words: &[u64], bytes: usize) {
+        let bytes = if IS_APPLE_SILICON { bytes } else { 8 * words.len() };
+        let start = self.used[2].next_multiple_of(bytes);
+        self.used[2] = start + bytes;
+        for (at, byte) in (start..self.used[2]).zip(words.iter().flat_map(|word| word.to_le_bytes())) {
+            let mut word = self.stack[at / 8].to_le_bytes();
+            word[at % 8] = byte;
+            self.stack[at / 8] = u64::from_le_bytes(word);
+        }
     }
 
-    /// Makes the call, and gives two general result registers and a float one.
+    /// Makes the call, and gives the result registers.
     ///
     /// # Safety
     /// If the code is right, it must be sound to call with these arguments.
-    pub unsafe fn run(mut self) -> Result<[u64; 3], String> {
+    pub unsafe fn run(mut self) -> Result<[u64; 4], String> {
         WATCHDOG.with(|_| ());
         let expected = std::array::from_fn(|index| JUNK.rotate_left(index as u32 + 1));
         self.saved = expected;
-        RUNNING.set(&raw mut self);
+        WATCHED.with(|watched| watched.running.set(&raw mut self));
         // SAFETY: the caller vouches for the code, and `enter` restores whatever that spoils.
-        unsafe { enter(RUNNING.get()) };
-        RUNNING.set(std::ptr::null_mut());
+        unsafe { enter(running()) };
+        WATCHED.with(|watched| watched.running.set(std::ptr::null_mut()));
         let spoiled = (0..expected.len()).find(|&index| self.saved[index] != expected[index]);
-        Err(match (self.signal, spoiled) {
-            (libc::SIGVTALRM, _) => "the code does not end".into(),
-            (libc::SIGSEGV, _) => "the code makes a bad access".into(),
-            (1.., _) => format!("the code raises signal {}", self.signal),
+        Err(match (self.fault, spoiled) {
+            (Some(fault), _) => fault.into(),
             (_, Some(index)) => format!("{} is not preserved", CALLEE_SAVED[index]),
             _ if self.stack_pointers[0] != self.stack_pointers[1] => "the stack pointer is not preserved".into(),
             _ => return self.state.offence().map_or(Ok(self.results), |offence| Err(offence.into())),
@@ -95,83 +157,17 @@ impl Call {
     }
 }
 
-extern "C" fn running() -> *mut Call {
-    RUNNING.get()
+fn running() -> *mut Call {
+    WATCHED.with(|watched| watched.running.get())
 }
 
 /// Runs the compiler. If that hangs, it prints the case and ends the process.
 pub fn compiling<T>(case: &str, work: impl FnOnce() -> T) -> T {
     WATCHDOG.with(|_| ());
-    COMPILING.set(Some((case, 10)));
+    WATCHED.with(|watched| watched.compiling.set(Some((case, 10))));
     let result = work();
-    COMPILING.set(None);
+    WATCHED.with(|watched| watched.compiling.set(None));
     result
-}
-
-/// Interrupts its thread after each second of that thread's own processor time.
-struct Watchdog(libc::timer_t);
-
-impl Watchdog {
-    fn start() -> Watchdog {
-        static HANDLERS: Once = Once::new();
-        HANDLERS.call_once(install_handlers);
-        let second = libc::timespec { tv_sec: 1, tv_nsec: 0 };
-        // SAFETY: zero is valid for these C structures, and each pointer is to a live local.
-        unsafe {
-            let (mut event, mut timer): (libc::sigevent, libc::timer_t) = zeroed();
-            event.sigev_notify = libc::SIGEV_THREAD_ID;
-            event.sigev_signo = libc::SIGVTALRM;
-            event.sigev_notify_thread_id = libc::gettid();
-            assert_eq!(libc::timer_create(libc::CLOCK_THREAD_CPUTIME_ID, &mut event, &mut timer), 0);
-            let period = libc::itimerspec { it_interval: second, it_value: second };
-            assert_eq!(libc::timer_settime(timer, 0, &period, std::ptr::null_mut()), 0);
-            Watchdog(timer)
-        }
-    }
-}
-
-impl Drop for Watchdog {
-    fn drop(&mut self) {
-        // SAFETY: the timer is this value's own.
-        unsafe { libc::timer_delete(self.0) };
-    }
-}
-
-fn install_handlers() {
-    machine::prepare();
-    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP, libc::SIGVTALRM] {
-        // SAFETY: zero is valid for the structure, and the handler has the type that SA_SIGINFO asks for.
-        unsafe {
-            let mut action: libc::sigaction = zeroed();
-            action.sa_sigaction = on_signal as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
-            assert_eq!(libc::sigaction(signal, &action, std::ptr::null_mut()), 0);
-        }
-    }
-}
-
-extern "C" fn on_signal(signal: i32, _: *mut libc::siginfo_t, context: *mut libc::ucontext_t) {
-    // SAFETY: `RUNNING` and `COMPILING` point to what this thread is in the middle of, and the context is live.
-    unsafe {
-        match RUNNING.get().as_mut() {
-            None if signal == libc::SIGVTALRM => match COMPILING.get() {
-                Some((case, 0)) => {
-                    for text in ["\nthe compiler does not end on this:\n", &*case] {
-                        libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len());
-                    }
-                    libc::_exit(1);
-                }
-                other => COMPILING.set(other.map(|(case, left)| (case, left - 1))),
-            },
-            // The instruction faults again, and ends the process.
-            None => drop(libc::signal(signal, libc::SIG_DFL)),
-            Some(call) if signal == libc::SIGVTALRM && call.ticks == 0 => call.ticks = 1,
-            Some(call) => {
-                call.signal = signal;
-                machine::leave_from(&mut (*context).uc_mcontext, call.stack_pointers[0]);
-            }
-        }
-    }
 }
 
 /// What the trampoline says of some instructions, which get the numbers from 1 to 9.
@@ -182,9 +178,9 @@ macro_rules! verdict {
             std::arch::naked_asm!($code, "ret")
         }
         let mut call = super::Call::new(offender as *const u8);
-        (1..=9).for_each(|number| call.pass_integer(&[number]));
+        (1..=9).for_each(|number| call.pass_integer(&[number], 8));
         // SAFETY: each offence is one that the trampoline recovers from.
-        unsafe { call.run() }
+        unsafe { call.run() }.map(|[low, high, float, _]| [low, high, float])
     }};
 }
 use verdict;

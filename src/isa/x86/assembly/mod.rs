@@ -98,6 +98,9 @@ fn relocated(printer: &mut Printer<'_>, text: &str, relocation: &Relocation, tai
         (Os::Linux, _) if !name.is_plain => return relocated_by_directive(printer, text, relocation, tail),
         (Os::Linux, RelocationKind::Call) => format!("{}@PLT", name.text),
         (Os::Windows, RelocationKind::Got) => printer.cell(relocation.reference),
+        (Os::Windows, RelocationKind::Call) if !name.is_plain => {
+            return printer.quoting(&format!("\tcall {}", name.text));
+        }
         (Os::Windows, _) => printer.operand(name),
         (_, RelocationKind::Got) => format!("{}@GOTPCREL", name.text),
         _ => name.text,

@@ -8,6 +8,7 @@ use crate::codegen::{Reference, TwoAddress};
 use crate::isa::x86::Target;
 use crate::isa::x86::mir::{Address, Builder, Class, Condition, Exit, Inst, Reg, Width};
 use crate::isa::x86::table::Opcode;
+use crate::processor::Os;
 
 /// The instructions of a function of one pointer.
 fn code(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> Vec<Instruction> {
@@ -22,6 +23,10 @@ fn code(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> Vec<Instruction
 }
 
 fn text(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> String {
+    text_for(target.for_os(Os::Linux), body)
+}
+
+fn text_for(target: Target, body: impl FnOnce(&mut Builder, Reg)) -> String {
     let mut formatter = IntelFormatter::new();
     formatter.options_mut().set_number_base(NumberBase::Decimal);
     formatter.options_mut().set_signed_immediate_operands(true);
@@ -69,6 +74,21 @@ fn a_large_frame_touches_each_page() {
 fn a_value_that_outlives_a_call_is_in_a_saved_register() {
     let twice = text(V2, |builder, pointer| (0..2).for_each(|_| call(builder, &[Passed::Integer], &[pointer])));
     assert_eq!(twice, "push rbx; mov rbx,rdi; mov rdi,rbx; call; mov rdi,rbx; call; pop rbx; ret");
+}
+
+#[test]
+fn windows_keeps_half_of_a_wide_vector_and_takes_one_by_address() {
+    let outliving = |width| {
+        text_for(V4.for_os(Os::Windows), |builder, pointer| {
+            let vector = builder.emit(Inst::load(Class::Vector, width, Address::based(pointer)));
+            call(builder, &[], &[]);
+            call(builder, &[Passed::Vector(width)], &[vector]);
+        })
+    };
+    let (narrow, wide) = (outliving(Width::B16), outliving(Width::B32));
+    assert!(narrow.starts_with("sub rsp,72; vmovups [rsp+48],xmm6; vmovups xmm6,[rcx]; call"), "{narrow}");
+    assert!(narrow.contains("lea rcx,[rsp+32]; call; vmovups xmm6,[rsp+48]"), "{narrow}");
+    assert!(!wide.contains("mm6"), "{wide}");
 }
 
 #[test]
