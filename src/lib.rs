@@ -55,6 +55,8 @@ mod term;
 mod vectorize;
 
 pub use codegen::TwoAddress;
+#[cfg(feature = "json")]
+pub use compiler::reports_to_json;
 pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
 pub use plan::{PlanRecipe, PlanValue};

@@ -64,6 +64,7 @@ define i32 @step(double %x) {
 }
 "#;
 
+#[cfg(target_os = "linux")]
 const HOST: &str = r#"
 #include <stdio.h>
 extern int count, blank[1000];

@@ -7,6 +7,8 @@
 
 mod error;
 mod extract;
+#[cfg(feature = "json")]
+mod json;
 mod options;
 mod passes;
 mod tune;
@@ -14,6 +16,8 @@ mod tune;
 use std::time::Duration;
 
 pub use error::Error;
+#[cfg(feature = "json")]
+pub use json::reports_to_json;
 pub use options::Options;
 pub use tune::{Trial, Tuning};
 

@@ -4,6 +4,8 @@ use super::{CallSite, Function, MathFn, Op, Type, Value, few};
 
 /// The function that stops in a debugger. No library has it: a call is an instruction.
 pub(crate) const DEBUG_TRAP: &str = "llvm.debugtrap";
+/// Likewise for the builder's trap. In a text it stands for `abort`.
+pub(crate) const TRAP: &str = "llvm.trap";
 
 /// Those that no operation stands for.
 #[rustfmt::skip]

@@ -48,7 +48,7 @@ pub(crate) use function::{Function, FunctionAttributes, Label, POISON_LANE, Span
 pub(crate) use hints::{Chance, LoopHints};
 pub(crate) use item::{Data, Definition, Item, Linkage, Pointer, Visibility};
 pub(crate) use kinds::{DotKind, MathFn, Overflow, ReduceOp};
-pub(crate) use library::DEBUG_TRAP;
+pub(crate) use library::{DEBUG_TRAP, TRAP};
 pub(crate) use module::AliasTag;
 pub(crate) use op::{Access, Op};
 pub(crate) use spelling::{Escaped, Quoted, constant_text};

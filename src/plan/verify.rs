@@ -37,7 +37,7 @@ impl Plan {
             return Err("a recipe lies in no block".into());
         }
         let uses: usize = self.recipes.values().map(|recipe| recipe.inputs().count()).sum();
-        if uses != self.values.values().map(|value| value.users.len()).sum() {
+        if uses != self.values.values().map(|value| value.users.len()).sum::<usize>() {
             return Err("a value lists a user that does not use it".into());
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! `vplan explain`: what became of each loop, and why.
 
 use clap::Args;
-use serde_json::{Value, json};
 use vplan::{BlockReport, Compiler, LoopReport, NestReport};
 
 use crate::flags::{Input, Machine, Pair};
@@ -30,16 +29,12 @@ impl Arguments {
         let loops = vectorized.loops().iter();
         let blocks = vectorized.packed_blocks().iter();
         let text = if self.json {
-            let loops = Vec::from_iter(loops.map(|report| self.data(report)));
-            let core = self.machine.core().map(|core| core.to_string());
-            let block =
-                |it: &BlockReport| json!({"function": it.function(), "block": it.block(), "pack_size": it.pack_size()});
-            let blocks = Vec::from_iter(blocks.map(block));
-            let nests = Vec::from_iter(vectorized.nests().iter().map(nest_data));
-            let target = self.machine.target.to_string();
-            format!(
-                "{:#}\n",
-                json!({"target": target, "core": core, "nests": nests, "loops": loops, "packed_blocks": blocks})
+            vplan::reports_to_json(
+                &self.machine.options(),
+                vectorized.nests(),
+                vectorized.loops(),
+                vectorized.packed_blocks(),
+                self.steps,
             )
         } else if loops.len() + blocks.len() == 0 {
             format!(
@@ -82,40 +77,6 @@ impl Arguments {
         format!("@{function}, block{block}: packs of {}\n{plan}", report.pack_size())
     }
 
-    fn data(&self, report: &LoopReport) -> Value {
-        let remark = report.remark().map(|remark| {
-            json!({
-                "reason": remark.reason(),
-                "instruction": remark.instruction(),
-                "line": remark.line(),
-                "source_line": remark.source_line(),
-                "advice": remark.advice(),
-            })
-        });
-        let candidates = report
-            .candidates()
-            .iter()
-            .map(|it| json!({"vf": it.vf(), "uf": it.uf(), "pack_size": it.pack_size(), "cycles": it.cycles()}));
-        let steps =
-            self.plans(report).into_iter().map(|(transform, plan)| json!({"transform": transform, "plan": plan}));
-        json!({
-            "function": report.function(),
-            "number": report.number(),
-            "header": report.header(),
-            "vectorized": report.is_vectorized(),
-            "vf": report.vf(),
-            "uf": report.uf(),
-            "pack_size": report.pack_size(),
-            "remark": remark,
-            "checks": report.checks(),
-            "peeled_iterations": report.peeled_iterations(),
-            "least_iterations": report.least_iterations(),
-            "fallbacks": Vec::from_iter(report.fallbacks().iter().map(|fallback| self.data(fallback))),
-            "candidates": Vec::from_iter(candidates),
-            "steps": Vec::from_iter(steps),
-        })
-    }
-
     fn plans<'a>(&self, report: &'a LoopReport) -> Vec<(&'a str, &'a str)> {
         if self.steps { report.plan_steps().collect() } else { Vec::new() }
     }
@@ -136,19 +97,6 @@ fn nest_text(report: &NestReport) -> String {
         text += &format!("  {number:4}{:9.3}  {candidate}{mark}\n", candidate.cycles());
     }
     text
-}
-
-fn nest_data(report: &NestReport) -> Value {
-    let candidates =
-        report.candidates().iter().map(|it| json!({"orders": Vec::from_iter(it.orders()), "cycles": it.cycles()}));
-    json!({
-        "function": report.function(),
-        "number": report.number(),
-        "header": report.header(),
-        "chosen": report.chosen(),
-        "checks": report.checks(),
-        "candidates": Vec::from_iter(candidates),
-    })
 }
 
 /// Which calls reach the vector code, and what runs in the others.

@@ -138,11 +138,6 @@ impl Machine {
         let options = options.read_ahead(!self.no_read_ahead).approximate_math(self.approximate_math);
         self.tune.into_iter().fold(options, Options::tune)
     }
-
-    /// The core whose timings apply.
-    pub fn core(&self) -> Option<Core> {
-        self.tune.or(self.target.core())
-    }
 }
 
 /// A forced VF and UF.

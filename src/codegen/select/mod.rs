@@ -33,7 +33,7 @@ pub(crate) use self::values::{Form, Key};
 use super::mir::{self, BlockId, Builder, Exit, Inst, Reg, Width};
 use super::{Error, check_size};
 use crate::analysis::{LoopId, Loops};
-use crate::ir::{Block, Cfg, DEBUG_TRAP, Function, Module, Op, Signature, Symbol, Type, Value};
+use crate::ir::{Block, Cfg, DEBUG_TRAP, Function, Module, Op, Signature, Symbol, TRAP, Type, Value};
 use crate::processor::{Feature, Target};
 
 pub(crate) struct Selector<'a, I: Select> {
@@ -256,14 +256,19 @@ impl<'a, I: Select> Selector<'a, I> {
     }
 
     /// Emits an instruction's code at the current place, and records its registers.
+    fn callee_name(&self, call: Value) -> Option<&str> {
+        if let Op::Address(callee) = self.op(self.arg(call, 0)) { Some(self.module.name(callee)) } else { None }
+    }
+
     fn compute(&mut self, value: Value) {
         use Op::*;
         if let Some(name) = self.routine(value) {
             return self.call_routine(value, name);
         }
         let pieces = match self.op(value) {
-            Call(_) if matches!(self.op(self.arg(value, 0)), Address(it) if self.module.name(it) == DEBUG_TRAP) => {
-                self.emit(Inst::new(I::BREAKPOINT, Width::B8, &[]));
+            Call(_) if matches!(self.callee_name(value), Some(DEBUG_TRAP | TRAP)) => {
+                let op = if self.callee_name(value) == Some(TRAP) { I::TRAP } else { I::BREAKPOINT };
+                self.emit(Inst::new(op, Width::B8, &[]));
                 self.epoch += 1;
                 return;
             }

@@ -6,6 +6,8 @@ use super::Builder;
 use crate::ir::{Access, AliasTag, Block, Flags, Function, IntPredicate, Op, Type, Value};
 
 const MAX_ALLOCA_BYTES: u32 = 256 << 20;
+/// The root of the types that stand for regions. A text numbers its own from zero.
+const REGIONS: u32 = u32::MAX;
 /// The most values that are followed back from one address.
 const WALK_LIMIT: usize = 64;
 
@@ -31,16 +33,29 @@ impl Builder<'_> {
         self.element(Type::I8, base, bytes)
     }
 
+    /// The address that lies some bytes after `base`. It may lie outside the object, and wraps around.
+    #[track_caller]
+    pub fn wrapping_offset(&mut self, base: Value, bytes: Value) -> Value {
+        let bytes = self.typed(bytes, Type::I64);
+        self.emit(Op::Gep(1), Type::PTR, &[base, bytes])
+    }
+
     /// Reads a value.
     #[track_caller]
     pub fn load(&mut self, ty: Type, address: Value) -> Value {
-        self.emit(Op::Load(Access::default()), ty, &[address])
+        self.emit(Op::Load(self.access), ty, &[address])
     }
 
     /// Writes a value.
     #[track_caller]
     pub fn store(&mut self, address: Value, value: Value) {
-        self.emit(Op::Store(Access::default()), Type::VOID, &[address, value]);
+        self.emit(Op::Store(self.access), Type::VOID, &[address, value]);
+    }
+
+    /// Makes the loads and stores from here on volatile, or plain again. Those that are volatile happen one by one
+    /// and in order, so their loop stays scalar.
+    pub fn set_volatile(&mut self, is_volatile: bool) {
+        self.access.volatile = is_volatile;
     }
 
     /// Reads `base[index]`.
@@ -151,7 +166,22 @@ impl Builder<'_> {
     /// Reads a value that does not change while the function runs: `!invariant.load`.
     #[track_caller]
     pub fn load_invariant(&mut self, ty: Type, address: Value) -> Value {
-        self.emit(Op::Load(Access { invariant: true, ..Access::default() }), ty, &[address])
+        self.emit(Op::Load(Access { invariant: !self.access.volatile, ..self.access }), ty, &[address])
+    }
+
+    /// Puts the loads and stores from here on in a numbered region, or in none. It promises that accesses in different
+    /// regions do not overlap, as `!tbaa` does for types.
+    pub fn set_alias_region(&mut self, region: Option<u16>) {
+        let tags = &mut self.module.alias_tags;
+        let position = region.map_or(0, |region| {
+            let type_path = [REGIONS, REGIONS - 1 - u32::from(region)].into_iter().collect();
+            let tag = AliasTag { type_path, ..AliasTag::default() };
+            tags.iter().position(|known| *known == tag).unwrap_or_else(|| {
+                tags.push(tag);
+                tags.len() - 1
+            })
+        });
+        self.access.tag = position.try_into().unwrap_or(0);
     }
 
     /// Promises that `bytes` bytes can be read at a parameter or a loaded pointer, for as long as

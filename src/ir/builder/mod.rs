@@ -14,8 +14,8 @@ use std::sync::Mutex;
 use super::salt::Salt;
 use super::verify::{check_types, is_value_type};
 use super::{
-    Block, Cfg, Definition, Effects, Flags, Function, Label, Module, Op, Signature, Symbol, Type, Value, VerifyError,
-    verify_function,
+    Access, Block, Cfg, Definition, Effects, Flags, Function, Label, Module, Op, Signature, Symbol, Type, Value,
+    VerifyError, verify_function,
 };
 
 pub use control::Variable;
@@ -53,6 +53,8 @@ pub struct Builder<'m> {
     salt: Salt,
     block: Block,
     fast_math: Flags,
+    /// What holds of the next load or store.
+    access: Access,
     /// The stack slot and the type of each variable, until `finish` builds their SSA form.
     variables: Vec<(Value, Type)>,
     loops: Vec<control::OpenLoop>,
@@ -76,6 +78,7 @@ impl<'m> Builder<'m> {
             salt: Salt::new(),
             block,
             fast_math: Flags::NONE,
+            access: Access::default(),
             variables: Vec::new(),
             loops: Vec::new(),
             disjoint_pointers: Vec::new(),

@@ -102,7 +102,7 @@ fn pair(a: &Inst, b: &Inst) -> Option<Inst> {
     let mut pair = Inst { op, ..*low };
     pair.regs[slot::SECOND_RESULT] = high.result();
     pair.regs[slot::SOURCE + 1] = high.source(0);
-    (offset(high) - offset(low) == a.width.bytes().into() && can_be_encoded(&pair)).then_some(pair)
+    (offset(high) - offset(low) == i64::from(a.width.bytes()) && can_be_encoded(&pair)).then_some(pair)
 }
 
 fn with_step(function: &Function, list: &InstList, step: &Inst) -> Option<(usize, Inst)> {

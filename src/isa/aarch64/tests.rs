@@ -1,8 +1,5 @@
 //! Holds each row of the table against the GNU assembler.
 
-use std::io::Write;
-use std::process::Command;
-
 use super::assembly::text;
 use super::encode::{decode, encode, read_as};
 use super::mir::{Indexing, Inst, Width, slot};
@@ -46,6 +43,7 @@ fn all_forms() -> Vec<Inst> {
     .collect()
 }
 
+#[cfg(target_os = "linux")]
 fn line(inst: &Inst) -> String {
     let unit = if inst.op == Opcode::Adrp { 4096 } else { 1 };
     let is_relative = matches!(inst.op.row().operands.last(), Some(Operand::Target(..) | Operand::Place));
@@ -63,6 +61,9 @@ fn each_word_decodes_to_one_that_encodes_alike() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_gnu_assembler_gives_each_form_the_same_bits() {
+    use std::io::Write;
+    use std::process::Command;
+
     // A linker fills in the page of an `adrp`.
     let forms = Vec::from_iter(all_forms().into_iter().filter(|inst| inst.op != Opcode::Adrp));
     let path = std::env::temp_dir().join(format!("vplan-words-{}", std::process::id()));

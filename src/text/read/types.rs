@@ -157,18 +157,38 @@ impl Reader<'_> {
 
     pub(super) fn layout(&mut self) -> Result<Layout> {
         let start = self.tokens.position;
+        if self.pass_typed_pointer() {
+            return Ok(Layout::plain(Type::PTR));
+        }
         let layout = match self.tokens.kind() {
             Kind::Local => self.nested(Self::named_type)?,
             Kind::Open => self.nested(Self::compound_type)?,
             _ => self.scalar_type()?,
         };
         match self.tokens.peek() {
-            "*" => self.tokens.unsupported(start, "a typed pointer, rather than `ptr`,"),
             "addrspace" => self.tokens.unsupported(self.tokens.position, "`addrspace`"),
             _ if layout.size > MAX_TYPE_BYTES => self.tokens.fail_at(start, "this type is too large"),
             _ if layout.depth > MAX_NESTING => self.too_deep(),
             _ => Ok(layout),
         }
+    }
+
+    /// Passes a pointer that says what it points to, as llvmlite and LLVM before 15 write it, if one comes next.
+    fn pass_typed_pointer(&mut self) -> bool {
+        let start = self.tokens.position;
+        let mut end = start;
+        if self.tokens.skip().is_ok() {
+            loop {
+                // It may point to a function.
+                let is_closed = self.tokens.peek() != "(" || self.tokens.skip().is_ok();
+                if !is_closed || !self.tokens.eat("*") {
+                    break;
+                }
+                end = self.tokens.position;
+            }
+        }
+        self.tokens.position = end;
+        end != start
     }
 
     fn scalar_type(&mut self) -> Result<Layout> {

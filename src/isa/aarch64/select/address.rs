@@ -91,7 +91,7 @@ impl Selector<'_> {
 
     /// Accesses of vectors share one shift of their index.
     fn as_index(&mut self, index: Index, bytes: u32) -> Option<Index> {
-        if index.shift == 0 || 1_u64 << index.shift == bytes.into() {
+        if index.shift == 0 || 1_u64 << index.shift == u64::from(bytes) {
             return Some(index);
         }
         (bytes >= 8 && index.indexing == Indexing::Plain)

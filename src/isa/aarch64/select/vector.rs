@@ -228,7 +228,7 @@ impl Selector<'_> {
     /// `sqrdmulh` saturates where a rounded product wraps, which is only for the square of the most negative number.
     fn high_product(&mut self, op: Op, layout: Layout, factors: [Value; 2]) -> Option<Pieces> {
         let is_moderate = |&arg: &Value| match self.function.as_int(arg) {
-            Some(number) => number != i16::MIN.into(),
+            Some(number) => number != i64::from(i16::MIN),
             None => signed_bits(self.function, arg) < 16,
         };
         if op == Op::MulRounded && factors.iter().any(is_moderate) {

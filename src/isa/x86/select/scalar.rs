@@ -166,7 +166,7 @@ impl Selector<'_> {
                 return self.extend(source, bits.count_ones(), false);
             }
             (Op::Xor, Some(-1)) => return self.inst(Not, width, &[source]),
-            (Op::Sub, Some(number)) if number != i32::MIN.into() => {
+            (Op::Sub, Some(number)) if number != i64::from(i32::MIN) => {
                 return self.inst_imm(AddImm, width, &[source], -number);
             }
             (_, Some(number)) => self.inst_imm(alu_opcodes(op)[1], width, &[source], number),

@@ -15,6 +15,7 @@ unsafe extern "C" {
 const ELEMENTS: [Type; 2] = [Type::F32, Type::F64];
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "MinGW's functions are too imprecise to compare with")]
 fn special_values_and_boundaries() {
     for case in cases() {
         let inputs = case.edge_inputs();
@@ -24,6 +25,7 @@ fn special_values_and_boundaries() {
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "MinGW's functions are too imprecise to compare with")]
 fn random_values() {
     for case in cases() {
         case.check(&case.random_inputs(4000));
@@ -31,6 +33,7 @@ fn random_values() {
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "MinGW's functions are too imprecise to compare with")]
 fn flags_keep_the_results_that_they_allow() {
     for case in cases() {
         let inputs = case.edge_inputs();
@@ -41,6 +44,7 @@ fn flags_keep_the_results_that_they_allow() {
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "MinGW's functions are too imprecise to compare with")]
 fn angles_next_to_a_multiple_of_a_right_angle() {
     let multiples = (1..2000).map(|k| f64::from(k * k * k.min(500)) * FRAC_PI_2);
     let angles: Vec<f64> = (1..3000).map(|k| f64::from(k) * FRAC_PI_2).chain(multiples).collect();
