@@ -135,6 +135,16 @@ fn a_vector_loop_that_panics_runs_its_clean_up() {
 }
 
 #[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn a_host_that_is_optimized_as_a_whole_still_catches_its_panics() {
+    if tools::installed(&["rustc"]) {
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/panic_under_lto.rs");
+        output(Command::new("rustc").args(["--edition=2024", "-O", "-Clto", "-Ccodegen-units=1", source]));
+        assert_eq!(output(&mut Command::new(Path::new(env!("CARGO_TARGET_TMPDIR")).join("panic_under_lto"))), "true");
+    }
+}
+
+#[test]
 fn the_interpreter_catches_by_type() {
     let read = parse(&EXCEPTIONS.replace("external constant ptr", "constant ptr null")).unwrap();
     let printed = [&read, Compiler::default().vectorize(&read).unwrap().module()].map(|it| parse(&print(it)).unwrap());

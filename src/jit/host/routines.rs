@@ -1,7 +1,7 @@
 //! The routines that loaded code may call without a binding. Those are the C math and memory functions, and the
 //! unwinding and the 128-bit arithmetic that C compilers leave to their support library.
 
-pub(in crate::jit) fn routine(name: &str) -> Option<*const ()> {
+pub(crate) fn routine(name: &str) -> Option<*const ()> {
     #[cfg(all(windows, target_env = "gnu"))]
     if let Some(routine) = corrected(name) {
         return Some(routine);
@@ -11,10 +11,10 @@ pub(in crate::jit) fn routine(name: &str) -> Option<*const ()> {
 
 /// Declares C functions, and a function that finds their addresses by name.
 macro_rules! declare {
-    (fn $finder:ident; $($($name:ident)*: $params:tt -> $result:ty;)*) => {
+    (fn $finder:ident, $abi:literal; $($($name:ident)*: $params:tt -> $result:ty;)*) => {
         fn $finder(name: &str) -> Option<*const ()> {
             // SAFETY: these are the functions' C signatures, and Rust only takes their addresses.
-            unsafe extern "C" {
+            unsafe extern $abi {
                 $($(fn $name $params -> $result;)*)*
             }
             match name {
@@ -26,7 +26,7 @@ macro_rules! declare {
 }
 
 declare! {
-    fn c_library;
+    fn c_library, "C";
     exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
         sqrt cbrt erf erfc fabs floor ceil trunc round rint nearbyint: (x: f64) -> f64;
     expf exp2f expm1f logf log2f log10f log1pf sinf cosf tanf asinf acosf atanf sinhf coshf tanhf asinhf acoshf
@@ -44,7 +44,7 @@ declare! {
 
 #[cfg(target_os = "linux")]
 declare! {
-    fn beyond_c;
+    fn beyond_c, "C";
     exp10: (x: f64) -> f64;
     exp10f fabsf: (x: f32) -> f32;
     hypotf: (x: f32, y: f32) -> f32;
@@ -52,16 +52,17 @@ declare! {
     bcmp: (left: *const u8, right: *const u8, length: usize) -> i32;
 }
 
+// With link-time optimization the host's own clean-ups share this declaration, so it must say that it unwinds.
 #[cfg(unix)]
 declare! {
-    fn unwinder;
+    fn unwinder, "C-unwind";
     _Unwind_Resume: (exception: *mut u8) -> ();
     __gcc_personality_v0: (version: i32, actions: i32, class: u64, exception: *mut u8, context: *mut u8) -> i32;
 }
 
 #[cfg(all(windows, not(target_env = "msvc")))]
 declare! {
-    fn unwinder;
+    fn unwinder, "C-unwind";
     _Unwind_Resume: (exception: *mut u8) -> ();
     __gcc_personality_seh0: (exception: *mut u8, frame: *mut u8, context: *mut u8, dispatcher: *mut u8) -> i32;
 }
