@@ -415,3 +415,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn regions_and_volatility_hold_from_where_they_are_set_and_survive_printing() {
+    let copy = |regions: [Option<u16>; 2], is_volatile: bool| {
+        let mut module = Module::new();
+        let mut b = Builder::new(&mut module, "f", Signature::new([Type::PTR, Type::PTR, Type::I64], Type::VOID));
+        let [to, from, count] = b.params();
+        b.for_range(b.num(0), count, |b, i| {
+            let bytes = b.mul(i, b.num(4));
+            let [to, from] = [to, from].map(|array| b.wrapping_offset(array, bytes));
+            b.set_alias_region(regions[0]);
+            let number = b.load(Type::I32, from);
+            let square = b.mul(number, number);
+            b.set_alias_region(regions[1]);
+            b.set_volatile(is_volatile);
+            b.store(to, square);
+        });
+        b.finish().unwrap();
+        let again = vplan::text::parse(&vplan::text::print(&module)).unwrap();
+        let report = vplan::Compiler::default().vectorize(&again).unwrap().loops()[0].clone();
+        (report.is_vectorized(), report.checks().len())
+    };
+    assert_eq!(copy([Some(0), Some(1)], false), (true, 0));
+    assert_eq!(copy([Some(1), Some(1)], false), (true, 1));
+    assert_eq!(copy([Some(0), None], false), (true, 1));
+    assert_eq!(copy([Some(0), Some(1)], true), (false, 0));
+}

@@ -224,3 +224,22 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_typed_pointer_is_a_pointer() {
+    let source = r#"%node = type { i32, %node* }
+        @first = global %node zeroinitializer
+        @bytes = global i8* bitcast (%node* @first to i8*)
+        declare i32 @printf(i8*, ...)
+        define i32 @f(%node** %list, i32 (i8*, ...)* %print, { i8*, [2 x double]* }* %pair) {
+          %node = load %node*, %node** %list
+          %text = bitcast %node* %node to i8*
+          %count = call i32 (i8*, ...) %print(i8* %text, <2 x i8*> zeroinitializer)
+          ret i32 %count
+        }"#;
+    let mut opaque = source.to_owned();
+    for typed in ["{ i8*, [2 x double]* }*", "i32 (i8*, ...)*", "%node**", "%node*", "i8*"] {
+        opaque = opaque.replace(typed, "ptr");
+    }
+    assert_eq!(print(&parse(source).unwrap()), print(&parse(&opaque).unwrap()));
+}

@@ -77,4 +77,7 @@ fn what_a_system_has_no_form_for_is_refused() {
 fn what_a_front_end_has_lowered_binds_a_module_to_its_convention() {
     let source = format!("target triple = \"x86_64-pc-windows-msvc\"\n{}", include_str!("../fixtures/va_arg.ll"));
     assert!(refusal(&source, Target::X86_64_V3).contains("read for x86-64 on Windows"));
+    let named = "define x86_64_sysvcc i64 @f(i64 %x) { ret i64 %x }";
+    assert!(refusal(named, Target::X86_64_V3.for_os(Os::Windows)).contains("`x86_64_sysvcc`"));
+    assert!(parse(&format!("target triple = \"x86_64-pc-windows-gnu\"\n{named}")).is_err());
 }

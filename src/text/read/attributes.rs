@@ -3,7 +3,7 @@
 use super::features::Processor;
 use super::vocabulary::Treatment;
 use super::{Kind, Position, Reader, Result, instructions, types};
-use crate::ir::{Architecture, Effects, Extension, Extent, FunctionAttributes, Linkage, Param, Type, Visibility};
+use crate::ir::{Abi, Architecture, Effects, Extension, Extent, FunctionAttributes, Linkage, Param, Type, Visibility};
 
 const MAX_COPIED_BYTES: u64 = 16 << 20;
 
@@ -318,7 +318,7 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    /// Passes a calling convention, by name or by number, if on x86-64 it is the C convention.
+    /// Passes a calling convention, by name or by number, if it is the C convention of the module's target.
     fn convention(&mut self) -> Result<()> {
         let at = self.tokens.position;
         let mut name = self.tokens.advance().to_string();
@@ -326,9 +326,14 @@ impl<'s> Reader<'s> {
             name += self.tokens.advance();
         }
         match &*name {
-            "ccc" | "cc0" | "fastcc" | "cc8" | "x86_64_sysvcc" | "cc78" => Ok(()),
-            _ => self.tokens.unsupported(at, format_args!("the calling convention `{name}`")),
+            "ccc" | "cc0" | "fastcc" | "cc8" => {}
+            "x86_64_sysvcc" | "cc78" if self.module.abi == Abi::SystemV => {
+                self.module.bound_by = Some("`x86_64_sysvcc`")
+            }
+            "win64cc" | "cc79" if self.module.abi == Abi::Microsoft => self.module.bound_by = Some("`win64cc`"),
+            _ => return self.tokens.unsupported(at, format_args!("the calling convention `{name}`")),
         }
+        Ok(())
     }
 
     /// Reads `alignstack(N)`, or `alignstack=N` as groups have it.

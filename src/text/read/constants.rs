@@ -144,6 +144,7 @@ impl Reader<'_> {
             self.tokens.expect("to")?;
             (self.operand_type()? == ty).then(|| match (op, operand) {
                 (Op::IntToPtr, Constant::Bits(bits)) => Constant::Bits(bits & ty.ones()),
+                (Op::Bitcast, operand) if from == ty => operand,
                 (_, operand) => Constant::Apply(op, vec![(from, operand)]),
             })
         } else if let Some(op) = binary {
