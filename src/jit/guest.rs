@@ -37,12 +37,17 @@ impl Guest {
     }
 }
 
+/// An exception from one ends the process, as it does in a program's loader.
+///
 /// # Safety
 /// Each address is that of a function which is sound to call without arguments.
-unsafe fn call_each(addresses: &[usize]) {
+#[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
+unsafe extern "C" fn call_each(addresses: &[usize]) {
     for &address in addresses {
         // SAFETY: the caller promises it.
-        unsafe { std::mem::transmute::<*const (), extern "C" fn()>(std::ptr::with_exposed_provenance(address))() }
+        unsafe {
+            std::mem::transmute::<*const (), extern "C-unwind" fn()>(std::ptr::with_exposed_provenance(address))()
+        }
     }
 }
 

@@ -133,7 +133,7 @@ struct Export {
 /// A compiled module in executable memory, which it frees on drop.
 ///
 /// It is `Send` and `Sync`, and needs neither its compiler nor its module. No page of it is ever
-/// writable and executable at once.
+/// writable and executable at once; on Apple silicon that holds for each thread.
 pub struct Jit {
     /// It must be dropped before the memory.
     guest: guest::Guest,

@@ -162,6 +162,15 @@ fn names_are_bound_then_built_in_or_else_an_error() {
 }
 
 #[test]
+fn each_load_has_its_own_constants_and_variables() {
+    let [called, idle] = [jit(), jit()];
+    assert!(sums_correctly(&called));
+    // SAFETY: each datum starts with an `i32`.
+    let first = |jit: &Jit, name| unsafe { jit.address(name).unwrap().cast::<i32>().read() };
+    assert_eq!([first(&called, "calls"), first(&idle, "calls"), first(&idle, "weights")], [1, 0, 1]);
+}
+
+#[test]
 fn data_keep_their_alignment() {
     let module = parse("@byte = global i8 1\n@aligned = global i8 2, align 65536").unwrap();
     for jit in [0; 4].map(|_| Compiler::default().jit(&module).unwrap()) {

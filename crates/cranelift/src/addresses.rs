@@ -1,6 +1,7 @@
 //! Cranelift's addresses are integers, and vplan's are offsets from a pointer. This finds that pointer.
 //!
-//! Which operand of a sum is taken for it changes no address, only what the vectorizer can tell about it.
+//! Which operand of a sum is taken for it changes no address, but does tell the vectorizer which object that lies in.
+//! So a length such as `end - cursor` is never traced back to `end`.
 
 use cranelift_codegen::ir::{self as clif, InstructionData as Data, Opcode, ValueDef};
 use vplan::ir::{Type, Value};
@@ -12,11 +13,13 @@ const DEPTH: u32 = 8;
 /// The most values that are searched for the origin of a block's parameter.
 const SEARCH_LIMIT: usize = 32;
 /// No object lies below this address.
-const FIRST_ADDRESS: i64 = 1 << 16;
+const FIRST_ADDRESS: u64 = 1 << 16;
 
 /// How much a value looks like an address.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Likeness {
+    /// Something that may be an address has been subtracted in it.
+    Difference,
     Offset,
     /// It changes in a loop, as both counters and pointers do.
     Carried,
@@ -26,7 +29,7 @@ enum Likeness {
 
 impl Translation<'_> {
     pub fn address(&mut self, value: clif::Value) -> Value {
-        self.address_within(value, DEPTH)
+        self.address_within(value, DEPTH, true)
     }
 
     /// Whether it lies in a stack slot.
@@ -34,16 +37,17 @@ impl Translation<'_> {
         self.origin(address).is_some_and(|origin| matches!(self.definition(origin), Some(Data::StackAddr { .. })))
     }
 
-    fn address_within(&mut self, value: clif::Value, depth: u32) -> Value {
+    /// The value is certain to be an address if it is all of one, or lacks only a small constant.
+    fn address_within(&mut self, value: clif::Value, depth: u32, is_certain: bool) -> Value {
         let value = self.function.dfg.resolve_aliases(value);
         if let Some(&Data::StackAddr { stack_slot, offset, .. }) = self.definition(value) {
             let slot = self.slots[stack_slot].expect("its instruction has added it");
             return self.b.wrapping_offset(slot, self.b.num(i32::from(offset)));
         }
         if depth > 0
-            && let Some((base, offset)) = self.split(value)
+            && let Some((base, offset)) = self.split(value, is_certain)
         {
-            let base = self.address_within(base, depth - 1);
+            let base = self.address_within(base, depth - 1, is_certain && self.is_small(offset));
             let mut offset = self.value(offset);
             if self.definition(value).is_some_and(|sum| sum.opcode() == Opcode::Isub) {
                 offset = self.b.sub(self.b.num(0), offset);
@@ -55,7 +59,7 @@ impl Translation<'_> {
             Some(origin) => {
                 let start = self.value(origin);
                 let offset = self.b.sub(number, start);
-                let base = self.address_within(origin, 0);
+                let base = self.address_within(origin, 0, false);
                 self.b.wrapping_offset(base, offset)
             }
             None => self.b.inttoptr(number, Type::PTR),
@@ -63,38 +67,47 @@ impl Translation<'_> {
     }
 
     /// The base and the offset of a sum or a difference.
-    fn split(&self, value: clif::Value) -> Option<(clif::Value, clif::Value)> {
-        let &Data::Binary { opcode, args } = self.definition(value)? else { return None };
-        let [x, y] = args.map(|arg| self.function.dfg.resolve_aliases(arg));
-        match opcode {
-            Opcode::Iadd if self.likeness(y, DEPTH) > self.likeness(x, DEPTH) => Some((y, x)),
-            Opcode::Iadd | Opcode::Isub => Some((x, y)),
-            _ => None,
+    fn split(&self, value: clif::Value, is_address: bool) -> Option<(clif::Value, clif::Value)> {
+        let (opcode, x, y) = self.as_sum(value)?;
+        if !is_address && !self.is_small(y) && self.likeness(value, DEPTH) == Likeness::Difference {
+            return None;
         }
+        let is_turned =
+            opcode == Opcode::Iadd && !self.is_small(y) && self.likeness(y, DEPTH) > self.likeness(x, DEPTH);
+        Some(if is_turned { (y, x) } else { (x, y) })
+    }
+
+    fn as_sum(&self, value: clif::Value) -> Option<(Opcode, clif::Value, clif::Value)> {
+        let &Data::Binary { opcode: opcode @ (Opcode::Iadd | Opcode::Isub), args } = self.definition(value)? else {
+            return None;
+        };
+        let [x, y] = args.map(|arg| self.function.dfg.resolve_aliases(arg));
+        Some((opcode, x, y))
+    }
+
+    fn is_small(&self, value: clif::Value) -> bool {
+        matches!(self.definition(value), Some(Data::UnaryImm { imm, .. }) if imm.bits().unsigned_abs() < FIRST_ADDRESS)
     }
 
     fn likeness(&self, value: clif::Value, depth: u32) -> Likeness {
-        let dfg = &self.function.dfg;
-        let value = dfg.resolve_aliases(value);
-        match self.definition(value) {
+        if let Some((opcode, x, y)) = self.as_sum(value) {
+            return match depth.checked_sub(1) {
+                Some(depth) if self.is_small(y) => self.likeness(x, depth),
+                Some(depth) if opcode == Opcode::Iadd => match [x, y].map(|it| self.likeness(it, depth)) {
+                    [Likeness::Difference, _] | [_, Likeness::Difference] => Likeness::Difference,
+                    [first, second] => first.max(second),
+                },
+                _ => Likeness::Difference,
+            };
+        }
+        match self.definition(value).map(Data::opcode) {
             None if self.incoming(value).is_empty() => Likeness::Unknown,
-            None => Likeness::Carried,
-            Some(Data::StackAddr { .. }) => Likeness::Slot,
-            Some(Data::UnaryImm { imm, .. }) if imm.bits() >= FIRST_ADDRESS => Likeness::Unknown,
-            Some(&Data::Binary { opcode: Opcode::Iadd, args: [x, y] }) if depth > 0 => {
-                self.likeness(x, depth - 1).max(self.likeness(y, depth - 1))
-            }
-            Some(&Data::Binary { opcode: Opcode::Isub, args: [x, y] }) if depth > 0 => {
-                match self.likeness(y, depth - 1) {
-                    Likeness::Slot => Likeness::Offset,
-                    _ => self.likeness(x, depth - 1),
-                }
-            }
-            Some(other) => match other.opcode() {
-                Opcode::Load | Opcode::Call | Opcode::CallIndirect | Opcode::SymbolValue => Likeness::Unknown,
-                Opcode::Select => Likeness::Carried,
-                _ => Likeness::Offset,
-            },
+            None | Some(Opcode::Select) => Likeness::Carried,
+            Some(Opcode::StackAddr) => Likeness::Slot,
+            Some(Opcode::Iconst) if !self.is_small(value) => Likeness::Unknown,
+            Some(Opcode::Load | Opcode::Call | Opcode::CallIndirect | Opcode::SymbolValue) => Likeness::Unknown,
+            Some(Opcode::Ineg | Opcode::Bnot) => Likeness::Difference,
+            Some(_) => Likeness::Offset,
         }
     }
 
@@ -104,7 +117,7 @@ impl Translation<'_> {
         let mut origin = None;
         let mut next = 0;
         while let Some(&value) = found.get(next) {
-            let sources = self.split(value).map_or_else(|| self.incoming(value), |(base, _)| vec![base]);
+            let sources = self.split(value, false).map_or_else(|| self.incoming(value), |(base, _)| vec![base]);
             if found.len() + sources.len() > SEARCH_LIMIT || sources.is_empty() && origin.replace(value).is_some() {
                 return None;
             }

@@ -153,6 +153,40 @@ fn functions_of_a_module_call_each_other_and_find_data() {
     assert_eq!(unsafe { jit.function::<unsafe extern "C" fn(i64) -> f64>("f").unwrap()(4) }, 4.5);
 }
 
+#[test]
+fn a_length_within_one_slot_is_an_offset_into_another() {
+    type Length = fn(&mut FunctionBuilder<'_>, Value, Value) -> Value;
+    let lengths: [Length; 2] = [
+        |b, end, cursor| b.ins().isub(end, cursor),
+        |b, end, cursor| {
+            let negated = b.ins().ineg(cursor);
+            b.ins().iadd(end, negated)
+        },
+    ];
+    for length in lengths {
+        let function = build(signature(&[I64], &[I32]), |b, params| {
+            let data = clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, 32, 0);
+            let [end, target] = [32, 0].map(|offset| {
+                let slot = b.create_sized_stack_slot(data.clone());
+                b.ins().stack_addr(I64, slot, offset)
+            });
+            let before = b.ins().isub(end, params[0]);
+            let cursor = b.ins().select(params[0], before, end);
+            let length = length(b, end, cursor);
+            let place = b.ins().iadd(length, target);
+            let [old, new] = [7, 9].map(|number| b.ins().iconst(I32, number));
+            b.ins().store(MemFlagsData::trusted(), old, target, 4);
+            b.ins().store(MemFlagsData::trusted(), new, place, 0);
+            let seen = b.ins().load(I32, MemFlagsData::trusted(), target, 4);
+            b.ins().return_(&[seen]);
+        });
+        let jit = Compiler::default().jit(&translate(&function, "f").unwrap()).unwrap();
+        let function = jit.function::<unsafe extern "C" fn(u64) -> u32>("f").unwrap();
+        // SAFETY: with these lengths it stays within its slots.
+        assert_eq!([0, 4, 8].map(|length| unsafe { function(length) }), [7, 9, 7]);
+    }
+}
+
 fn trapping() -> Function {
     build(signature(&[], &[]), |b, _| _ = b.ins().trap(TrapCode::unwrap_user(42)))
 }

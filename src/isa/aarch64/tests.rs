@@ -1,9 +1,8 @@
 //! Holds each row of the table against the GNU assembler.
 
-use super::assembly::text;
 use super::encode::{decode, encode, read_as};
 use super::mir::{Indexing, Inst, Width, slot};
-use super::table::{Opcode, Operand, Trait};
+use super::table::{Opcode, Trait};
 
 /// Some forms of an operation, with whatever its fields can hold. An access names no register twice.
 fn forms(op: Opcode, width: Width) -> Vec<Inst> {
@@ -45,6 +44,9 @@ fn all_forms() -> Vec<Inst> {
 
 #[cfg(target_os = "linux")]
 fn line(inst: &Inst) -> String {
+    use super::assembly::text;
+    use super::table::Operand;
+
     let unit = if inst.op == Opcode::Adrp { 4096 } else { 1 };
     let is_relative = matches!(inst.op.row().operands.last(), Some(Operand::Target(..) | Operand::Place));
     let distance = inst.memory.filter(|_| is_relative).map_or(0, |memory| i64::from(memory.displacement));

@@ -63,7 +63,39 @@ fn map_region() -> io::Result<Arena> {
     if start == libc::MAP_FAILED {
         return Err(io::Error::last_os_error());
     }
+    #[cfg(target_arch = "aarch64")]
+    give_header_to(start.addr());
     Ok(Arena::new(start.expose_provenance()..start.addr() + REGION_BYTES))
+}
+
+/// To enter a landing pad, the unwinder reads the Mach-O header of its code. From macOS 14 on it asks a JIT for that.
+#[cfg(target_arch = "aarch64")]
+fn give_header_to(region: usize) {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use object::macho::{CPU_TYPE_ARM64, MH_DYLIB, MH_MAGIC_64};
+
+    static START: AtomicUsize = AtomicUsize::new(0);
+    static HEADER: [u32; 8] = [MH_MAGIC_64, CPU_TYPE_ARM64, 0, MH_DYLIB, 0, 0, 0, 0];
+
+    /// The header is the first field of its answer. The tables are found as registered.
+    extern "C" fn find(address: usize, header: &mut *const u32) -> i32 {
+        let is_ours = address.wrapping_sub(START.load(Ordering::Acquire)) < REGION_BYTES;
+        if is_ours {
+            *header = HEADER.as_ptr();
+        }
+        is_ours.into()
+    }
+
+    type Add = extern "C" fn(extern "C" fn(usize, &mut *const u32) -> i32) -> i32;
+    START.store(region, Ordering::Release);
+    // SAFETY: the name ends in a zero, and where libunwind has the function, this is its type.
+    let add: Option<Add> = unsafe {
+        std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"__unw_add_find_dynamic_unwind_sections".as_ptr()))
+    };
+    if let Some(add) = add {
+        add(find);
+    }
 }
 
 /// Each thread may either write to the region or run it.

@@ -56,7 +56,9 @@ impl Watched {
         match self.compiling.get() {
             Some((case, 0)) => {
                 // SAFETY: the text lasts as long as it is noted.
-                write!(std::io::stderr(), "\nthe compiler does not end on this:\n{}", unsafe { &*case }).unwrap();
+                for text in ["\nthe compiler does not end on this:\n", unsafe { &*case }] {
+                    std::io::stderr().write_all(text.as_bytes()).unwrap();
+                }
                 std::process::abort();
             }
             other => self.compiling.set(other.map(|(case, left)| (case, left - 1))),
