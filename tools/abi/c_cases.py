@@ -64,7 +64,9 @@ class Case:
         # An optimizer folds constants into the struct that it returns.
         self.constant_share = random.choice([0, 0, 0.5, 1])
         self.fixed = len(self.shapes)
-        for _ in range(random.choice([0, 0, 0, 2, 12])):
+        # clang's own callers and callees disagree about a wide vector before the dots.
+        has_wide_vector = any(it.text in ["d4", "f8", "i16"] for it in self.shapes[1:])
+        for _ in range(0 if has_wide_vector else random.choice([0, 0, 0, 2, 12])):
             self.shapes.append(aggregate(random) if random.random() < 0.2 else plain(random.choice(VARIADIC)))
 
     def declaration(self) -> str:
