@@ -197,7 +197,9 @@ fn a_whole_library_tells_the_same_story_as_with_rustc() {
     std::fs::write(directory.join("main.rs"), main).unwrap();
     std::fs::write(directory.join("program.rs"), include_str!("fixtures/program.rs")).unwrap();
     let story = |object: &str| {
-        run(rustc_command(), &format!("--edition 2024 main.rs -o story -C link-arg={object}"));
+        // The object comes last, and on AArch64 rustc's calls the support library for its atomics.
+        let support = if cfg!(all(target_arch = "aarch64", target_os = "linux")) { "-C link-arg=-lgcc" } else { "" };
+        run(rustc_command(), &format!("--edition 2024 main.rs -o story -C link-arg={object} {support}"));
         String::from_utf8(run(cross::program(directory.join("story")), "")).unwrap()
     };
     for level in [0, 3] {

@@ -56,6 +56,11 @@ struct Setup {
 
 const PLAIN: Setup = Setup { effects: Effects::PURE, takes_mask: false, skips_zeros: false, lanes: 4 };
 
+/// For a loop that skips zeros. NEON stores under a mask lane by lane, so there the cost model leaves it scalar.
+fn guarded_options() -> Options {
+    if cfg!(target_arch = "aarch64") { Options::new().vf(4) } else { Options::new() }
+}
+
 /// `void @f(ptr %numbers, i32 %whole, i64 %count)` replaces each number with its share.
 fn module(Setup { effects, takes_mask, skips_zeros, lanes }: Setup) -> Module {
     let mut module = Module::new();
@@ -116,8 +121,8 @@ fn one_call_serves_four_lanes_unless_a_disabled_lane_could_do_harm() {
     let calls = |setup: Setup, options: Options| run(setup, &module(setup), options, 320);
     let guarded = Setup { skips_zeros: true, ..PLAIN };
     assert_eq!(calls(PLAIN, Options::new()), (0, 80));
-    assert_eq!(calls(Setup { takes_mask: true, ..guarded }, Options::new()), (0, 80));
-    assert_eq!(calls(Setup { effects: Effects::SPECULATABLE, ..guarded }, Options::new()), (0, 80));
+    assert_eq!(calls(Setup { takes_mask: true, ..guarded }, guarded_options()), (0, 80));
+    assert_eq!(calls(Setup { effects: Effects::SPECULATABLE, ..guarded }, guarded_options()), (0, 80));
     assert_eq!(calls(guarded, Options::new().vf(4)), (256, 0));
     assert_eq!(calls(Setup { effects: Effects::READ_ONLY, ..PLAIN }, Options::new().vf(4)), (320, 0));
 }
@@ -137,7 +142,7 @@ fn variants_are_printed_and_read_as_the_attribute_of_llvm() {
     let setup = Setup { takes_mask: true, skips_zeros: true, ..PLAIN };
     let printed = text::print(&module(setup));
     assert!(printed.contains(r#""vector-function-abi-variant"="_ZGV_LLVM_M4vu_share(shares)""#), "{printed}");
-    assert_eq!(run(setup, &text::parse(&printed).unwrap(), Options::new(), 320), (0, 80));
+    assert_eq!(run(setup, &text::parse(&printed).unwrap(), guarded_options(), 320), (0, 80));
 
     let fault = |from: &str, to: &str| text::parse(&printed.replace(from, to)).unwrap_err().to_string();
     assert!(fault("(shares)", "(other)").contains("the variant `@other`: it is not declared"));
@@ -149,7 +154,7 @@ fn variants_are_printed_and_read_as_the_attribute_of_llvm() {
 fn a_variant_with_a_class_is_called_on_its_architecture_only() {
     let setup = Setup { takes_mask: true, skips_zeros: true, ..PLAIN };
     let printed = text::print(&module(setup));
-    let calls = |class| run(setup, &text::parse(&printed.replace("_LLVM_", class)).unwrap(), Options::new(), 320);
+    let calls = |class| run(setup, &text::parse(&printed.replace("_LLVM_", class)).unwrap(), guarded_options(), 320);
     let [own, foreign] = if cfg!(target_arch = "aarch64") { ["n", "b"] } else { ["b", "n"] };
     assert_eq!([own, foreign, "s"].map(calls), [(0, 80), (256, 0), (256, 0)]);
     text::parse(&printed.replace("_LLVM_", "n").replace("(shares)", "(undeclared)")).unwrap();

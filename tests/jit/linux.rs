@@ -30,7 +30,7 @@ fn is_alone(test: &str) -> bool {
     let is_alone = std::env::var_os("VPLAN_ALONE").is_some();
     if !is_alone {
         let output = cross::program(std::env::current_exe().unwrap())
-            .args([test, "--exact"])
+            .args([&format!("linux::{test}"), "--exact"])
             .env("VPLAN_ALONE", "1")
             .output()
             .unwrap();
