@@ -213,6 +213,7 @@ fn child(name: &str) -> [String; 4] {
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "it is to fault under a debugger"]
+#[inline(never)]
 fn faulting_child() {
     let jit = Compiler::new(Options::new().debugger(true)).jit(&parse(WITH_LINES).unwrap()).unwrap();
     let readable = std::ptr::from_ref(&0_u64).expose_provenance() as u64;
