@@ -38,22 +38,26 @@ pub(super) fn map(size: usize, alignment: usize) -> Result<(MmapMut, usize), Jit
     Ok((mapping, start))
 }
 
-/// Fills one mapping, and has `protect` make its code executable and its constants read-only.
+/// All of a module in one mapping.
 #[cfg(not(target_os = "macos"))]
-pub(super) fn load(
-    shape: Shape,
-    fill: Fill<'_>,
-    protect: fn(&[u8], bool) -> std::io::Result<()>,
-) -> Result<memmap2::MmapRaw, JitError> {
-    let sealed_size = (shape.code + shape.constants).next_multiple_of(shape.alignment);
-    let (mut mapping, start) = map(sealed_size + shape.variables, shape.alignment)?;
-    let (sealed, variables) = mapping[start..].split_at_mut(sealed_size);
-    fill([Part::in_place(sealed), Part::in_place(variables)])?;
-    let (code, constants) = sealed.split_at(shape.code);
-    for (pages, is_code) in [(code, true), (constants, false)] {
-        if !pages.is_empty() {
-            protect(pages, is_code).map_err(JitError::Memory)?;
+pub(super) struct Mapping {
+    _pages: memmap2::MmapRaw,
+}
+
+#[cfg(not(target_os = "macos"))]
+impl Mapping {
+    /// Fills it, and then makes its code executable and its constants read-only.
+    pub fn new(shape: Shape, fill: Fill<'_>) -> Result<Mapping, JitError> {
+        let sealed_size = (shape.code + shape.constants).next_multiple_of(shape.alignment);
+        let (mut mapping, start) = map(sealed_size + shape.variables, shape.alignment)?;
+        let (sealed, variables) = mapping[start..].split_at_mut(sealed_size);
+        fill([Part::in_place(sealed), Part::in_place(variables)])?;
+        let (code, constants) = sealed.split_at(shape.code);
+        for (pages, is_code) in [(code, true), (constants, false)] {
+            if !pages.is_empty() {
+                host::protect(pages, is_code).map_err(JitError::Memory)?;
+            }
         }
+        Ok(Mapping { _pages: mapping.into() })
     }
-    Ok(mapping.into())
 }

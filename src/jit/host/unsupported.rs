@@ -4,7 +4,7 @@ use std::io;
 
 use crate::jit::JitError;
 pub(in crate::jit) use crate::jit::NoTools as Announcement;
-use crate::jit::memory::{Fill, Shape};
+pub(in crate::jit) use crate::jit::memory::Mapping as Memory;
 use crate::jit::tables::Registry;
 
 pub(in crate::jit) const IS_SUPPORTED: bool = false;
@@ -17,12 +17,8 @@ pub(in crate::jit) fn routine(_: &str) -> Option<*const ()> {
     None
 }
 
-pub(in crate::jit) enum Memory {}
-
-impl Memory {
-    pub fn new(_: Shape, _: Fill<'_>) -> Result<Memory, JitError> {
-        Err(JitError::Memory(io::ErrorKind::Unsupported.into()))
-    }
+pub(in crate::jit) fn protect(_: &[u8], _: bool) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 pub(in crate::jit) struct Unwinding;

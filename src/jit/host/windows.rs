@@ -3,12 +3,10 @@
 use std::ffi::c_void;
 use std::io;
 
-use memmap2::MmapRaw;
-
 pub(in crate::jit) use super::routines::routine;
 use crate::jit::JitError;
 pub(in crate::jit) use crate::jit::NoTools as Announcement;
-use crate::jit::memory::{self, Fill, Shape};
+pub(in crate::jit) use crate::jit::memory::Mapping as Memory;
 use crate::jit::tables::Registry;
 
 const PAGE_READONLY: u32 = 0x02;
@@ -30,17 +28,7 @@ pub(in crate::jit) fn page_size() -> usize {
     crate::target::PAGE as usize
 }
 
-pub(in crate::jit) struct Memory {
-    _mapping: MmapRaw,
-}
-
-impl Memory {
-    pub fn new(shape: Shape, fill: Fill<'_>) -> Result<Memory, JitError> {
-        Ok(Memory { _mapping: memory::load(shape, fill, protect)? })
-    }
-}
-
-fn protect(pages: &[u8], is_code: bool) -> io::Result<()> {
+pub(in crate::jit) fn protect(pages: &[u8], is_code: bool) -> io::Result<()> {
     let rights = if is_code { PAGE_EXECUTE_READ } else { PAGE_READONLY };
     // SAFETY: the pages belong to a mapping of the JIT, which from now on only reads them.
     let is_done = unsafe {

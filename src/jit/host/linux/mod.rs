@@ -5,28 +5,16 @@ mod perf;
 
 use std::io;
 
-use memmap2::MmapRaw;
-
 use self::debugger::Registration;
 pub(in crate::jit) use super::routines::routine;
 pub(in crate::jit) use super::unix::{Unwinding, finalize, page_size};
-use crate::jit::memory::{self, Fill, Shape};
+pub(in crate::jit) use crate::jit::memory::Mapping as Memory;
 use crate::jit::{JitError, Loaded, Tools};
 use crate::object::Format;
 
 pub(in crate::jit) const IS_SUPPORTED: bool = true;
 
-pub(in crate::jit) struct Memory {
-    _mapping: MmapRaw,
-}
-
-impl Memory {
-    pub fn new(shape: Shape, fill: Fill<'_>) -> Result<Memory, JitError> {
-        Ok(Memory { _mapping: memory::load(shape, fill, protect)? })
-    }
-}
-
-fn protect(pages: &[u8], is_code: bool) -> io::Result<()> {
+pub(in crate::jit) fn protect(pages: &[u8], is_code: bool) -> io::Result<()> {
     #[cfg(target_arch = "aarch64")]
     if is_code {
         // SAFETY: this is its signature in the C compiler's support library.
