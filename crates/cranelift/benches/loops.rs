@@ -35,7 +35,8 @@ fn main() {
         "loop", "Cranelift", "vplan", "speed-up", "Cranelift", "vplan", "ratio"
     );
     let mut ratios = Vec::new();
-    for case in loops::all() {
+    let is_unseen = std::env::args().any(|argument| argument == "unseen");
+    for case in if is_unseen { loops::unseen() } else { loops::all() } {
         let by_cranelift = || cranelift::compile(&isa, &case.function, &[]);
         let by_vplan = || compiler.jit(&vplan_cranelift::translate(&case.function, "f").unwrap()).unwrap();
         let compile = medians(|side| if side == 0 { drop(by_cranelift()) } else { drop(by_vplan()) });

@@ -230,6 +230,64 @@ fn queries() -> Vec<Loop> {
     ]
 }
 
+/// The bridge has not been tuned for these, so some may stay scalar.
+#[allow(dead_code, reason = "only the benchmark has them")]
+pub fn unseen() -> Vec<Loop> {
+    vec![
+        map("abs_diff_u8", I8, |b, x, y| {
+            let [high, low] = [b.ins().umax(x, y), b.ins().umin(x, y)];
+            b.ins().isub(high, low)
+        }),
+        map("count_bits", I64, |b, x, y| {
+            let differences = b.ins().bxor(x, y);
+            b.ins().popcnt(differences)
+        }),
+        map("shift_by_lane", I32, |b, x, y| b.ins().ishl(x, y)),
+        map("divide_by_lane", I32, |b, x, y| {
+            let divisor = b.ins().iadd_imm_u(y, 1);
+            b.ins().udiv(x, divisor)
+        }),
+        map("trapping_cast", F64, |b, x, _| b.ins().fcvt_to_sint(I32, x)),
+        fold("reverse_bytes", I8, |b, it, i, nothing| {
+            let left = b.ins().isub(it.count, i);
+            let from = b.ins().iadd(it.x, left);
+            let x = b.ins().load(I8, MemFlagsData::trusted(), from, -1);
+            store(b, it.out, i, x);
+            nothing
+        }),
+        fold("look_up", I32, |b, it, i, nothing| {
+            let index = load(b, I32, it.x, i);
+            let entry = load(b, I32, it.y, index);
+            store(b, it.out, i, entry);
+            nothing
+        }),
+        fold("prefix_sum", I64, |b, it, i, sum| {
+            let x = load(b, I64, it.x, i);
+            let more = b.ins().iadd(sum, x);
+            store(b, it.out, i, more);
+            more
+        }),
+        fold("last_match", I32, |b, it, i, last| {
+            let [x, y] = [it.x, it.y].map(|array| load(b, I32, array, i));
+            let is_less = b.ins().icmp(IntCC::SignedLessThan, x, y);
+            b.ins().select(is_less, i, last)
+        }),
+        whole("stereo_to_mono", F32, |b, it| {
+            let zero = b.ins().iconst(I64, 0);
+            let end = b.ins().ishl_imm_u(it.count, 2);
+            fold_range(b, [zero, end], 4, |b, bytes, nothing| {
+                let twice = b.ins().iadd(bytes, bytes);
+                let from = b.ins().iadd(twice, it.x);
+                let [left, right] = [0, 4].map(|offset| b.ins().load(F32, MemFlagsData::trusted(), from, offset));
+                let sum = b.ins().fadd(left, right);
+                let to = b.ins().iadd(bytes, it.out);
+                b.ins().store(MemFlagsData::trusted(), sum, to, 0);
+                nothing
+            })
+        }),
+    ]
+}
+
 fn other_spellings() -> Vec<Loop> {
     vec![
         whole("by_pointer", I32, |b, it| {
