@@ -57,7 +57,7 @@ mod vectorize;
 pub use codegen::TwoAddress;
 #[cfg(feature = "json")]
 pub use compiler::reports_to_json;
-pub use compiler::{Compiled, Compiler, Error, Options, Trial, Tuning, Vectorized};
+pub use compiler::{Compiled, Compiler, Effort, Error, Options, Trial, Tuning, Vectorized};
 pub use jit::{Jit, JitError, JitFunction, NativeFn};
 pub use plan::{PlanRecipe, PlanValue};
 pub use processor::{Core, Os, Target, UnknownCore, UnknownOs, UnknownTarget};

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Cfg};
+use crate::ir::{Block, Cfg, Function};
 
 /// A loop of one [`Loops`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -38,6 +38,22 @@ pub(crate) struct Loops {
     loops: SmallVec<[Loop; 4]>,
     places: Vec<Place>,
     order: Vec<Block>,
+}
+
+/// The control flow of a function, as one stage hands it to the next.
+pub(crate) struct Flow {
+    pub cfg: Cfg,
+    pub loops: Loops,
+}
+
+impl Flow {
+    pub fn new(function: &Function) -> Flow {
+        Flow::of(Cfg::new(function))
+    }
+
+    pub fn of(cfg: Cfg) -> Flow {
+        Flow { loops: Loops::new(&cfg), cfg }
+    }
 }
 
 impl Loops {

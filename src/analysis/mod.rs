@@ -34,5 +34,5 @@ pub(crate) use float_range::{FloatRange, float_range};
 pub(crate) use fold::{evaluate, simplify};
 pub(crate) use graph::{Graph, Values, WithoutFlags};
 pub(crate) use linear::{Linear, Step, Terms, split_offset};
-pub(crate) use loops::{LoopId, Loops};
+pub(crate) use loops::{Flow, LoopId, Loops};
 pub(crate) use range::Range;

@@ -24,16 +24,21 @@ mod schedule;
 pub(crate) mod select;
 mod tails;
 pub(crate) mod two_address;
+mod unroll;
 pub(crate) mod verify;
 
 use std::fmt;
 
 pub(crate) use self::code::{CODE_ALIGNMENT, Code, Counters, Reference, Relocation, RelocationKind};
-use crate::ir::{Cfg, Function, Module, Signature, Symbol};
+use crate::analysis::Flow;
+use crate::ir::{Function, Module, Signature, Symbol};
 use crate::processor::Target;
 
 /// An instruction set with all that compiling for it takes.
 pub(crate) trait BackEnd: legalize::Legalize + select::Select + peephole::Improve + encode::Encode {
+    /// It adds its immediate to a register. There is none unless any address can take on a displacement in its stead.
+    const ADD_NUMBER: Option<Self::Opcode> = None;
+
     /// Turns the pseudo instructions of an allocated function into real ones.
     fn lower(function: &mut mir::Function<Self>, counters: &mut Counters);
 
@@ -83,23 +88,24 @@ pub(crate) enum Error {
 /// Called as each pass ends, with its name and, if it leaves machine IR, that. Checks count as the pass `verify`.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&dyn fmt::Display>);
 
-/// Compiles one function of a module.
+/// Compiles one function of a module. `flow` has its analyses, if they are at hand.
 pub(crate) fn compile<I: BackEnd>(
     module: &Module,
     symbol: Symbol,
     signature: &Signature,
-    mut function: Function,
+    (mut function, flow): (Function, Option<Flow>),
     settings: &Settings,
     observer: Observer<'_>,
 ) -> Result<Code, Error> {
     probes::add(&mut function);
     library::adapt(&mut function, settings.target.os());
-    let cfg = Cfg::new(&function);
+    let flow = flow.filter(|flow| flow.cfg.block_count() == function.block_count());
+    let flow = &flow.unwrap_or_else(|| Flow::new(&function));
     let before = function.value_count();
-    legalize::legalize::<I>(&mut function, &cfg, settings.target);
+    legalize::legalize::<I>(&mut function, &flow.cfg, settings.target);
     check_size(function.value_count() - before)?;
     observer("legalize", None);
-    let machine = select::select::<I>(module, Some(symbol), signature, &function, &cfg, settings.target)?;
+    let machine = select::select::<I>(module, Some(symbol), signature, &function, flow, settings.target)?;
     observer("select", Some(&machine));
     passes::run(machine, settings, observer)
 }

@@ -4,7 +4,7 @@ use super::mir::{Function, Isa, Liveness};
 use super::verify::{Stage, verify};
 use super::{
     BackEnd, Code, Counters, Error, Observer, Settings, allocate, encode, layout, pads, peephole, phis, schedule,
-    tails, two_address,
+    tails, two_address, unroll,
 };
 
 /// With more blocks, the returns among them could cut each long life into very many segments.
@@ -52,6 +52,7 @@ pub(crate) fn run<I: BackEnd>(
         allocate::reuse::run(function, first_slot);
     }
     I::lower(function, &mut counters);
+    unroll::run(function);
     if is_thrifty {
         tails::run(function);
     }

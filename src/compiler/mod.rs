@@ -18,7 +18,7 @@ use std::time::Duration;
 pub use error::Error;
 #[cfg(feature = "json")]
 pub use json::reports_to_json;
-pub use options::Options;
+pub use options::{Effort, Options};
 pub use tune::{Trial, Tuning};
 
 use crate::codegen::{Code, Counters};
@@ -29,9 +29,9 @@ use crate::object::{assembly, binary};
 use crate::target::{Machine, MachineModel, Modelled};
 use crate::vectorize::{BlockReport, LoopReport, NestReport};
 use error::contain;
-use passes::{Log, Session};
+use passes::{BackEnd, Log, Session};
 
-/// Compiles modules. It keeps nothing from one to the next, and threads may share it.
+/// Compiles modules. No result depends on an earlier one, and threads may share it.
 ///
 /// ```
 /// use vplan::{Compiler, Options};
@@ -87,7 +87,7 @@ impl Compiler {
             let mut session = Session::start(module, self, machine)?;
             let mut output = module.clone();
             for (symbol, signature, body) in module.functions() {
-                output.set_body(symbol, session.vectorize(symbol, signature, body)?);
+                output.set_body(symbol, session.vectorize(symbol, signature, body, BackEnd::Other)?.0);
             }
             Ok(Vectorized { module: output, log: session.finish()? })
         })
@@ -105,7 +105,7 @@ impl Compiler {
                 if let Definition::Function { signature, body: Some(body), .. } = &module.item(symbol).definition
                     && !std::mem::replace(&mut seen[symbol.0 as usize], true)
                 {
-                    let function = session.vectorize(symbol, signature, body)?;
+                    let function = session.vectorize(symbol, signature, body, BackEnd::Own)?;
                     let code = session.generate(symbol, signature, function)?;
                     pending.extend(code.symbols());
                     functions.push((symbol, code));

@@ -7,6 +7,18 @@ use crate::ir::Architecture;
 use crate::jit::Tools;
 use crate::processor::{Core, Os, Target};
 
+/// How much compile time to spend on the speed of the code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[non_exhaustive]
+pub enum Effort {
+    /// Several strategies and pairs compete for each loop.
+    #[default]
+    Full,
+    /// Each innermost loop gets one plan, which becomes one small loop and its tail. The results are the same, bit for
+    /// bit, wherever no fast-math flag allows a difference.
+    Quick,
+}
+
 /// The choices for a [`Compiler`](super::Compiler).
 ///
 /// ```
@@ -20,6 +32,7 @@ pub struct Options {
     /// It is tuned for `core`, if there is one.
     pub(super) target: Target,
     core: Option<Core>,
+    pub(super) effort: Effort,
     pub(super) vf: Option<u32>,
     pub(super) uf: Option<u32>,
     pub(super) loop_pairs: Vec<LoopPair>,
@@ -59,6 +72,7 @@ impl Options {
         Options {
             target: Target::native(),
             core: None,
+            effort: Effort::Full,
             vf: None,
             uf: None,
             loop_pairs: Vec::new(),
@@ -82,6 +96,11 @@ impl Options {
     /// Makes choices by the timings of this core, whatever the target is. The code runs wherever the target's does.
     pub fn tune(self, core: Core) -> Options {
         Options { target: self.target.tuned_for(core), core: Some(core), ..self }
+    }
+
+    /// Sets how much compile time to spend. What is forced, here or by a loop's hints, is done at any effort.
+    pub fn effort(self, effort: Effort) -> Options {
+        Options { effort, ..self }
     }
 
     /// Forces the number of lanes: a power of two up to 64, or else compiling is an error. It

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::options::LoopPair;
-use super::{Compiler, Error, Options};
-use crate::analysis::Loops;
+use super::{Compiler, Effort, Error, Options};
+use crate::analysis::{Flow, Loops};
 use crate::codegen::{self, Code};
 use crate::ir::{Cfg, Function, Module, Signature, Symbol, verify_function, verify_module};
 use crate::isa;
@@ -41,6 +41,16 @@ struct Subject<'a> {
     symbol: Symbol,
     signature: &'a Signature,
 }
+
+/// Who takes the vector IR.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum BackEnd {
+    Own,
+    Other,
+}
+
+/// A function, with the analyses that the last stage has left.
+type Analyzed = (Function, Option<Flow>);
 
 /// One compilation of one module.
 pub(super) struct Session<'a> {
@@ -83,34 +93,68 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
-    pub fn vectorize(&mut self, symbol: Symbol, signature: &Signature, body: &Function) -> Result<Function, Error> {
+    pub fn vectorize(
+        &mut self,
+        symbol: Symbol,
+        signature: &Signature,
+        body: &Function,
+        back_end: BackEnd,
+    ) -> Result<Analyzed, Error> {
         let subject = Subject { symbol, signature };
         let mut function = body.working_copy();
-        self.clean_up(&opt::PREPARE, subject, &mut function)?;
+        let flow = self.clean_up(&opt::PREPARE, subject, &mut function)?;
 
         self.force_pairs(symbol, &mut function);
         let &Options { vf, uf, nest_plan, read_ahead, approximate_math, verify, describe, .. } = self.options;
-        let settings = vectorize::Settings { vf, uf, nest_plan, read_ahead, approximate_math, verify, describe };
-        vectorize::run(self.module, (symbol, signature), &mut function, self.machine, &settings, &mut self.log.reports);
+        let is_quick = self.options.effort == Effort::Quick;
+        let unrolls_late = back_end == BackEnd::Own;
+        let settings = &vectorize::Settings {
+            vf,
+            uf,
+            nest_plan,
+            is_quick,
+            unrolls_late,
+            read_ahead,
+            approximate_math,
+            verify,
+            describe,
+        };
+        vectorize::run(
+            self.module,
+            (symbol, signature),
+            (&mut function, flow),
+            self.machine,
+            settings,
+            &mut self.log.reports,
+        );
         self.after_pass(VECTORIZE, subject, &function, true)?;
 
-        self.clean_up(&opt::FINISH, subject, &mut function)?;
-        Ok(function)
+        let flow = self.clean_up(&opt::FINISH, subject, &mut function)?;
+        Ok((function, flow))
     }
 
-    fn clean_up(&mut self, stage: &Stage, subject: Subject<'_>, function: &mut Function) -> Result<(), Error> {
+    fn clean_up(
+        &mut self,
+        stage: &Stage,
+        subject: Subject<'_>,
+        function: &mut Function,
+    ) -> Result<Option<Flow>, Error> {
         let Session { module, bindings, machine, .. } = *self;
         let inputs = opt::Inputs {
             module,
             callees: &self.callees.clone(),
             signature: subject.signature,
             has_jump_tables: machine.has_jump_tables(),
+            is_quick: self.options.effort == Effort::Quick,
             is_bound: &|name| bindings.contains_key(name),
             latency: &|op, result, operand| machine.cost(op, result, operand, Operand::Varying).latency(),
         };
-        stage.run(function, &inputs, |pass, function, changed| self.after_pass(pass, subject, function, changed))?;
+        let is_watched = self.options.verify || self.options.time_passes || !self.options.print_after.is_empty();
+        let flow = stage.run(function, &inputs, |pass, function, changed| {
+            if is_watched { self.after_pass(pass, subject, function, changed) } else { Ok(()) }
+        })?;
         self.print_if_asked(stage.name, subject.symbol, function);
-        Ok(())
+        Ok(flow)
     }
 
     fn after_pass(
@@ -144,7 +188,7 @@ impl<'a> Session<'a> {
         self.lap("print");
     }
 
-    pub fn generate(&mut self, symbol: Symbol, signature: &Signature, function: Function) -> Result<Code, Error> {
+    pub fn generate(&mut self, symbol: Symbol, signature: &Signature, function: Analyzed) -> Result<Code, Error> {
         let module = self.module;
         let &Options { target, two_address, verify, describe, .. } = self.options;
         let mut machine_ir = String::new();

@@ -31,6 +31,7 @@ impl<'f> Cursor<'f> {
         }
         let flags = if flags == Flags::NONE { flags } else { flags & op.allowed_flags(ty) };
         let value = self.function.create(op, ty, flags, args, &[]);
+        self.function[value].is_folded = self.fold.is_some();
         self.function.place(self.block, value);
         value
     }
@@ -188,24 +189,42 @@ impl Function {
         let mut pending: Vec<Value> = Vec::new();
         for block in blocks {
             let listed = std::mem::take(&mut self[block].insts);
-            self[block].insts.reserve(listed.len());
-            let mut listed = listed.iter().copied();
-            while let Some(old) = pending.pop().or_else(|| listed.next()) {
+            // So many of those have their place again. Most blocks stay as they are.
+            let mut settled = 0;
+            for (position, &value) in listed.iter().enumerate() {
                 let start = self[block].insts.len();
-                let mut cursor = Cursor::new(self, block);
-                let Some(new) = expand(&mut cursor, old) else {
-                    self[block].insts.push(old);
+                let new = expand(&mut Cursor::new(self, block), value);
+                if new.is_none() && self[block].insts.len() == start {
                     continue;
-                };
-                if cursor.function[block].insts[start..].last() != Some(&new) {
-                    cursor.unary(Op::Freeze, new);
                 }
-                let last = self[block].insts.pop().expect("an instruction was just written");
-                self[old] = self[last];
-                self[last].block = Block::NONE;
-                pending.push(old);
-                pending.extend(self[block].insts.drain(start..).rev());
+                self[block].insts.insert_from_slice(start, &listed[settled..position]);
+                self.settle(block, start + position - settled, (value, new), &mut pending);
+                settled = position + 1;
+                while let Some(old) = pending.pop() {
+                    let start = self[block].insts.len();
+                    let new = expand(&mut Cursor::new(self, block), old);
+                    self.settle(block, start, (old, new), &mut pending);
+                }
+            }
+            if settled == 0 {
+                self[block].insts = listed;
+            } else {
+                self[block].insts.extend_from_slice(&listed[settled..]);
             }
         }
+    }
+
+    /// Puts an instruction back. Or else it takes over the definition of a new one, and joins the pending ones with all
+    /// that the block holds from `start` on.
+    fn settle(&mut self, block: Block, start: usize, (old, new): (Value, Option<Value>), pending: &mut Vec<Value>) {
+        let Some(new) = new else { return self[block].insts.push(old) };
+        if self[block].insts[start..].last() != Some(&new) {
+            Cursor::new(self, block).unary(Op::Freeze, new);
+        }
+        let last = self[block].insts.pop().expect("an instruction was just written");
+        self[old] = self[last];
+        self[last].block = Block::NONE;
+        pending.push(old);
+        pending.extend(self[block].insts.drain(start..).rev());
     }
 }

@@ -17,6 +17,16 @@ pub(crate) struct LoopHints {
     pub is_spare: bool,
     /// It is one of many in program logic, or its function is to be small. So more code must gain much.
     pub is_minor: bool,
+    /// What the vectorizer leaves to our own back end. The loop is right without it.
+    pub unrolling: Option<Unrolling>,
+}
+
+/// How often to copy the machine code of a loop.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Unrolling {
+    pub factor: u32,
+    /// Whether that divides the number of rounds, so that only the last copy can leave.
+    pub divides: bool,
 }
 
 /// How often a condition is expected to hold, if that is known.

@@ -45,7 +45,7 @@ pub(crate) use cfg::Cfg;
 pub(crate) use cursor::{Cursor, Fold};
 pub(crate) use few::{Marks, few};
 pub(crate) use function::{Function, FunctionAttributes, Label, POISON_LANE, Span};
-pub(crate) use hints::{Chance, LoopHints};
+pub(crate) use hints::{Chance, LoopHints, Unrolling};
 pub(crate) use item::{Data, Definition, Item, Linkage, Pointer, Visibility};
 pub(crate) use kinds::{DotKind, MathFn, Overflow, ReduceOp};
 pub(crate) use library::{DEBUG_TRAP, TRAP};

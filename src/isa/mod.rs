@@ -5,6 +5,7 @@ mod x86;
 
 use self::aarch64::AArch64;
 use self::x86::X86;
+use crate::analysis::Flow;
 use crate::codegen::cost::Costs;
 use crate::codegen::{self, Code, Error, Observer, Settings};
 use crate::ir::{Architecture, Function, Module, Signature, Symbol};
@@ -17,7 +18,7 @@ pub(crate) fn compile(
     module: &Module,
     symbol: Symbol,
     signature: &Signature,
-    function: Function,
+    function: (Function, Option<Flow>),
     settings: &Settings,
     observer: Observer<'_>,
 ) -> Result<Code, Error> {

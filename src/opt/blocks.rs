@@ -3,7 +3,7 @@
 //! Needs nothing of the function.
 //! Leaves those blocks empty and unreachable, and the analyses stale if there was one.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::Loops;
 use crate::ir::{Block, Cfg, Flags, Function, Op, Type, Value};
@@ -48,16 +48,22 @@ pub(super) fn skip_empty(function: &mut Function, cfg: &Cfg, loops: &Loops) -> b
 }
 
 /// Joins each block to the one before it, where that is the only way in and the only way on.
-/// Returns whether it joined any.
+/// Returns whether it joined any. What the entry does not reach may then lead to an empty block, until it is removed.
 pub(super) fn merge(function: &mut Function) -> bool {
     let mut changed = false;
     let mut entries: SmallVec<[u32; 32]> = SmallVec::from_elem(0, function.block_count());
-    for block in function.blocks() {
-        for to in function.successors(block) {
+    let mut reached: SmallVec<[Block; 32]> = smallvec![Block::ENTRY];
+    let mut visited = 0;
+    while let Some(&block) = reached.get(visited) {
+        visited += 1;
+        for &to in function.successors(block) {
             entries[to.index()] += 1;
+            if entries[to.index()] == 1 {
+                reached.push(to);
+            }
         }
     }
-    for block in function.blocks() {
+    for &block in &reached {
         while let Some(jump) = function.terminator(block)
             && function[jump].op == Op::Jump
         {

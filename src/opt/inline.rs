@@ -160,7 +160,7 @@ impl Callee {
             return None;
         }
         let mut body = original.clone();
-        let Ok(()) = passes::FOR_INLINING.run(&mut body, inputs, |_, _, _| Ok::<(), std::convert::Infallible>(()));
+        let Ok(_) = passes::FOR_INLINING.run(&mut body, inputs, |_, _, _| Ok::<(), std::convert::Infallible>(()));
         let usual = || body.instructions().filter(|&value| !body[body[value].block].cold);
         let slot_bytes = |value: Value| if let Op::Alloca { bytes, .. } = body[value].op { bytes.into() } else { 0 };
         let needs_own_frame = |value: Value| {

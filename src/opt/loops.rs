@@ -5,17 +5,22 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::Loops;
+use crate::analysis::Flow;
 use crate::ir::{Block, Cfg, Cursor, Function, Label, Value};
 
 /// Returns fresh analyses of the result.
-pub(super) fn canonicalize(function: &mut Function) -> (Cfg, Loops) {
+pub(super) fn canonicalize(function: &mut Function) -> Flow {
     let cfg = Cfg::new(function);
-    let loops = Loops::new(&cfg);
-    for id in loops.all() {
-        let header = loops.header(id);
-        let (latches, entries): (SmallVec<[Block; 4]>, SmallVec<[Block; 4]>) =
-            cfg.predecessors(header).iter().copied().partition(|&from| loops.contains(id, from));
+    for &header in cfg.order().iter().rev().filter(|&&block| cfg.heads_cycle(block)) {
+        let mut latches: SmallVec<[Block; 4]> = SmallVec::new();
+        let mut entries: SmallVec<[Block; 4]> = SmallVec::new();
+        for &from in cfg.predecessors(header) {
+            if cfg.dominates(header, from) { latches.push(from) } else { entries.push(from) }
+        }
+        // An irreducible cycle is no loop.
+        if latches.is_empty() {
+            continue;
+        }
         if entries.len() > 1 || function.successors(entries[0]).len() > 1 {
             funnel(function, &entries, header, "preheader");
         }
@@ -23,12 +28,7 @@ pub(super) fn canonicalize(function: &mut Function) -> (Cfg, Loops) {
             funnel(function, &latches, header, "latch");
         }
     }
-    if function.block_count() == cfg.block_count() {
-        return (cfg, loops);
-    }
-    let cfg = Cfg::new(function);
-    let loops = Loops::new(&cfg);
-    (cfg, loops)
+    if function.block_count() == cfg.block_count() { Flow::of(cfg) } else { Flow::new(function) }
 }
 
 /// Makes the edges from `sources` to `target` meet in a new block.

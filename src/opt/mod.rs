@@ -73,6 +73,7 @@ pub(crate) struct Inputs<'a> {
     pub is_bound: &'a dyn Fn(&str) -> bool,
     pub latency: Latency<'a>,
     pub has_jump_tables: bool,
+    pub is_quick: bool,
     pub callees: &'a Callees,
 }
 

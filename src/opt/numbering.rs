@@ -1,11 +1,12 @@
 //! The table for global value numbering (GVN): finds the latest instruction that computes the same as another,
 //! by open addressing.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
-use crate::ir::{Function, Value};
+use crate::ir::{Function, Op, Value};
 
 const EMPTY: Value = Value(u32::MAX);
 
@@ -27,8 +28,16 @@ impl Numbering {
         }
         let inst = &function[value];
         let args = function.args(value);
-        let operands = args.iter().fold(0_u64, |all, arg| all.rotate_left(21) ^ u64::from(arg.0));
-        let mut at = FxBuildHasher.hash_one((inst.op, operands)) as usize;
+        let seed = match inst.op {
+            // Nothing else tells many of these apart.
+            Op::Shuffle(picks) => picks.range().start as u64,
+            Op::Gep(scale) => scale,
+            _ => 0,
+        };
+        let operands = args.iter().fold(seed, |all, arg| all.rotate_left(21) ^ u64::from(arg.0));
+        let mut hasher = FxHasher::default();
+        (discriminant(&inst.op), operands).hash(&mut hasher);
+        let mut at = hasher.finish() as usize;
         loop {
             at &= self.slots.len() - 1;
             match self.slots[at] {
@@ -38,9 +47,9 @@ impl Numbering {
                     break;
                 }
                 other
-                    if function[other].op == inst.op
-                        && function.ty(other) == inst.ty
-                        && function.args(other) == args =>
+                    if function.ty(other) == inst.ty
+                        && function.args(other) == args
+                        && function[other].op == inst.op =>
                 {
                     break;
                 }

@@ -1,11 +1,12 @@
 //! The clean-up passes by name and in order, and the driver that reports each to an observer.
 
+use super::simplify::Rules;
 use super::{
-    Context, Inputs, aside, blocks, bytes, carry, combine, counters, dead, dispatch, expand, flatten, fold, hoist,
-    inline, library, loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread,
-    touch, unbranch, unnest, unroll, unswitch, weigh,
+    Context, Inputs, aside, blocks, bytes, carry, counters, dead, dispatch, expand, flatten, hoist, inline, library,
+    loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread, touch, unbranch,
+    unnest, unroll, unswitch, weigh,
 };
-use crate::analysis::Aliases;
+use crate::analysis::{Aliases, Flow};
 use crate::ir::Function;
 
 /// Makes what a simple front end emits look like what an optimizer leaves. Leaves no switch, and
@@ -36,9 +37,9 @@ pub(crate) const PREPARE: Stage = Stage {
         // A rotation moves one test, and if that was on a running total, the counter's test may now be at the top.
         Pass::analyzed("rotate-again", rotate::run).only(When::PreviousChanged),
         SIMPLIFY,
-        Pass::analyzed("unnest", unnest::run),
+        Pass::analyzed("unnest", unnest::run).unless_quick(),
         SIMPLIFY,
-        Pass::analyzed("unroll-whole", expand::run),
+        Pass::analyzed("unroll-whole", expand::run).unless_quick(),
         SIMPLIFY,
         // The loop around one that has been unrolled is now innermost, as in a 3 × 3 filter.
         Pass::analyzed("unroll-whole-again", expand::run).only(When::PreviousChanged),
@@ -52,13 +53,13 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::analyzed("narrow-phis", narrow::run),
         SIMPLIFY,
         Pass::stateful("weigh-loops", |function, state| Outcome::tidy_if(weigh::loops(function, state.context()))),
-        Pass::analyzed("unroll-phases", phases::run),
+        Pass::analyzed("unroll-phases", phases::run).unless_quick(),
         SIMPLIFY,
-        Pass::analyzed("settle-flags", settle::run),
+        Pass::analyzed("settle-flags", settle::run).unless_quick(),
         SIMPLIFY,
-        Pass::analyzed("first-touch", touch::run),
+        Pass::analyzed("first-touch", touch::run).unless_quick(),
         SIMPLIFY,
-        Pass::analyzed("unswitch", unswitch::run),
+        Pass::analyzed("unswitch", unswitch::run).unless_quick(),
         SIMPLIFY,
         // A run takes one condition out of a loop, and an operation on two columns has one for each.
         Pass::analyzed("unswitch-again", unswitch::run).only(When::PreviousChanged),
@@ -88,12 +89,13 @@ pub(crate) const FINISH: Stage = Stage {
     passes: &[
         Pass::stateful("fold", fold_plainly),
         Pass::stateful("cold-calls", |function, state| Outcome::tidy_if(aside::run(function, &state.context().loops))),
-        Pass::analyzed("carry-stores", |function, context| carry::run(function, context.aliases)),
-        Pass::stateful("unbranch", remove_filter_branches).only(When::ScalarLoopIsLeft),
-        Pass::stateful("predict", branch_for_prediction).only(When::ScalarLoopIsLeft),
+        Pass::analyzed("carry-stores", |function, context| carry::run(function, context.aliases)).unless_quick(),
+        Pass::stateful("unbranch", remove_filter_branches).only(When::ScalarLoopIsLeft).unless_quick(),
+        Pass::stateful("predict", branch_for_prediction).only(When::ScalarLoopIsLeft).unless_quick(),
         Pass::analyzed("unroll", |function, context| unroll::run(function, &context.cfg, &context.loops))
-            .only(When::ScalarLoopIsLeft),
-        Pass::plain("short-ways", |function, _| short::run(function)),
+            .only(When::ScalarLoopIsLeft)
+            .unless_quick(),
+        Pass::plain("short-ways", |function, _| short::run(function)).unless_quick(),
         Pass::plain("thread-short-ways", |function, _| thread::run(function)).only(When::PreviousChanged),
         // The passes above leave copies and dead code.
         Pass::stateful("fold-again", fold_plainly).only(When::Untidy),
@@ -101,9 +103,9 @@ pub(crate) const FINISH: Stage = Stage {
             Outcome::tidy_if(unroll::step_from_phis(function, &state.context().loops))
         })
         .only(When::PreviousChanged),
-        Pass::stateful("split-tests", |function, _| Outcome::tidy_if(predict::split_all(function))),
+        Pass::stateful("split-tests", |function, state| state.with_new_edges(predict::split_all(function))),
         Pass::stateful("jump-tables", |function, state| {
-            Outcome::tidy_if(state.inputs.has_jump_tables && dispatch::run(function))
+            state.with_new_edges(state.inputs.has_jump_tables && dispatch::run(function))
         }),
     ],
 };
@@ -120,6 +122,8 @@ pub(crate) struct Stage {
 struct Pass {
     name: &'static str,
     when: When,
+    /// Whether the quick effort leaves it out.
+    is_for_speed: bool,
     body: Body,
 }
 
@@ -159,6 +163,8 @@ struct State<'a> {
     inputs: &'a Inputs<'a>,
     aliases: &'a Aliases<'a>,
     context: Option<Context<'a>>,
+    /// Whether the edges have changed since that was made.
+    is_stale: bool,
     is_untidy: bool,
     previous: Outcome,
 }
@@ -170,18 +176,24 @@ impl Stage {
     }
 
     /// Calls `observer` after each pass that runs, with its name and whether it may have changed the
-    /// function. An error from there ends the stage.
+    /// function. An error from there ends the stage. Gives the analyses of the result, if it has them.
     pub fn run<E>(
         &self,
         function: &mut Function,
         inputs: &Inputs<'_>,
         mut observer: impl FnMut(&'static str, &Function, bool) -> Result<(), E>,
-    ) -> Result<(), E> {
+    ) -> Result<Option<Flow>, E> {
         let aliases = Aliases::new(inputs.module, inputs.signature);
-        let mut state =
-            State { inputs, aliases: &aliases, context: None, is_untidy: true, previous: Outcome::Unchanged };
+        let mut state = State {
+            inputs,
+            aliases: &aliases,
+            context: None,
+            is_stale: true,
+            is_untidy: true,
+            previous: Outcome::Unchanged,
+        };
         for pass in self.passes {
-            if !state.calls_for(pass.when, function) {
+            if pass.is_for_speed && inputs.is_quick || !state.calls_for(pass.when, function) {
                 state.previous = Outcome::Unchanged;
                 continue;
             }
@@ -191,28 +203,33 @@ impl Stage {
                 Body::Stateful(run) => run(function, &mut state),
             };
             state.is_untidy |= outcome == Outcome::Untidy;
+            state.is_stale |= outcome == Outcome::Untidy;
             state.previous = outcome;
             observer(pass.name, function, outcome != Outcome::Unchanged)?;
         }
-        Ok(())
+        Ok(state.context.filter(|_| !state.is_stale).map(|Context { cfg, loops, .. }| Flow { cfg, loops }))
     }
 }
 
 impl Pass {
     const fn plain(name: &'static str, run: fn(&mut Function, &Inputs<'_>) -> bool) -> Pass {
-        Pass { name, when: When::Always, body: Body::Plain(run) }
+        Pass { name, when: When::Always, is_for_speed: false, body: Body::Plain(run) }
     }
 
     const fn analyzed(name: &'static str, run: fn(&mut Function, &Context<'_>) -> bool) -> Pass {
-        Pass { name, when: When::Always, body: Body::Analyzed(run) }
+        Pass { name, when: When::Always, is_for_speed: false, body: Body::Analyzed(run) }
     }
 
     const fn stateful(name: &'static str, run: fn(&mut Function, &mut State<'_>) -> Outcome) -> Pass {
-        Pass { name, when: When::Always, body: Body::Stateful(run) }
+        Pass { name, when: When::Always, is_for_speed: false, body: Body::Stateful(run) }
     }
 
     const fn only(self, when: When) -> Pass {
         Pass { when, ..self }
+    }
+
+    const fn unless_quick(self) -> Pass {
+        Pass { is_for_speed: true, ..self }
     }
 }
 
@@ -233,8 +250,15 @@ impl<'a> State<'a> {
 
     /// Gives each loop a preheader and one latch, and renews the analyses.
     fn canonicalize(&mut self, function: &mut Function) -> &Context<'a> {
-        let (cfg, loops) = loops::canonicalize(function);
+        let Flow { cfg, loops } = loops::canonicalize(function);
+        self.is_stale = false;
         self.context.insert(Context { cfg, loops, aliases: self.aliases })
+    }
+
+    /// The outcome of a pass that leaves nothing to fold, but changes edges if it changes anything.
+    fn with_new_edges(&mut self, changed: bool) -> Outcome {
+        self.is_stale |= changed;
+        Outcome::tidy_if(changed)
     }
 
     fn calls_for(&self, when: When, function: &Function) -> bool {
@@ -254,23 +278,26 @@ impl<'a> State<'a> {
 fn simplify_fully(function: &mut Function, state: &mut State<'_>) -> Outcome {
     blocks::merge(function);
     let Context { cfg, loops, aliases } = state.canonicalize(function);
-    let removed_edge = simplify::run(function, cfg, loops, combine::combine, Some(aliases));
+    let changed_edge = simplify::run(function, cfg, loops, Rules::All(aliases));
     dead::remove(function);
     let skipped = blocks::skip_empty(function, cfg, loops);
     let merged = blocks::merge(function);
-    if merged || skipped || removed_edge {
+    if merged || skipped || changed_edge {
         state.canonicalize(function);
     }
     state.is_untidy = false;
     Outcome::Tidy
 }
 
-/// Folds with the rules that keep the vectorizer's forms. Leaves the analyses as they were before blocks were joined.
+/// Folds with the rules that keep the vectorizer's forms. Where that changes an edge, the analyses stay as they were.
 fn fold_plainly(function: &mut Function, state: &mut State<'_>) -> Outcome {
-    let Context { cfg, loops, .. } = state.canonicalize(function);
-    simplify::run(function, cfg, loops, fold, None);
-    dead::remove(function);
     blocks::merge(function);
+    let Context { cfg, loops, .. } = state.canonicalize(function);
+    state.is_stale = simplify::run(function, cfg, loops, Rules::Plain);
+    dead::remove(function);
+    if state.is_stale {
+        blocks::merge(function);
+    }
     state.is_untidy = false;
     Outcome::Tidy
 }

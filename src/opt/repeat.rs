@@ -7,9 +7,10 @@
 use smallvec::SmallVec;
 
 use super::copy::Copier;
+use super::simplify::Rules;
 use super::unroll::{Body, repeat_body};
-use super::{dead, fold, loops, simplify};
-use crate::analysis::{LoopId, Loops};
+use super::{dead, loops, simplify};
+use crate::analysis::{Flow, LoopId, Loops};
 use crate::ir::{Cfg, Function, LoopHints, Value};
 
 #[derive(Default)]
@@ -70,8 +71,8 @@ impl Repeater {
         if !self.has_peeled {
             return;
         }
-        let (cfg, loops) = loops::canonicalize(function);
-        if simplify::run(function, &cfg, &loops, fold, None) {
+        let Flow { cfg, loops } = loops::canonicalize(function);
+        if simplify::run(function, &cfg, &loops, Rules::Plain) {
             loops::canonicalize(function);
         }
         dead::remove(function);

@@ -15,21 +15,27 @@ const NO_VALUE: Value = Value(u32::MAX);
 /// How many new values the tables leave room for.
 const ROOM: usize = 32;
 
-/// Given `aliases`, it also reuses what was loaded or stored. Returns whether it removed an edge.
-pub(super) fn run(
-    function: &mut Function,
-    cfg: &Cfg,
-    loops: &Loops,
-    fold: Fold,
-    aliases: Option<&Aliases<'_>>,
-) -> bool {
+#[derive(Clone, Copy)]
+pub(super) enum Rules<'a> {
+    /// Those that keep the vectorizer's forms. It takes an instruction's word for having been through them.
+    Plain,
+    /// All, and it reuses what was loaded or stored.
+    All(&'a Aliases<'a>),
+}
+
+/// Returns whether it changed an edge.
+pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops, rules: Rules<'_>) -> bool {
+    let (fold, aliases): (Fold, _) = match rules {
+        Rules::Plain => (super::fold, None),
+        Rules::All(aliases) => (super::combine::combine, Some(aliases)),
+    };
     let count = function.value_count();
     let mut pass = Simplifier {
         cfg,
         loops,
         fold,
         aliases,
-        removed_edge: false,
+        changed_edge: false,
         replacements: vec![NO_VALUE; count + ROOM],
         known: Numbering::with_capacity(function.blocks().map(|block| function[block].insts.len()).sum()),
         last_accesses: Vec::new(),
@@ -47,7 +53,7 @@ pub(super) fn run(
     for block in pass.function.blocks() {
         pass.finish_block(block);
     }
-    pass.removed_edge
+    pass.changed_edge
 }
 
 struct Simplifier<'a> {
@@ -56,7 +62,7 @@ struct Simplifier<'a> {
     loops: &'a Loops,
     fold: Fold,
     aliases: Option<&'a Aliases<'a>>,
-    removed_edge: bool,
+    changed_edge: bool,
     replacements: Vec<Value>,
     known: Numbering,
     /// The latest load or store of each address.
@@ -78,7 +84,12 @@ impl Simplifier<'_> {
         resolve(&self.replacements, value)
     }
 
+    #[inline]
     fn resolve_args(&mut self, value: Value) {
+        let is_replaced = |arg: &Value| self.replacements.get(arg.index()).is_some_and(|&it| it != NO_VALUE);
+        if !self.function.args(value).iter().any(is_replaced) {
+            return;
+        }
         for arg in self.function.args_mut(value) {
             *arg = resolve(&self.replacements, *arg);
         }
@@ -130,6 +141,10 @@ impl Simplifier<'_> {
             let (Op::Load(access) | Op::Store(access)) = op else { return None };
             return self.reuse_memory(self.aliases?, value, access);
         }
+        if inst.is_folded && self.aliases.is_none() {
+            return None;
+        }
+        self.function[value].is_folded = true;
         let args = few::<_, 4>(self.function.args(value));
         let start = self.function[block].insts.len();
         let folded = (self.fold)(&mut Cursor::folding(self.function, block, self.fold), op, ty, flags, &args)?;
@@ -221,13 +236,14 @@ impl Simplifier<'_> {
                     && self.function.as_constant(ones) == Some(1)
                 {
                     Cursor::new(self.function, block).branch(inner, otherwise, then);
+                    self.changed_edge = true;
                 }
                 return;
             }
             _ => (then, otherwise),
         };
         Cursor::new(self.function, block).jump(taken);
-        self.removed_edge = true;
+        self.changed_edge = true;
         if dropped != taken {
             let insts = self.function[dropped].insts.clone();
             for phi in insts {

@@ -1,14 +1,13 @@
 //! The graph of a plan: basic blocks, and regions that nest.
 
+use std::borrow::Cow;
 use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::{Plan, RecipeId};
+use super::{Kind, Plan, RecipeId};
 
-slotmap::new_key_type! {
-    pub(crate) struct BlockId;
-}
+super::table::handle!(BlockId);
 
 pub(crate) type RecipeList = SmallVec<[RecipeId; 16]>;
 
@@ -55,7 +54,7 @@ impl Plan {
     }
 
     pub fn add_block(&mut self, region: BlockId, block: PlanBlock) -> BlockId {
-        let id = self.blocks.insert(block);
+        let id = self.blocks.push(block);
         self.adopt(region, id);
         id
     }
@@ -120,12 +119,27 @@ impl Plan {
 
     /// The recipes of the loop region, in order.
     pub fn loop_recipes(&self) -> impl Iterator<Item = RecipeId> {
-        LoopRecipes { plan: self, blocks: self.basic_blocks(self.body), entered: 0, recipes: [].iter() }
+        let recipes = self.all_in_loop();
+        (0..recipes.len()).map(move |position| recipes[position])
+    }
+
+    fn all_in_loop(&self) -> Cow<'_, [RecipeId]> {
+        if let &[only] = self.children(self.body)
+            && let Contents::Recipes(recipes) = &self[only].contents
+        {
+            return Cow::Borrowed(recipes);
+        }
+        self.basic_blocks(self.body).iter().flat_map(|&(block, _)| self.recipes_of(block)).copied().collect()
     }
 
     /// Whether the loop tests for an exit that no count stands for.
     pub fn has_early_exit(&self) -> bool {
-        self.loop_recipes().any(|id| self[id].kind.is_exit())
+        self.has_kind(Kind::is_exit)
+    }
+
+    /// Whether the loop has a recipe of some kinds.
+    pub fn has_kind(&self, is_wanted: impl Fn(Kind) -> bool) -> bool {
+        self.all_in_loop().iter().any(|&id| is_wanted(self[id].kind))
     }
 
     /// Takes the recipes after the phis out of a block. Each must be put back with [`Plan::place`].
@@ -187,33 +201,5 @@ impl Index<BlockId> for Plan {
     type Output = PlanBlock;
     fn index(&self, id: BlockId) -> &PlanBlock {
         &self.blocks[id]
-    }
-}
-
-/// A `flat_map` would do, but it puts three copies of each caller's closure in the instruction cache.
-struct LoopRecipes<'a> {
-    plan: &'a Plan,
-    blocks: SmallVec<[(BlockId, u32); 4]>,
-    entered: usize,
-    recipes: std::slice::Iter<'a, RecipeId>,
-}
-
-impl LoopRecipes<'_> {
-    #[inline(never)]
-    fn first_of_next_block(&mut self) -> Option<RecipeId> {
-        while self.recipes.len() == 0 {
-            self.recipes = self.plan.recipes_of(self.blocks.get(self.entered)?.0).iter();
-            self.entered += 1;
-        }
-        self.recipes.next().copied()
-    }
-}
-
-impl Iterator for LoopRecipes<'_> {
-    type Item = RecipeId;
-
-    #[inline]
-    fn next(&mut self) -> Option<RecipeId> {
-        self.recipes.next().copied().or_else(|| self.first_of_next_block())
     }
 }

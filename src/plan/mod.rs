@@ -17,13 +17,14 @@ mod pack;
 mod print;
 mod recipe;
 mod snapshot;
+mod table;
 #[cfg(test)]
 mod tests;
 mod value;
 mod verify;
 
 use rustc_hash::FxHashMap;
-use slotmap::{SecondaryMap, SlotMap};
+
 use smallvec::SmallVec;
 
 pub(crate) use block::{BlockId, Contents, PlanBlock, RegionKind};
@@ -33,6 +34,7 @@ pub(crate) use recipe::{
     Accumulator, Addressing, Advance, BitOrder, Carried, Emit, Extremum, Group, Kind, Recipe, RecipeId, Skip, Unmasked,
 };
 pub use snapshot::{PlanRecipe, PlanValue};
+pub(crate) use table::Table;
 pub(crate) use value::{Origin, Shape, VPValue};
 pub(crate) use verify::Order;
 
@@ -54,9 +56,9 @@ pub(crate) struct Bounds {
 }
 
 pub(crate) struct Plan {
-    values: SlotMap<VPValue, ValueData>,
-    recipes: SlotMap<RecipeId, Recipe>,
-    blocks: SlotMap<BlockId, PlanBlock>,
+    values: Table<VPValue, ValueData>,
+    recipes: Table<RecipeId, Recipe>,
+    blocks: Table<BlockId, PlanBlock>,
     /// The picks of all shuffles.
     picks: Vec<u64>,
     /// What is known of the integers that were computed before the loop.
@@ -85,14 +87,14 @@ pub(crate) struct Plan {
 impl Plan {
     /// A plan with an empty loop region, and room for about `size` recipes.
     pub fn new(size: usize) -> Plan {
-        let mut blocks = SlotMap::with_capacity_and_key(8);
+        let mut blocks = Table::with_capacity(8);
         let [entry, segment, middle, exit, scalar_preheader] =
-            ["entry", "segment", "middle", "exit", "scalar.ph"].map(|name| blocks.insert(PlanBlock::basic(name)));
-        let body = blocks.insert(PlanBlock::region("vector.loop", RegionKind::Loop));
+            ["entry", "segment", "middle", "exit", "scalar.ph"].map(|name| blocks.push(PlanBlock::basic(name)));
+        let body = blocks.push(PlanBlock::region("vector.loop", RegionKind::Loop));
         let unset = VPValue::default();
         let mut plan = Plan {
-            values: SlotMap::with_capacity_and_key(size + 16),
-            recipes: SlotMap::with_capacity_and_key(size),
+            values: Table::with_capacity(size + 32),
+            recipes: Table::with_capacity(size + 16),
             bounds: Bounds { origin: unset, end: unset, count: unset, trip_count: None },
             blocks,
             picks: Vec::new(),
@@ -125,10 +127,9 @@ impl Plan {
     pub fn append(&mut self, block: BlockId, mut recipe: Recipe) -> RecipeId {
         recipe.block = block;
         let is_phi = recipe.kind.is_phi();
-        let id = self.recipes.insert(recipe);
-        for input in self.recipes[id].inputs() {
-            self.values[input].users.push(id);
-        }
+        let id = self.recipes.next();
+        recipe.inputs().for_each(|input| self.values[input].users.push(id));
+        self.recipes.push(recipe);
         if is_phi {
             let position = self.first_non_phi(block);
             self.recipes_mut(block).insert(position, id);
@@ -189,34 +190,37 @@ impl Plan {
 
     /// Removes the recipes that neither the bounds nor anything that `must_stay` depend on.
     pub fn remove_dead(&mut self, must_stay: impl Fn(&Recipe) -> bool) {
-        let Bounds { origin, end, count, trip_count } = self.bounds;
-        let bounds = [origin, end, count].into_iter().chain(trip_count).filter_map(|value| self.definer(value));
-        let mut pending = Vec::with_capacity(self.recipes.len());
-        pending.extend(bounds);
-        for (id, recipe) in &mut self.recipes {
+        let mut pending: SmallVec<[RecipeId; 64]> = SmallVec::new();
+        for (id, recipe) in self.recipes.iter_mut() {
             recipe.is_reached = false;
             if must_stay(recipe) {
                 pending.push(id);
             }
         }
+        let Bounds { origin, end, count, trip_count } = self.bounds;
+        for bound in [origin, end, count, trip_count.unwrap_or(count)] {
+            self.push_definer(bound, &mut pending);
+        }
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut self.recipes[id].is_reached, true) {
-                pending.extend(self[id].inputs().filter_map(|input| self.definer(input)));
+                self[id].inputs().for_each(|input| self.push_definer(input, &mut pending));
             }
         }
         let mut dead = pending;
-        dead.extend(self.recipes.iter().filter(|(_, recipe)| !recipe.is_reached).map(|(id, _)| id));
+        for (id, _) in self.recipes.iter_mut().filter(|(_, recipe)| !recipe.is_reached) {
+            dead.push(id);
+        }
         if dead.is_empty() {
             return;
         }
         // Each list of users is gone through once, however many of them die.
-        let mut used: SmallVec<[VPValue; 16]> = dead.iter().flat_map(|&id| self[id].inputs()).collect();
-        used.sort_unstable();
-        used.dedup();
-        for value in used {
-            self.values[value].users.retain(|user| self.recipes[*user].is_reached);
+        let mut is_pruned = self.value_map();
+        for &id in &dead {
+            for input in self.recipes[id].inputs().filter(|&input| is_pruned.insert(input, ()).is_none()) {
+                self.values[input].users.retain(|user| self.recipes[*user].is_reached);
+            }
         }
-        for block in self.blocks.values_mut() {
+        for (_, block) in self.blocks.iter_mut() {
             if let Contents::Recipes(recipes) = &mut block.contents {
                 recipes.retain(|id| self.recipes[*id].is_reached);
             }
@@ -225,6 +229,13 @@ impl Plan {
             self.forget(id);
         }
         self.unswitched = self.unswitched.filter(|&condition| self.has_value(condition));
+    }
+
+    #[inline]
+    fn push_definer(&self, value: VPValue, list: &mut SmallVec<[RecipeId; 64]>) {
+        if let Some(id) = self.definer(value) {
+            list.push(id);
+        }
     }
 
     /// Whether a run of recipes goes lane by lane in a region of its own.
@@ -252,12 +263,12 @@ impl Plan {
         self.recipes.contains_key(id)
     }
 
-    pub fn recipe_map<T>(&self) -> SecondaryMap<RecipeId, T> {
-        SecondaryMap::with_capacity(self.recipes.capacity())
+    pub fn recipe_map<T>(&self) -> Table<RecipeId, T> {
+        self.recipes.beside()
     }
 
-    pub fn value_map<T>(&self) -> SecondaryMap<VPValue, T> {
-        SecondaryMap::with_capacity(self.values.capacity())
+    pub fn value_map<T>(&self) -> Table<VPValue, T> {
+        self.values.beside()
     }
 
     /// The recipe that defines a value, unless it comes from outside.
@@ -289,7 +300,8 @@ impl Plan {
     }
 
     fn forget(&mut self, id: RecipeId) {
-        for value in self.recipes.remove(id).into_iter().flat_map(|recipe| recipe.results) {
+        let Some(recipe) = self.recipes.remove(id) else { return };
+        for &value in recipe.results() {
             let users = self.values.remove(value).map_or(0, |data| data.users.len());
             assert_eq!(users, 0, "a removed value is still in use");
         }

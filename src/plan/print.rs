@@ -1,9 +1,10 @@
 //! Plans as text, in the notation of LLVM's VPlan.
 
 use pretty::RcDoc;
-use slotmap::SecondaryMap;
 
-use super::{Addressing, BlockId, Carried, Contents, Emit, Kind, Origin, Plan, RecipeId, RegionKind, Skip, VPValue};
+use super::{
+    Addressing, BlockId, Carried, Contents, Emit, Kind, Origin, Plan, RecipeId, RegionKind, Skip, Table, VPValue,
+};
 use crate::ir::{Function, Module, Op, POISON_LANE, Quoted, Value, constant_text};
 
 const WIDTH: usize = 100;
@@ -13,14 +14,24 @@ pub(crate) struct Printer<'a> {
     pub(super) plan: &'a Plan,
     module: &'a Module,
     function: &'a Function,
-    numbers: SecondaryMap<VPValue, usize>,
+    numbers: Table<VPValue, usize>,
     /// A number for each block, and its name with that of its operation filled in.
-    pub(super) blocks: SecondaryMap<BlockId, (usize, String)>,
+    pub(super) blocks: Table<BlockId, (usize, String)>,
+    value_count: usize,
+    block_count: usize,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(plan: &'a Plan, module: &'a Module, function: &'a Function) -> Printer<'a> {
-        let mut printer = Printer { plan, module, function, numbers: plan.value_map(), blocks: SecondaryMap::new() };
+        let mut printer = Printer {
+            plan,
+            module,
+            function,
+            numbers: plan.value_map(),
+            blocks: Table::default(),
+            value_count: 0,
+            block_count: 0,
+        };
         for block in plan.shown_blocks() {
             printer.number(block, "");
         }
@@ -65,10 +76,12 @@ impl<'a> Printer<'a> {
             let recipes = plan.basic_blocks(block).into_iter().flat_map(|(inner, _)| plan.recipes_of(inner));
             operation = recipes.filter_map(|&id| plan[id].kind.op()).next_back().map_or("", Op::name);
         }
-        self.blocks.insert(block, (self.blocks.len(), plan[block].name.replace("OP", operation)));
+        self.blocks.insert(block, (self.block_count, plan[block].name.replace("OP", operation)));
+        self.block_count += 1;
         for &value in plan.recipes_of(block).iter().flat_map(|&id| plan[id].results()) {
             if self.name(value).is_none() {
-                self.numbers.insert(value, self.numbers.len());
+                self.numbers.insert(value, self.value_count);
+                self.value_count += 1;
             }
         }
         for &child in plan.children(block) {

@@ -7,9 +7,7 @@ use smallvec::SmallVec;
 use super::{BlockId, Plan, VPValue};
 use crate::ir::{Access, DotKind, Flags, Op, ReduceOp, Value, Variant, few};
 
-slotmap::new_key_type! {
-    pub(crate) struct RecipeId;
-}
+super::table::handle!(RecipeId);
 
 /// What a loop carries from one iteration to the next. Unless noted, a phi's operands are its
 /// start and the value for the next iteration.
@@ -304,7 +302,7 @@ pub(crate) struct Recipe {
     /// The mark of [`Plan::remove_dead`].
     pub(super) is_reached: bool,
     pub(super) block: BlockId,
-    pub(super) operands: SmallVec<[VPValue; 3]>,
+    pub(super) operands: SmallVec<[VPValue; 4]>,
     pub(super) mask: Option<VPValue>,
     pub(super) results: SmallVec<[VPValue; 2]>,
 }

@@ -1,8 +1,6 @@
 //! A plan as plain data, which outlives the plan and which the public may read.
 
-use slotmap::SecondaryMap;
-
-use super::{Printer, RecipeId, VPValue};
+use super::{Printer, RecipeId, Table, VPValue};
 use crate::ir::Type;
 
 /// One step of a plan. The words are those of the plan's text, and may change.
@@ -97,7 +95,8 @@ impl Printer<'_> {
         let plan = self.plan;
         let blocks = plan.shown_blocks().into_iter().flat_map(|block| plan.basic_blocks(block));
         let order = Vec::from_iter(blocks.flat_map(|(block, _)| plan.recipes_of(block)).copied());
-        let positions: SecondaryMap<RecipeId, usize> = order.iter().copied().zip(0..).collect();
+        let mut positions: Table<RecipeId, usize> = Table::default();
+        positions.extend(order.iter().copied().zip(0..));
         let value = |&value: &VPValue| PlanValue {
             name: self.value(value),
             ty: plan.ty(value),

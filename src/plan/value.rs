@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 use super::{Plan, RecipeId};
 use crate::ir::{Type, Value, sign_extend};
 
-slotmap::new_key_type! {
+super::table::handle! {
     /// A value for each iteration of the input loop. A recipe owns it, or the plan if it comes from outside.
-    pub(crate) struct VPValue;
+    VPValue
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -48,7 +48,7 @@ pub(crate) struct ValueData {
 
 impl Plan {
     pub fn add_value(&mut self, origin: Origin, ty: Type, shape: Shape) -> VPValue {
-        self.values.insert(ValueData { origin, ty, shape, users: SmallVec::new(), name: None })
+        self.values.push(ValueData { origin, ty, shape, users: SmallVec::new(), name: None })
     }
 
     pub fn has_value(&self, value: VPValue) -> bool {

@@ -1,8 +1,6 @@
 //! Checks that a plan holds together.
 
-use slotmap::SecondaryMap;
-
-use super::{Kind, Origin, Plan, RecipeId};
+use super::{Kind, Origin, Plan, RecipeId, Table};
 
 /// Whether the recipes of a plan are in the order in which they run.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -33,7 +31,7 @@ impl Plan {
                 seen.insert(id, ());
             }
         }
-        if seen.len() != self.recipes.len() {
+        if seen.values().count() != self.recipes.values().count() {
             return Err("a recipe lies in no block".into());
         }
         let uses: usize = self.recipes.values().map(|recipe| recipe.inputs().count()).sum();
@@ -43,7 +41,7 @@ impl Plan {
         Ok(())
     }
 
-    fn check_values(&self, id: RecipeId, order: Order, earlier: &SecondaryMap<RecipeId, ()>) -> Option<&'static str> {
+    fn check_values(&self, id: RecipeId, order: Order, earlier: &Table<RecipeId, ()>) -> Option<&'static str> {
         let recipe = &self[id];
         if recipe.results.iter().any(|&value| self.values.get(value).is_none_or(|it| it.origin != Origin::Recipe(id))) {
             return Some("does not own its value");

@@ -62,6 +62,11 @@ pub(crate) trait Machine {
         false
     }
 
+    /// Whether an address can have a constant offset beside its index, so that late unrolling loses nothing.
+    fn displaces_indexed_addresses(&self) -> bool {
+        false
+    }
+
     /// Whether a multiplication and an addition can be one instruction with one rounding.
     fn fuses_multiply_add(&self) -> bool;
 

@@ -16,6 +16,10 @@ pub(crate) struct Settings {
     pub vf: Option<u32>,
     pub uf: Option<u32>,
     pub nest_plan: Option<u32>,
+    /// Whether each innermost loop gets one plan and one pair, and nothing else gets any.
+    pub is_quick: bool,
+    /// Whether the code goes to a back end that heeds [`LoopHints::unrolling`].
+    pub unrolls_late: bool,
     pub read_ahead: bool,
     pub approximate_math: bool,
     pub verify: bool,

@@ -72,9 +72,12 @@ impl Context<'_> {
         let mut innermost: SmallVec<[LoopId; 4]> = loops.all().filter(|&id| loops.is_innermost(id)).collect();
         innermost.sort_by_key(|&id| self.cfg.rank(loops.header(id)));
         let mut decisions = Vec::with_capacity(innermost.len());
+        let is_quick = self.settings.is_quick;
+        // Each of these has a loop planned again.
+        let allowed = if is_quick { Liberties::ALL.without(Liberties::PEEL | Liberties::PACK) } else { Liberties::ALL };
         for siblings in innermost.chunk_by(|&a, &b| loops.parent(a) == loops.parent(b)) {
             let first = decisions.len();
-            decisions.extend(siblings.iter().map(|&id| self.decide(id, Liberties::ALL, None)));
+            decisions.extend(siblings.iter().map(|&id| self.decide(id, allowed, None)));
             let gain = decisions[first..].iter().map(|decision: &Decision| decision.gain).fold(1.0, f32::max);
             let holds_only_these = |parent: LoopId| {
                 loops
@@ -87,12 +90,12 @@ impl Context<'_> {
                 self.hints(parent).enable == Some(true) || self.hints(parent).vf.is_some_and(|vf| vf > 1)
             };
             if let Some(parent) = loops.parent(siblings[0])
-                && (gain < AMPLE_GAIN || is_asked_for(parent))
+                && (gain < AMPLE_GAIN && !is_quick || is_asked_for(parent))
                 && holds_only_these(parent)
                 && (is_asked_for(parent) || !siblings.iter().all(|&id| self.is_minor(id)))
             {
                 let rival = decisions[first..].iter().map(|decision| decision.full_gain).fold(1.0, f32::max);
-                let mut outer = self.decide(parent, Liberties::ALL, Some(rival));
+                let mut outer = self.decide(parent, allowed, Some(rival));
                 let is_alone = decisions[first..].iter().all(|decision| decision.work.is_none());
                 if outer.work.is_some() && (outer.gain > gain || is_alone || is_asked_for(parent)) {
                     let is_sure = |inner: &Decision| inner.work.as_ref().is_some_and(|work| work.doubt < Doubt::Stride);
@@ -111,6 +114,7 @@ impl Context<'_> {
         if let Some(remark) = &mut decision.report.remark
             && remark.advice == Some(NOALIAS)
             && rival.is_none()
+            && !self.settings.is_quick
         {
             let trial = Context { assumes_noalias: true, growth: &self.growth.clone(), ..*self };
             if !trial.weigh(id, allowed, None).report.has_lanes {
@@ -152,7 +156,7 @@ impl Context<'_> {
         // Only a search that would otherwise be vectorized gets this remark, so that its advice holds.
         if choice.is_some()
             && !self.is_forced(id)
-            && allowed.contains(Liberties::PEEL)
+            && (allowed.contains(Liberties::PEEL) || self.settings.is_quick)
             && let Err(refusal) = short::start_search(&mut draft)
         {
             choice = None;
@@ -192,7 +196,7 @@ impl Context<'_> {
     /// Plans a loop without packs, and with them if it has any seeds. The plan with packs wins only if it is the faster.
     fn best_strategy(&self, id: LoopId, allowed: Liberties, rival: Option<f32>) -> Contender<'_> {
         let mut plain = self.plan(id, allowed.without(Liberties::PACK), rival);
-        if !plain.has_seeds || self.is_kept_scalar(id) {
+        if !plain.has_seeds || !allowed.contains(Liberties::PACK) || self.is_kept_scalar(id) {
             return plain;
         }
         // A guess at a stride would take the rows of a block for one.

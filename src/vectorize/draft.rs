@@ -396,9 +396,24 @@ impl<'a> Draft<'a> {
     /// Offers each recipe of the loop after the phis to `visit`. What that writes comes just before
     /// the recipe, and a value that it returns takes the place of the recipe's.
     pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Draft<'a>, RecipeId) -> Option<VPValue>) {
+        self.visit_all(&mut visit);
+    }
+
+    /// The same for the recipes of some kinds. A loop without any is left as it is.
+    pub fn rewrite_kinds(
+        &mut self,
+        is_wanted: impl Fn(Kind) -> bool,
+        mut visit: impl FnMut(&mut Draft<'a>, RecipeId) -> Option<VPValue>,
+    ) {
+        if self.plan.has_kind(&is_wanted) {
+            self.rewrite(|draft, id| if is_wanted(draft.plan[id].kind) { visit(draft, id) } else { None });
+        }
+    }
+
+    fn visit_all(&mut self, visit: &mut dyn FnMut(&mut Draft<'a>, RecipeId) -> Option<VPValue>) {
         for (block, _) in self.plan.basic_blocks(self.plan.body) {
             self.block = block;
-            for id in self.plan.take_recipes(block) {
+            for &id in self.plan.take_recipes(block).iter() {
                 if let Some(value) = visit(self, id) {
                     self.plan.replace_uses(self.plan[id].result(), value);
                 }

@@ -17,8 +17,8 @@ use super::liberties::Liberties;
 use super::nest::{self, NestReport, Surroundings};
 use super::report::{LoopReport, Reports};
 use super::straight::{self, Stretch};
-use crate::analysis::{Aliases, LoopId, Loops};
-use crate::ir::{Block, Cfg, Function, Module, Signature, Symbol};
+use crate::analysis::{Aliases, Flow, LoopId, Loops};
+use crate::ir::{Block, Cfg, Function, Module, Signature, Symbol, Unrolling};
 use crate::opt::{Repeater, body_size, close_loops, unbranch};
 use crate::target::Machine;
 
@@ -27,7 +27,7 @@ const LONG_REST: u32 = 12;
 
 /// Nor is one of more instructions.
 const SMALL_LOOP: usize = 12;
-const REST_COPIES: usize = 4;
+const REST_COPIES: u32 = 4;
 
 /// A loop that comes round again.
 struct Retry {
@@ -62,9 +62,8 @@ struct Analyses<'a> {
 }
 
 impl Task<'_> {
-    fn analyze(&self, function: &mut Function) -> Analyses<'_> {
-        let cfg = Cfg::new(function);
-        let loops = Loops::new(&cfg);
+    fn analyze(&self, function: &mut Function, flow: Option<Flow>) -> Analyses<'_> {
+        let Flow { cfg, loops } = flow.unwrap_or_else(|| Flow::new(function));
         let closed = if loops.all().len() > 0 { close_loops(function, &cfg, &loops) } else { SmallVec::new() };
         Analyses { cfg, loops, closed, aliases: Aliases::new(self.module, self.signature) }
     }
@@ -99,7 +98,8 @@ impl Task<'_> {
         Analyses { cfg, loops, closed, aliases }: &Analyses<'_>,
     ) -> Vec<NestReport> {
         let Task { machine, settings, .. } = *self;
-        if settings.vf.or(settings.uf).is_some() || function.attributes.avoids_vectors || function.attributes.is_small {
+        let is_unwanted = settings.is_quick && settings.nest_plan.is_none() || function.attributes.is_small;
+        if settings.vf.or(settings.uf).is_some() || function.attributes.avoids_vectors || is_unwanted {
             return Vec::new();
         }
         nest::run(
@@ -113,7 +113,7 @@ impl Task<'_> {
 pub(crate) fn run(
     module: &Module,
     (symbol, signature): (Symbol, &Signature),
-    function: &mut Function,
+    (function, flow): (&mut Function, Option<Flow>),
     machine: &dyn Machine,
     settings: &Settings,
     reports: &mut Reports,
@@ -121,13 +121,13 @@ pub(crate) fn run(
     let task = Task { module, symbol, signature, machine, settings, growth: Cell::new(0) };
     // The blocks of the input that have no vector code in front of them, and may have some.
     let mut is_open: Vec<bool> = function.blocks().map(|block| !function[block].cold).collect();
-    let mut known = task.analyze(function);
+    let mut known = task.analyze(function, flow);
     // The input's loops keep their numbers, whatever others are added.
     let headers: SmallVec<[Block; 8]> = known.loops.all().map(|id| known.loops.header(id)).collect();
     let nests = task.plan_nests(function, &known);
     let has_new_loops = nests.iter().any(|nest| nest.chosen() > 0);
     if has_new_loops {
-        known = task.analyze(function);
+        known = task.analyze(function, None);
     }
     reports.nests.extend(nests);
     let numbered: SmallVec<[Block; 8]> = known.loops.all().map(|id| known.loops.header(id)).collect();
@@ -147,10 +147,10 @@ pub(crate) fn run(
                 *is_open = false;
             }
         }
-        if retries.insert(carry_out(function, cfg, loops, machine, work)).is_empty() {
+        if retries.insert(carry_out(function, cfg, loops, &task, work)).is_empty() {
             break;
         }
-        known = task.analyze(function);
+        known = task.analyze(function, None);
     }
     let stretches = open_stretches(function, &is_open, settings);
     if !stretches.is_empty() {
@@ -179,9 +179,11 @@ fn tell(mut log: Log, number: impl Fn(usize) -> Option<usize>) -> impl Iterator<
 }
 
 fn open_stretches(function: &Function, is_open: &[bool], settings: &Settings) -> Vec<(Block, Range<usize>)> {
-    let is_scalar =
-        settings.vf == Some(1) && settings.uf.is_none_or(|uf| uf == 1) || function.attributes.avoids_vectors;
-    let blocks = function.blocks().zip(is_open).filter(|&(_, &is_open)| is_open && !is_scalar);
+    let is_scalar = settings.vf == Some(1) && settings.uf.is_none_or(|uf| uf == 1);
+    if is_scalar || settings.is_quick || function.attributes.avoids_vectors {
+        return Vec::new();
+    }
+    let blocks = function.blocks().zip(is_open).filter(|&(_, &is_open)| is_open);
     blocks.flat_map(|(block, _)| straight::candidates(function, block).into_iter().map(move |it| (block, it))).collect()
 }
 
@@ -236,7 +238,8 @@ fn later_round(context: &Context<'_>, retries: Vec<Retry>, log: &mut Log) -> Age
 }
 
 /// Executes the plans, and peels the loops that need it first. Neither touches the blocks of another loop.
-fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Machine, agenda: Agenda) -> Vec<Retry> {
+fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, task: &Task<'_>, agenda: Agenda) -> Vec<Retry> {
+    let Task { machine, settings, .. } = *task;
     let mut retries = Vec::new();
     let mut repeater = Repeater::default();
     for (Work { id, plan, choice, peeled, doubt, allowed }, entry) in agenda {
@@ -254,15 +257,19 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
                 function[block].cold = true;
             }
         }
-        let is_worth_more =
-            loops.is_innermost(id) && !function[header].hints.is_spare && !function[header].hints.is_minor;
+        let hints = function[header].hints;
+        let is_worth_more = loops.is_innermost(id) && !hints.is_spare && !hints.is_minor && !settings.is_quick;
         if doubt >= Doubt::Size && is_worth_more {
             retries.push(Retry { header, allowed: allowed.without(Liberties::GUESS), entry, is_fallback: true });
         } else if !choice.is_rare {
             // Unless the scalar loop is what usually runs, no later pass works on it.
             function[header].hints.enable = Some(false);
-            if is_worth_more {
-                tune_rest(function, (cfg, loops), id, &choice, doubt, &mut repeater);
+            if is_worth_more && tune_rest(function, (cfg, loops), id, &choice, doubt) {
+                if settings.unrolls_late {
+                    function[header].hints.unrolling = Some(Unrolling { factor: REST_COPIES, divides: false });
+                } else {
+                    repeater.unroll(function, cfg, loops, id, REST_COPIES as usize);
+                }
             }
         }
         execute(function, &plan, &choice, machine, Anchors { preheader, header });
@@ -271,21 +278,12 @@ fn carry_out(function: &mut Function, cfg: &Cfg, loops: &Loops, machine: &dyn Ma
     retries
 }
 
-/// Gives the scalar loop behind a plan the little tuning that is worth its compile time.
-fn tune_rest(
-    function: &mut Function,
-    (cfg, loops): (&Cfg, &Loops),
-    id: LoopId,
-    choice: &Choice,
-    doubt: Doubt,
-    repeater: &mut Repeater,
-) {
+/// Gives the scalar loop behind a plan the little tuning that is worth its compile time. Returns whether to unroll it.
+fn tune_rest(function: &mut Function, (cfg, loops): (&Cfg, &Loops), id: LoopId, choice: &Choice, doubt: Doubt) -> bool {
     let may_run_long = doubt == Doubt::Overlap || choice.break_even >= LONG_REST;
     let may_run = may_run_long || !choice.stages.runs_all || choice.least_iterations() > 1;
     if may_run && unbranch(function, cfg, loops, &[id]) {
-        return;
+        return false;
     }
-    if may_run_long && body_size(function, loops.blocks(id)).is_some_and(|size| size <= SMALL_LOOP) {
-        repeater.unroll(function, cfg, loops, id, REST_COPIES);
-    }
+    may_run_long && body_size(function, loops.blocks(id)).is_some_and(|size| size <= SMALL_LOOP)
 }

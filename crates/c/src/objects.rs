@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use vplan::ir::Module;
 use vplan::text::ParseError;
-use vplan::{BlockReport, Compiler, Jit, LoopReport, NestReport, Options};
+use vplan::{BlockReport, Compiler, Effort, Jit, LoopReport, NestReport, Options};
 
 use crate::boundary::{Failure, to_c};
 use crate::handles::Object;
@@ -72,6 +72,11 @@ fn with_option(options: Options, name: &str, value: &str) -> Result<Options, Fai
     let options = match name {
         "target" => options.target(value.parse()?),
         "tune" => options.tune(value.parse()?),
+        "effort" => options.effort(match value {
+            "full" => Effort::Full,
+            "quick" => Effort::Quick,
+            _ => return Err("the efforts are full and quick".into()),
+        }),
         "vf" => options.vf(value.parse()?),
         "uf" => options.uf(value.parse()?),
         "read-ahead" => options.read_ahead(value.parse()?),

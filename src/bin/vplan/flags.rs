@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use vplan::ir::{Module, Signature};
 use vplan::text::ParseError;
-use vplan::{Core, Options, Os, Target, TwoAddress};
+use vplan::{Core, Effort, Options, Os, Target, TwoAddress};
 
 use crate::{Failure, files};
 
@@ -105,9 +105,12 @@ pub struct Machine {
     /// neoverse-v1, neoverse-v2 or apple
     #[arg(long, value_name = "CORE")]
     tune: Option<Core>,
+    /// How much compile time to spend on the speed of the code
+    #[arg(long, default_value = "full", value_name = "LEVEL")]
+    effort: Level,
     /// How hard to try to avoid register copies
     #[arg(long, default_value = "full", value_name = "MODE")]
-    two_address: Effort,
+    two_address: Mode,
     /// Never load past an early exit or a mask
     #[arg(long)]
     no_read_ahead: bool,
@@ -120,7 +123,13 @@ pub struct Machine {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Effort {
+enum Level {
+    Full,
+    Quick,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
     Full,
     NoReschedule,
     Plain,
@@ -129,12 +138,16 @@ enum Effort {
 impl Machine {
     pub fn options(&self) -> Options {
         let two_address = match self.two_address {
-            Effort::Full => TwoAddress::Full,
-            Effort::NoReschedule => TwoAddress::NoReschedule,
-            Effort::Plain => TwoAddress::Plain,
+            Mode::Full => TwoAddress::Full,
+            Mode::NoReschedule => TwoAddress::NoReschedule,
+            Mode::Plain => TwoAddress::Plain,
+        };
+        let effort = match self.effort {
+            Level::Full => Effort::Full,
+            Level::Quick => Effort::Quick,
         };
         let target = self.os.map_or(self.target, |os| self.target.for_os(os));
-        let options = Options::new().target(target).two_address(two_address).verify(self.verify);
+        let options = Options::new().target(target).effort(effort).two_address(two_address).verify(self.verify);
         let options = options.read_ahead(!self.no_read_ahead).approximate_math(self.approximate_math);
         self.tune.into_iter().fold(options, Options::tune)
     }

@@ -6,9 +6,11 @@
 mod probe;
 
 use std::cell::RefCell;
+use std::hash::Hash;
 use std::marker::PhantomData;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::probe::Query;
 use super::BackEnd;
@@ -44,8 +46,24 @@ const REMEMBERED: usize = 4096;
 const CALL: Cost = Cost::FREE.on(Unit::Issue, 6.0).with_latency(20.0);
 const ONE_INSTRUCTION: Cost = Cost::FREE.on(Unit::Issue, 0.2).with_latency(1.0);
 
+type Prices<K> = RefCell<FxHashMap<(Target, K), Cost>>;
+
 thread_local! {
-    static PRICES: RefCell<FxHashMap<(Target, Query), Cost>> = RefCell::default();
+    static OPERATIONS: Prices<Query> = RefCell::default();
+    /// By the type of the sources, and the lanes that are picked from them.
+    static SHUFFLES: Prices<(Type, SmallVec<[u64; 16]>)> = RefCell::default();
+}
+
+#[inline]
+fn remembered<K: Eq + Hash>(prices: &Prices<K>, key: (Target, K), work_out: impl FnOnce() -> Cost) -> Cost {
+    let mut prices = prices.borrow_mut();
+    if let Some(&known) = prices.get(&key) {
+        return known;
+    }
+    if prices.len() == REMEMBERED {
+        prices.clear();
+    }
+    *prices.entry(key).or_insert(work_out())
 }
 
 /// The planner's view of a [`Target`].
@@ -61,16 +79,14 @@ impl<I: Price> Costs<I> {
     }
 
     fn price(&self, query: Query) -> Cost {
-        PRICES.with_borrow_mut(|prices| {
-            if prices.len() == REMEMBERED {
-                prices.clear();
-            }
-            *prices.entry((self.target, query)).or_insert_with_key(|(_, query)| probe::price::<I>(self.target, query))
-        })
+        OPERATIONS.with(|prices| remembered(prices, (self.target, query), || probe::price::<I>(self.target, query)))
     }
 
     /// How many times the narrowest of these vectors fills a register, if it does so evenly.
     fn repeats(&self, types: [Type; 2]) -> u32 {
+        if types[0].bytes().max(types[1].bytes()) <= self.target.vector_bytes() {
+            return 1;
+        }
         let data = types.into_iter().filter(|ty| ty.is_vector() && !ty.is_bool());
         let bytes = data.map(Type::bytes).min().filter(|bytes| bytes.is_power_of_two());
         bytes.map_or(1, |bytes| (bytes / self.target.vector_bytes()).max(1))
@@ -104,6 +120,10 @@ impl<I: Price> Machine for Costs<I> {
 
     fn has_jump_tables(&self) -> bool {
         true
+    }
+
+    fn displaces_indexed_addresses(&self) -> bool {
+        I::ADD_NUMBER.is_some()
     }
 
     fn has_mask_registers(&self) -> bool {
@@ -169,13 +189,17 @@ impl<I: Price> Machine for Costs<I> {
             _ => Operand::Varying,
         };
         let repeats = if matches!(op, Reduce(_) | Splat) { 1 } else { self.repeats([result, operand]) };
+        if repeats == 1 && result.lanes().min(operand.lanes()) > 1 || !result.has_vectors() && !operand.has_vectors() {
+            return self.price(Query::Operation(op, result, operand, second));
+        }
         let [result, operand] =
             [result, operand].map(|ty| if ty.lanes() > 1 { ty.widened(ty.lanes() / repeats) } else { ty });
         self.price(Query::Operation(op, result, operand, second)) * repeats as f32
     }
 
     fn shuffle_cost(&self, source: Type, picks: &[u64]) -> Cost {
-        self.price(Query::Shuffle(source, picks.into()))
+        let work_out = || probe::price_shuffle::<I>(self.target, source, picks);
+        SHUFFLES.with(|prices| remembered(prices, (self.target, (source, picks.into())), work_out))
     }
 
     fn overheads(&self) -> &Overheads {

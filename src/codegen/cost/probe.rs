@@ -1,48 +1,58 @@
 //! Prices an operation by selecting a loop that holds nothing else.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Price;
+use crate::analysis::Flow;
 use crate::codegen::mir::{self, BlockId, slot};
 use crate::codegen::{legalize, select};
-use crate::ir::{Block, Cfg, Cursor, Flags, Function, Label, Module, Op, POISON_LANE, Signature, Type, Value};
+use crate::ir::{Block, Cursor, Flags, Function, Label, Module, Op, POISON_LANE, Signature, Type, Value};
 use crate::processor::Target;
 use crate::target::{Cost, Operand, Permutation};
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) enum Query {
     /// The result's type, the first operand's or the data's, and what is known of the second operand.
     Operation(Op, Type, Type, Operand),
     Permutation(Permutation, Type),
-    /// The type of the sources, and the lanes that are picked from them.
-    Shuffle(Type, Box<[u64]>),
 }
 
 const POINTER: Value = Value(0);
 const INVARIANT: Value = Value(1);
 
-pub(super) fn price<I: Price>(target: Target, query: &Query) -> Cost {
-    let invariant = match *query {
+pub(super) fn price<I: Price>(target: Target, query: Query) -> Cost {
+    let invariant = match query {
         Query::Operation(_, _, operand, Operand::Invariant) => operand.element(),
         _ => Type::I64,
     };
+    price_loop::<I>(target, invariant, &|probe| match query {
+        Query::Operation(op, result, operand, second) => smallvec![probe.operation(op, result, operand, second)],
+        Query::Permutation(permutation, ty) => probe.permutations(permutation, ty),
+    })
+}
+
+/// That of picking some lanes from vectors of one type.
+pub(super) fn price_shuffle<I: Price>(target: Target, source: Type, picks: &[u64]) -> Cost {
+    price_loop::<I>(target, Type::I64, &|probe| smallvec![probe.shuffle(source, picks)])
+}
+
+/// The mean price of the values that `write` gives.
+fn price_loop<I: Price>(
+    target: Target,
+    invariant: Type,
+    write: &dyn Fn(&mut Probe<'_>) -> SmallVec<[Value; 8]>,
+) -> Cost {
     let signature = Signature::new([Type::PTR, invariant], Type::VOID);
     let mut function = Function::new(&signature).working_copy();
     let [entry, body] = [(); 2].map(|()| function.add_block(Label::Unnamed));
     Cursor::new(&mut function, entry).jump(body);
     let mut probe = Probe { cursor: Cursor::new(&mut function, body) };
-    let results = match *query {
-        Query::Operation(op, result, operand, second) => {
-            SmallVec::from_elem(probe.operation(op, result, operand, second), 1)
-        }
-        Query::Permutation(permutation, ty) => probe.permutations(permutation, ty),
-        Query::Shuffle(source, ref picks) => SmallVec::from_elem(probe.shuffle(source, picks), 1),
-    };
+    let results = write(&mut probe);
     probe.close(body, &results);
-    let cfg = Cfg::new(&function);
-    legalize::legalize::<I>(&mut function, &cfg, target);
-    let selected =
-        select::select::<I>(&Module::new(), None, &signature, &function, &cfg, target).expect("the loop has no switch");
+    let flow = Flow::new(&function);
+    legalize::legalize::<I>(&mut function, &flow.cfg, target);
+    let selected = select::select::<I>(&Module::new(), None, &signature, &function, &flow, target)
+        .expect("the loop has no switch");
     add_up(&selected, BlockId(1)) * (1.0 / results.len() as f32)
 }
 

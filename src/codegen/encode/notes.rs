@@ -37,8 +37,7 @@ impl<'f, I: Isa> Notes<'f, I> {
             self.changes.push(((rank, bytes.end), CallFrameInstruction::RestoreState));
         }
         if !function.lines.is_empty() {
-            let line =
-                function.lines[..function.lines.partition_point(|run| run.0 <= id.0)].last().map_or(0, |run| run.1);
+            let line = function.line_of(id);
             if line != 0 && self.lines.last().is_none_or(|last| last.1 != line) {
                 // The first line takes the prologue too.
                 self.lines.push((if self.lines.is_empty() { (0, 0) } else { (rank, bytes.start) }, line));

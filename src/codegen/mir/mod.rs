@@ -35,7 +35,7 @@ pub(crate) use liveness::Liveness;
 pub(crate) use reg::{Class, Condition, Reg, RegSet, Width, members, set_bits, span};
 
 use super::Reference;
-use crate::ir::{ExceptionType, FunctionAttributes, Handler};
+use crate::ir::{ExceptionType, FunctionAttributes, Handler, Unrolling};
 use crate::processor::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -149,6 +149,8 @@ pub(crate) struct Function<I: Isa> {
     pub order: Vec<BlockId>,
     /// Entry 0 stands for the whole function. [`Function::find_loops`] adds the rest.
     pub loops: SmallVec<[Loop; 6]>,
+    /// The headers of the loops that are to be unrolled.
+    pub unrolled: SmallVec<[(BlockId, Unrolling); 2]>,
     /// The class and the width of each register, the physical ones included.
     registers: Vec<(Class, Width)>,
     pub phi_inputs: Vec<PhiInputs>,
@@ -186,6 +188,7 @@ impl<I: Isa> Function<I> {
             blocks: Vec::with_capacity(32),
             order: Vec::with_capacity(32),
             loops: SmallVec::from_elem(Loop { parent: 0, depth: 0, is_innermost: false }, 1),
+            unrolled: SmallVec::new(),
             registers,
             phi_inputs: Vec::with_capacity(16),
             constants: Vec::new(),
@@ -246,6 +249,20 @@ impl<I: Isa> Function<I> {
     pub fn create(&mut self, inst: Inst<I>) -> InstId {
         self.insts.push(inst);
         InstId(self.insts.len() as u32 - 1)
+    }
+
+    /// The same with the source line of another.
+    pub fn create_for(&mut self, other: InstId, inst: Inst<I>) -> InstId {
+        let id = self.create(inst);
+        if !self.lines.is_empty() {
+            self.lines.extend([(id.0, self.line_of(other)), (id.0 + 1, 0)]);
+        }
+        id
+    }
+
+    /// The source line of an instruction, or zero.
+    pub fn line_of(&self, id: InstId) -> u32 {
+        self.lines[..self.lines.partition_point(|run| run.0 <= id.0)].last().map_or(0, |run| run.1)
     }
 
     pub fn new_stack_object(&mut self, bytes: u32, align_log2: u8) -> Address {

@@ -32,7 +32,7 @@ use self::values::{Entry, Known, Variant};
 pub(crate) use self::values::{Form, Key};
 use super::mir::{self, BlockId, Builder, Exit, Inst, Reg, Width};
 use super::{Error, check_size};
-use crate::analysis::{LoopId, Loops};
+use crate::analysis::{Flow, LoopId, Loops};
 use crate::ir::{Block, Cfg, DEBUG_TRAP, Function, Module, Op, Signature, Symbol, TRAP, Type, Value};
 use crate::processor::{Feature, Target};
 
@@ -101,7 +101,7 @@ pub(crate) fn select<I: Select>(
     symbol: Option<Symbol>,
     signature: &Signature,
     function: &Function,
-    cfg: &Cfg,
+    Flow { cfg, loops }: &Flow,
     target: Target,
 ) -> Result<mir::Function<I>, Error> {
     let params = signature.params.iter().map(|param| param.ty);
@@ -109,7 +109,7 @@ pub(crate) fn select<I: Select>(
         Some(symbol) => Convention::of_definition::<I>(module, target, symbol, params, signature.result.ty)?,
         None => Convention::widest::<I>(target),
     };
-    let loops = Loops::new(cfg);
+
     let expected = function.value_count() + 32;
     let mut selector = Selector {
         module,
@@ -117,7 +117,7 @@ pub(crate) fn select<I: Select>(
         function,
         target,
         cfg,
-        loops: &loops,
+        loops,
         out: Builder::new(target, expected),
         blocks: vec![BlockInfo::UNREACHED; function.block_count()],
         block: Block::ENTRY,
@@ -153,6 +153,11 @@ impl<'a, I: Select> Selector<'a, I> {
             let id = self.out.function.new_block(self.function[block].cold);
             let around = self.loops.around(block);
             self.out.start(id);
+            if let Some(unrolling) = self.function[block].hints.unrolling
+                && around.is_some_and(|around| self.loops.header(around) == block)
+            {
+                self.out.function.unrolled.push((id, unrolling));
+            }
             let mut preheader = block;
             if let Some(around) = around
                 && !self.function[block].cold

@@ -93,6 +93,8 @@ pub(crate) struct Inst {
     pub line: u32,
     /// For a condition.
     pub chance: Chance,
+    /// Whether the folder has found nothing to do for it, with the operands that it has now.
+    pub is_folded: bool,
     args: Span,
     targets: Span,
 }
@@ -248,7 +250,8 @@ impl Function {
     pub fn create(&mut self, op: Op, ty: Type, flags: Flags, args: &[Value], targets: &[Block]) -> Value {
         let args = Span::store_few(&mut self.operands, args);
         let targets = Span::store_few(&mut self.targets, targets);
-        self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, chance: Chance::UNKNOWN, args, targets });
+        let chance = Chance::UNKNOWN;
+        self.insts.push(Inst { op, ty, flags, block: Block::NONE, line: 0, chance, is_folded: false, args, targets });
         Value(self.insts.len() as u32 - 1)
     }
 
@@ -353,11 +356,13 @@ impl Function {
 
     #[inline]
     pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        self[value].is_folded = false;
         let range = self[value].args.range();
         &mut self.operands[range]
     }
 
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
+        self[value].is_folded = false;
         self[value].args = Span::store_few(&mut self.operands, args);
     }
 

@@ -26,6 +26,7 @@ use crate::processor::{Core, Feature, Target};
 pub(crate) enum X86 {}
 
 impl BackEnd for X86 {
+    const ADD_NUMBER: Option<table::Opcode> = Some(table::Opcode::AddImm);
     fn lower(function: &mut Function, counters: &mut Counters) {
         lower::run(function, counters);
     }

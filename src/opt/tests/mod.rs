@@ -21,6 +21,7 @@ fn run_stage(stage: &Stage, module: &Module, signature: &Signature, function: &m
         is_bound: &|_| false,
         latency: &latency,
         has_jump_tables: true,
+        is_quick: false,
         callees: &Default::default(),
     };
     let verified = stage.run(function, &inputs, |pass, function, _| verify_function(module, pass, signature, function));

@@ -32,6 +32,10 @@ pub(super) struct Abilities<'a> {
     pub is_search: bool,
     /// Whether the parts of a round wait for each other, so that all its iterations are in flight together.
     pub parts_meet: bool,
+    /// Whether copies of one part's machine code are as good as parts that are generated one by one.
+    pub unrolls_late: bool,
+    /// Whether each recipe takes an instruction or two for all its lanes, so that the plan is sure to gain.
+    pub is_plain: bool,
     /// The members of its largest pack.
     pub pack_size: u32,
     /// The bits that one iteration has of a value. Of a pack, only the greatest power of two among their factors counts.
@@ -68,6 +72,33 @@ fn is_emulated(draft: &Draft<'_>, recipe: &Recipe) -> bool {
     !draft.context.machine.supports(op, draft.context.natural(draft.plan.data_type(recipe)))
 }
 
+/// Whether the parts of a recipe share no work, keep no values of their own, and differ only in their addresses.
+fn is_alike_in_all_parts(recipe: &Recipe) -> bool {
+    use Addressing::{Consecutive, Packed, Scattered};
+    match recipe.kind {
+        Kind::Phi(carried) => matches!(carried, Carried::Induction | Carried::Chained | Carried::Total),
+        Kind::Load(_, how) | Kind::Store(_, how) => {
+            matches!(how, Consecutive { reversed: false, .. } | Packed | Scattered)
+        }
+        // Its slow path calls a library.
+        Kind::Widen(Op::Math(_)) => false,
+        Kind::Advance(how) => !matches!(how, Advance::Pack(_)),
+        kind => matches!(kind, Kind::Widen(_) | Kind::Blend | Kind::Scan(_) | Kind::Emit(Emit::IfAny | Emit::EndIf)),
+    }
+}
+
+fn is_plain(draft: &Draft<'_>, recipe: &Recipe) -> bool {
+    match recipe.kind {
+        Kind::Load(_, how) | Kind::Store(_, how) => {
+            matches!(how, Addressing::Consecutive { .. }) && !is_emulated(draft, recipe)
+        }
+        Kind::Widen(op) => !op.is_division(),
+        Kind::Phi(carried) => carried != Carried::Serial,
+        Kind::Advance(how) => how == Advance::Count,
+        kind => matches!(kind, Kind::Blend | Kind::Accumulate(..) | Kind::Previous | Kind::Emit(_)),
+    }
+}
+
 /// Whether a loop of unknown count only reduces a few arrays, of which it reads every element upwards.
 fn only_reads_streams(draft: &Draft<'_>) -> bool {
     let plan = &draft.plan;
@@ -99,6 +130,10 @@ impl<'a> Abilities<'a> {
             has_early_exit: plan.has_early_exit(),
             is_search: true,
             parts_meet: false,
+            unrolls_late: context.settings.unrolls_late
+                && context.machine.displaces_indexed_addresses()
+                && findings.overlaps.forwarded.is_empty(),
+            is_plain: findings.overlaps.forwarded.is_empty(),
             narrowest_bits: if plan.has_packs { context.machine.vector_bits() } else { 64 },
             widest_bits: 8,
             masks_slowly: false,
@@ -134,6 +169,8 @@ impl<'a> Abilities<'a> {
                 Kind::InterleavedLoad(_, group) | Kind::InterleavedStore(_, group) => (!group.descends, true),
                 _ => (true, true),
             };
+            it.unrolls_late &= is_alike_in_all_parts(recipe);
+            it.is_plain &= is_plain(draft, recipe);
             it.masks_tail &= maskable;
             it.overlaps_tail &= repeatable;
             it.parts_meet |= matches!(recipe.kind, Kind::Emit(Emit::ExitIf | Emit::Enter));

@@ -4,6 +4,7 @@ mod abilities;
 mod causes;
 mod estimate;
 mod losses;
+mod quick;
 mod stages;
 
 use smallvec::{SmallVec, smallvec};
@@ -59,6 +60,12 @@ pub(super) struct Verdict {
     pub candidates: Vec<Candidate>,
 }
 
+impl Verdict {
+    fn scalar(remark: Option<Refusal>, candidates: Vec<Candidate>) -> Verdict {
+        Verdict { choice: None, remark, speedup: 1.0, full_speedup: 1.0, score: f32::INFINITY, candidates }
+    }
+}
+
 /// The best pair so far.
 #[derive(Clone, Copy)]
 struct Pick {
@@ -78,6 +85,9 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     let forced_uf = hints.uf.or(context.settings.uf);
     let is_forced = context.is_forced(draft.id);
     let abilities = Abilities::of(draft, findings);
+    if context.settings.is_quick && !is_forced && forced_uf.is_none() {
+        return quick::choose(draft, &abilities);
+    }
     let mut estimator = Estimator::new(draft, &abilities, Odds::USUAL);
     let scalar = estimator.scalar;
     let count = expected_count(draft, &abilities);
@@ -119,24 +129,10 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
             }
         }
     }
-    let scalar_verdict = |cause: Refusal, candidates| Verdict {
-        choice: None,
-        remark: remark.or(Some(cause)),
-        speedup: 1.0,
-        full_speedup: 1.0,
-        score: f32::INFINITY,
-        candidates,
-    };
+    let scalar_verdict = |cause: Refusal, candidates| Verdict::scalar(remark.or(Some(cause)), candidates);
     let pays = |best: &Pick| draft.plan.has_packs || best.vf * best.uf > 1 && (is_forced || draft.plan.has_lanes());
     let Some(Pick { vf, uf, cycles, score }) = best.filter(pays) else {
-        let cause = match forced_vf {
-            Some(1) => Refusal::new("a VF of 1 was asked for"),
-            _ => serial_cause(&draft.plan).unwrap_or(if is_minor {
-                MINOR
-            } else {
-                Refusal::new("the scalar loop is as fast")
-            }),
-        };
+        let cause = if forced_vf == Some(1) { Refusal::new("a VF of 1 was asked for") } else { why_scalar(draft) };
         return scalar_verdict(cause, candidates);
     };
     let mut choice = abilities.choice(draft, vf, uf, scalar);
@@ -164,8 +160,14 @@ pub(super) fn choose(draft: &Draft<'_>, findings: &Findings, rival: Option<f32>)
     Verdict { choice: Some(choice), remark, speedup, full_speedup, score, candidates }
 }
 
+/// Why no pair pays.
+fn why_scalar(draft: &Draft<'_>) -> Refusal {
+    let otherwise = if draft.context.is_minor(draft.id) { MINOR } else { Refusal::new("the scalar loop is as fast") };
+    serial_cause(&draft.plan).unwrap_or(otherwise)
+}
+
 fn least_gain(draft: &Draft<'_>, abilities: &Abilities<'_>) -> f32 {
-    let has = |wanted: fn(Kind) -> bool| draft.plan.loop_recipes().any(|id| wanted(draft.plan[id].kind));
+    let has = |wanted: fn(Kind) -> bool| draft.plan.has_kind(wanted);
     let picks_fields = || has(|kind| matches!(kind, Kind::InterleavedLoad(_, group) if group.has_gaps()));
     let stores_lanes = || has(|kind| matches!(kind, Kind::Replicate { op: Op::Store(_), .. }));
     if abilities.has_masks {

@@ -42,6 +42,8 @@ pub(in crate::vectorize) struct Stage {
     pub mode: Mode,
     /// Whether it may run more than one round.
     pub repeats: bool,
+    /// Whether it is generated with one part, which the back end copies.
+    pub unrolls_late: bool,
     /// The iteration that it reaches, if that is a constant.
     pub known_end: Option<u64>,
 }
@@ -50,6 +52,11 @@ impl Stage {
     /// The iterations in a round.
     pub fn width(&self) -> u32 {
         self.vf * self.uf
+    }
+
+    /// The stage as it is generated.
+    pub fn generated(self) -> Stage {
+        if self.unrolls_late { Stage { uf: 1, ..self } } else { self }
     }
 
     /// The rounds that it runs if so many iterations are left, and how many are left then.
@@ -120,6 +127,10 @@ impl Abilities<'_> {
         // A load that straddles two recent stores waits for both, and meanwhile the scalar loop gets so far.
         let stall = (1.5 * context.machine.overheads().failed_forwarding / scalar) as u32;
         let may_stall = vf > 1 && !draft.is_nest() && draft.guards.rings.is_empty();
+        let mut stages = self.stages(draft, vf, uf);
+        for stage in stages.list.iter_mut().filter(|stage| stage.repeats && stage.vf > 1 && stage.uf > 1) {
+            stage.unrolls_late = self.unrolls_late && stage.uf.is_power_of_two();
+        }
         Choice {
             vf,
             uf,
@@ -127,7 +138,7 @@ impl Abilities<'_> {
             break_even: 0,
             growth: 0,
             is_rare: false,
-            stages: self.stages(draft, vf, uf),
+            stages,
             exit: exits.find(|&it| may_exit && !context.loops.contains(draft.id, it)),
             is_search: self.is_search,
             updates_in_place: draft.guards.checks.is_empty() && self.findings.overlaps.any,
@@ -155,7 +166,7 @@ impl Abilities<'_> {
     }
 
     fn copies(&self, plan: &Plan, vf: u32, uf: u32) -> SmallVec<[Stage; 4]> {
-        let stage = |vf, uf, mode, repeats| Stage { vf, uf, mode, repeats, known_end: None };
+        let stage = |vf, uf, mode, repeats| Stage { vf, uf, mode, repeats, unrolls_late: false, known_end: None };
         let mut stages = smallvec![stage(vf, uf, Mode::Whole, true)];
         if self.is_search && self.has_early_exit && uf > 2 && vf > 1 {
             stages.insert(0, stage(vf, 1, Mode::Opening, vf < OPENING));

@@ -7,15 +7,14 @@ mod pack;
 mod pressure;
 mod scalar;
 
-use slotmap::SecondaryMap;
-
 pub(super) use odds::{COLD, Odds};
 pub(super) use scalar::scalar_cycles;
 
 use super::math;
 use crate::ir::{Op, ReduceOp, Type};
 use crate::plan::{
-    Accumulator, Addressing, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Skip, Unmasked, VPValue,
+    Accumulator, Addressing, Advance, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Skip, Table, Unmasked,
+    VPValue,
 };
 use crate::target::{Cost, Machine, Operand, Permutation, Unit};
 
@@ -77,7 +76,7 @@ impl<'a> Prices<'a> {
         let mut round =
             Round { shared: self.scalar(Op::Add, Type::I64) + self.scalar(Op::Branch, Type::VOID), ..Round::default() };
         // The latency from the carried phis to each value that depends on one.
-        let mut depths: SecondaryMap<VPValue, f32> = plan.value_map();
+        let mut depths: Table<VPValue, f32> = plan.value_map();
         let mut arm: Option<&Recipe> = None;
         for (block, nesting) in plan.basic_blocks(plan.body) {
             for recipe in plan.recipes_of(block).iter().map(|&id| &plan[id]) {

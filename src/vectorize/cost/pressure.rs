@@ -1,9 +1,7 @@
 //! How many vector registers a plan needs.
 
-use slotmap::SecondaryMap;
-
 use super::Prices;
-use crate::plan::{Carried, Kind, Recipe, VPValue};
+use crate::plan::{Carried, Kind, Recipe, Table, VPValue};
 
 impl Prices<'_> {
     /// The registers that one part needs at its busiest, invariants included, and those that it holds all the time.
@@ -17,7 +15,7 @@ impl Prices<'_> {
             ty if self.vf == 1 && plan.has_packs && !ty.is_vector() => 0,
             ty => (ty.bits() * ty.lanes() * self.vf).div_ceil(self.machine.vector_bits()),
         };
-        let mut seen: SecondaryMap<VPValue, usize> = plan.value_map();
+        let mut seen: Table<VPValue, usize> = plan.value_map();
         let mut live = 0u32;
         let mut peak = 0;
         let mut invariants = 0;

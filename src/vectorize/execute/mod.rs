@@ -290,7 +290,7 @@ impl<'a> Generator<'a> {
                 carried_phis(plan).zip(&scalars).map(|((phi, carried), &scalar)| self.start(phi, carried, scalar));
             let mut progress = Progress { index, carried: carried.collect() };
             for &stage in group {
-                self.state.restart(stage.vf, stage.uf, |value| plan[value].shape <= Shape::Segment);
+                self.state.restart(stage.vf, stage.generated().uf, |value| plan[value].shape <= Shape::Segment);
                 progress = self.run_stage(stage, &mut course, progress, std::mem::take(&mut is_sure));
             }
             index = progress.index;

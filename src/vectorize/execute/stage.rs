@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::carry::{Parts, Values, carried_phis};
 use super::generator::{Active, Copy, Generator};
 use super::induction::addition;
-use crate::ir::{Block, IntPredicate, Op, Type, Value};
+use crate::ir::{Block, IntPredicate, Op, Type, Unrolling, Value};
 use crate::plan::{BlockId, Carried, Contents, Emit, Kind, Plan, Recipe, RecipeId, RegionKind, Shape};
 use crate::vectorize::choose::{Mode, OPENING, Stage};
 use crate::vectorize::cost::{Odds, Prices};
@@ -118,10 +118,9 @@ impl Generator<'_> {
 
     fn run_copy(&mut self, stage: Stage, course: &mut Course<'_>, before: &Progress) -> Progress {
         let plan = self.plan;
-        let width = stage.width();
         let entry = self.cursor.block;
-        let last = self.cursor.with_constant(Op::Sub, course.end, width.into());
-        let first = if stage.mode == Mode::Overlapping { last } else { before.index };
+        let bound = self.bound(stage, before.index, course.end);
+        let first = if stage.mode == Mode::Overlapping { bound } else { before.index };
         let starts: SmallVec<[Parts; 4]> =
             carried_phis(plan).zip(&before.carried).map(|(it, &value)| self.spread(it.0, it.1, value)).collect();
         let header = self.add_block(match stage.mode {
@@ -129,7 +128,9 @@ impl Generator<'_> {
             Mode::Whole => "vector.body",
             Mode::Masked | Mode::Ahead | Mode::Overlapping => "vector.tail",
         });
-        self.cursor.function[header].hints.enable = Some(false);
+        let hints = &mut self.cursor.function[header].hints;
+        hints.enable = Some(false);
+        hints.unrolling = stage.unrolls_late.then_some(Unrolling { factor: stage.uf, divides: true });
         self.continue_in(header);
         let mut open = |start: Value| {
             if stage.repeats { self.cursor.phi(self.cursor.ty(start), &[(start, entry)]) } else { start }
@@ -159,7 +160,8 @@ impl Generator<'_> {
         let stopped = self.run_steps(course);
         let next: SmallVec<[Parts; 4]> =
             carried_phis(plan).zip(&held).map(|(it, parts)| self.come_around(it.0, it.1, parts)).collect();
-        let (reached, goes_on) = self.count_round(stage, course.end, last);
+        let following = self.cursor.with_constant(Op::Add, index, stage.generated().width().into());
+        let (reached, goes_on) = self.count_round(stage, following, course.end, bound);
         let latch = self.cursor.block;
         let done = self.add_block("vector.done");
         if stage.repeats {
@@ -168,7 +170,7 @@ impl Generator<'_> {
             for (phi, distance) in std::mem::take(&mut self.copy.counters) {
                 around.push((phi, self.cursor.binary(addition(self.cursor.ty(phi)), phi, distance)));
             }
-            around.push((index, self.cursor.with_constant(Op::Add, index, width.into())));
+            around.push((index, following));
             for (phi, value) in around {
                 self.cursor.function.add_incoming(phi, value, latch);
             }
@@ -189,11 +191,25 @@ impl Generator<'_> {
         Progress { index, carried: self.join(&parts) }
     }
 
+    /// What a round's end is compared with: the last iteration at which one can start, or the end of those that will be copied.
+    fn bound(&mut self, stage: Stage, first: Value, end: Value) -> Value {
+        let width = u128::from(stage.width());
+        if stage.mode.is_masked() {
+            end
+        } else if stage.unrolls_late {
+            let length = self.cursor.binary(Op::Sub, end, first);
+            let whole = self.cursor.with_constant(Op::And, length, width.wrapping_neg());
+            self.cursor.binary(Op::Add, whole, first)
+        } else {
+            self.cursor.with_constant(Op::Sub, end, width)
+        }
+    }
+
     /// The iteration that a round has reached, and whether another follows.
-    fn count_round(&mut self, stage: Stage, end: Value, last: Value) -> (Value, Value) {
+    fn count_round(&mut self, stage: Stage, next: Value, end: Value, last: Value) -> (Value, Value) {
         let index = self.copy.index;
-        let next = self.cursor.with_constant(Op::Add, index, (stage.width()).into());
         match self.copy.active {
+            None if stage.unrolls_late => (next, self.cursor.compare(IntPredicate::Ult, next, last)),
             None => (next, self.cursor.compare(IntPredicate::Ule, next, last)),
             Some(active) if self.plan.has_early_exit() => {
                 let reached = self.cursor.binary(Op::Add, index, active.count);

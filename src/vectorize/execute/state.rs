@@ -1,10 +1,9 @@
 //! What has been generated so far for each value of the plan.
 
-use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::ir::Value;
-use crate::plan::{Plan, VPValue};
+use crate::plan::{Plan, Table, VPValue};
 
 /// One lane of one part.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -29,7 +28,7 @@ pub(in crate::vectorize) struct TransformState {
     pub uf: u32,
     /// The lane that a replicate region is running for.
     pub instance: Option<Instance>,
-    outputs: SecondaryMap<VPValue, Outputs>,
+    outputs: Table<VPValue, Outputs>,
 }
 
 impl TransformState {
@@ -39,7 +38,7 @@ impl TransformState {
 
     /// Starts on another copy of the loop. Scalars that `stays` accepts are kept, and their broadcasts if VF is the same.
     pub fn restart(&mut self, vf: u32, uf: u32, stays: impl Fn(VPValue) -> bool) {
-        for (value, outputs) in &mut self.outputs {
+        for (value, outputs) in self.outputs.iter_mut() {
             if !stays(value) {
                 *outputs = Outputs::default();
             } else if vf != self.vf || vf == 1 {
@@ -88,7 +87,7 @@ impl TransformState {
     }
 
     fn outputs(&mut self, value: VPValue) -> &mut Outputs {
-        self.outputs.entry(value).expect("the value is in the plan").or_default()
+        self.outputs.slot(value).get_or_insert_default()
     }
 
     fn vector_slot(&mut self, value: VPValue, part: u32) -> &mut Option<Value> {

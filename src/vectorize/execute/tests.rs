@@ -65,10 +65,19 @@ fn generate(module: &Module, vf: u32, uf: u32) -> Generated {
     let machine = &*crate::isa::machine(crate::Target::X86_64_V3);
     let vf = Some(vf);
     let uf = Some(uf);
-    let settings =
-        Settings { vf, uf, nest_plan: None, read_ahead: true, approximate_math: false, verify: true, describe: true };
+    let settings = Settings {
+        vf,
+        uf,
+        nest_plan: None,
+        is_quick: false,
+        unrolls_late: false,
+        read_ahead: true,
+        approximate_math: false,
+        verify: true,
+        describe: true,
+    };
     let mut reports = crate::vectorize::Reports::default();
-    crate::vectorize::run(module, (symbol, signature), &mut function, machine, &settings, &mut reports);
+    crate::vectorize::run(module, (symbol, signature), (&mut function, None), machine, &settings, &mut reports);
     let loops = reports.loops;
     Generated { function, first: Value(body.value_count() as u32), plan: loops[0].plan_text().unwrap().into() }
 }

@@ -11,12 +11,13 @@ use crate::plan::{Kind, VPValue};
 use crate::vectorize::draft::Draft;
 
 pub(super) fn divide(draft: &mut Draft<'_>) {
-    draft.rewrite(|draft, id| {
+    let is_division = |kind| matches!(kind, Kind::Widen(op) if op.is_division());
+    draft.rewrite_kinds(is_division, |draft, id| {
         let (Kind::Widen(op), &[dividend, divisor]) = (draft.plan[id].kind, draft.plan[id].operands()) else {
             return None;
         };
         let is_known = draft.plan.as_constant(divisor).is_some();
-        if !op.is_division() || !draft.plan.is_invariant(divisor) || is_known || draft.ty(divisor).is_bool() {
+        if !draft.plan.is_invariant(divisor) || is_known || draft.ty(divisor).is_bool() {
             return None;
         }
         let divisor = draft.unary(Op::Freeze, divisor);

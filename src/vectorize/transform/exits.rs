@@ -23,10 +23,10 @@ const MAX_STREAMS: usize = 8;
 type Exits = SmallVec<[RecipeId; 4]>;
 
 pub(super) fn guard(draft: &mut Draft<'_>, sites: &Sites<'_>) -> Outcome<()> {
-    let exits: Exits = draft.plan.loop_recipes().filter(|&id| draft.plan[id].kind.is_exit()).collect();
-    if exits.is_empty() {
+    if !draft.plan.has_early_exit() {
         return Ok(());
     }
+    let exits: Exits = draft.plan.loop_recipes().filter(|&id| draft.plan[id].kind.is_exit()).collect();
 
     let mut needed = draft.plan.recipe_map();
     let mut pending: SmallVec<[RecipeId; 16]> = exits[..].into();

@@ -89,12 +89,9 @@ fn step(draft: &mut Draft<'_>, phi: VPValue, mut next: VPValue) -> Option<(VPVal
 /// Strength reduction. Needs lanes that are as narrow as they will get. Leaves a counter of its own for each affine
 /// value that takes more than an addition to compute.
 pub(super) fn widen(draft: &mut Draft<'_>, evolution: &mut Evolution) {
-    draft.rewrite(|draft, id| {
-        let Kind::Widen(Op::Mul | Op::Shl | Op::Trunc | Op::SExt | Op::ZExt | Op::Gep(_) | Op::Add) =
-            draft.plan[id].kind
-        else {
-            return None;
-        };
+    use Op::{Add, Gep, Mul, SExt, Shl, Trunc, ZExt};
+    let may_be_affine = |kind| matches!(kind, Kind::Widen(Mul | Shl | Trunc | SExt | ZExt | Gep(_) | Add));
+    draft.rewrite_kinds(may_be_affine, |draft, id| {
         let value = draft.plan[id].result();
         let from_counter = |&operand: &VPValue| {
             !draft.plan.varies(operand) || draft.plan[draft.recipe_id(operand)].kind == Kind::Phi(Carried::Induction)

@@ -2,11 +2,10 @@
 //!
 //! Needs a scheduled plan. Leaves replicated recipes in runs, no widened one that the machine lacks, and no dead one.
 
-use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::ir::{Op, Type};
-use crate::plan::{Addressing, BlockId, Carried, Kind, RecipeId, Shape, VPValue};
+use crate::plan::{Addressing, BlockId, Carried, Kind, RecipeId, Shape, Table, VPValue};
 use crate::target::Operand;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
@@ -181,12 +180,7 @@ fn is_unrelated(draft: &Draft<'_>, sites: &Sites<'_>, id: RecipeId) -> bool {
 }
 
 /// A free recipe that only `run` uses, and that is cheaper to repeat for each lane than to extract from.
-fn find_feeder(
-    draft: &Draft<'_>,
-    sites: &Sites<'_>,
-    run: &[RecipeId],
-    free: &SecondaryMap<RecipeId, ()>,
-) -> Option<RecipeId> {
+fn find_feeder(draft: &Draft<'_>, sites: &Sites<'_>, run: &[RecipeId], free: &Table<RecipeId, ()>) -> Option<RecipeId> {
     let plan = &draft.plan;
     let operands = run.iter().flat_map(|&id| plan[id].operands());
     let private = operands.filter(|&&value| plan.varies(value) && plan[value].users.iter().all(|it| run.contains(it)));

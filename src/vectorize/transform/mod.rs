@@ -83,7 +83,7 @@ pub(super) fn build(draft: &mut Draft<'_>, mut after: impl FnMut(&'static str, &
     after("split at turns", &draft.plan, Order::Loose);
     let packs = draft.take(Liberties::PACK);
     if !packs {
-        draft.has_seeds = pack::has_seeds(draft, sites);
+        draft.has_seeds = !draft.context.settings.is_quick && pack::has_seeds(draft, sites);
         interleave::group(draft, sites);
         after("group fields", &draft.plan, Order::Loose);
     }

@@ -10,12 +10,9 @@ use crate::target::Operand;
 use crate::vectorize::draft::Draft;
 
 pub(super) fn reduce(draft: &mut Draft<'_>) {
-    draft.rewrite(|draft, id| {
-        let (Kind::Accumulate(ReduceOp::Add, Accumulator::Lanes), &[phi, addend]) =
-            (draft.plan[id].kind, draft.plan[id].operands())
-        else {
-            return None;
-        };
+    let is_sum = |kind| matches!(kind, Kind::Accumulate(ReduceOp::Add, Accumulator::Lanes));
+    draft.rewrite_kinds(is_sum, |draft, id| {
+        let &[phi, addend] = draft.plan[id].operands() else { return None };
         let (accumulator, [a, b]) = narrow_form(draft, ReduceOp::Add, addend)?;
         let header = draft.recipe_id(phi);
         draft.plan[header].kind = Kind::Phi(Carried::Reduction(ReduceOp::Add, accumulator));

@@ -7,12 +7,11 @@
 //! Needs all the guards, and no dead recipe. Leaves no unknown phi, each value defined before it is used, and the
 //! plan's bounds and checks written.
 
-use slotmap::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::dependences::{self, Dependence, Dependences, Overlaps};
 use super::{checks, count, lanes};
-use crate::plan::{Addressing, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
+use crate::plan::{Addressing, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Table, VPValue};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
 use crate::vectorize::report::{Outcome, Refusal};
@@ -144,7 +143,7 @@ fn reorder(draft: &mut Draft<'_>, dependences: &mut Dependences) -> Outcome<()> 
 fn break_cycles(
     plan: &Plan,
     order: &Order,
-    positions: &SecondaryMap<RecipeId, u32>,
+    positions: &Table<RecipeId, u32>,
     Dependences { known, overlaps, .. }: &mut Dependences,
 ) -> bool {
     let mut components = vec![0; order.len()];
@@ -187,12 +186,7 @@ struct Graph {
 }
 
 impl Graph {
-    fn new(
-        plan: &Plan,
-        recipes: &[RecipeId],
-        positions: &SecondaryMap<RecipeId, u32>,
-        dependences: &[Dependence],
-    ) -> Graph {
+    fn new(plan: &Plan, recipes: &[RecipeId], positions: &Table<RecipeId, u32>, dependences: &[Dependence]) -> Graph {
         let inputs =
             |&id: &RecipeId| plan[id].inputs().filter_map(|it| positions.get(plan.definer(it)?).copied()).collect();
         let mut needs: Vec<SmallVec<_>> = recipes.iter().map(inputs).collect();

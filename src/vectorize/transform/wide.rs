@@ -38,12 +38,15 @@ pub(super) fn split<'a>(draft: &mut Draft<'a>, evolution: &mut Evolution, sites:
     let is_wide =
         |&id: &RecipeId| plan[id].operands().iter().chain(plan[id].results()).any(|&it| plan.ty(it) == Type::I128);
     let wide: SmallVec<[RecipeId; 8]> = plan.loop_recipes().filter(is_wide).collect();
+    if wide.is_empty() || draft.is_nest() {
+        return;
+    }
     let sums: SmallVec<[Sum; 2]> = wide.iter().filter_map(|&id| Sum::of(plan, id)).collect();
     let is_summing = |id: RecipeId| {
         sums.iter().any(|sum| [sum.phi, sum.added, sum.next].map(|it| plan.definer(it)).contains(&Some(id)))
     };
     let others: SmallVec<[RecipeId; 8]> = wide.iter().copied().filter(|&id| !is_summing(id)).collect();
-    if wide.is_empty() || draft.is_nest() || !others.iter().all(|&id| has_halves(plan, &plan[id])) {
+    if !others.iter().all(|&id| has_halves(plan, &plan[id])) {
         return;
     }
     let mut splitter = Splitter { sites, halves: FxHashMap::default() };

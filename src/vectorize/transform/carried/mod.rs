@@ -12,12 +12,11 @@ mod reload;
 mod select;
 mod shorten;
 
-use slotmap::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
 pub(super) use accumulate::count_lanes;
 
-use crate::plan::{Carried, Emit, Kind, Plan, RecipeId, VPValue};
+use crate::plan::{Carried, Emit, Kind, Plan, RecipeId, Table, VPValue};
 use crate::vectorize::condition::choices;
 use crate::vectorize::draft::Draft;
 use crate::vectorize::evolution::Evolution;
@@ -30,7 +29,7 @@ struct Cycle {
     phi: VPValue,
     start: VPValue,
     next: VPValue,
-    dependents: SecondaryMap<VPValue, ()>,
+    dependents: Table<VPValue, ()>,
 }
 
 pub(super) fn classify(

@@ -1,11 +1,9 @@
 //! Takes work off a recurrence's path by regrouping sums of integers, so that what comes around is added last.
 
-use slotmap::SecondaryMap;
-
 use super::Cycle;
 use crate::analysis::{Linear, Step};
 use crate::ir::Op;
-use crate::plan::{Carried, Kind, Plan, VPValue};
+use crate::plan::{Carried, Kind, Plan, Table, VPValue};
 use crate::vectorize::draft::Draft;
 
 /// How many additions deep a sum is read.
@@ -18,7 +16,7 @@ pub(super) fn shorten(draft: &mut Draft<'_>) {
     let unknown = plan.phis(plan.header()).iter().filter(|&&id| plan[id].kind == Kind::Phi(Carried::Unknown));
     let mut late = plan.value_map();
     for cycle in unknown.take(MAX_CYCLES).filter_map(|&id| Cycle::new(plan, id)) {
-        late.extend(cycle.dependents);
+        late.extend(cycle.dependents.keys().map(|value| (value, ())));
     }
     draft.rewrite(|draft, id| {
         let Kind::Widen(Op::Add | Op::Sub) = draft.plan[id].kind else { return None };
@@ -50,7 +48,7 @@ pub(super) fn shorten(draft: &mut Draft<'_>) {
 /// Adds a multiple of a value to a sum. Returns the most additions between something late and that value.
 fn read(
     plan: &Plan,
-    late: &SecondaryMap<VPValue, ()>,
+    late: &Table<VPValue, ()>,
     value: VPValue,
     sign: i64,
     depth: u32,

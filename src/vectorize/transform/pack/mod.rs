@@ -15,11 +15,11 @@ mod sums;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use slotmap::SecondaryMap;
+
 use smallvec::SmallVec;
 
 use crate::ir::{Flags, Op, Type};
-use crate::plan::{Carried, Emit, Kind, Recipe, RecipeId, Shape, VPValue};
+use crate::plan::{Carried, Emit, Kind, Recipe, RecipeId, Shape, Table, VPValue};
 use crate::vectorize::draft::{Doubt, Draft};
 use crate::vectorize::evolution::Evolution;
 use crate::vectorize::site::{Place, Sites};
@@ -49,7 +49,7 @@ struct Packer<'p, 'a> {
     /// The last iteration, if the recipes are those of a loop.
     last_iteration: Option<VPValue>,
     accesses: Accesses,
-    ranks: SecondaryMap<RecipeId, Rank>,
+    ranks: Table<RecipeId, Rank>,
     /// How many recipes have been given a rank since the search began.
     settled: u32,
     /// The pack for some members.
