@@ -13,3 +13,13 @@ pub(crate) fn few<T: Copy, const N: usize>(items: &[T]) -> SmallVec<[T; N]> {
         None => SmallVec::from_slice(items),
     }
 }
+
+/// Like `collect`, which takes a hundred instructions to make room for the few items that there mostly are.
+#[inline]
+pub(crate) fn few_of<T, const N: usize>(items: impl Iterator<Item = T>) -> SmallVec<[T; N]> {
+    let mut list = SmallVec::new();
+    for item in items {
+        list.push(item);
+    }
+    list
+}

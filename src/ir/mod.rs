@@ -43,7 +43,7 @@ pub(crate) use abi::{Abi, Architecture};
 pub(crate) use calls::{Builtin, CallSite, Clause, ExceptionType, Extent, Handler, Spread};
 pub(crate) use cfg::Cfg;
 pub(crate) use cursor::{Cursor, Fold};
-pub(crate) use few::{Marks, few};
+pub(crate) use few::{Marks, few, few_of};
 pub(crate) use function::{Function, FunctionAttributes, Label, POISON_LANE, Span};
 pub(crate) use hints::{Chance, LoopHints, Unrolling};
 pub(crate) use item::{Data, Definition, Item, Linkage, Pointer, Visibility};

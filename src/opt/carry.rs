@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::memory::{Footprint, accessed_type, may_not_return, writes};
 use crate::analysis::{Affine, Aliases, Dependence, Linear, Reading, Scope, dependence, split_offset};
-use crate::ir::{Block, Cursor, Flags, Function, Op, Type, Value};
+use crate::ir::{Block, Cursor, Flags, Function, Op, Type, Value, few_of};
 
 const MAX_DISTANCE: i64 = 8;
 /// The most phis that one loop gains; more would spill.
@@ -44,7 +44,7 @@ fn reloads_a_stored_array(function: &Function, block: Block) -> bool {
         let accesses = function[block].insts.iter().filter(move |&&value| is_kind(function[value].op));
         accesses.take(MAX_ACCESSES).map(|&value| function.args(value)[0])
     };
-    let stores: SmallVec<[_; 8]> = addresses(|op| matches!(op, Op::Store(_))).map(|it| (it, base(it))).collect();
+    let stores: SmallVec<[_; 8]> = few_of(addresses(|op| matches!(op, Op::Store(_))).map(|it| (it, base(it))));
     let is_reloaded = |address: Value| {
         let own = base(address);
         stores.iter().any(|&(_, other)| other == own) && stores.iter().all(|&(other, _)| other != address)

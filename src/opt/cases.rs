@@ -30,6 +30,10 @@ pub(super) fn tabulate(function: &mut Function, switch: Value, ranges: &[Range])
     }
     let (join, _) = way_on(function, block, ranges[0].target);
     let phis = function.phis(join).to_vec();
+    // No table holds more.
+    if ranges.len() as u128 > MAX_ENTRIES {
+        return None;
+    }
     let rows: Vec<Vec<u64>> =
         ranges.iter().map(|it| constants(function, block, it.target, join)).collect::<Option<_>>()?;
     let otherwise = constants(function, block, default, join);

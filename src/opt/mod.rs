@@ -16,6 +16,7 @@ mod counters;
 mod dead;
 mod dispatch;
 mod expand;
+mod fan_in;
 mod flatten;
 mod fold;
 mod hoist;

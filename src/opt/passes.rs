@@ -2,9 +2,9 @@
 
 use super::simplify::Rules;
 use super::{
-    Context, Inputs, aside, blocks, bytes, carry, counters, dead, dispatch, expand, flatten, hoist, inline, library,
-    loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread, touch, unbranch,
-    unnest, unroll, unswitch, weigh,
+    Context, Inputs, aside, blocks, bytes, carry, counters, dead, dispatch, expand, fan_in, flatten, hoist, inline,
+    library, loops, narrow, phases, predict, rotate, settle, share, short, simplify, slots, switch, thread, touch,
+    unbranch, unnest, unroll, unswitch, weigh,
 };
 use crate::analysis::{Aliases, Flow};
 use crate::ir::Function;
@@ -16,9 +16,11 @@ pub(crate) const PREPARE: Stage = Stage {
     passes: &[
         Pass::plain("inline", inline::run),
         Pass::plain("library-calls", |function, inputs| library::run(inputs.module, function, inputs.is_bound)),
+        FAN_IN,
         Pass::plain("sroa", |function, _| slots::promote(function)),
         Pass::plain("thread", |function, _| thread::run(function)).only(When::PreviousChanged),
         Pass::plain("lower-switches", |function, _| switch::lower(function)),
+        FAN_IN.only(When::PreviousChanged),
         SIMPLIFY,
         // Folding brings more constants to light.
         Pass::plain("compare-bytes", bytes::run),
@@ -26,20 +28,20 @@ pub(crate) const PREPARE: Stage = Stage {
         Pass::analyzed("thread-again", thread::run_again),
         SIMPLIFY,
         Pass::stateful("weigh", |function, state| Outcome::tidy_if(weigh::function(function, state.context()))),
-        Pass::analyzed("hoist-arm-loads", share::loads),
+        Pass::analyzed("hoist-arm-loads", share::loads).only(When::LoopBranches),
         SIMPLIFY,
         // Sinking keeps the analyses true, so the arms that it empties are flattened at once.
-        Pass::analyzed("sink-arm-stores", share::stores),
+        Pass::analyzed("sink-arm-stores", share::stores).only(When::LoopBranches),
         Pass::analyzed("flatten", flatten::run),
         SIMPLIFY,
-        Pass::analyzed("rotate", rotate::run),
+        Pass::analyzed("rotate", rotate::run).only(When::LoopBranches),
         SIMPLIFY,
         // A rotation moves one test, and if that was on a running total, the counter's test may now be at the top.
         Pass::analyzed("rotate-again", rotate::run).only(When::PreviousChanged),
         SIMPLIFY,
-        Pass::analyzed("unnest", unnest::run).unless_quick(),
+        Pass::analyzed("unnest", unnest::run).only(When::LoopBranches).unless_quick(),
         SIMPLIFY,
-        Pass::analyzed("unroll-whole", expand::run).unless_quick(),
+        Pass::analyzed("unroll-whole", expand::run).only(When::LoopBranches).unless_quick(),
         SIMPLIFY,
         // The loop around one that has been unrolled is now innermost, as in a 3 × 3 filter.
         Pass::analyzed("unroll-whole-again", expand::run).only(When::PreviousChanged),
@@ -57,7 +59,7 @@ pub(crate) const PREPARE: Stage = Stage {
         SIMPLIFY,
         Pass::analyzed("settle-flags", settle::run).unless_quick(),
         SIMPLIFY,
-        Pass::analyzed("first-touch", touch::run).unless_quick(),
+        Pass::analyzed("first-touch", touch::run).only(When::LoopBranches).unless_quick(),
         SIMPLIFY,
         Pass::analyzed("unswitch", unswitch::run).unless_quick(),
         SIMPLIFY,
@@ -74,9 +76,11 @@ pub(super) const FOR_INLINING: Stage = Stage {
     name: "inline",
     passes: &[
         Pass::plain("inline", inline::run),
+        FAN_IN,
         Pass::plain("sroa", |function, _| slots::promote(function)),
         Pass::plain("thread", |function, _| thread::run(function)).only(When::PreviousChanged),
         Pass::plain("lower-switches", |function, _| switch::lower(function)),
+        FAN_IN.only(When::PreviousChanged),
         SIMPLIFY,
         Pass::analyzed("thread-again", thread::run_again),
         SIMPLIFY,
@@ -113,6 +117,8 @@ pub(crate) const FINISH: Stage = Stage {
 /// It runs once on any input, and then after each pass that finds work.
 const SIMPLIFY: Pass = Pass::stateful("simplify", simplify_fully).only(When::Untidy);
 
+const FAN_IN: Pass = Pass::plain("fan-in", |function, _| fan_in::run(function));
+
 /// The passes on one side of the vectorizer.
 pub(crate) struct Stage {
     pub name: &'static str,
@@ -135,6 +141,8 @@ enum When {
     PreviousChanged,
     /// The stage has not folded the function yet, or a pass has left it [`Outcome::Untidy`] since.
     Untidy,
+    /// Some loop has more than one block, as any does that holds another.
+    LoopBranches,
     ScalarLoopIsLeft,
 }
 
@@ -266,6 +274,10 @@ impl<'a> State<'a> {
             When::Always => true,
             When::PreviousChanged => self.previous != Outcome::Unchanged,
             When::Untidy => self.is_untidy,
+            When::LoopBranches => {
+                let loops = &self.context().loops;
+                loops.all().any(|id| loops.blocks(id).len() > 1)
+            }
             When::ScalarLoopIsLeft => {
                 let loops = &self.context().loops;
                 loops.all().any(|id| unroll::may_unroll(function, loops, id))

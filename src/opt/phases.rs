@@ -10,7 +10,7 @@ use super::Context;
 use super::copy::Copier;
 use super::unroll::{Body, Counter, repeat_body};
 use crate::analysis::{LoopId, Loops};
-use crate::ir::{Cursor, Flags, Function, LoopHints, Op, Value};
+use crate::ir::{Cursor, Flags, Function, LoopHints, Op, Value, few_of};
 
 const MAX_PERIOD: u128 = 7;
 const MAX_UNROLLED_INSTRUCTIONS: usize = 192;
@@ -33,8 +33,7 @@ pub(super) fn run(function: &mut Function, Context { cfg, loops, .. }: &Context<
     let mut spent = 0;
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let values = || loops.blocks(id).iter().flat_map(|&block| &function[block].insts).copied();
-        let mut parts: SmallVec<[Part; 4]> =
-            values().filter_map(|value| Part::of(function, loops, id, value)).collect();
+        let mut parts: SmallVec<[Part; 4]> = few_of(values().filter_map(|value| Part::of(function, loops, id, value)));
         let Some(&first) = parts.iter().find(|part| values().any(|access| part.steers(function, access))) else {
             continue;
         };

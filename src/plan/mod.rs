@@ -128,7 +128,9 @@ impl Plan {
         recipe.block = block;
         let is_phi = recipe.kind.is_phi();
         let id = self.recipes.next();
-        recipe.inputs().for_each(|input| self.values[input].users.push(id));
+        for input in recipe.inputs() {
+            self.values[input].users.push(id);
+        }
         self.recipes.push(recipe);
         if is_phi {
             let position = self.first_non_phi(block);
@@ -203,7 +205,9 @@ impl Plan {
         }
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut self.recipes[id].is_reached, true) {
-                self[id].inputs().for_each(|input| self.push_definer(input, &mut pending));
+                for input in self[id].inputs() {
+                    self.push_definer(input, &mut pending);
+                }
             }
         }
         let mut dead = pending;

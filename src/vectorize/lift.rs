@@ -14,7 +14,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
 use crate::analysis::{LoopId, Loops};
-use crate::ir::{Block, Flags, Function, Op, Value};
+use crate::ir::{Block, Flags, Function, Op, Value, few_of};
 use crate::plan::{Carried, Emit, Kind, PlanBlock, Recipe, RecipeId, Shape, Skip, VPValue};
 use crate::vectorize::evolution::Evolution;
 use crate::vectorize::liberties::Liberties;
@@ -286,7 +286,7 @@ impl Lifter<'_, '_> {
         if inst.op.is_terminator() {
             return Ok(());
         }
-        let operands: SmallVec<[VPValue; 4]> = args.iter().map(|&arg| self.value(arg)).collect();
+        let operands: SmallVec<[VPValue; 4]> = few_of(args.iter().map(|&arg| self.value(arg)));
         let value = match inst.op {
             Op::Load(access) | Op::Store(access) if !access.is_plain() => {
                 return Err(Refusal::new("it has a volatile access").at(input));

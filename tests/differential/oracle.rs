@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use vplan::interp::{Interpreter, Lanes};
 use vplan::ir::{Module, Type};
-use vplan::{Compiler, Jit, Options, Target, TwoAddress, Vectorized};
+use vplan::{Compiler, Effort, Jit, Options, Target, TwoAddress, Vectorized};
 
 use crate::arena::{Arena, Placement, Spot};
 use crate::trampoline::{Call, compiling, hostile};
@@ -83,6 +83,7 @@ pub struct Outcome {
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
     pub target: Target,
+    pub effort: Effort,
     pub pair: Option<(u32, u32)>,
     pub nest_plan: Option<u32>,
     pub two_address: TwoAddress,
@@ -91,7 +92,14 @@ pub struct Config {
 
 impl Config {
     pub fn new(target: Target) -> Config {
-        Config { target, pair: None, nest_plan: None, two_address: TwoAddress::Full, read_ahead: true }
+        Config {
+            target,
+            effort: Effort::Full,
+            pair: None,
+            nest_plan: None,
+            two_address: TwoAddress::Full,
+            read_ahead: true,
+        }
     }
 
     /// Compiles the module that `source` spells.
@@ -116,7 +124,7 @@ impl Config {
 
     fn options(self) -> Options {
         let options = Options::new().target(self.target).two_address(self.two_address).read_ahead(self.read_ahead);
-        let options = self.nest_plan.into_iter().fold(options, Options::nest_plan);
+        let options = self.nest_plan.into_iter().fold(options.effort(self.effort), Options::nest_plan);
         self.pair.map_or(options.clone(), |(vf, uf)| options.vf(vf).uf(uf))
     }
 
@@ -136,6 +144,7 @@ impl fmt::Display for Config {
         write!(out, "--target {} --two-address {mode}", self.target)?;
         self.pair.map_or(Ok(()), |(vf, uf)| write!(out, " --vf {vf} --uf {uf}"))?;
         self.nest_plan.map_or(Ok(()), |number| write!(out, " --nest-plan {number}"))?;
+        out.write_str(if self.effort == Effort::Quick { " --effort quick" } else { "" })?;
         out.write_str(if self.verifies() { " --verify" } else { "" })?;
         out.write_str(if self.read_ahead { "" } else { " --no-read-ahead" })
     }

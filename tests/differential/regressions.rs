@@ -11,6 +11,7 @@
 //! | `i8[n]=0..9`, `i64[1]=n` | one with values in a range, both ends included, or with one value |
 //! | `&0+n` | a pointer to that element of the first buffer |
 
+use vplan::Effort;
 use vplan::ir::Type;
 use vplan::text::parse;
 
@@ -29,7 +30,8 @@ fn regressions() {
     for path in files.map(|file| file.unwrap().path()) {
         let source = oracle::with_hosts(&std::fs::read_to_string(&path).unwrap());
         let configs = targets.iter().flat_map(|&target| PAIRS.map(|pair| Config { pair, ..Config::new(target) }));
-        failures.extend(check(&source, configs).err().map(|why| format!("{}: {why}", path.display())));
+        let quick = targets.iter().map(|&target| Config { effort: Effort::Quick, ..Config::new(target) });
+        failures.extend(check(&source, configs.chain(quick)).err().map(|why| format!("{}: {why}", path.display())));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

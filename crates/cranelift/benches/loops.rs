@@ -1,4 +1,5 @@
 //! Run time and compile time beside Cranelift at `opt_level=speed`. `VPLAN_TARGET` names another target than `native`.
+//! The argument `quick` picks that effort, and `unseen` the loops that nothing was tuned on.
 
 #[path = "../tests/support/cranelift.rs"]
 mod cranelift;
@@ -7,7 +8,7 @@ mod loops;
 
 use std::time::{Duration, Instant};
 
-use vplan::{Compiler, Options, Target};
+use vplan::{Compiler, Effort, Options, Target};
 
 const COUNT: usize = 2048;
 const SAMPLES: usize = 101;
@@ -27,7 +28,9 @@ fn medians(mut work: impl FnMut(usize)) -> [f64; 2] {
 
 fn main() {
     let target = std::env::var("VPLAN_TARGET").map_or(Target::native(), |name| name.parse().expect("a target"));
-    let compiler = Compiler::new(Options::new().target(target));
+    let has = |word: &str| std::env::args().any(|argument| argument == word);
+    let effort = if has("quick") { Effort::Quick } else { Effort::Full };
+    let compiler = Compiler::new(Options::new().target(target).effort(effort));
     let isa = cranelift::isa("speed");
     println!("{:16}{:>27}{:>33}", "", format!("µs for {COUNT} elements"), "µs to compile");
     println!(
@@ -35,8 +38,7 @@ fn main() {
         "loop", "Cranelift", "vplan", "speed-up", "Cranelift", "vplan", "ratio"
     );
     let mut ratios = Vec::new();
-    let is_unseen = std::env::args().any(|argument| argument == "unseen");
-    for case in if is_unseen { loops::unseen() } else { loops::all() } {
+    for case in if has("unseen") { loops::unseen() } else { loops::all() } {
         let by_cranelift = || cranelift::compile(&isa, &case.function, &[]);
         let by_vplan = || compiler.jit(&vplan_cranelift::translate(&case.function, "f").unwrap()).unwrap();
         let compile = medians(|side| if side == 0 { drop(by_cranelift()) } else { drop(by_vplan()) });

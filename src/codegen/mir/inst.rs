@@ -207,11 +207,7 @@ impl<I: Isa> Inst<I> {
     /// The slots that hold a virtual register, one bit for each.
     #[inline]
     pub fn virtual_slots(&self) -> u64 {
-        // The product gathers the low bits of eight bytes in its top one.
-        let flags = u64::from_le_bytes(std::array::from_fn(|at| {
-            u8::from(self.regs[at + 1].0 as i32 >= Reg::FIRST_VIRTUAL as i32)
-        }));
-        flags.wrapping_mul(0x0102_0408_1020_4080) >> 56 << 1 | u64::from(self.result().is_virtual())
+        self.regs.iter().enumerate().fold(0, |bits, (place, reg)| bits | u32::from(reg.is_virtual()) << place).into()
     }
 
     /// The virtual registers that it reads, with their slots.

@@ -468,10 +468,17 @@ impl Function {
 
     /// Empties the blocks that the entry does not reach.
     pub fn remove_unreachable(&mut self, cfg: &Cfg) {
-        for block in self.blocks().filter(|&block| !cfg.reaches(block)) {
-            for to in SmallVec::<[Block; 2]>::from_slice(self.successors(block)) {
-                self.remove_predecessor(to, block);
+        let is_dead = |block: Block| !cfg.reaches(block);
+        let mut bordering =
+            Vec::from_iter(self.blocks().filter(|&it| is_dead(it)).flat_map(|it| self.successors(it)).copied());
+        bordering.sort_unstable();
+        bordering.dedup();
+        for block in bordering {
+            for position in 0..self.first_non_phi(block) {
+                self.take_incoming(self[block].insts[position], is_dead);
             }
+        }
+        for block in self.blocks().filter(|&block| is_dead(block)) {
             for value in std::mem::take(&mut self[block].insts) {
                 self[value].block = Block::NONE;
             }

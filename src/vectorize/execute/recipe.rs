@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::generator::Generator;
 use super::state::Instance;
-use crate::ir::{Block, Op, Type, Value};
+use crate::ir::{Block, Op, Type, Value, few_of};
 use crate::plan::{BlockId, Carried, Emit, Kind, Recipe, Skip, VPValue};
 use crate::vectorize::math;
 
@@ -44,7 +44,7 @@ impl Generator<'_> {
     }
 
     pub fn clone_once(&mut self, recipe: &Recipe, op: Op) {
-        let operands: Operands = recipe.operands().iter().map(|&operand| self.uniform(operand)).collect();
+        let operands: Operands = few_of(recipe.operands().iter().map(|&operand| self.uniform(operand)));
         let output = self.run_once(recipe, op, &operands);
         if let &[value] = recipe.results() {
             self.state.set_uniform(value, output);
@@ -79,7 +79,7 @@ impl Generator<'_> {
                 self.vector(value, part)
             }
         };
-        let mut operands: Operands = recipe.operands().iter().map(operand).collect();
+        let mut operands: Operands = few_of(recipe.operands().iter().map(operand));
         let ty = self.wide(recipe.result());
         if op.is_division()
             && !self.cursor.function.is_speculatable(op, &operands)
@@ -146,7 +146,7 @@ impl Generator<'_> {
     fn run_lane(&mut self, recipe: &Recipe, at: Instance) {
         let output = match (recipe.kind, recipe.operands()) {
             (Kind::Replicate { op, .. }, operands) => self.run_from_vector(recipe, op, at).unwrap_or_else(|| {
-                let operands: Operands = operands.iter().map(|&operand| self.scalar(operand, at)).collect();
+                let operands: Operands = few_of(operands.iter().map(|&operand| self.scalar(operand, at)));
                 self.run_once(recipe, op, &operands)
             }),
             (Kind::Blend, _) => self.blend(recipe, |this, value| this.scalar(value, at)),

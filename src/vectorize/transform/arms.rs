@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::Op;
+use crate::ir::{Op, few_of};
 use crate::plan::{Addressing, Emit, Kind, Plan, Recipe, RecipeId, Skip, Unmasked, VPValue};
 use crate::target::Cost;
 use crate::vectorize::condition::Conjunction;
@@ -20,7 +20,7 @@ const OFTEN: f32 = 0.5;
 
 pub(super) fn guard(draft: &mut Draft<'_>) {
     let is_masked = |&id: &RecipeId| draft.plan[id].mask().is_some_and(|mask| draft.plan.varies(mask));
-    let masked: SmallVec<[RecipeId; 8]> = draft.plan.loop_recipes().filter(is_masked).collect();
+    let masked: SmallVec<[RecipeId; 8]> = few_of(draft.plan.loop_recipes().filter(is_masked));
     if masked.is_empty() {
         return;
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::remove_dead;
 use crate::analysis::{Reading, range};
-use crate::ir::{IntPredicate, Op, Type};
+use crate::ir::{IntPredicate, Op, Type, few_of};
 use crate::plan::{Addressing, BitOrder, Kind, Origin, Plan, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::condition::{Conjunction, choices};
 use crate::vectorize::draft::Draft;
@@ -54,8 +54,8 @@ struct Bits {
 }
 
 pub(super) fn lower(draft: &mut Draft<'_>, evolution: &mut Evolution, sites: &mut Sites<'_>) {
-    let loads: SmallVec<[RecipeId; 8]> = sites.iter().map(|site| site.recipe).collect();
-    let mut words: SmallVec<[Word; 2]> = loads.into_iter().filter_map(|load| word(draft, evolution, load)).collect();
+    let loads: SmallVec<[RecipeId; 8]> = few_of(sites.iter().map(|site| site.recipe));
+    let mut words: SmallVec<[Word; 2]> = few_of(loads.into_iter().filter_map(|load| word(draft, evolution, load)));
     if words.is_empty() {
         return;
     }

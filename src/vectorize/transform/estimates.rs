@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Flags, Op, Type};
+use crate::ir::{Flags, Op, Type, few_of};
 use crate::plan::{Kind, RecipeId, VPValue};
 use crate::target::Operand;
 use crate::vectorize::draft::Draft;
@@ -17,7 +17,7 @@ pub(super) fn estimate(draft: &mut Draft<'_>) {
     let plan = &draft.plan;
     let is_slow =
         |&id: &RecipeId| matches!(plan[id].kind, Kind::Widen(Op::FDiv | Op::Sqrt)) && plan[id].flags != Flags::NONE;
-    let slow: SmallVec<[RecipeId; 4]> = plan.loop_recipes().filter(is_slow).collect();
+    let slow: SmallVec<[RecipeId; 4]> = few_of(plan.loop_recipes().filter(is_slow));
     if slow.is_empty() {
         return;
     }

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Op, Type};
+use crate::ir::{Op, Type, few_of};
 use crate::plan::{Addressing, BlockId, Carried, Kind, RecipeId, Shape, Table, VPValue};
 use crate::target::Operand;
 use crate::vectorize::draft::Draft;
@@ -20,7 +20,7 @@ const LONG_RUN: usize = 64;
 type Run = SmallVec<[RecipeId; 4]>;
 
 pub(super) fn scalarize(draft: &mut Draft<'_>, sites: &Sites<'_>) {
-    let recipes: SmallVec<[RecipeId; 32]> = draft.plan.loop_recipes().collect();
+    let recipes: SmallVec<[RecipeId; 32]> = few_of(draft.plan.loop_recipes());
     let mut any = false;
     for id in recipes {
         if is_better_by_lane(draft, id) {

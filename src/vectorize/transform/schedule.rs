@@ -11,6 +11,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::dependences::{self, Dependence, Dependences, Overlaps};
 use super::{checks, count, lanes};
+use crate::ir::few_of;
 use crate::plan::{Addressing, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, Table, VPValue};
 use crate::vectorize::draft::Draft;
 use crate::vectorize::liberties::Liberties;
@@ -83,7 +84,7 @@ fn splice_recurrences(draft: &mut Draft<'_>) -> Outcome<bool> {
     let header = draft.plan.header();
     let mut any = false;
     let is_unexplained = |&id: &RecipeId| draft.plan[id].kind == Kind::Phi(Carried::Unknown);
-    let phis: SmallVec<[RecipeId; 8]> = draft.plan.phis(header).iter().copied().filter(is_unexplained).collect();
+    let phis: SmallVec<[RecipeId; 8]> = few_of(draft.plan.phis(header).iter().copied().filter(is_unexplained));
     if phis.is_empty() {
         return Ok(false);
     }

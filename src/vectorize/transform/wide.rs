@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::remove_dead;
 use crate::analysis::signed_bits;
-use crate::ir::{Access, IntPredicate, Op, Overflow, Type};
+use crate::ir::{Access, IntPredicate, Op, Overflow, Type, few_of};
 use crate::plan::{Addressing, Carried, Emit, Kind, Plan, Recipe, RecipeId, Shape, VPValue};
 use crate::vectorize::condition::choices;
 use crate::vectorize::draft::Draft;
@@ -37,7 +37,7 @@ pub(super) fn split<'a>(draft: &mut Draft<'a>, evolution: &mut Evolution, sites:
     let plan = &draft.plan;
     let is_wide =
         |&id: &RecipeId| plan[id].operands().iter().chain(plan[id].results()).any(|&it| plan.ty(it) == Type::I128);
-    let wide: SmallVec<[RecipeId; 8]> = plan.loop_recipes().filter(is_wide).collect();
+    let wide: SmallVec<[RecipeId; 8]> = few_of(plan.loop_recipes().filter(is_wide));
     if wide.is_empty() || draft.is_nest() {
         return;
     }

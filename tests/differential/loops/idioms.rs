@@ -87,13 +87,17 @@ pub fn rounded_conversion(w: &Writer) {
 
 /// Elements that go to each of a few arrays in turn, or come from them.
 pub fn phases(w: &Writer) {
-    w.intend(Form::Phases);
     let ty = w.type_among(&TYPES);
     let count = w.pick(&[2, 2, 3, 4]);
     let index = w.index.get();
     let splits = w.one_in(2);
     let phase = w.with("urem", index, count);
-    let position = w.with("udiv", index, w.pick(&[count, count, count, count + 1]));
+    let divisor = w.pick(&[count, count, count, count + 1]);
+    let position = w.with("udiv", index, divisor);
+    // A load with a period that is a power of two needs no unrolling.
+    if divisor == count && (splits || count == 3) {
+        w.intend(Form::Phases);
+    }
     let address = if count == 2 && w.one_in(2) {
         let [even, odd] = [0; 2].map(|_| w.array(ty, Quantity::Indices.plus(0), splits));
         w.element(ty, w.select(w.with("icmp eq", phase, 0), even, odd), position)

@@ -22,7 +22,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{self, RngAlgorithm, TestRng, TestRunner};
 use vplan::text::{parse, print};
-use vplan::{Compiler, LoopReport, Target};
+use vplan::{Compiler, Effort, LoopReport, Target};
 
 use crate::oracle::{self, Config, MODES};
 use crate::values::Random;
@@ -52,15 +52,16 @@ fn cases(targets: Vec<Target>) -> impl Strategy<Value = Case> {
     // The widest pairs take a hundred times as long to check, so they come less often.
     let vf_log = prop_oneof![3 => 1..5_u32, 1 => 0..7_u32];
     let uf = prop_oneof![3 => 1..=2_u32, 1 => 1..=8_u32];
-    let pair = prop::option::weighted(0.8, (vf_log, uf));
-    let config =
-        (prop::sample::select(targets), pair, 0..10_usize, 0..10).prop_map(|(target, pair, mode, ahead)| Config {
-            target,
-            pair: pair.map(|(log, uf)| (1 << log, uf)),
-            nest_plan: (pair.is_none() && mode % 2 == 0).then_some(1),
-            two_address: MODES[mode.saturating_sub(7)].0,
-            read_ahead: ahead < 9,
-        });
+    let pair = prop::option::weighted(0.7, (vf_log, uf));
+    let config = (prop::sample::select(targets), pair, 0..10_usize, 0..10, any::<bool>());
+    let config = config.prop_map(|(target, pair, mode, ahead, is_quick)| Config {
+        target,
+        effort: if is_quick && pair.is_none() { Effort::Quick } else { Effort::Full },
+        pair: pair.map(|(log, uf)| (1 << log, uf)),
+        nest_plan: (pair.is_none() && mode % 2 == 0).then_some(1),
+        two_address: MODES[mode.saturating_sub(7)].0,
+        read_ahead: ahead < 9,
+    });
     let runs = prop::collection::vec((0..3_usize, 0..512_usize, any::<u64>().no_shrink()), 1..=6);
     // Shrinking goes from left to right, and fewer runs make all the rest quicker.
     (runs, statements, tape(24), 0..expressions::TYPES.len(), config)

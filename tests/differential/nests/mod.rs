@@ -8,6 +8,7 @@ mod program;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+use vplan::Effort;
 use vplan::text::parse;
 
 use crate::arena::Placement;
@@ -47,7 +48,8 @@ fn generated_nests() {
         let random = &mut Random::new(seed << 32 | number);
         let program = Program::new(random);
         let nest_plan = random.pick(&[None, None, Some(1), Some(1), Some(2), Some(3), Some(5), Some(8)]);
-        let config = Config { nest_plan, ..Config::new(random.pick(&targets)) };
+        let effort = random.pick(&[Effort::Full, Effort::Full, Effort::Full, Effort::Quick]);
+        let config = Config { effort, nest_plan, ..Config::new(random.pick(&targets)) };
         match check(&program, config, random) {
             Ok(plans) => shown
                 .iter_mut()
