@@ -203,7 +203,9 @@ fn the_ir_is_printed_after_the_passes_that_are_named() {
     assert_eq!(said.out, folder.succeed(line));
     let (prepared, finished) = said.err.split_once("; after `finish` in @add\n").unwrap();
     assert!(prepared.starts_with("; after `prepare` in @add\n") && !prepared.contains("<8 x i32>"), "{prepared}");
-    assert_eq!(finished.trim_end(), folder.succeed(&format!("{line} --emit ir")).trim_end());
+    assert!(finished.contains("add <8 x i32>"), "{finished}");
+    let said = folder.feed(&format!("{line} --emit ir --print-after finish"), "");
+    assert_eq!(said.err.trim_end(), format!("; after `finish` in @add\n{}", said.out.trim_end()));
     assert!(folder.feed(&format!("{line} --emit plan --print-after vectorize"), "").err.contains("add <8 x i32>"));
     folder.fail(&format!("{line} --print-after gvn"), 2, "no pass is named `gvn`; the names are inline, ");
 }

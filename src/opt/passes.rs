@@ -93,7 +93,7 @@ pub(crate) const FINISH: Stage = Stage {
     passes: &[
         Pass::stateful("fold", fold_plainly),
         Pass::stateful("cold-calls", |function, state| Outcome::tidy_if(aside::run(function, &state.context().loops))),
-        Pass::analyzed("carry-stores", |function, context| carry::run(function, context.aliases)).unless_quick(),
+        Pass::analyzed("carry-stores", |function, context| carry::run(function, context.aliases)),
         Pass::stateful("unbranch", remove_filter_branches).only(When::ScalarLoopIsLeft).unless_quick(),
         Pass::stateful("predict", branch_for_prediction).only(When::ScalarLoopIsLeft).unless_quick(),
         Pass::analyzed("unroll", |function, context| unroll::run(function, &context.cfg, &context.loops))

@@ -18,6 +18,8 @@ use vplan::{Compiler, LoopReport, Options, Target, text};
 const LEVELS: [(&str, Target); 4] =
     [("v2", Target::X86_64_V2), ("v3", Target::X86_64_V3), ("v4", Target::X86_64_V4), ("a64", Target::AARCH64)];
 const STAGES: [&str; 3] = ["prepare", "vectorize", "finish"];
+/// It takes thousands of blocks to have work, so `tests/scale` checks it.
+const FAN_IN: &str = "fan-in";
 
 struct Input {
     path: PathBuf,
@@ -44,7 +46,7 @@ fn clean_up_passes() {
 fn each_pass_has_an_input_that_it_changes() {
     let listed = Vec::from_iter(inputs("passes").into_iter().flat_map(|input| input.suffixes));
     let lacks_input = |name: &String| !STAGES.contains(&name.as_str()) && !listed.contains(&format!("{name}.diff"));
-    assert_eq!(Vec::from_iter(pass_names().into_iter().filter(lacks_input)), [""; 0]);
+    assert_eq!(Vec::from_iter(pass_names().into_iter().filter(lacks_input)), [FAN_IN]);
 }
 
 #[test]

@@ -44,6 +44,23 @@ fn each_shape_passes_the_verifiers_and_runs() {
     }
 }
 
+/// Many passes search a phi for one operand, so a long one would take time by the square of its length.
+#[test]
+fn no_phi_stays_long() {
+    for shape in
+        SHAPES.iter().filter(|it| ["ways to one phi", "cases", "states", "latches of a loop"].contains(&it.name))
+    {
+        let module = parse(&shape.text(4 * SMALL)).unwrap();
+        let longest_phi = |module: &Module| {
+            let values = module.blocks("f").unwrap().into_iter().flat_map(|block| block.instructions());
+            values.filter(|value| value.operation() == "phi").map(|phi| phi.operands().len()).max().unwrap()
+        };
+        let vectorized = Compiler::new(Options::new().verify(true)).vectorize(&module).unwrap();
+        assert!(longest_phi(&module) > 2048 && longest_phi(vectorized.module()) <= 256, "{}", shape.name);
+        assert_agrees(shape.name, &module, &Compiler::default().jit(&module).unwrap(), 4 * SMALL);
+    }
+}
+
 #[test]
 fn the_bytes_do_not_depend_on_what_was_compiled_before() {
     let targets = [Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4, Target::AARCH64, Target::native()];

@@ -76,7 +76,8 @@ fn is_emulated(draft: &Draft<'_>, recipe: &Recipe) -> bool {
 fn is_alike_in_all_parts(recipe: &Recipe) -> bool {
     use Addressing::{Consecutive, Packed, Scattered};
     match recipe.kind {
-        Kind::Phi(carried) => matches!(carried, Carried::Induction | Carried::Chained | Carried::Total),
+        // These go from part to part anyway. A vector of counters would gain a step of latency with each copy.
+        Kind::Phi(carried) => matches!(carried, Carried::Chained | Carried::Total),
         Kind::Load(_, how) | Kind::Store(_, how) => {
             matches!(how, Consecutive { reversed: false, .. } | Packed | Scattered)
         }

@@ -191,6 +191,13 @@ fn unroll_factors(abilities: &Abilities<'_>, vf: u32, forced: Option<u32>) -> Sm
     }
 }
 
+/// The widest VF that is worth a try: it fills a register with the narrowest values.
+fn most_lanes(draft: &Draft<'_>, abilities: &Abilities<'_>) -> u32 {
+    let widest = if draft.context.machine.has_mask_registers() { abilities.most_masked_lanes() } else { MAX_VF };
+    let filled = (abilities.vector_bits / abilities.narrowest_bits).max(1);
+    if abilities.tests_masks { filled.max(PREDICTABLE_LANES) } else { filled }.min(widest)
+}
+
 /// The VFs to try.
 fn widths(
     draft: &Draft<'_>,
@@ -200,11 +207,7 @@ fn widths(
     remark: &mut Option<Refusal>,
 ) -> SmallVec<[u32; 8]> {
     let bits = draft.context.machine.vector_bits();
-    let has_masks = draft.context.machine.has_mask_registers();
-    let widest = if has_masks { abilities.most_masked_lanes() } else { MAX_VF };
-    let filled = (bits / abilities.narrowest_bits).max(1);
-    let wanted =
-        forced.unwrap_or(if abilities.tests_masks { filled.max(PREDICTABLE_LANES) } else { filled }.min(widest));
+    let wanted = forced.unwrap_or(most_lanes(draft, abilities));
     let mut all = (0..=wanted.ilog2()).rev().map(|log| 1 << log);
     let most = all.find(|&vf| abilities.limit(vf, 1).is_none()).unwrap_or(1);
     if forced.is_some() || most == 1 {

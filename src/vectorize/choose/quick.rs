@@ -2,7 +2,8 @@
 
 use super::abilities::Abilities;
 use super::estimate::Estimator;
-use super::{LEAST_GAIN, PREDICTABLE_LANES, Verdict, expected_count, why_scalar};
+use super::{LEAST_GAIN, Verdict, expected_count, most_lanes, why_scalar};
+
 use crate::vectorize::cost::Odds;
 use crate::vectorize::draft::Draft;
 
@@ -10,12 +11,13 @@ use crate::vectorize::draft::Draft;
 const LATE_SIZE: usize = 24;
 const EARLY_SIZE: usize = 8;
 const MOST_PARTS: u32 = 4;
+/// The most lanes if some work is done for each.
+const MOST_SEPARATE_LANES: u32 = 8;
 /// With fewer lanes, even plain arithmetic may not gain.
 const SURE_LANES: u32 = 4;
 
 pub(super) fn choose(draft: &Draft<'_>, abilities: &Abilities<'_>) -> Verdict {
-    let filling = (abilities.vector_bits / abilities.widest_bits).max(2);
-    let wanted = if abilities.tests_masks { (2 * filling).min(PREDICTABLE_LANES).max(filling) } else { filling };
+    let wanted = lanes(draft, abilities);
     let Some(vf) = (1..=wanted.ilog2()).rev().map(|log| 1 << log).find(|&vf| abilities.limit(vf, 1).is_none()) else {
         return Verdict::scalar(abilities.limit(wanted, 1), Vec::new());
     };
@@ -35,4 +37,13 @@ pub(super) fn choose(draft: &Draft<'_>, abilities: &Abilities<'_>) -> Verdict {
         return Verdict::scalar(Some(why_scalar(draft)), Vec::new());
     }
     Verdict { choice: Some(choice), ..Verdict::scalar(None, Vec::new()) }
+}
+
+/// As many as fill a register with the narrowest values, unless the wider ones then take too many instructions.
+fn lanes(draft: &Draft<'_>, abilities: &Abilities<'_>) -> u32 {
+    let most = most_lanes(draft, abilities).max(2);
+    let size = |vf: u32| abilities.size(vf, 1) - abilities.lane_size * vf as usize;
+    let room = EARLY_SIZE.max(2 * size(1));
+    let fits = |&vf: &u32| size(vf) <= room && (abilities.lane_size == 0 || vf <= MOST_SEPARATE_LANES);
+    (1..=most.ilog2()).rev().map(|log| 1 << log).find(fits).unwrap_or(2)
 }

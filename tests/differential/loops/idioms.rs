@@ -89,21 +89,24 @@ pub fn rounded_conversion(w: &Writer) {
 pub fn phases(w: &Writer) {
     let ty = w.type_among(&TYPES);
     let count = w.pick(&[2, 2, 3, 4]);
-    let index = w.index.get();
+    // Few of a loop's own counters go up from zero without wrapping.
+    let has_own_counter = !w.one_in(4);
+    let (index, length) =
+        if has_own_counter { (own_counter(w), Quantity::Trips) } else { (w.index.get(), Quantity::Indices) };
     let splits = w.one_in(2);
     let phase = w.with("urem", index, count);
     let divisor = w.pick(&[count, count, count, count + 1]);
     let position = w.with("udiv", index, divisor);
     // A load with a period that is a power of two needs no unrolling.
-    if divisor == count && (splits || count == 3) {
+    if has_own_counter && divisor == count && (splits || count == 3) {
         w.intend(Form::Phases);
     }
     let address = if count == 2 && w.one_in(2) {
-        let [even, odd] = [0; 2].map(|_| w.array(ty, Quantity::Indices.plus(0), splits));
+        let [even, odd] = [0; 2].map(|_| w.array(ty, length.plus(0), splits));
         w.element(ty, w.select(w.with("icmp eq", phase, 0), even, odd), position)
     } else {
-        let planes = w.array(ty, Quantity::Indices.times(count as usize, count as usize - 1), splits);
-        w.element(ty, w.element(ty, planes, w.binary("mul nsw", phase, w.quantity(Quantity::Indices))), position)
+        let planes = w.array(ty, length.times(count as usize, count as usize - 1), splits);
+        w.element(ty, w.element(ty, planes, w.binary("mul nsw", phase, w.quantity(length))), position)
     };
     if splits { w.store(w.value(ty), address) } else { w.write(w.load(ty, address)) }
 }
@@ -116,4 +119,10 @@ pub fn prefetch(w: &Writer) {
     let ahead = w.emit(Type::PTR, format_args!("getelementptr i8, {address}, {distance}"));
     w.line(format_args!("call void @llvm.prefetch.p0({ahead}, i32 {}, i32 {}, i32 1)", w.below(2), w.below(4)));
     w.write(w.load(ty, address));
+}
+
+fn own_counter(w: &Writer) -> Value {
+    let (slot, counter) = w.carry(constant(Type::I64, 0), false);
+    w.set(slot, w.with("add nuw nsw", counter, 1));
+    counter
 }

@@ -33,15 +33,20 @@ compress:
 	xor eax, eax
 	xor ecx, ecx
 	cmp rdx, 32
-	jb .L0_663
+	jb .L0_680
 	vpxor xmm0, xmm0, xmm0
 	vmovups ymm1, ymmword ptr [rip + .L0_pool+2048]
 	lea r8, [rip + .L0_pool+0]
 	lea r9, [rsp - 64]
-	lea r10, [rdx - 32]
+	mov r10, rdx
+	and r10, -32
 	xor ecx, ecx
-	xor eax, eax
-.L0_80:
+	xor r11d, r11d
+	jmp .L0_99
+	.p2align 5
+.L0_96:
+	mov r11, rax
+.L0_99:
 	vmovdqu ymm2, ymmword ptr [rsi + rcx*4]
 	vmovdqu ymm3, ymmword ptr [rsi + rcx*4 + 32]
 	vpcmpgtd ymm4, ymm2, ymm0
@@ -49,89 +54,22 @@ compress:
 	vpackssdw ymm6, ymm4, ymm5
 	vpacksswb ymm6, ymm6, ymm6
 	vpermd ymm6, ymm1, ymm6
-	vpmovmskb r11d, xmm6
-	xor ebx, ebx
-	popcnt ebx, r11d
-	add rbx, rax
-	test r11w, r11w
-	je .L0_364
-	vmovmskps r11d, ymm4
-	vpmovsxbd ymm4, qword ptr [r8 + r11*8]
-	vpermd ymm2, ymm4, ymm2
-	vmovups ymmword ptr [rsp - 32], ymm2
-	popcnt r11d, r11d
-	lea rax, [rdi + rax*4]
-	lea rbp, [r11 - 1]
-	test rbp, rbp
-	mov r12, r9
-	cmovge r12, rax
-	mov r13d, dword ptr [rsp - 32]
-	mov dword ptr [r12], r13d
-	mov r13d, ebp
-	and r13d, 1
-	mov r14d, dword ptr [rsp + r13*4 - 32]
-	mov dword ptr [r12 + r13*4], r14d
-	cmp rbp, 2
-	mov r12, r9
-	cmovge r12, rax
-	mov r14, qword ptr [rsp + r13*4 - 28]
-	mov qword ptr [r12 + r13*4 + 4], r14
-	cmp rbp, 4
-	mov r12, r9
-	cmovge r12, rax
-	and ebp, 3
-	vmovdqu xmm2, xmmword ptr [rsp + rbp*4 - 28]
-	vmovdqu xmmword ptr [r12 + rbp*4 + 4], xmm2
-	vmovmskps ebp, ymm5
-	vpmovsxbd ymm2, qword ptr [r8 + rbp*8]
-	vpermd ymm2, ymm2, ymm3
-	vmovups ymmword ptr [rsp - 32], ymm2
-	popcnt ebp, ebp
-	lea rax, [rax + r11*4]
-	add rbp, -1
-	test rbp, rbp
-	mov r11, r9
-	cmovge r11, rax
-	mov r12d, dword ptr [rsp - 32]
-	mov dword ptr [r11], r12d
-	mov r12d, ebp
-	and r12d, 1
-	mov r13d, dword ptr [rsp + r12*4 - 32]
-	mov dword ptr [r11 + r12*4], r13d
-	cmp rbp, 2
-	mov r11, r9
-	cmovge r11, rax
-	mov r13, qword ptr [rsp + r12*4 - 28]
-	mov qword ptr [r11 + r12*4 + 4], r13
-	cmp rbp, 4
-	cmovl rax, r9
-	and ebp, 3
-	vmovdqu xmm2, xmmword ptr [rsp + rbp*4 - 28]
-	vmovdqu xmmword ptr [rax + rbp*4 + 4], xmm2
-.L0_364:
-	vmovdqu ymm2, ymmword ptr [rsi + rcx*4 + 64]
-	vmovdqu ymm3, ymmword ptr [rsi + rcx*4 + 96]
-	vpcmpgtd ymm4, ymm2, ymm0
-	vpcmpgtd ymm5, ymm3, ymm0
-	vpackssdw ymm6, ymm4, ymm5
-	vpacksswb ymm6, ymm6, ymm6
-	vpermd ymm6, ymm1, ymm6
-	vpmovmskb r11d, xmm6
+	vpmovmskb ebx, xmm6
 	xor eax, eax
-	popcnt eax, r11d
-	add rax, rbx
-	test r11w, r11w
-	je .L0_650
-	vmovmskps r11d, ymm4
-	vpmovsxbd ymm4, qword ptr [r8 + r11*8]
+	popcnt eax, ebx
+	add rax, r11
+	test bx, bx
+	je .L0_381
+	vmovmskps ebx, ymm4
+	vpmovsxbd ymm4, qword ptr [r8 + rbx*8]
 	vpermd ymm2, ymm4, ymm2
 	vmovups ymmword ptr [rsp - 32], ymm2
-	popcnt r11d, r11d
-	lea rbx, [rdi + rbx*4]
-	lea rbp, [r11 - 1]
+	popcnt ebx, ebx
+	lea r11, [rdi + r11*4]
+	lea rbp, [rbx - 1]
 	test rbp, rbp
 	mov r12, r9
-	cmovge r12, rbx
+	cmovge r12, r11
 	mov r13d, dword ptr [rsp - 32]
 	mov dword ptr [r12], r13d
 	mov r13d, ebp
@@ -140,12 +78,12 @@ compress:
 	mov dword ptr [r12 + r13*4], r14d
 	cmp rbp, 2
 	mov r12, r9
-	cmovge r12, rbx
+	cmovge r12, r11
 	mov r14, qword ptr [rsp + r13*4 - 28]
 	mov qword ptr [r12 + r13*4 + 4], r14
 	cmp rbp, 4
 	mov r12, r9
-	cmovge r12, rbx
+	cmovge r12, r11
 	and ebp, 3
 	vmovdqu xmm2, xmmword ptr [rsp + rbp*4 - 28]
 	vmovdqu xmmword ptr [r12 + rbp*4 + 4], xmm2
@@ -154,7 +92,7 @@ compress:
 	vpermd ymm2, ymm2, ymm3
 	vmovups ymmword ptr [rsp - 32], ymm2
 	popcnt ebp, ebp
-	lea r11, [rbx + r11*4]
+	lea r11, [r11 + rbx*4]
 	add rbp, -1
 	test rbp, rbp
 	mov rbx, r9
@@ -175,15 +113,83 @@ compress:
 	and ebp, 3
 	vmovdqu xmm2, xmmword ptr [rsp + rbp*4 - 28]
 	vmovdqu xmmword ptr [r11 + rbp*4 + 4], xmm2
-.L0_650:
+.L0_381:
+	mov r11, rax
+	vmovdqu ymm2, ymmword ptr [rsi + rcx*4 + 64]
+	vmovdqu ymm3, ymmword ptr [rsi + rcx*4 + 96]
+	vpcmpgtd ymm4, ymm2, ymm0
+	vpcmpgtd ymm5, ymm3, ymm0
+	vpackssdw ymm6, ymm4, ymm5
+	vpacksswb ymm6, ymm6, ymm6
+	vpermd ymm6, ymm1, ymm6
+	vpmovmskb ebx, xmm6
+	xor eax, eax
+	popcnt eax, ebx
+	add rax, r11
+	test bx, bx
+	je .L0_667
+	vmovmskps ebx, ymm4
+	vpmovsxbd ymm4, qword ptr [r8 + rbx*8]
+	vpermd ymm2, ymm4, ymm2
+	vmovups ymmword ptr [rsp - 32], ymm2
+	popcnt ebx, ebx
+	lea r11, [rdi + r11*4]
+	lea rbp, [rbx - 1]
+	test rbp, rbp
+	mov r12, r9
+	cmovge r12, r11
+	mov r13d, dword ptr [rsp - 32]
+	mov dword ptr [r12], r13d
+	mov r13d, ebp
+	and r13d, 1
+	mov r14d, dword ptr [rsp + r13*4 - 32]
+	mov dword ptr [r12 + r13*4], r14d
+	cmp rbp, 2
+	mov r12, r9
+	cmovge r12, r11
+	mov r14, qword ptr [rsp + r13*4 - 28]
+	mov qword ptr [r12 + r13*4 + 4], r14
+	cmp rbp, 4
+	mov r12, r9
+	cmovge r12, r11
+	and ebp, 3
+	vmovdqu xmm2, xmmword ptr [rsp + rbp*4 - 28]
+	vmovdqu xmmword ptr [r12 + rbp*4 + 4], xmm2
+	vmovmskps ebp, ymm5
+	vpmovsxbd ymm2, qword ptr [r8 + rbp*8]
+	vpermd ymm2, ymm2, ymm3
+	vmovups ymmword ptr [rsp - 32], ymm2
+	popcnt ebp, ebp
+	lea r11, [r11 + rbx*4]
+	add rbp, -1
+	test rbp, rbp
+	mov rbx, r9
+	cmovge rbx, r11
+	mov r12d, dword ptr [rsp - 32]
+	mov dword ptr [rbx], r12d
+	mov r12d, ebp
+	and r12d, 1
+	mov r13d, dword ptr [rsp + r12*4 - 32]
+	mov dword ptr [rbx + r12*4], r13d
+	cmp rbp, 2
+	mov rbx, r9
+	cmovge rbx, r11
+	mov r13, qword ptr [rsp + r12*4 - 28]
+	mov qword ptr [rbx + r12*4 + 4], r13
+	cmp rbp, 4
+	cmovl r11, r9
+	and ebp, 3
+	vmovdqu xmm2, xmmword ptr [rsp + rbp*4 - 28]
+	vmovdqu xmmword ptr [r11 + rbp*4 + 4], xmm2
+.L0_667:
 	add rcx, 32
 	cmp rcx, r10
-	jbe .L0_80
-.L0_663:
+	jb .L0_96
+.L0_680:
 	mov r8, rdx
 	sub r8, rcx
 	cmp r8, 16
-	jb .L0_999
+	jb .L0_1016
 	vmovdqu ymm0, ymmword ptr [rsi + rcx*4]
 	vmovdqu ymm1, ymmword ptr [rsi + rcx*4 + 32]
 	vpxor xmm2, xmm2, xmm2
@@ -198,7 +204,7 @@ compress:
 	popcnt r9d, r8d
 	add r9, rax
 	test r8w, r8w
-	je .L0_992
+	je .L0_1009
 	vmovmskps r8d, ymm3
 	lea r10, [rip + .L0_pool+0]
 	vpmovsxbd ymm3, qword ptr [r10 + r8*8]
@@ -255,10 +261,10 @@ compress:
 	and r10d, 3
 	vmovdqu xmm0, xmmword ptr [rsp + r10*4 - 28]
 	vmovdqu xmmword ptr [r11 + r10*4 + 4], xmm0
-.L0_992:
+.L0_1009:
 	add rcx, 16
 	mov rax, r9
-.L0_999:
+.L0_1016:
 	mov r8, rdx
 	sub r8, rcx
 	cmp r8, 4

@@ -7,14 +7,16 @@
 conditional_store:
 	.cfi_startproc
 	test rdx, rdx
-	jle .L0_190
+	jle .L0_238
 	xor eax, eax
 	cmp rdx, 64
-	jb .L0_126
+	jb .L0_163
 	vpxor xmm0, xmm0, xmm0
-	lea rcx, [rdx - 64]
+	mov rcx, rdx
+	and rcx, -64
 	xor eax, eax
-.L0_27:
+	.p2align 6
+.L0_64:
 	vmovdqu32 zmm1, zmmword ptr [rsi + rax*4]
 	vpcmpnled k1, zmm1, zmm0
 	vmovdqu32 zmmword ptr [rdi + rax*4]{k1}, zmm1
@@ -29,14 +31,14 @@ conditional_store:
 	vmovdqu32 zmmword ptr [rdi + rax*4 + 192]{k1}, zmm1
 	add rax, 64
 	cmp rax, rcx
-	jbe .L0_27
-.L0_126:
+	jb .L0_64
+.L0_163:
 	cmp rax, rdx
-	je .L0_190
+	je .L0_238
 	mov ecx, 65535
 	vpxor xmm0, xmm0, xmm0
-	.p2align 4
-.L0_144:
+	.p2align 6
+.L0_192:
 	mov r8, rdx
 	sub r8, rax
 	bzhi r8d, ecx, r8d
@@ -46,8 +48,8 @@ conditional_store:
 	vmovdqu32 zmmword ptr [rdi + rax*4]{k1}, zmm1
 	add rax, 16
 	cmp rax, rdx
-	jb .L0_144
-.L0_190:
+	jb .L0_192
+.L0_238:
 	vzeroupper
 	ret
 	.cfi_endproc

@@ -14,7 +14,8 @@ count:
 	cmp rsi, 128
 	jb .L0_119
 	vpbroadcastd zmm0, dword ptr [rip + .L0_pool+0]
-	lea rdx, [rsi - 128]
+	mov rdx, rsi
+	and rdx, -128
 	xor ecx, ecx
 	xor eax, eax
 	.p2align 6
@@ -22,14 +23,14 @@ count:
 	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx]
 	kmovq r8, k0
 	popcnt r8, r8
-	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx + 64]
-	kmovq r9, k0
-	popcnt r9, r9
 	add rax, r8
-	add rax, r9
+	vpcmpeqb k0, zmm0, zmmword ptr [rdi + rcx + 64]
+	kmovq r8, k0
+	popcnt r8, r8
 	add rcx, 128
+	add rax, r8
 	cmp rcx, rdx
-	jbe .L0_64
+	jb .L0_64
 .L0_119:
 	cmp rcx, rsi
 	je .L0_190

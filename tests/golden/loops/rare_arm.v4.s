@@ -10,16 +10,17 @@ rare_arm:
 	jle .L0_366
 	xor eax, eax
 	cmp r8, 32
-	jb .L0_197
+	jb .L0_229
 	vpxor xmm0, xmm0, xmm0
-	lea r9, [r8 - 32]
+	mov r9, r8
+	and r9, -32
 	xor eax, eax
-	.p2align 5
-.L0_32:
+	.p2align 6
+.L0_64:
 	vmovups zmm1, zmmword ptr [rdx + rax*4]
 	vcmpgtps k1, zmm1, zmm0
 	kortestw k1, k1
-	je .L0_105
+	je .L0_137
 	vmovdqu32 zmm2{k1}{z}, zmmword ptr [rcx + rax*4]
 	vmulps zmm1, zmm1, zmm2
 	vmovdqu32 zmm3{k1}{z}, zmmword ptr [rdi + rax*4]
@@ -28,11 +29,11 @@ rare_arm:
 	vmovdqu32 zmm1{k1}{z}, zmmword ptr [rsi + rax*4]
 	vsubps zmm1, zmm1, zmm2
 	vmovdqu32 zmmword ptr [rsi + rax*4]{k1}, zmm1
-.L0_105:
+.L0_137:
 	vmovups zmm1, zmmword ptr [rdx + rax*4 + 64]
 	vcmpgtps k1, zmm1, zmm0
 	kortestw k1, k1
-	je .L0_184
+	je .L0_216
 	vmovdqu32 zmm2{k1}{z}, zmmword ptr [rcx + rax*4 + 64]
 	vmulps zmm1, zmm1, zmm2
 	vmovdqu32 zmm3{k1}{z}, zmmword ptr [rdi + rax*4 + 64]
@@ -41,11 +42,11 @@ rare_arm:
 	vmovdqu32 zmm1{k1}{z}, zmmword ptr [rsi + rax*4 + 64]
 	vsubps zmm1, zmm1, zmm2
 	vmovdqu32 zmmword ptr [rsi + rax*4 + 64]{k1}, zmm1
-.L0_184:
+.L0_216:
 	add rax, 32
 	cmp rax, r9
-	jbe .L0_32
-.L0_197:
+	jb .L0_64
+.L0_229:
 	cmp rax, r8
 	je .L0_366
 	mov r9d, 65535

@@ -17,7 +17,8 @@ saxpy:
 	xor eax, eax
 	cmp rdx, 32
 	jb .L0_242
-	lea rcx, [rdx - 32]
+	mov rcx, rdx
+	and rcx, -32
 	xor eax, eax
 	.p2align 6
 .L0_64:
@@ -63,7 +64,7 @@ saxpy:
 	movups xmmword ptr [rdi + rax*4 + 112], xmm2
 	add rax, 32
 	cmp rax, rcx
-	jbe .L0_64
+	jb .L0_64
 .L0_242:
 	mov rcx, rdx
 	sub rcx, rax

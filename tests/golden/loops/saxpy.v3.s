@@ -16,10 +16,11 @@ saxpy:
 	vpbroadcastd ymm1, xmm0
 	xor eax, eax
 	cmp rdx, 32
-	jb .L0_123
-	lea rcx, [rdx - 32]
+	jb .L0_126
+	mov rcx, rdx
+	and rcx, -32
 	xor eax, eax
-.L0_41:
+.L0_44:
 	vmovups ymm2, ymmword ptr [rsi + rax*4]
 	vfmadd213ps ymm2, ymm1, ymmword ptr [rdi + rax*4]
 	vmovups ymmword ptr [rdi + rax*4], ymm2
@@ -34,8 +35,8 @@ saxpy:
 	vmovups ymmword ptr [rdi + rax*4 + 96], ymm2
 	add rax, 32
 	cmp rax, rcx
-	jbe .L0_41
-.L0_123:
+	jb .L0_44
+.L0_126:
 	mov rcx, rdx
 	sub rcx, rax
 	cmp rcx, 8

@@ -12,7 +12,8 @@ saxpy:
 	xor eax, eax
 	cmp rdx, 64
 	jb .L0_166
-	lea rcx, [rdx - 64]
+	mov rcx, rdx
+	and rcx, -64
 	xor eax, eax
 	.p2align 6
 .L0_64:
@@ -30,7 +31,7 @@ saxpy:
 	vmovups zmmword ptr [rdi + rax*4 + 192], zmm1
 	add rax, 64
 	cmp rax, rcx
-	jbe .L0_64
+	jb .L0_64
 .L0_166:
 	cmp rax, rdx
 	je .L0_244
