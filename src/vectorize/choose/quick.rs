@@ -3,7 +3,6 @@
 use super::abilities::Abilities;
 use super::estimate::Estimator;
 use super::{LEAST_GAIN, Verdict, expected_count, most_lanes, why_scalar};
-
 use crate::vectorize::cost::Odds;
 use crate::vectorize::draft::Draft;
 
@@ -17,18 +16,20 @@ const MOST_SEPARATE_LANES: u32 = 8;
 const SURE_LANES: u32 = 4;
 
 pub(super) fn choose(draft: &Draft<'_>, abilities: &Abilities<'_>) -> Verdict {
-    let wanted = lanes(draft, abilities);
+    let count = expected_count(draft, abilities);
+    let wanted = lanes(draft, abilities).min(count.mean() as u32).max(2);
     let Some(vf) = (1..=wanted.ilog2()).rev().map(|log| 1 << log).find(|&vf| abilities.limit(vf, 1).is_none()) else {
         return Verdict::scalar(abilities.limit(wanted, 1), Vec::new());
     };
     let room = if abilities.unrolls_late { LATE_SIZE } else { EARLY_SIZE };
-    let fits = |&uf: &u32| abilities.size(vf, uf) <= room && abilities.limit(vf, uf).is_none();
+    let fits = |&uf: &u32| {
+        abilities.size(vf, uf) <= room && (vf * uf) as f32 <= count.mean() && abilities.limit(vf, uf).is_none()
+    };
     let uf = [MOST_PARTS, 2].into_iter().find(fits).unwrap_or(1);
     let choice = abilities.choice(draft, vf, uf, 1.0);
     let is_sure = vf >= SURE_LANES && abilities.is_plain && !draft.plan.restarts();
     let gains = || {
         let mut estimator = Estimator::new(draft, abilities, Odds::USUAL);
-        let count = expected_count(draft, abilities);
         let most = estimator.scalar * count.mean() / LEAST_GAIN;
         estimator.cycles(&choice.stages, count, most).is_some_and(|cycles| cycles < most)
     };
