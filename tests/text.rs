@@ -243,3 +243,12 @@ fn a_typed_pointer_is_a_pointer() {
     }
     assert_eq!(print(&parse(source).unwrap()), print(&parse(&opaque).unwrap()));
 }
+
+#[test]
+fn a_step_that_is_larger_than_any_type_is_printed_so_that_it_reads_back() {
+    let source = include_str!("regressions/counter_from_the_lowest_number.ll");
+    let options = vplan::Options::new().target(vplan::Target::X86_64_V2).vf(2).uf(1);
+    let vectorized = vplan::Compiler::new(options).vectorize(&parse(source).unwrap()).unwrap();
+    let text = print(vectorized.module());
+    assert!(text.contains("9223372036854775807") && parse(&text).is_ok(), "{text}");
+}

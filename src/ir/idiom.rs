@@ -10,8 +10,20 @@ use super::{Cursor, Function, Op, POISON_LANE, Type, Value};
 /// A copy of `function` in which every operation has a direct LLVM spelling.
 pub(crate) fn without_idioms(function: &Function) -> Function {
     let mut plain = function.clone();
-    plain.expand_all(define);
+    plain.expand_all(|cursor, value| define(cursor, value).or_else(|| in_bytes(cursor, value)));
     plain
+}
+
+/// An address whose step is larger than any type, as a counter that wraps may have, with its distance multiplied out.
+fn in_bytes(cursor: &mut Cursor<'_>, address: Value) -> Option<Value> {
+    let (Op::Gep(scale), &[base, index]) = (cursor.function[address].op, cursor.function.args(address)) else {
+        return None;
+    };
+    (scale > Type::MAX_BYTES).then(|| {
+        let index = cursor.resize(Op::SExt, index, 64);
+        let distance = cursor.with_constant(Op::Mul, index, scale.into());
+        cursor.emit(Op::Gep(1), cursor.ty(address), &[base, distance])
+    })
 }
 
 /// Writes the definition of `value` if it is an idiom.

@@ -54,6 +54,8 @@ impl Type {
 
     pub(crate) const MAX_LANES: u32 = 1024;
     pub(crate) const MAX_WIDE_LANES: u32 = 64;
+    /// The size of the largest type in text. LLVM counts bits in a word.
+    pub(crate) const MAX_BYTES: u64 = 1 << 60;
     pub(crate) const INVALID: Type = Type::scalar(INVALID);
 
     /// The parts share one word, so that a type is compared, hashed and passed in one step.

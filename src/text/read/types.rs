@@ -5,9 +5,6 @@ use std::rc::Rc;
 use super::{Kind, MAX_NESTING, Reader, Result};
 use crate::ir::Type;
 
-/// Far beyond any address space, and small enough that sums of sizes do not overflow.
-const MAX_TYPE_BYTES: u64 = 1 << 60;
-
 /// The floats that may lie in memory, but not be values, with their sizes.
 const FOREIGN: [(&str, u64); 5] = [("half", 2), ("bfloat", 2), ("x86_fp80", 16), ("fp128", 16), ("ppc_fp128", 16)];
 const REFUSED: [&str; 3] = ["x86_mmx", "x86_amx", "target"];
@@ -59,7 +56,7 @@ impl Layout {
         let place = |field: Layout| {
             let field_align = if is_packed { 1 } else { field.align };
             let offset = size.next_multiple_of(field_align);
-            size = (offset + field.size).min(2 * MAX_TYPE_BYTES);
+            size = (offset + field.size).min(2 * Type::MAX_BYTES);
             align = field_align.max(align);
             depth = depth.max(field.depth + 1);
             (offset, field)
@@ -167,7 +164,7 @@ impl Reader<'_> {
         };
         match self.tokens.peek() {
             "addrspace" => self.tokens.unsupported(self.tokens.position, "`addrspace`"),
-            _ if layout.size > MAX_TYPE_BYTES => self.tokens.fail_at(start, "this type is too large"),
+            _ if layout.size > Type::MAX_BYTES => self.tokens.fail_at(start, "this type is too large"),
             _ if layout.depth > MAX_NESTING => self.too_deep(),
             _ => Ok(layout),
         }

@@ -223,6 +223,9 @@ impl Sweep {
         let only = std::env::var("VPLAN_ONLY").unwrap_or_default();
         let mut sweep = Sweep { targets: oracle::targets(), seed, only, cases: 0, failures: BTreeMap::new() };
         cases(&mut sweep);
+        if seed != 0 {
+            oracle::say(&format!("{:9} operations are checked", sweep.cases));
+        }
         let failed: usize = sweep.failures.values().map(Vec::len).sum();
         let summary = |(operation, failures): (&String, &Vec<String>)| {
             format!("{operation}, {} times, such as {}\n", failures.len(), failures[0])
