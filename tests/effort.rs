@@ -64,6 +64,18 @@ fn the_quick_effort_vectorizes_without_weighing_candidates() {
 }
 
 #[test]
+fn the_pair_is_the_same_whoever_takes_the_vector_ir() {
+    let module = parse(&scaling("noalias")).unwrap();
+    for compiler in [Effort::Full, Effort::Quick].map(|effort| Compiler::new(options(effort))) {
+        let pair = |report: &vplan::LoopReport| (report.vf(), report.uf());
+        assert_eq!(
+            pair(&compiler.compile(&module).unwrap().loops()[0]),
+            pair(&compiler.vectorize(&module).unwrap().loops()[0])
+        );
+    }
+}
+
+#[test]
 fn the_quick_effort_leaves_nests_and_outer_loops_alone() {
     let module = parse(COLUMN_SUMS).unwrap();
     let [full, quick] =

@@ -131,9 +131,7 @@ impl<'a> Abilities<'a> {
             has_early_exit: plan.has_early_exit(),
             is_search: true,
             parts_meet: false,
-            unrolls_late: context.settings.unrolls_late
-                && context.machine.displaces_indexed_addresses()
-                && findings.overlaps.forwarded.is_empty(),
+            unrolls_late: context.machine.displaces_indexed_addresses() && findings.overlaps.forwarded.is_empty(),
             is_plain: findings.overlaps.forwarded.is_empty(),
             narrowest_bits: if plan.has_packs { context.machine.vector_bits() } else { 64 },
             widest_bits: 8,

@@ -129,7 +129,7 @@ impl Abilities<'_> {
         let may_stall = vf > 1 && !draft.is_nest() && draft.guards.rings.is_empty();
         let mut stages = self.stages(draft, vf, uf);
         for stage in stages.list.iter_mut().filter(|stage| stage.repeats && stage.vf > 1 && stage.uf > 1) {
-            stage.unrolls_late = self.unrolls_late && stage.uf.is_power_of_two();
+            stage.unrolls_late = context.settings.unrolls_late && self.unrolls_late && stage.uf.is_power_of_two();
         }
         Choice {
             vf,
