@@ -45,6 +45,7 @@ vplan_compiler *vplan_compiler_new(void);
 
      target   x86-64-v2, x86-64-v3, x86-64-v4, aarch64, aarch64-dotprod, aarch64-i8mm or native
      tune     a core, such as zen4 or neoverse-v2
+     effort   full, or quick for less compile time
      vf, uf   a number, which is forced for every loop
      read-ahead, approximate-math, verify, perf-map, jitdump, debugger   true or false
  */
