@@ -115,3 +115,24 @@ fn the_scalar_loop_behind_a_check_is_copied_unless_the_effort_is_quick() {
     let stores = |effort| assembly(&scaling(""), options(effort)).matches("mov dword ptr").count();
     assert_eq!([Effort::Full, Effort::Quick].map(stores), [4, 1]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn each_copy_keeps_its_source_lines() {
+    let source = scaling("noalias")
+        .replace("i64 %n) {", "i64 %n) !dbg !1 {")
+        .replace("%x, 3", "%x, 3, !dbg !3")
+        .replace("%z, ptr %to", "%z, ptr %to, !dbg !4")
+        + r#"!1 = distinct !DISubprogram(name: "f", file: !2, line: 7000)
+             !2 = !DIFile(filename: "scale.c", directory: "/")
+             !3 = !DILocation(line: 7001, scope: !1)
+             !4 = !DILocation(line: 7002, scope: !1)"#;
+    Compiler::new(Options::new().vf(4).uf(8).jitdump(true)).jit(&parse(&source).unwrap()).unwrap();
+    let folder = std::env::var_os("JITDUMPDIR").map_or_else(std::env::temp_dir, Into::into);
+    let path = folder.join(format!("jit-{}.dump", std::process::id()));
+    let dump = std::fs::read(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    // An entry ends in its line, a discriminator and the file's name.
+    let entry = [&7002_u64.to_le_bytes()[..], b"/scale.c"].concat();
+    assert!(dump.windows(entry.len()).filter(|&bytes| bytes == entry).count() >= 8);
+}

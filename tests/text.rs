@@ -252,3 +252,17 @@ fn a_step_that_is_larger_than_any_type_is_printed_so_that_it_reads_back() {
     let text = print(vectorized.module());
     assert!(text.contains("9223372036854775807") && parse(&text).is_ok(), "{text}");
 }
+
+#[test]
+fn a_call_through_a_pointer_need_not_match_the_callee_that_it_turns_out_to_have() {
+    let source = "@seen = global i32 0
+        define i32 @note(i32 %x) noinline { store i32 %x, ptr @seen  ret i32 %x }
+        define internal void @apply(ptr %callback) { call void %callback(i32 7)  ret void }
+        define void @f() { call void @apply(ptr @note)  call void @apply(ptr @seen)  ret void }";
+    let compiler = vplan::Compiler::new(vplan::Options::new().verify(true));
+    let printed = print(compiler.vectorize(&parse(source).unwrap()).unwrap().module());
+    assert!(printed.contains("call void getelementptr (i8, ptr @note, i64 0)(i32 7)"), "{printed}");
+    compiler.compile(&parse(&printed).unwrap()).unwrap();
+    let by_name = parse(&source.replace("void %callback(", "void @note(")).unwrap_err();
+    assert!(by_name.to_string().contains("does not match its callee"));
+}

@@ -24,6 +24,8 @@ pub(crate) struct CallSite {
     pub variadic: Option<u32>,
     /// The widest registers that carry vectors to and from the callee, if not the target's.
     pub register_bits: Option<u16>,
+    /// It was written as a call through a pointer. If the callee turns out to be known, the two need not match.
+    pub is_indirect: bool,
     /// The callee's name says nothing about what it does.
     pub no_builtin: bool,
     /// The function of the C math library that it calls, once it is known that the host means no other by that name.
@@ -44,6 +46,7 @@ impl CallSite {
             result_address: None,
             variadic: None,
             register_bits: None,
+            is_indirect: false,
             no_builtin: false,
             math: None,
             builtin: None,

@@ -54,4 +54,4 @@ pub(crate) use op::{Access, Op};
 pub(crate) use spelling::{Escaped, Quoted, constant_text};
 pub(crate) use types::{low_bits, sign_extend};
 pub(crate) use variants::{IsaClass, Variant};
-pub(crate) use verify::{verify_function, verify_module};
+pub(crate) use verify::{matches_callee, verify_function, verify_module};

@@ -96,6 +96,11 @@ impl Signature {
         }
     }
 
+    /// Whether a call may pass arguments of these types.
+    pub(crate) fn takes(&self, mut types: impl Iterator<Item = Type>) -> bool {
+        self.params.iter().all(|param| types.next() == Some(param.ty)) && (self.variadic || types.next().is_none())
+    }
+
     /// The parameters, in order.
     pub fn params(&self) -> &[Param] {
         &self.params

@@ -306,10 +306,10 @@ impl Verifier<'_> {
             (MemSet, &[Type::PTR, Type::I8, length]) | (MemCpy | MemMove, &[Type::PTR, Type::PTR, length]) => {
                 void && is_index(length)
             }
-            (Call(_), &[Type::PTR, ref passed @ ..]) => match function.builtin(value) {
+            (Call(site), &[Type::PTR, ref passed @ ..]) => match function.builtin(value) {
                 Some(Builtin::StartArguments) if !self.signature.variadic => false,
                 Some(builtin) => builtin.accepts(passed, ty),
-                None => self.matches_callee(function.args(value)[0], passed, ty),
+                None => function.calls[site as usize].is_indirect || matches_callee(self.module, function, value),
             },
             (DeclareScope(_) | Unreachable, []) => void,
             (Phi, _) => !void && uniform(targets),
@@ -324,16 +324,15 @@ impl Verifier<'_> {
             _ => false,
         }
     }
+}
 
-    fn matches_callee(&self, callee: Value, passed: &[Type], result: Type) -> bool {
-        let Op::Address(symbol) = self.function[callee].op else { return true };
-        let definition = self.module.items.get_index(symbol.0 as usize).map(|(_, item)| &item.definition);
-        let Some(Definition::Function { signature, .. }) = definition else { return false };
-        let fixed = signature.params.len();
-        signature.result.ty == result
-            && (passed.len() == fixed || signature.variadic && passed.len() > fixed)
-            && signature.params.iter().zip(passed).all(|(param, &ty)| param.ty == ty)
-    }
+/// Whether a call passes and takes the types of its callee, if that is known.
+pub(crate) fn matches_callee(module: &Module, function: &Function, call: Value) -> bool {
+    let (&callee, passed) = function.args(call).split_first().expect("a call has a callee");
+    let Op::Address(symbol) = function[callee].op else { return true };
+    let definition = module.items.get_index(symbol.0 as usize).map(|(_, item)| &item.definition);
+    let Some(Definition::Function { signature, .. }) = definition else { return false };
+    signature.result.ty == function.ty(call) && signature.takes(passed.iter().map(|&arg| function.ty(arg)))
 }
 
 fn is_valid_cast(op: Op, from: Type, to: Type) -> bool {

@@ -68,7 +68,8 @@ fn find(function: &Function, loops: &Loops, Body { id, latch, .. }: Body) -> Opt
     let values = || blocks.iter().flat_map(|&block| &function[block].insts).copied();
     let is_chosen = |&phi: &Value| {
         let next = function.incoming(phi, latch).unwrap_or(phi);
-        function.ty(phi).is_int() && matches!(function[next].op, Op::Phi | Op::Select | Op::Or | Op::And)
+        let ty = function.ty(phi);
+        ty.is_int() && ty.is_scalar() && matches!(function[next].op, Op::Phi | Op::Select | Op::Or | Op::And)
     };
     let phis: SmallVec<[Value; 4]> = function.phis(header).iter().copied().filter(is_chosen).collect();
     if phis.is_empty() {

@@ -38,7 +38,7 @@ fn damaged_text_is_refused_or_compiles() {
         if dice.one_in(8) {
             damage_bytes(dice, input);
         }
-        let lines = input.split(|&byte| byte == b'\n').count() as u32;
+        let lines = input.split(|byte| b"\r\n".contains(byte)).count() as u32;
         parse_bytes(input).inspect_err(|error| assert!((1..=lines).contains(&error.line()) && error.column() > 0)).ok()
     });
 }

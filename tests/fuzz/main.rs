@@ -15,7 +15,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use vplan::ir::Module;
 use vplan::text::{parse, print};
-use vplan::{Compiler, Error, Options, Target, plans_to_dot};
+use vplan::{Compiler, Effort, Error, Options, Target, plans_to_dot};
 
 struct Dice(TestRng);
 
@@ -69,6 +69,7 @@ fn campaign(name: &str, quick_count: u64, case: impl Fn(&mut Dice, &mut Vec<u8>)
 fn options(dice: &mut Dice) -> Options {
     let target = dice.pick(&[Target::X86_64_V2, Target::X86_64_V3, Target::X86_64_V4, Target::AARCH64]);
     let options = Options::new().target(target).verify(true).describe(dice.one_in(8));
+    let options = options.effort(dice.pick(&[Effort::Full, Effort::Full, Effort::Quick]));
     if dice.one_in(2) { options.vf(dice.pick(&[1, 2, 4, 16])).uf(dice.pick(&[1, 1, 2, 3])) } else { options }
 }
 

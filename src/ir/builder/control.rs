@@ -290,8 +290,17 @@ impl Builder<'_> {
         let copies = signature.params.iter().enumerate().filter_map(|(at, param)| Some((at, param.copied?))).collect();
         let spread = signature.spread.clone();
         let result_address = signature.result_address;
-        let site =
-            CallSite { extensions, copies, spread, result_address, variadic, register_bits, ..CallSite::new(effects) };
+        let is_indirect = !matches!(self.function[callee].op, Op::Address(_));
+        let site = CallSite {
+            extensions,
+            copies,
+            spread,
+            result_address,
+            variadic,
+            register_bits,
+            is_indirect,
+            ..CallSite::new(effects)
+        };
         let call = self.function.add_call_site(site);
         self.emit(call, signature.result.ty, &[&[callee], args].concat())
     }

@@ -18,6 +18,8 @@ pub(super) struct Call<'s> {
     /// The number of fixed arguments, if more may follow.
     pub variadic: Option<u32>,
     pub spread: Option<Spread>,
+    /// Whether the callee is anything but a global's name.
+    pub is_indirect: bool,
 }
 
 /// The intrinsics that tell an optimizer something, and do nothing.
@@ -46,7 +48,17 @@ impl<'s> Body<'_, 's> {
         let args = Vec::from_iter(room);
         let mut arg_attributes = vec![Attributes::default(); args.len()];
         arg_attributes.iter_mut().for_each(|room| room.returns_struct = returned.spread().is_none());
-        let mut call = Call { at, ty: returned.ty(), flags, args, arg_attributes, variadic, spread: returned.spread() };
+        let is_indirect = name.is_none();
+        let mut call = Call {
+            at,
+            ty: returned.ty(),
+            flags,
+            args,
+            arg_attributes,
+            variadic,
+            spread: returned.spread(),
+            is_indirect,
+        };
         if let Some(intrinsic) = name.as_deref().and_then(|name| name.strip_prefix("llvm.")) {
             if result.plain().is_none() && !result.parts.is_empty() {
                 return self
@@ -201,6 +213,7 @@ impl<'s> Body<'_, 's> {
             Op::Address(symbol) => self.reader.module.signature(self.reader.module.name(symbol)),
             _ => None,
         };
+        let declared = declared.filter(|it| it.takes(call.args.iter().map(|&arg| self.function.ty(arg))));
         let passed = |(index, (&arg, attributes)): (usize, (&Value, &Attributes))| {
             let written = attributes.param(self.function.ty(arg));
             match declared.and_then(|it| it.params.get(index)) {
@@ -227,6 +240,7 @@ impl<'s> Body<'_, 's> {
                 .filter(|&at| params.get(at).is_some_and(|it| it.ty == Type::PTR && it.copied.is_none())),
             variadic: call.variadic.or(declared.filter(|it| it.variadic).map(|it| it.params.len() as u32)),
             register_bits: self.head.signature.register_bits,
+            is_indirect: call.is_indirect,
             no_builtin: attributes.no_builtin,
             may_unwind: !attributes.no_unwind && !attributes.effects().returns,
             ..CallSite::new(attributes.effects())

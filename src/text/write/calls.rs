@@ -5,7 +5,9 @@
 
 use super::body::{Body, passing_text};
 use super::{effects_text, joined};
-use crate::ir::{Builtin, CallSite, Clause, Effects, ExceptionType, Handler, Op, Param, Spread, Type, Value};
+use crate::ir::{
+    Builtin, CallSite, Clause, Effects, ExceptionType, Handler, Op, Param, Spread, Type, Value, matches_callee,
+};
 
 /// The struct that a spread result is in the text.
 pub(super) fn spread_text(spread: &Spread) -> String {
@@ -120,7 +122,12 @@ impl Body<'_> {
         // What is still a call here must not be taken for a C math function when it is read again.
         let may_pass_for_math = is_declared && !site.effects.writes && self.function.ty(value).is_float();
         let no_builtin = if site.no_builtin && may_pass_for_math { " nobuiltin" } else { "" };
-        format!("{}{}({}){effects}{no_builtin}", variadic.unwrap_or_default(), self.value(args[0]), joined(passed))
+        let mut callee = self.value(args[0]);
+        // A call by name would be refused when it is read again.
+        if !matches_callee(self.module, self.function, value) {
+            callee = format!("getelementptr (i8, ptr {callee}, i64 0)");
+        }
+        format!("{}{callee}({}){effects}{no_builtin}", variadic.unwrap_or_default(), joined(passed))
     }
 
     fn builtin(&mut self, value: Value, builtin: Builtin) -> String {
