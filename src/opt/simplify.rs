@@ -44,14 +44,20 @@ pub(super) fn run(function: &mut Function, cfg: &Cfg, loops: &Loops, rules: Rule
         function,
     };
     pass.reached[Block::ENTRY.index()] = true;
+    let mut has_guessed = false;
     for &block in loops.order() {
         if pass.reached[block.index()] || pass.has_side_entrance(block) {
+            has_guessed |= !pass.reached[block.index()];
             pass.reached[block.index()] = true;
             pass.simplify_block(block);
         }
     }
     for block in pass.function.blocks() {
         pass.finish_block(block);
+    }
+    // The side entrance may have been cut off too.
+    if has_guessed {
+        pass.function.remove_unreachable(&Cfg::new(pass.function));
     }
     pass.changed_edge
 }

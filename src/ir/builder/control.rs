@@ -290,7 +290,7 @@ impl Builder<'_> {
         let copies = signature.params.iter().enumerate().filter_map(|(at, param)| Some((at, param.copied?))).collect();
         let spread = signature.spread.clone();
         let result_address = signature.result_address;
-        let is_indirect = !matches!(self.function[callee].op, Op::Address(_));
+        let is_indirect = self.find(callee).is_none_or(|it| !matches!(self.function[it].op, Op::Address(_)));
         let site = CallSite {
             extensions,
             copies,
