@@ -288,6 +288,15 @@ impl Module {
         ((index as usize) < self.items.len()).then_some(Symbol(index))
     }
 
+    /// The symbol that a trap calls. It is declared now unless the name is taken.
+    pub(crate) fn trap_handler(&mut self, name: &str, signature: Signature) -> Symbol {
+        let definition = Definition::Function { signature, effects: Effects::UNKNOWN, body: None };
+        let entry = self.items.entry(name.into());
+        let symbol = Symbol(entry.index() as u32);
+        entry.or_insert(Item::new(Linkage::Global, definition));
+        symbol
+    }
+
     /// The signature of the function of this name.
     pub fn signature(&self, name: &str) -> Option<&Signature> {
         match &self.items.get(name)?.definition {

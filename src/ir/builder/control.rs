@@ -2,8 +2,8 @@
 
 use super::Builder;
 use crate::ir::{
-    Access, Block, CallSite, Chance, Definition, Effects, Flags, IntPredicate, Item, Label, Linkage, LoopHints, Op,
-    Signature, Symbol, TRAP, Type, Value,
+    Access, Block, CallSite, Chance, Definition, Effects, Flags, IntPredicate, Label, LoopHints, Op, Signature, Symbol,
+    TRAP, Type, Value,
 };
 
 /// A mutable variable of one function. It lives in registers: the builder makes its phis.
@@ -322,10 +322,7 @@ impl Builder<'_> {
     #[track_caller]
     pub fn trap(&mut self) {
         let signature = Signature::new([Type::VOID; 0], Type::VOID);
-        let definition = Definition::Function { signature: signature.clone(), effects: Effects::UNKNOWN, body: None };
-        let entry = self.module.items.entry(TRAP.into());
-        let callee = Symbol(entry.index() as u32);
-        entry.or_insert(Item::new(Linkage::Global, definition));
+        let callee = self.module.trap_handler(TRAP, signature.clone());
         let callee = self.leaf(Op::Address(callee), Type::PTR);
         self.call_indirect(callee, &signature, Effects::UNKNOWN, &[]);
         self.unreachable();

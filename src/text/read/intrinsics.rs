@@ -6,8 +6,8 @@ use super::body::Body;
 use super::calls::Call;
 use super::instructions::find;
 use crate::ir::{
-    Access, Builtin, Cursor, DEBUG_TRAP, Definition, Effects, Flags, FloatPredicate, IntPredicate, Item, Linkage,
-    MathFn, Op, Overflow, ReduceOp, Signature, Symbol, Type, Value,
+    Access, Builtin, Cursor, DEBUG_TRAP, Flags, FloatPredicate, IntPredicate, MathFn, Op, Overflow, ReduceOp,
+    Signature, Type, Value,
 };
 
 impl<'s> Body<'_, 's> {
@@ -79,10 +79,8 @@ impl<'s> Body<'_, 's> {
             }
         };
         let signature = Signature::new(call.args.iter().map(|&arg| self.function.ty(arg)), Type::VOID);
-        let definition = Definition::Function { signature, effects: Effects::UNKNOWN, body: None };
-        let entry = self.reader.module.items.entry(name.into());
-        let callee = self.function.leaf(Op::Address(Symbol(entry.index() as u32)), Type::PTR);
-        entry.or_insert(Item::new(Linkage::Global, definition));
+        let handler = self.reader.module.trap_handler(&name, signature);
+        let callee = self.function.leaf(Op::Address(handler), Type::PTR);
         self.emit_call(callee, call, Attributes::default())
     }
 
