@@ -124,7 +124,7 @@ fn each_copy_keeps_its_source_lines() {
         .replace("%x, 3", "%x, 3, !dbg !3")
         .replace("%z, ptr %to", "%z, ptr %to, !dbg !4")
         + r#"!1 = distinct !DISubprogram(name: "f", file: !2, line: 7000)
-             !2 = !DIFile(filename: "scale.c", directory: "/")
+             !2 = !DIFile(filename: "scale.c", directory: "/src")
              !3 = !DILocation(line: 7001, scope: !1)
              !4 = !DILocation(line: 7002, scope: !1)"#;
     Compiler::new(Options::new().vf(4).uf(8).jitdump(true)).jit(&parse(&source).unwrap()).unwrap();
@@ -133,6 +133,6 @@ fn each_copy_keeps_its_source_lines() {
     let dump = std::fs::read(&path).unwrap();
     std::fs::remove_file(path).unwrap();
     // An entry ends in its line, a discriminator and the file's name.
-    let entry = [&7002_u64.to_le_bytes()[..], b"/scale.c"].concat();
+    let entry = [&7002_u64.to_le_bytes()[..], b"/src/scale.c"].concat();
     assert!(dump.windows(entry.len()).filter(|&bytes| bytes == entry).count() >= 8);
 }

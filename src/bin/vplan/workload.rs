@@ -29,7 +29,7 @@ pub struct Call {
     /// The seed of the buffers' contents
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
-    /// The relative error allowed where fast-math flags or fmuladd let floats differ
+    /// The relative error allowed where fast-math flags, fmuladd or --approximate-math let floats differ
     #[arg(long, default_value_t = 1e-3, value_name = "X")]
     tolerance: f64,
 }
