@@ -1,5 +1,5 @@
 ; With an early exit, all parts of a round load before any stores. So the round must not span the dependence.
-; call: i8[n+65]=1..100 n
+; call: i8[n+33]=1..100 n
 define i64 @f(ptr noalias %a, i64 %n) {
 entry:
   br label %loop
@@ -10,9 +10,8 @@ loop:
   %is_end = icmp eq i8 %x, 0
   br i1 %is_end, label %done, label %latch
 latch:
-  %y = add i8 %x, 1
-  %to = getelementptr inbounds i8, ptr %from, i64 64
-  store i8 %y, ptr %to
+  %to = getelementptr inbounds i8, ptr %from, i64 32
+  store i8 %x, ptr %to
   %next = add nuw nsw i64 %i, 1
   %more = icmp slt i64 %i, %n
   br i1 %more, label %loop, label %done

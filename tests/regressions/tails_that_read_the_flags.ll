@@ -1,6 +1,6 @@
 ; Two arms end alike after different comparisons. The flags do not live into a shared block.
 ; call: i8[1] i64[2]=0..3 n
-define void @f(ptr noalias %out, ptr noalias %limits, i64 %n) {
+define void @f(ptr noalias %out, ptr noalias %limits, i64 %n) optsize {
 entry:
   %is_odd = trunc i64 %n to i1
   br i1 %is_odd, label %odd, label %even

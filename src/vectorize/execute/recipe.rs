@@ -246,7 +246,9 @@ impl Generator<'_> {
             None => taken,
         };
         if let Some(packed) = self.state.vector(operand, at.part) {
-            let merged = merge(self, packed, self.cursor.function.args(packed)[0]);
+            let earlier = self.state.vector(value, at.part).filter(|_| at.lane > 0);
+            let earlier = earlier.unwrap_or_else(|| self.cursor.function.poison(self.wide(value)));
+            let merged = merge(self, packed, earlier);
             if at.lane == 0 {
                 self.state.set_vector(value, at.part, merged)
             } else {

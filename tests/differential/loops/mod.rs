@@ -174,7 +174,8 @@ fn generated_loops() {
     oracle::say(&tally.report(count != QUICK_CASES));
     assert!(failures.is_empty(), "{} loops fail", failures.len());
     assert!(count < QUICK_CASES || tally.share(Tally::FORCED) > 0.5, "too few loops are vectorized to prove much");
-    let missed = tally.missed_forms();
+    // The quick suite always draws the same cases. A campaign's are a sample.
+    let missed = tally.missed_forms(if count == QUICK_CASES { 0.0 } else { 2.0 });
     assert!(count < QUICK_CASES || missed.is_empty(), "too few loops are vectorized as intended: {missed:?}");
 }
 
@@ -224,8 +225,12 @@ impl Tally {
         self.forms.get(&form).map_or(0.0, |&[written, shown]| shown as f64 / written as f64)
     }
 
-    fn missed_forms(&self) -> Vec<Form> {
-        Form::ALL.into_iter().filter(|&form| self.share_as_intended(form) < LEAST_SHARE_AS_INTENDED).collect()
+    /// A share may fall short by so many standard errors of its sample.
+    fn missed_forms(&self, errors: f64) -> Vec<Form> {
+        let variance = LEAST_SHARE_AS_INTENDED * (1.0 - LEAST_SHARE_AS_INTENDED);
+        let error = |form| self.forms.get(&form).map_or(0.0, |&[written, _]| (variance / written as f64).sqrt());
+        let is_missed = |&form: &Form| self.share_as_intended(form) < LEAST_SHARE_AS_INTENDED - errors * error(form);
+        Form::ALL.into_iter().filter(is_missed).collect()
     }
 
     fn share(&self, row: &str) -> f64 {
