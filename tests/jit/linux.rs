@@ -161,3 +161,52 @@ fn the_perf_map_is_written_only_on_request() {
         );
     }
 }
+
+/// Neither `inbounds` nor an access on each side shows that a page may be read.
+#[test]
+fn a_field_that_no_iteration_reads_may_lie_on_a_protected_page() {
+    // The largest page that Linux has on these processors.
+    const PAGE: usize = 1 << 16;
+    let text = format!(
+        "define void @f(ptr noalias %record, ptr noalias %x) {{
+        entry:
+          %above = getelementptr inbounds i8, ptr %record, i64 {}
+          %high = load i32, ptr %above
+          %low = load i32, ptr %record
+          %limit = add i32 %low, %high
+          br label %loop
+        loop:
+          %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+          %at = getelementptr inbounds i32, ptr %x, i64 %i
+          %number = load i32, ptr %at
+          %is_over = icmp sgt i32 %number, %limit
+          br i1 %is_over, label %replace, label %latch
+        replace:
+          %between = getelementptr inbounds i8, ptr %record, i64 {PAGE}
+          %spare = load i32, ptr %between
+          store i32 %spare, ptr %at
+          br label %latch
+        latch:
+          %next = add nuw nsw i64 %i, 1
+          %goes_on = icmp ult i64 %next, 100
+          br i1 %goes_on, label %loop, label %done
+        done:
+          ret void
+        }}",
+        2 * PAGE
+    );
+    let module = parse(&text).unwrap();
+    let compiler = Compiler::new(Options::new().vf(4));
+    assert!(compiler.vectorize(&module).unwrap().loops()[0].is_vectorized());
+    let jit = compiler.jit(&module).unwrap();
+    let mut numbers = [-1; 100];
+    // SAFETY: the mapping is this test's own. It holds zeros, so no number is over the limit and the protected page is not needed.
+    unsafe {
+        let rights = libc::PROT_READ | libc::PROT_WRITE;
+        let record = libc::mmap(std::ptr::null_mut(), 3 * PAGE, rights, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0);
+        assert_eq!(libc::mprotect(record.byte_add(PAGE), PAGE, libc::PROT_NONE), 0);
+        jit.function::<unsafe extern "C" fn(*const u8, *mut i32)>("f").unwrap()(record.cast(), numbers.as_mut_ptr());
+        libc::munmap(record, 3 * PAGE);
+    }
+    assert_eq!(numbers, [-1; 100]);
+}

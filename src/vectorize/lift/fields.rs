@@ -1,11 +1,11 @@
 //! Fields of a record that the loop reads only now and then, such as the column pointers of a context.
-//! An access to another field before the loop shows how much of the record can be read at any time.
+//! An access to another field before the loop shows which pages of the record can be read at any time.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::Lifter;
 use crate::analysis::split_offset;
-use crate::ir::{Block, Flags, Function, IntPredicate, Op, Type, Value};
+use crate::ir::{Block, Function, IntPredicate, Op, Type, Value};
 use crate::plan::{Emit, Origin, VPValue};
 use crate::target::PAGE;
 use crate::vectorize::condition::choices;
@@ -19,9 +19,8 @@ const MAX_PHIS: usize = 8;
 /// A field farther from a known one lies on another page too often.
 const MAX_DISTANCE: u64 = 256;
 
-/// An access that has surely run: its address, and the offsets of the bytes that it shows to be readable.
+/// An access that has surely run: the offsets of its first byte and of its end.
 struct Anchor {
-    address: Value,
     low: i64,
     high: i64,
 }
@@ -44,7 +43,9 @@ impl Lifter<'_, '_> {
     /// Whether a field can be read before the loop, though the loop may never touch it.
     pub(super) fn is_readable(&self, (base, offset): Field, ty: Type) -> bool {
         self.draft.context.is_readable(base, offset, ty.bytes().into()) || {
-            let anchors = self.anchors(base);
+            let mut anchors = self.anchors(base);
+            // No page that was not touched fits between two of these.
+            anchors.retain(|it| it.low.abs_diff(offset) <= PAGE as u64 / 2);
             anchors.iter().any(|it| it.low <= offset)
                 && anchors.iter().any(|it| it.high >= offset + i64::from(ty.bytes()))
         }
@@ -53,16 +54,14 @@ impl Lifter<'_, '_> {
     /// An address that is safe to read before the loop, and is the field's if the checks pass: that it
     /// shares its page with a field that has been read.
     pub(super) fn within_known_page(&mut self, (base, offset): Field, ty: Type) -> Option<VPValue> {
-        let function = self.function;
         let distance = |anchor: &Anchor| anchor.high.abs_diff(offset);
         let anchor = self.anchors(base).into_iter().min_by_key(distance).filter(|it| distance(it) <= MAX_DISTANCE)?;
         if !self.draft.context.settings.read_ahead || !ty.fits_a_lane() || !self.draft.take(Liberties::MOVE_ACCESSES) {
             return None;
         }
         let draft = &mut *self.draft;
-        let known = field_at(function, anchor.address).1;
-        let low = offset.min(known);
-        let high = (offset + i64::from(ty.bytes())).max(known + 1);
+        let low = offset.min(anchor.low);
+        let high = (offset + i64::from(ty.bytes())).max(anchor.low + 1);
         let base = draft.live_in(base);
         let bits = draft.op(Op::PtrToInt, Type::I64, &[base]);
         let first = draft.with_constant(Op::Add, bits, low);
@@ -113,11 +112,9 @@ impl Lifter<'_, '_> {
             let (Op::Load(access) | Op::Store(access)) = function[inst].op else { return None };
             let address = function.args(inst)[0];
             let data = *function.args(inst).get(1).unwrap_or(&inst);
-            let (own, offset) = field_at(function, address);
-            let is_within_base = function[address].flags.contains(Flags::INBOUNDS) && function.args(address)[0] == own;
-            let low = if is_within_base { offset.min(0) } else { offset };
-            let high = offset + i64::from(function.ty(data).bytes());
-            (own == base && access.is_plain()).then_some(Anchor { address, low, high })
+            let (own, low) = field_at(function, address);
+            let high = low + i64::from(function.ty(data).bytes());
+            (own == base && access.is_plain()).then_some(Anchor { low, high })
         };
         before.chain(hoisted).filter_map(anchor).collect()
     }
