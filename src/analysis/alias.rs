@@ -142,20 +142,21 @@ impl<'m> Aliases<'m> {
     }
 }
 
-/// Follows a pointer back through offsets, selects and phis. Gives nothing if there are too many.
+/// Follows a pointer back through offsets, casts, selects and phis. Gives nothing if there are too many, or the trail is lost.
 pub(crate) fn roots(function: &Function, mut pointer: Value) -> Roots {
     let mut seen: SmallVec<[Value; 8]> = SmallVec::new();
     let mut pending: SmallVec<[Value; 8]> = SmallVec::new();
     let mut roots = Roots::new();
     for _ in 0..WALK_LIMIT {
         match function[pointer].op {
-            Op::Gep(_) | Op::Freeze | Op::Splat => pending.push(function.args(pointer)[0]),
+            Op::Gep(_) | Op::Bitcast | Op::Freeze | Op::Splat => pending.push(function.args(pointer)[0]),
             _ if seen.contains(&pointer) => {}
             op => {
                 seen.push(pointer);
                 match op {
                     Op::Select => pending.extend_from_slice(&function.args(pointer)[1..]),
                     Op::Phi => pending.extend_from_slice(function.args(pointer)),
+                    _ if was_folded_away(function, pointer) => return smallvec![],
                     _ => roots.push(pointer),
                 }
             }
@@ -166,14 +167,19 @@ pub(crate) fn roots(function: &Function, mut pointer: Value) -> Roots {
     smallvec![]
 }
 
+/// A pass may ask before it has updated the uses of such a value. What it was made from no longer shows as escaped.
+fn was_folded_away(function: &Function, value: Value) -> bool {
+    function[value].block == Block::NONE && function[value].op.is_pure() && !function.args(value).is_empty()
+}
+
 fn escaped(function: &Function) -> Option<Vec<Value>> {
     let mut all = Vec::new();
     // A pass may ask while it has taken the instructions out of a block.
     for user in (0..function.value_count() as u32).map(Value).filter(|&it| function[it].block != Block::NONE) {
         let op = function[user].op;
         let passed = match op {
-            Op::Gep(_) | Op::Freeze | Op::Splat | Op::Select | Op::Phi | Op::ICmp(_) | Op::Return => continue,
-            Op::MemSet | Op::MemCpy | Op::MemMove | Op::Prefetch(_) => continue,
+            Op::Gep(_) | Op::Bitcast | Op::Freeze | Op::Splat | Op::Select | Op::Phi => continue,
+            Op::ICmp(_) | Op::Return | Op::MemSet | Op::MemCpy | Op::MemMove | Op::Prefetch(_) => continue,
             _ => &function.args(user)[usize::from(op.access().is_some())..],
         };
         for &pointer in passed.iter().filter(|&&value| function.ty(value).is_ptr()) {

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::*;
-use crate::ir::{Cursor, Function, Label, Op, Signature, Type, Value};
+use crate::ir::{Block, Cursor, Function, Label, Op, Signature, Type, Value};
 
 fn function(source: &str) -> (Function, Value) {
     let module = crate::text::parse(&format!("define void @f(i8 %a, i8 %b, i8 %w) {{ {source} ret void }}")).unwrap();
@@ -113,4 +113,13 @@ fn distances_cover_a_whole_nest() {
     assert_eq!(dependence((&row(0, 8), 4), (&row(4, 8), 4)), Dependence::None);
     assert_eq!(dependence((&row(0, -4), 4), (&row(8, -4), 4)), Dependence::At(smallvec![Distance::exactly(-2)]));
     assert_eq!(dependence((&row(0, 4), 4), (&row(6, 4), 4)), Dependence::At(smallvec![Distance { least: 1, most: 2 }]));
+}
+
+#[test]
+fn a_pointer_from_a_value_that_was_folded_away_may_point_anywhere() {
+    let (mut function, address) = function("%base = inttoptr i8 %a to ptr  %at = getelementptr i8, ptr %base, i64 4");
+    let base = function.args(address)[0];
+    assert_eq!(roots(&function, address)[..], [base]);
+    function[base].block = Block::NONE;
+    assert!(roots(&function, address).is_empty());
 }

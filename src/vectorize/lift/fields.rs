@@ -59,10 +59,10 @@ impl Lifter<'_, '_> {
         if !self.draft.context.settings.read_ahead || !ty.fits_a_lane() || !self.draft.take(Liberties::MOVE_ACCESSES) {
             return None;
         }
+        let base = self.value(base);
         let draft = &mut *self.draft;
         let low = offset.min(anchor.low);
         let high = (offset + i64::from(ty.bytes())).max(anchor.low + 1);
-        let base = draft.live_in(base);
         let bits = draft.op(Op::PtrToInt, Type::I64, &[base]);
         let first = draft.with_constant(Op::Add, bits, low);
         let within = draft.with_constant(Op::And, first, PAGE - 1);
